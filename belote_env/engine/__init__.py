@@ -1,0 +1,1 @@
+"""The compiled rules. Internal: names here may change between releases."""

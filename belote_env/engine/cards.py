@@ -1,0 +1,169 @@
+"""Cards, card sets and action sets as integers.
+
+A card is `8 * suit + rank`. A set has bit `card` on for each member, and lives in a signed 64-bit integer, which
+keeps Numba's arithmetic in one type. Action sets continue above the cards: pass, then the four takes.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
+from belote_env.engine.jit import inline
+
+SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING, ACE = range(8)
+NUM_CARDS = 32
+ALL_CARDS = (1 << NUM_CARDS) - 1
+PASS = 32
+TAKE = 33
+NUM_ACTIONS = 37
+
+PLAIN_ORDER = (SEVEN, EIGHT, NINE, JACK, QUEEN, KING, TEN, ACE)
+TRUMP_ORDER = (SEVEN, EIGHT, QUEEN, KING, TEN, ACE, NINE, JACK)
+
+
+def by_rank(values: Iterable[int]) -> int:
+    """Pack a byte for each rank into one constant: a table that stays in a register, on a GPU too."""
+    return int.from_bytes(bytes(values), "little", signed=True)
+
+
+def _ranks_above(order: tuple[int, ...]) -> int:
+    return by_rank(sum(1 << higher for higher in order[order.index(rank) + 1 :]) for rank in range(8))
+
+
+_PLAIN_POINTS = by_rank((0, 0, 0, 10, 2, 3, 4, 11))
+_TRUMP_POINTS = by_rank((0, 0, 14, 10, 20, 3, 4, 11))
+_PLAIN_POWER = by_rank(map(PLAIN_ORDER.index, range(8)))
+_TRUMP_POWER = by_rank(map(TRUMP_ORDER.index, range(8)))
+_PLAIN_ABOVE = _ranks_above(PLAIN_ORDER)
+_TRUMP_ABOVE = _ranks_above(TRUMP_ORDER)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _population(_context: Any, _bits: Any) -> Any:
+    return types.int64(types.int64), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+@inline
+def count(cards: int) -> int:
+    return _population(cards)  # type: ignore[no-any-return]
+
+
+@inline
+def lowest(cards: int) -> int:
+    """The lowest id in a set that is not empty."""
+    return count(~cards & (cards - 1))
+
+
+@inline
+def without_lowest(cards: int) -> int:
+    return cards & (cards - 1)
+
+
+@inline
+def nth(cards: int, index: int) -> int:
+    """The member with `index` lower members."""
+    for _ in range(index):
+        cards = without_lowest(cards)
+    return lowest(cards)
+
+
+@inline
+def contains(cards: int, card: int) -> bool:
+    return (cards >> card) & 1 == 1
+
+
+@inline
+def suit_of(card: int) -> int:
+    return card >> 3
+
+
+@inline
+def rank_of(card: int) -> int:
+    return card & 7
+
+
+@inline
+def suit_cards(suit: int) -> int:
+    return 0xFF << (8 * suit)
+
+
+@inline
+def holding(cards: int, suit: int) -> int:
+    """The ranks that a set has in one suit, as eight bits."""
+    return (cards >> (8 * suit)) & 0xFF
+
+
+@inline
+def look_up(table: int, card: int) -> int:
+    """A card's entry in a `by_rank` table."""
+    return (table >> (8 * rank_of(card))) & 0xFF
+
+
+@inline
+def card_points(card: int, trump: int) -> int:
+    return look_up(_TRUMP_POINTS if suit_of(card) == trump else _PLAIN_POINTS, card)
+
+
+@inline
+def card_power(card: int, trump: int) -> int:
+    """A card's place in its suit, from 0 for the weakest to 7."""
+    return look_up(_TRUMP_POWER if suit_of(card) == trump else _PLAIN_POWER, card)
+
+
+@inline
+def cards_above(card: int, trump: int) -> int:
+    """The stronger cards of the same suit."""
+    return look_up(_TRUMP_ABOVE if suit_of(card) == trump else _PLAIN_ABOVE, card) << (8 * suit_of(card))
+
+
+@inline
+def cards_beating(card: int, trump: int) -> int:
+    """The cards that take a trick from `card`."""
+    return cards_above(card, trump) | (0 if suit_of(card) == trump else suit_cards(trump))
+
+
+@inline
+def _rank_cards(rank: int) -> int:
+    return 0x01010101 << rank
+
+
+@inline
+def masters(live: int, trump: int) -> int:
+    """The strongest card of each suit among `live`."""
+    trumps = suit_cards(trump)
+    top = 0
+    taken = 0  # The suits whose top card is already found.
+    for power in range(7, -1, -1):
+        level = (_rank_cards(PLAIN_ORDER[power]) & ~trumps) | (_rank_cards(TRUMP_ORDER[power]) & trumps)
+        found = live & level & ~taken
+        top |= found
+        taken |= _whole_suits(found)
+    return top
+
+
+@inline
+def _whole_suits(cards: int) -> int:
+    """Every card of the suits in which a set has a member."""
+    any_in_byte = (((cards & 0x7F7F7F7F) + 0x7F7F7F7F) | cards) & 0x80808080
+    return (any_in_byte >> 7) * 0xFF
+
+
+@inline
+def belote_cards(trump: int) -> int:
+    return ((1 << KING) | (1 << QUEEN)) << (8 * trump)
+
+
+def members(bits: int) -> list[int]:
+    """The ids in a card or action set, in order."""
+    bits = int(bits)
+    found = []
+    while bits:
+        found.append((bits & -bits).bit_length() - 1)
+        bits &= bits - 1
+    return found
+
+
+def set_of(ids: Iterable[int]) -> int:
+    return sum(1 << member for member in set(map(int, ids)))

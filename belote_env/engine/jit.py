@@ -1,0 +1,69 @@
+"""The two decorators that compile and cache every Numba function in the project."""
+
+import hashlib
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PROJECT_IMPORT = re.compile(r"^from (belote_[\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def _imported_files(source: Path) -> Iterator[Path]:
+    for module, names in _PROJECT_IMPORT.findall(source.read_text(encoding="utf-8")):
+        package, *parts = module.split(".")
+        if package not in sys.modules:
+            continue
+        path = Path(sys.modules[package].__path__[0]).joinpath(*parts)
+        submodules = [path / f"{name}.py" for name in re.findall(r"\w+", names)]
+        yield from filter(Path.is_file, [path.with_suffix(".py"), path / "__init__.py", *submodules])
+
+
+@cache
+def source_fingerprint(source: Path) -> str:
+    """Hash a file together with every project file that it imports, directly or not."""
+    seen, waiting = {source}, [source]
+    while waiting:
+        found = set(_imported_files(waiting.pop())) - seen
+        seen |= found
+        waiting += found
+    return hashlib.sha256(b"".join(sorted(path.read_bytes() for path in seen))).hexdigest()
+
+
+class _SourceKeyedCache(FunctionCache):  # type: ignore[misc]
+    """Numba's own cache watches one file, so it would keep code compiled from an edited callee."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = source_fingerprint(Path(function.__code__.co_filename))
+        self._cache_file = IndexDataCacheFile(self._cache_path, self._impl.filename_base, stamp)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # A full disk costs a recompilation, not the run.
+            super().save_overload(signature, compiled)
+
+
+def _compile(function: F, **options: bool) -> F:
+    # Without the runtime there is no reference counting, and no allocation: callers pass buffers in.
+    dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)(function)
+    with suppress(RuntimeError, OSError):  # No writable cache folder, or no source file.
+        dispatcher._cache = _SourceKeyedCache(function)
+    return cast(F, dispatcher)
+
+
+def jit(function: F) -> F:
+    """Compile a function that releases the GIL. It must not allocate or recurse."""
+    return _compile(function)
+
+
+def inline(function: F) -> F:
+    """Like `jit`, for a small function that LLVM should always fold into its callers."""
+    return _compile(function, forceinline=True)
