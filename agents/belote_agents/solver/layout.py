@@ -1,0 +1,126 @@
+"""The solver's own numbering of the cards, and the tables that stay fixed while one position is solved.
+
+A slot is `8 * suit + place`, with trumps as suit 0 and the strongest card of a suit in place 0. A set of slots is a
+bit set, so its lowest member in a suit is its strongest. Seat 0 is the seat to act, and side 0 is its side.
+"""
+
+import numpy as np
+
+from belote_env.engine.cards import (
+    NUM_CARDS,
+    card_power,
+    contains,
+    count,
+    holding,
+    lowest,
+    suit_cards,
+    suit_of,
+    without_lowest,
+)
+from belote_env.engine.jit import inline, jit
+
+TRUMPS = 0xFF
+
+LAYOUT = np.dtype(
+    [
+        ("overtrump_partner", np.bool_),
+        ("must_undertrump", np.bool_),
+        ("hands", np.int64, 4),
+        ("points", np.int64, NUM_CARDS),
+        ("owner", np.int64, NUM_CARDS),
+        # A shape is the length of every suit in every hand, as one number: the sum of this over the live cards.
+        ("shape_step", np.int64, NUM_CARDS),
+        # By suit and live holding: the owners of its cards from the top, two bits each.
+        ("owners", np.uint16, (4, 256)),
+        # By live trumps and side: the points that the side wins whatever happens, and the ranks that this rests on.
+        ("sure_points", np.uint8, (256, 2)),
+        ("sure_ranks", np.uint8, (256, 2)),
+    ],
+    align=True,
+)
+
+
+@inline
+def slot_of(card: int, trump: int) -> int:
+    return 8 * (suit_of(card) ^ trump) + 7 - card_power(card, trump)
+
+
+@inline
+def is_trump(slot: int) -> bool:
+    return slot < 8
+
+
+@inline
+def whole_suit(slot: int) -> int:
+    return suit_cards(suit_of(slot))
+
+
+@inline
+def down_to(slot: int) -> int:
+    """A slot and the stronger ones of its suit."""
+    return (2 << slot) - (1 << (slot & 24))
+
+
+@inline
+def beating(slot: int) -> int:
+    """The slots that take a trick from `slot`."""
+    return (down_to(slot) ^ (1 << slot)) | (0 if is_trump(slot) else TRUMPS)
+
+
+@inline
+def _next_subset(subset: int, full: int) -> int:
+    """Count upwards through the subsets of `full`, coming back to 0 after the last."""
+    return (subset - full) & full
+
+
+@inline
+def live_cards(layout: np.void) -> int:
+    hands = layout["hands"]
+    return int(hands[0] | hands[1] | hands[2] | hands[3])
+
+
+@jit
+def fill_tables(layout: np.void) -> int:
+    """Derive every table from `hands` and `points`. Return the shape of the hands."""
+    shape, step = 0, 1
+    for seat in range(4):
+        for suit in range(4):
+            cards = layout["hands"][seat] & suit_cards(suit)
+            length = count(cards)
+            while cards:
+                layout["owner"][lowest(cards)] = seat
+                layout["shape_step"][lowest(cards)] = step
+                cards = without_lowest(cards)
+            shape += step * length
+            step *= length + 1
+    for suit in range(4):
+        full = holding(live_cards(layout), suit)
+        live = _next_subset(0, full)
+        while live:
+            below = layout["owners"][suit, without_lowest(live)]
+            layout["owners"][suit, live] = layout["owner"][8 * suit + lowest(live)] | below << 2
+            if suit == 0:
+                _fill_sure_points(layout, live)
+            live = _next_subset(live, full)
+    return shape
+
+
+@inline
+def _fill_sure_points(layout: np.void, trumps: int) -> None:
+    """A trump is lost only to a higher trump of the other side, and each of those takes one trump from a hand."""
+    for side in range(2):
+        theirs = trumps & (layout["hands"][1 - side] | layout["hands"][3 - side])
+        points = ranks = 0
+        for seat in (side, side + 2):
+            threats = 0
+            for slot in range(8):
+                if contains(theirs, slot):
+                    threats += 1
+                elif contains(trumps & layout["hands"][seat], slot):
+                    if threats:
+                        threats -= 1
+                    elif layout["points"][slot]:
+                        points += layout["points"][slot]
+                        ranks |= down_to(slot)
+        layout["sure_points"][trumps, side] = points
+        layout["sure_ranks"][trumps, side] = ranks if theirs else 0
