@@ -1,0 +1,19 @@
+"""Who plays Belote: baselines, an exact solver, search bots, trained policies and the arena."""
+
+from typing import TYPE_CHECKING
+
+from belote_agents.agent import Agent
+from belote_agents.specs import make
+from belote_env.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    pass
+
+# A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
+_HOMES: dict[str, str] = {}
+__getattr__ = lazy_exports(__name__, _HOMES)
+
+__all__ = [
+    "Agent",
+    "make",
+]

@@ -1,0 +1,33 @@
+"""The compiled baselines as agents."""
+
+import numpy as np
+
+from belote_agents.agent import BatchedAgent
+from belote_agents.baselines.kernels import BASELINES, RANDOM, act_on_views
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.state import Array
+from belote_env.seeding import signed
+from belote_env.view import Views
+
+
+class Baseline(BatchedAgent):
+    """A rule-based bot. Acting on a batch gives the same actions as acting on its views one by one."""
+
+    def __init__(self, name: str, seed: int = 0) -> None:
+        self.kind = BASELINES.index(name)
+        self._key, self._drawn = signed(seed), 0
+
+    def act_batch(self, views: Views) -> Array:
+        actions = np.empty(len(views), np.int64)
+        act_on_views(0, len(views), views._states, self.kind, self._key, self._drawn, actions)
+        self._drawn += len(views)
+        return actions
+
+    def probabilities(self, views: Views) -> Array:
+        if self.kind != RANDOM:
+            return np.eye(NUM_ACTIONS, dtype=np.float32)[self.act_batch(views)]
+        masks = views.action_mask().astype(np.float32)
+        return np.asarray(masks / masks.sum(axis=1, keepdims=True))
+
+    def __repr__(self) -> str:
+        return f"<{BASELINES[self.kind]} baseline>"

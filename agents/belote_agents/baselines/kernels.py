@@ -1,0 +1,36 @@
+"""Choosing a baseline by number inside compiled code, on the CPU or a GPU."""
+
+from belote_agents.baselines.basic import basic_bid, basic_play
+from belote_agents.baselines.heuristic import heuristic_bid, heuristic_play
+from belote_env.engine.game import apply_action, legal_actions
+from belote_env.engine.jit import inline, jit
+from belote_env.engine.random import draw, random_member
+from belote_env.engine.state import BIDDING, OVER, Array, State
+
+BASELINES = ("random", "basic", "heuristic")
+RANDOM, BASIC, HEURISTIC = range(3)
+
+
+@inline
+def baseline_action(view: State, kind: int, noise: int) -> int:
+    """A baseline's action for the seat to act. Only `random` uses the noise."""
+    if kind == BASIC:
+        return basic_bid(view) if view.phase == BIDDING else basic_play(view)
+    if kind == HEURISTIC:
+        return heuristic_bid(view) if view.phase == BIDDING else heuristic_play(view)
+    return random_member(legal_actions(view), noise)
+
+
+@jit
+def act_on_views(start: int, stop: int, views: Array, kind: int, key: int, drawn: int, actions: Array) -> None:
+    for row in range(start, stop):
+        actions[row] = baseline_action(views[row], kind, draw(key, drawn + row))
+
+
+@jit
+def play_out(state: State, kind: int, key: int) -> None:
+    """Finish a deal with one baseline at every seat."""
+    moves = 0
+    while state.phase != OVER:
+        apply_action(state, baseline_action(state, kind, draw(key, moves)))
+        moves += 1

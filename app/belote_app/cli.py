@@ -1,0 +1,45 @@
+"""The `belote-env` command."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(
+    help="Belote for reinforcement learning: train agents, benchmark them and watch them play.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+# Commands are registered here: app.command()(function)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"belote-env {version('belote-env')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    """Run a command. A user's mistake prints its message; BELOTE_DEBUG=1 adds the traceback."""
+    try:
+        app()
+    except (ValueError, OSError, ImportError, FloatingPointError) as error:
+        if os.environ.get("BELOTE_DEBUG"):
+            raise
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)

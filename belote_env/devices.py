@@ -1,0 +1,123 @@
+"""Where batched kernels run. `Cpu` is here; `belote_env.cuda.Cuda` has the same methods."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from belote_env.engine.batch import observe_games, spread_bits, step_games, write_masks
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.jit import jit
+from belote_env.engine.state import Array, copy_states, take_states
+from belote_env.errors import unknown, whole_number
+
+_BLOCK = 64  # Games that are stepped and observed together, while their states are in the nearest cache.
+
+
+@jit
+def _step_and_observe(
+    start: int,
+    stop: int,
+    stepping: tuple[Any, ...],
+    words: tuple[Array, Array],
+    legal: Array,
+    spread: Array,
+    masks: Array,
+) -> None:
+    states, layout, to_act = stepping[0], stepping[3], stepping[7]
+    width = spread.size // len(states)
+    for first in range(start, stop, _BLOCK):
+        last = min(first + _BLOCK, stop)
+        step_games(first, last, *stepping)
+        observe_games(first, last, states, to_act, layout, words[0], legal)
+        spread_bits(first * width, last * width, words[1], spread)
+        write_masks(first, last, legal, masks)
+
+
+@cache
+def _thread_pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, thread_name_prefix="belote")
+
+
+class Cpu:
+    """Runs kernels on NumPy arrays, on one thread or several."""
+
+    name = "cpu"
+
+    def __init__(self, threads: int = 1) -> None:
+        self.threads = whole_number("threads", threads, 1, 1024)
+
+    def empty(self, shape: tuple[int, ...], dtype: Any) -> Any:
+        return np.empty(shape, dtype)
+
+    def put(self, array: Array) -> Any:
+        """A copy of a host array on this device."""
+        return copy_states(array) if array.dtype.names else array.copy()
+
+    def get(self, array: Any) -> Array:
+        """A copy of a device array on the host."""
+        return np.asarray(self.put(array))
+
+    def take(self, records: Any, index: Any) -> Any:
+        return take_states(records, index)
+
+    def actions(self, actions: Any, count: int) -> Any:
+        """One `int64` for each game, or an error."""
+        array = np.asarray(actions)
+        check_actions(array.shape, array.dtype, array.dtype.kind in "iu" or not count, count)
+        return np.require(array, np.int64, "CW")
+
+    def indices(self, flags: Any) -> Any:
+        return np.flatnonzero(flags)
+
+    def outputs(self, count: int, size: int) -> tuple[Any, Any]:
+        """Room for observations and masks."""
+        return self.empty((count, size), np.int8), self.empty((count, NUM_ACTIONS), np.int8)
+
+    def run(self, kernel: Callable[..., None], count: int, *arguments: Any) -> None:
+        """Run a range kernel over `count` games."""
+        if self.threads == 1:
+            return kernel(0, count, *arguments)
+        own, *others = pairwise(count * part // self.threads for part in range(self.threads + 1))
+        jobs = [_thread_pool(self.threads - 1).submit(kernel, *games, *arguments) for games in others]
+        kernel(*own, *arguments)
+        for job in jobs:
+            job.result()
+
+    def expand(self, words: Any, legal: Any, observation: Any, masks: Any) -> None:
+        """Write packed observations and action sets out as one byte an entry."""
+        self.run(spread_bits, words.nbytes, _flat(words, np.uint8), _flat(observation, np.int64))
+        self.run(write_masks, len(legal), legal, masks)
+
+    def step(self, stepping: tuple[Any, ...], words: Any, legal: Any, observation: Any, masks: Any) -> None:
+        """Run `step_games` on the arguments in `stepping`, then observe the seats to act."""
+        packed = words, _flat(words, np.uint8)
+        self.run(_step_and_observe, len(legal), stepping, packed, legal, _flat(observation, np.int64), masks)
+
+
+CPU = Cpu()
+
+
+def check_actions(shape: tuple[int, ...], dtype: object, is_integer: bool, count: int) -> None:
+    if shape != (count,):
+        raise ValueError(f"Expected one action for each game, shape ({count},), not shape {shape}.")
+    if not is_integer:
+        raise ValueError(f"Actions must be integers, not {dtype}.")
+
+
+def _flat(array: Array, dtype: Any) -> Array:
+    return array.reshape(-1).view(dtype)
+
+
+def open_device(name: str, threads: int = 1) -> Cpu:
+    kind = str(name).partition(":")[0]
+    if name == "cpu":
+        return Cpu(threads)
+    if kind == "cuda":
+        from belote_env.cuda import Cuda
+
+        return Cuda(str(name))
+    raise unknown("device", name, ("cpu", "cuda"))

@@ -1,0 +1,127 @@
+"""The flat record that holds one deal, and the rules that it is played under."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from belote_env.engine.cards import ALL_CARDS, NUM_CARDS
+from belote_env.engine.jit import inline
+
+State: TypeAlias = Any
+"""One `STATE` record. Compiled code reads `state.trump`; Python reads `state["trump"]`."""
+Array: TypeAlias = NDArray[Any]
+
+NOBODY = -1
+BIDDING, PLAYING, OVER = range(3)
+UNDECIDED, MADE, FAILED, LITIGE, THROWN_IN = range(5)
+TIE_TAKERS, TIE_DEFENDERS, TIE_LITIGE = range(3)
+
+STATE = np.dtype(
+    [
+        # Hidden. `conceal` clears all of this but one seat's own cards.
+        ("hands", "i8", 4),
+        ("opening", "i8", 4),  # The five cards that each seat bid on.
+        ("deck", "i1", NUM_CARDS),
+        # Public.
+        ("played", "i8", 4),
+        ("excluded", "i8", 4),  # Cards that everyone knows a seat does not hold.
+        ("plays", "i1", NUM_CARDS),
+        ("totals", "i4", 2),  # The match score before this deal.
+        ("carried", "i4"),  # Points held by earlier litiges.
+        ("target", "i4"),
+        ("points", "i2", 2),  # Finished tricks and the last trick's ten, without the capot bonus.
+        ("scores", "i2", 2),
+        ("tricks", "i2", 2),
+        ("held", "i2"),
+        ("trick_points", "i2"),
+        ("phase", "i2"),
+        ("result", "i2"),
+        ("dealer", "i2"),
+        ("to_act", "i2"),
+        ("passes", "i2"),
+        ("turned", "i2"),
+        ("trump", "i2"),
+        ("taker", "i2"),
+        ("num_played", "i2"),
+        ("leader", "i2"),
+        ("winning", "i2"),  # The seat that is winning the current trick, and its card.
+        ("best_card", "i2"),
+        ("belote_caller", "i2"),
+        ("overtrump_partner", "i1"),
+        ("must_undertrump", "i1"),
+        ("belote_counts", "i1"),
+        ("belote_called", "i1"),
+        ("holder_keeps_belote", "i1"),
+        ("tie", "i1"),
+    ]
+)  # 256 bytes with no padding, so equal states are equal byte for byte.
+
+
+def copy_states(states: Array) -> Array:
+    """Copy records as raw bytes, which is many times faster than NumPy's copy field by field."""
+    return as_bytes(states).copy().view(states.dtype).reshape(-1)
+
+
+def take_states(states: Array, index: Any) -> Array:
+    """A copy of `states[index]`, for an index array or a mask."""
+    return as_bytes(states)[index].view(states.dtype).reshape(-1)
+
+
+def as_bytes(records: Array) -> Array:
+    return records.view(np.uint8).reshape(-1, records.itemsize)
+
+
+@inline
+def side_of(seat: int) -> int:
+    return seat & 1
+
+
+@inline
+def seat_after(seat: int, steps: int) -> int:
+    return (seat + steps) & 3
+
+
+@inline
+def trick_size(state: State) -> int:
+    size: int = state.num_played & 3
+    return size
+
+
+@inline
+def trick_card(state: State, position: int) -> int:
+    """A card of the current trick; position 0 is the lead."""
+    card: int = state.plays[state.num_played - trick_size(state) + position]
+    return card
+
+
+@inline
+def played_cards(state: State) -> int:
+    cards: int = state.played[0] | state.played[1] | state.played[2] | state.played[3]
+    return cards
+
+
+@inline
+def unseen_cards(state: State, seat: int) -> int:
+    """The cards that are neither played, nor face up, nor in `seat`'s hand."""
+    face_up = 1 << state.turned if state.taker == NOBODY else 0
+    cards: int = ALL_CARDS & ~(played_cards(state) | state.hands[seat] | face_up)
+    return cards
+
+
+@inline
+def possible_cards(state: State, seat: int, other: int) -> int:
+    """What `other` may still hold, as far as `seat` can tell."""
+    cards: int = unseen_cards(state, seat) & ~state.excluded[other]
+    return cards
+
+
+@inline
+def conceal(state: State, seat: int) -> None:
+    """Erase what `seat` cannot see, turning a copy of a state into a view."""
+    for other in range(4):
+        if other != seat:
+            state.hands[other] = 0
+            state.opening[other] = 0
+    for position in range(NUM_CARDS):
+        state.deck[position] = 0

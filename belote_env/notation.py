@@ -1,0 +1,99 @@
+"""Card, action and deck names, read as people type them and written one way."""
+
+import operator
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, SupportsIndex, TypeAlias
+
+from belote_env.errors import IllegalActionError, NotationError
+
+SUITS = "SHDC"
+RANKS = "789TJQKA"
+SUIT_SYMBOLS = "♠♥♦♣"
+SUIT_WORDS = ("spades", "hearts", "diamonds", "clubs")
+CARD_NAMES = tuple(rank + suit for suit in SUITS for rank in RANKS)
+ACTION_NAMES = (*CARD_NAMES, "pass", *SUITS)
+
+ActionLike: TypeAlias = SupportsIndex | str
+DeckLike: TypeAlias = str | Iterable[ActionLike]
+
+_FRENCH_RANKS = {"V": "J", "D": "Q", "R": "K"}
+_FRENCH_SUITS = ("pique", "coeur", "carreau", "trefle")
+_IGNORED = str.maketrans({"\ufe0f": "", "\ufe0e": "", "\ufeff": "", "Œ": "OE", "È": "E", " ": ""})
+
+
+def _spellings() -> dict[str, int]:
+    ranks = {rank: rank for rank in RANKS} | {"10": "T"} | _FRENCH_RANKS
+    names = {"PASS": "pass", "PASSE": "pass"}
+    for suit, symbol, outline, word, french in zip(SUITS, SUIT_SYMBOLS, "♤♡♢♧", SUIT_WORDS, _FRENCH_SUITS, strict=True):
+        for mark in (suit, symbol, outline, word.upper(), word.upper()[:-1], french.upper()):
+            names |= {mark: suit, "TAKE" + mark: suit}
+            # After a French rank, C could be cœur, carreau or clubs.
+            names |= {r + mark: rank + suit for r, rank in ranks.items() if not (r in _FRENCH_RANKS and mark == "C")}
+    return {spelling: ACTION_NAMES.index(name) for spelling, name in names.items()}
+
+
+_SPELLINGS = _spellings()
+
+
+def parse_action(action: ActionLike) -> int:
+    """The id of an action given by id or name: `12`, `"jh"`, `"10S"`, `"V♥"`, `"pass"`, or a suit to take."""
+    if isinstance(action, str):
+        found = _SPELLINGS.get(action.strip().upper().translate(_IGNORED))
+        if found is None:
+            raise NotationError(
+                f"Cannot read {action[:40]!r} as a card or bid. Write a rank (7 8 9 10 J Q K A) and a suit "
+                "(S H D C or ♠ ♥ ♦ ♣) as in JH, or pass, or a suit alone to take."
+            )
+        return found
+    try:
+        number = None if isinstance(action, bool) else operator.index(action)
+    except TypeError:
+        number = None
+    if number is None:
+        raise NotationError(f"An action is a whole number or a name such as 'JH', not {action!r}.")
+    if not 0 <= number < len(ACTION_NAMES):
+        raise IllegalActionError(f"Action {number} is out of range: ids run from 0 to {len(ACTION_NAMES) - 1}.")
+    return number
+
+
+def parse_card(card: ActionLike) -> int:
+    """The id of a card given by id or name."""
+    try:
+        number = parse_action(card)
+    except IllegalActionError:
+        number = len(CARD_NAMES)
+    if number >= len(CARD_NAMES):
+        raise NotationError(f"{card!r} is not a card: cards have ids 0 to 31, and names such as JH.")
+    return number
+
+
+def action_name(action: ActionLike) -> str:
+    """The standard name of a card or bid: `"JH"`, `"pass"`, or a suit letter for a take."""
+    return ACTION_NAMES[parse_action(action)]
+
+
+def names(actions: Iterable[int]) -> str:
+    return " ".join(ACTION_NAMES[action] for action in actions)
+
+
+def split_names(text: str) -> list[str]:
+    return re.findall(r"[^\s,;]+", text)
+
+
+def parse_deck(deck: DeckLike) -> list[int]:
+    """The ids of a full deck, top card first."""
+    items: Any = split_names(deck) if isinstance(deck, str) else deck
+    if not isinstance(items, Iterable):
+        raise NotationError(f"A deck is text or a list of 32 cards, not {deck!r}.")
+    cards = [parse_card(card) for card in items]
+    counts = Counter(cards)
+    repeated = [card for card in sorted(counts) if counts[card] > 1]
+    missing = [card for card in range(len(CARD_NAMES)) if card not in counts]
+    if repeated or missing:
+        faults = [
+            f"{label}: {names(found)}" for label, found in (("repeated", repeated), ("missing", missing)) if found
+        ]
+        raise NotationError(f"A deck needs each of the 32 cards once; this one has {len(cards)} ({'; '.join(faults)}).")
+    return cards
