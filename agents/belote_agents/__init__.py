@@ -7,13 +7,20 @@ from belote_agents.specs import make
 from belote_env.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    pass
+    from belote_agents.solver import best_line, solve, solve_batch
 
 # A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
-_HOMES: dict[str, str] = {}
+_HOMES: dict[str, str] = {
+    "best_line": "solver",
+    "solve": "solver",
+    "solve_batch": "solver",
+}
 __getattr__ = lazy_exports(__name__, _HOMES)
 
 __all__ = [
     "Agent",
+    "best_line",
     "make",
+    "solve",
+    "solve_batch",
 ]
