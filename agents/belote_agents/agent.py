@@ -1,9 +1,10 @@
 """What an agent is, and calling one on a batch whether or not it supports batches."""
 
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from belote_env.deal import Deal
 from belote_env.devices import CPU
 from belote_env.encoding import are_illegal
 from belote_env.engine.cards import NUM_ACTIONS
@@ -45,13 +46,38 @@ def act_batch(agent: Agent, views: Views) -> Array:
     if not len(views):
         return np.empty(0, np.int64)
     chosen = agent.act_batch(views) if hasattr(agent, "act_batch") else [parse_action(agent.act(v)) for v in views]
-    actions = CPU.actions(chosen, len(views))
+    return _checked(agent, chosen, views)
+
+
+def _checked(agent: Agent, chosen: Any, views: Views) -> Array:
+    actions: Array = CPU.actions(chosen, len(views))
     for row in np.flatnonzero(are_illegal(actions, views._legal()))[:1]:
         raise IllegalActionError(
             f"{type(agent).__name__} chose action {actions[row]}, but the legal ones are "
             f"{views[int(row)].legal_actions()}, in this position:\n{views[int(row)]}"
         )
     return actions
+
+
+def cheats(agent: Agent) -> bool:
+    """Whether an agent has the one door to hidden cards: `act_with_open_cards(deal)`."""
+    if isinstance(agent, Paired):
+        return cheats(agent.bidder) or cheats(agent.player)
+    return hasattr(agent, "act_with_open_cards")
+
+
+def act_in_games(agent: Agent, states: Array, games: Array, *, allow_cheating: bool = False) -> Array:
+    """An agent's actions in `states[games]`. It is given views, unless it cheats and the caller allows that."""
+    if not (allow_cheating and cheats(agent)):
+        return act_batch(agent, Views._of_games(states, games))
+    if isinstance(agent, Paired):
+        bidding, actions = states["phase"][games] == BIDDING, np.empty(len(games), np.int64)
+        actions[bidding] = act_in_games(agent.bidder, states, games[bidding], allow_cheating=True)
+        actions[~bidding] = act_in_games(agent.player, states, games[~bidding], allow_cheating=True)
+        return actions
+    cheat: Any = agent
+    chosen = [cheat.act_with_open_cards(Deal._of_record(states[game : game + 1])) for game in games]
+    return _checked(agent, chosen, Views._of_games(states, games))
 
 
 def probabilities(agent: Agent, views: Views) -> Array:
