@@ -1,5 +1,6 @@
 """Belote: the rules, and environments for reinforcement learning."""
 
+from belote_env.aec import BeloteEnv, env
 from belote_env.batch import BatchEnv, Snapshot, Step
 from belote_env.deal import Deal
 from belote_env.encoding import Encoding, split_observation
@@ -15,6 +16,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "BatchEnv",
+    "BeloteEnv",
     "Deal",
     "Encoding",
     "IllegalActionError",
@@ -27,6 +29,7 @@ __all__ = [
     "View",
     "Views",
     "action_name",
+    "env",
     "parse_action",
     "seeded_deck",
     "split_observation",
