@@ -117,6 +117,9 @@ class Match:
         """An independent match in the same position, with the same decks to come."""
         return copy.deepcopy(self)
 
+    def _repr_svg_(self) -> str:
+        return self.deal._repr_svg_()
+
     def __str__(self) -> str:
         if self.is_over:
             return f"Side {self.winner} won the match {max(self.totals)} to {min(self.totals)}."

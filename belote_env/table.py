@@ -150,6 +150,11 @@ class Table:
         """Points that earlier litiges hold for the winner of this deal."""
         return int(self._state["carried"])
 
+    def _repr_svg_(self: Any) -> str:
+        from belote_env.rendering import svg
+
+        return svg(self)
+
     def _describe(self, hands: dict[int, tuple[int, ...]]) -> str:
         lines = [f"Dealer: seat {self.dealer}. Turned: {names([self.turned])}. Bids: {names(self.bids) or 'none'}."]
         if any(self.totals) or self.carried:
