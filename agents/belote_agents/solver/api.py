@@ -41,7 +41,7 @@ def card_values(states: Array) -> NDArray[np.int32]:
     """
     if not isinstance(states, np.ndarray) or states.dtype != STATE or states.ndim != 1:
         raise ValueError("card_values takes a one-dimensional array of STATE records. For a Deal, use solve.")
-    states = np.require(states, requirements="CW")  # Any other kind of array would be compiled for afresh.
+    states = np.require(states, requirements=["C", "W"])  # Any other kind of array would be compiled for afresh.
     if (index := first_unsolvable(states)) >= 0:
         raise ValueError(f"Cannot solve state {index}: it must be in card play, with all four hands filled in.")
     values = np.full((len(states), NUM_CARDS), ILLEGAL, np.int32)

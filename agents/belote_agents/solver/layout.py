@@ -31,10 +31,10 @@ LAYOUT = np.dtype(
         # A shape is the length of every suit in every hand, as one number: the sum of this over the live cards.
         ("shape_step", np.int64, NUM_CARDS),
         # By suit and live holding: the owners of its cards from the top, two bits each.
-        ("owners", np.uint16, (4, 256)),
+        ("owners", np.int32, (4, 256)),
         # By live trumps and side: the points that the side wins whatever happens, and the ranks that this rests on.
-        ("sure_points", np.uint8, (256, 2)),
-        ("sure_ranks", np.uint8, (256, 2)),
+        ("sure_points", np.int16, (256, 2)),
+        ("sure_ranks", np.int16, (256, 2)),
     ],
     align=True,
 )

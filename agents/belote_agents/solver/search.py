@@ -68,7 +68,7 @@ def _settle(layout: np.void, table: np.void, node: np.void) -> tuple[int, int, i
     for side in range(2):
         slack = layout["sure_points"][trumps, side] - need_of(node, side)
         if slack >= 0:
-            return side, slack, np.int64(layout["sure_ranks"][trumps, side])
+            return side, slack, layout["sure_ranks"][trumps, side]
     if count(node["live"]) <= 4:
         return _last_trick(layout, node)
     return recall(layout, table, node)

@@ -21,20 +21,21 @@ _PROOF = np.dtype(
         ("owners", np.int64),
         ("owners_used", np.int64),  # A mask over `owners`.
         ("live", np.uint32),
-        ("key", np.uint32),
-        ("next", np.uint32),
-        ("side", np.uint8),
-        ("points", np.uint8),  # The side wins at least these.
+        ("key", np.int32),
+        ("next", np.int32),
+        ("side", np.int8),
+        ("points", np.int16),  # The side wins at least these.
     ],
     align=True,
 )
 
-# Proofs with one key form a chain, most recently useful first. Index 0 ends a chain.
+# Proofs whose keys hash alike form a chain, most recently useful first. Index 0 ends a chain.
+# `nodes` counts the cards played by all the searches that have used the table.
 TABLE = np.dtype(
     [
         ("nodes", np.int64),
         ("size", np.int64),
-        ("chains", np.uint32, 1 << _CHAIN_BITS),
+        ("chains", np.int32, 1 << _CHAIN_BITS),
         ("proofs", _PROOF, CAPACITY + 1),
     ],
     align=True,
@@ -42,7 +43,7 @@ TABLE = np.dtype(
 
 # By holding and number: the places in a suit down to that many live cards.
 _TOP_PLACES = np.array(
-    [([0] + [(2 << place) - 1 for place in members(live)] + [0] * 8)[:9] for live in range(256)], np.uint8
+    [([0] + [(2 << place) - 1 for place in members(live)] + [0] * 8)[:9] for live in range(256)], np.int16
 )
 
 
@@ -60,7 +61,7 @@ def _chain(key: int) -> int:
 def _owners(layout: np.void, live: int) -> int:
     owners = 0
     for suit in range(4):
-        owners |= np.int64(layout["owners"][suit, holding(live, suit)]) << (16 * suit)
+        owners |= layout["owners"][suit, holding(live, suit)] << (16 * suit)
     return owners
 
 
@@ -77,7 +78,7 @@ def _mask_to_ranks(live: int, mask: int) -> int:
     ranks = 0
     for suit in range(4):
         used = count((mask >> (16 * suit)) & 0x5555)
-        ranks |= np.int64(_TOP_PLACES[holding(live, suit), used]) << (8 * suit)
+        ranks |= _TOP_PLACES[holding(live, suit), used] << (8 * suit)
     return ranks
 
 
@@ -98,7 +99,7 @@ def _points_lost(layout: np.void, old: int, new: int) -> int:
 def clear(table: np.void) -> None:
     """Forget every proof, in time that grows with their number and not with the capacity."""
     for index in range(1, table["size"] + 1):
-        table["chains"][_chain(np.int64(table["proofs"][index]["key"]))] = 0
+        table["chains"][_chain(table["proofs"][index]["key"])] = 0
     table["size"] = 0
 
 
@@ -107,19 +108,19 @@ def recall(layout: np.void, table: np.void, node: np.void) -> tuple[int, int, in
     """The side, slack and ranks of a proof that settles the position; the side is `UNKNOWN` if none does."""
     key, live = _key(node), node["live"]
     owners, chain = _owners(layout, live), _chain(key)
-    previous, index = 0, np.int64(table["chains"][chain])
+    previous, index = 0, table["chains"][chain]
     while index:
         proof = table["proofs"][index]
-        side = np.int64(proof["side"])
+        side = proof["side"]
         slack = proof["points"] - need_of(node, side)
         if (proof["key"] == key) & ((proof["owners"] ^ owners) & proof["owners_used"] == 0) & (slack >= 0):
-            slack -= _points_lost(layout, np.int64(proof["live"]), live)
+            slack -= _points_lost(layout, proof["live"], live)
             if slack >= 0:
                 if previous:
                     table["proofs"][previous]["next"] = proof["next"]
                     proof["next"], table["chains"][chain] = table["chains"][chain], index
                 return side, slack, _mask_to_ranks(live, proof["owners_used"])
-        previous, index = index, np.int64(proof["next"])
+        previous, index = index, proof["next"]
     return UNKNOWN, 0, 0
 
 
