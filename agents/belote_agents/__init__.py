@@ -3,24 +3,29 @@
 from typing import TYPE_CHECKING
 
 from belote_agents.agent import Agent
+from belote_agents.seated import register as _register_gymnasium
 from belote_agents.specs import make
 from belote_env.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from belote_agents.sampler import sample_deals
     from belote_agents.solver import best_line, solve, solve_batch
 
 # A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
 _HOMES: dict[str, str] = {
     "best_line": "solver",
+    "sample_deals": "sampler",
     "solve": "solver",
     "solve_batch": "solver",
 }
 __getattr__ = lazy_exports(__name__, _HOMES)
+_register_gymnasium()
 
 __all__ = [
     "Agent",
     "best_line",
     "make",
+    "sample_deals",
     "solve",
     "solve_batch",
 ]

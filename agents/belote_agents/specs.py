@@ -32,6 +32,9 @@ BUILT_INS = {
     "random-v1": BuiltIn(_BASELINE, ("random",)),
     "basic-v1": BuiltIn(_BASELINE, ("basic",)),
     "heuristic-v1": BuiltIn(_BASELINE, ("heuristic",)),
+    "pimc-v1": BuiltIn("belote_agents.search.pimc:Pimc", options={"worlds": int, "ms": float}),
+    "ismcts-v1": BuiltIn("belote_agents.search.ismcts:Ismcts", options={"iterations": int, "ms": float}),
+    "oracle-v1": BuiltIn("belote_agents.search.oracle:Oracle", cheats=True),
 }
 NEWEST = {name.rpartition("-v")[0]: name for name in BUILT_INS}
 

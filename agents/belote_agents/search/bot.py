@@ -1,0 +1,29 @@
+"""What the honest search bots have in common."""
+
+from belote_agents.search.bidding import simulated_bid
+from belote_env.seeding import derive_seed
+from belote_env.view import View, Views
+
+
+class SearchBot:
+    """Skips forced moves, and draws each decision's randomness from the seed and the position alone.
+
+    So with a budget in work, a move does not depend on which games the bot played before.
+    """
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    def act(self, view: View) -> int:
+        Views([view])  # Refuses a seat that is not to act.
+        legal = view.legal_actions()
+        if len(legal) == 1:
+            return legal[0]
+        key = derive_seed(self._seed, view.seat, view.turned, *view.hand, *view.actions)
+        return self._bid(view, key) if view.trump is None else self._play(view, key)
+
+    def _bid(self, view: View, key: int) -> int:
+        return simulated_bid(view, key)
+
+    def _play(self, view: View, key: int) -> int:
+        raise NotImplementedError

@@ -1,0 +1,33 @@
+"""Perfect-information Monte Carlo: solve sampled deals, and play the card that scores best on average."""
+
+import numpy as np
+
+from belote_agents.baselines.basic import basic_play
+from belote_agents.sampler import sample_worlds
+from belote_agents.search.bot import SearchBot
+from belote_agents.search.budget import Budget
+from belote_agents.search.solved import solved_margins
+from belote_env.engine.cards import NUM_CARDS, card_points
+from belote_env.view import View
+
+DEFAULT_WORLDS = 64
+
+
+class Pimc(SearchBot):
+    """Solves `worlds` deals for each card that it plays, or as many as fit in `ms` milliseconds."""
+
+    def __init__(self, *, seed: int = 0, worlds: int | None = None, ms: float | None = None) -> None:
+        super().__init__(seed)
+        self._budget = Budget("worlds", worlds, ms, default=DEFAULT_WORLDS)
+
+    def _play(self, view: View, key: int) -> int:
+        totals = np.zeros((2, NUM_CARDS), np.int64)
+        for numbers in self._budget.batches(1, 64):
+            totals += np.sum(solved_margins(sample_worlds(view, key, numbers)), axis=1)
+        scores, points = totals.tolist()
+        # Card points still matter when the score is settled in every sample: real players make mistakes.
+        usual, trump = basic_play(view._state), view._state["trump"]
+        return max(
+            view.legal_actions(),
+            key=lambda card: (scores[card], points[card], card == usual, -card_points(card, int(trump))),
+        )
