@@ -1,0 +1,15 @@
+"""How agents learn: two learners over shared networks, opponents, evaluation and run folders."""
+
+from typing import TYPE_CHECKING
+
+from belote_env.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from belote_training.runs import TrainResult, train
+    from belote_training.sb3.vec_env import SeatVecEnv
+
+# A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
+_HOMES = {"SeatVecEnv": "sb3.vec_env", "TrainResult": "runs", "train": "runs"}
+__getattr__ = lazy_exports(__name__, _HOMES)
+
+__all__ = ["SeatVecEnv", "TrainResult", "train"]

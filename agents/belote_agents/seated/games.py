@@ -1,0 +1,271 @@
+"""The batched core beneath the Gymnasium and SB3 environments."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from belote_agents.seated.kernels import ENDED, LEARNER, NO_ACTION, SEATING, draw_lots, move_games
+from belote_agents.seated.roster import Mix, Roster
+from belote_env.aec import _apply_reset_options
+from belote_env.deal import Deal
+from belote_env.devices import CPU
+from belote_env.encoding import absolute_actions, action_masks, are_illegal
+from belote_env.engine.batch import begin_games, observe_games
+from belote_env.engine.cards import NUM_ACTIONS, members
+from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
+from belote_env.engine.scoring import BELOTE_POINTS, CAPOT_POINTS, DEAL_POINTS
+from belote_env.engine.state import BIDDING, PLAYING, Array, as_bytes, copy_states, side_of, take_states
+from belote_env.episodes import MAX_THROW_INS, EpisodeOptions
+from belote_env.errors import IllegalActionError, choice_index, whole_number
+from belote_env.rules import Rules, RulesLike
+from belote_env.seeding import checked_seed, derive_seed
+from belote_env.view import View, Views
+
+LEARNED_PHASES = {"both": [BIDDING, PLAYING], "bidding": [BIDDING], "play": [PLAYING]}
+ON_ILLEGAL = ("raise", "forfeit")
+MAX_SKIPPED = 1000
+DEFAULT_BOT = "heuristic-v1"  # Versioned, so that a newer bot never changes a registered environment.
+
+
+class Outcome(NamedTuple):
+    """What one step did in each game."""
+
+    reward: Array
+    terminated: Array
+    truncated: Array
+    illegal: Array
+
+
+class SeatedGames:
+    """Games that each wait for the learner's decision, or have ended. The manual describes the options."""
+
+    def __init__(
+        self,
+        num_games: int,
+        seed: int | None = None,
+        rules: RulesLike = "standard",
+        *,
+        opponents: Mix = DEFAULT_BOT,
+        partner: Mix | None = DEFAULT_BOT,
+        learn: str = "both",
+        fallback: Mix = DEFAULT_BOT,
+        seat: int = 0,
+        episode: str = "deal",
+        reward: str = "margin",
+        encoding: str = "compact",
+        suit_order: str = "absolute",
+        max_throw_ins: int = MAX_THROW_INS,
+        skip_forced: bool = False,
+        critic_state: bool = False,
+        on_illegal: str = "raise",
+        allow_code: bool = False,
+        allow_cheating: bool = False,
+    ) -> None:
+        self.num_games = whole_number("The number of games", num_games, 1)
+        self.options = EpisodeOptions(Rules.of(rules), episode, reward, encoding, suit_order, max_throw_ins)
+        self.encoding = self.options.encoding
+        self.seat = whole_number("The seat", seat, 0, 3)
+        choice_index("part to learn", learn, tuple(LEARNED_PHASES))
+        choice_index("on_illegal option", on_illegal, ON_ILLEGAL)
+        self._learn, self._on_illegal, self._critic_state = learn, on_illegal, critic_state
+        self._holds_side = partner is None
+        self._seed = checked_seed(seed)
+        mixes = {"opponents": opponents, "partner": partner, "fallback": None if learn == "both" else fallback}
+        if opponents is None or (fallback is None and learn != "both"):
+            raise ValueError("opponents and fallback must name agents, such as 'heuristic'. Only partner may be None.")
+        seated = {role: mix for role, mix in mixes.items() if mix is not None}
+        self.roster = Roster(seated, self._seed, allow_code=allow_code, allow_cheating=allow_cheating)
+        self._skips = np.array([member.skips_forced for member in self.roster.members] + [bool(skip_forced)])
+        self._states, self._slots = self.options.begin(self.num_games, self._seed, episode=-1)
+        self._seatings = np.zeros(self.num_games, SEATING)
+        self._legal = np.zeros(self.num_games, np.int64)
+        self._ready = False
+        self.skipped = np.zeros(self.num_games, np.int64)
+
+    @property
+    def observation_size(self) -> int:
+        return self.encoding.state_size if self._critic_state else self.encoding.size
+
+    @property
+    def ended(self) -> Array:
+        return np.asarray(self._slots["status"] != RUNNING)
+
+    @property
+    def seats(self) -> Array:
+        """The learner's seat that is to move, or that moved last in a game that has ended."""
+        return self._seatings["seat"].astype(np.int64)
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> Array:
+        """Start every game on the first episode of `seed`, or else on its next. Returns the observations.
+
+        `options` may hold a `deck` and a `dealer` for this first deal.
+        """
+        if options:
+            _apply_reset_options(self._states[:1].copy(), options)  # A bad one is refused before anything changes.
+        if seed is not None:
+            self._seed = checked_seed(seed)
+            self._states, self._slots = self.options.begin(self.num_games, self._seed, episode=-1)
+            self.roster.reseed(self._seed)
+        self._run(np.full(self.num_games, NO_ACTION), np.ones(self.num_games, bool), options)
+        return self.observe()
+
+    def step(self, actions: Any) -> Outcome:
+        """Apply the learner's actions and let the agents answer. A game that had ended starts anew instead."""
+        self._require_reset()
+        actions, restarting = CPU.actions(actions, self.num_games), self.ended
+        illegal = are_illegal(actions, self._legal) & ~restarting
+        out_of_range = (actions < 0) | (actions >= NUM_ACTIONS)
+        for game in np.flatnonzero(illegal & (out_of_range | (self._on_illegal == "raise")))[:1]:
+            raise self._illegal_action(int(game), int(actions[game]))
+        moving = np.flatnonzero(~illegal & ~restarting)
+        absolute = np.full(self.num_games, NO_ACTION)
+        absolute[moving] = absolute_actions(take_states(self._states, moving), actions[moving], self.encoding)
+        if illegal.any():
+            self._forfeit(illegal)
+        self._run(absolute, restarting)
+        # What a new episode earned before the learner's first decision is paid with that decision.
+        earned = np.where(restarting, 0.0, self._seatings["earned"])
+        self._seatings["earned"] -= earned
+        reward = (0.0 - earned if side_of(self.seat) else earned).astype(np.float32)
+        status = self._slots["status"]
+        return Outcome(reward, status == TERMINATED, status == TRUNCATED, illegal)
+
+    def restart_ended(self) -> None:
+        self._run(np.full(self.num_games, NO_ACTION), self.ended)
+
+    def observe(self, games: Array | None = None, *, hidden: bool = False) -> Array:
+        """New arrays of the learner's observations. With `hidden` or `critic_state`, the hidden cards follow."""
+        self._require_reset()
+        states = self._states if games is None else take_states(self._states, games)
+        seats = self.seats if games is None else self.seats[games]
+        observations: Array = self.encoding._observe(CPU, states, seats, hidden=hidden or self._critic_state)[0]
+        return observations
+
+    def masks(self) -> Array:
+        """New `int8` action masks. That of a game that has ended is all zeros."""
+        self._require_reset()
+        return action_masks(self._legal)
+
+    def view(self, game: int) -> View:
+        self._require_reset()
+        return View(self._states[game : game + 1], self.seats[game])
+
+    def views(self) -> Views:
+        """The learner's views, when no game has ended."""
+        return Views._of_games(self._states)
+
+    def records(self) -> dict[str, Array]:
+        """The games as plain bytes, for a checkpoint. The agents' own state is not included."""
+        arrays = {"states": self._states, "slots": self._slots, "seatings": self._seatings}
+        return {name: as_bytes(array).copy() for name, array in arrays.items()}
+
+    def restore(self, records: Mapping[str, Array]) -> None:
+        """Go back to the `records` of games with the same options."""
+        self._states, self._slots, self._seatings = (
+            copy_states(records[name].view(array.dtype).reshape(-1))
+            for name, array in (("states", self._states), ("slots", self._slots), ("seatings", self._seatings))
+        )
+        self._ready_agents(np.arange(self.num_games))
+        self._await_learner()
+
+    def _run(self, actions: Array, restarting: Array, opening: Mapping[str, Any] | None = None) -> None:
+        """Play on until every game has ended or waits for the learner."""
+        self._ready = False  # An agent that raises leaves the games between decisions.
+        self.skipped[restarting] = 0
+        movers = np.empty(self.num_games, np.int64)
+        fresh, opening = np.flatnonzero(restarting), opening or {}
+        while True:
+            if len(fresh):
+                self._begin_next(fresh, opening)
+            move_games(self._states, self._slots, self._seatings, self._skips, actions, movers)
+            fresh = np.flatnonzero((movers == ENDED) & (self._seatings["decisions"] == 0))
+            if len(fresh):
+                self._skip(fresh, given=opening.get("deck") is not None)
+            waiting = np.flatnonzero(np.bincount(movers - ENDED)[-ENDED:])
+            if not len(waiting) and not len(fresh):
+                break
+            for index in waiting:
+                games = np.flatnonzero(movers == index)
+                actions[games] = self.roster.members[index].act(self._states, games)
+        self._seatings["decisions"] += movers == LEARNER
+        self._await_learner()
+
+    def _await_learner(self) -> None:
+        ended = self.ended
+        self._seatings["seat"] = np.where(ended, self._seatings["seat"], self._states["to_act"])
+        words = np.empty((self.num_games, self.encoding.size // 32), np.int32)
+        observe_games(0, self.num_games, self._states, self.seats, self.encoding._layout, words, self._legal)
+        self._legal[ended] = 0
+        self._ready = True
+
+    def _skip(self, games: Array, *, given: bool) -> None:
+        """Count episodes that ended without a decision for the learner."""
+        self.skipped[games] += 1
+        if given:
+            raise ValueError(
+                f"With this deck and dealer the episode ends before the learner (learn={self._learn!r}) has a "
+                "decision. Choose another deck, dealer or seat, or other agents."
+            )
+        if self.skipped.max() >= MAX_SKIPPED:
+            raise ValueError(
+                f"The learner (learn={self._learn!r}) had no decision in {MAX_SKIPPED} episodes in a row. "
+                "Choose a fallback or opponents that take on some hands and pass on others."
+            )
+
+    def _begin_next(self, games: Array, opening: Mapping[str, Any]) -> None:
+        states, slots = take_states(self._states, games), take_states(self._slots, games)
+        slots["episode"] += 1
+        begin_games(0, len(games), states, slots)
+        for row in range(len(games) if opening else 0):
+            _apply_reset_options(states[row : row + 1], opening)
+        for array, rows in ((self._states, states), (self._slots, slots), (self._seatings, self._draw_seats(slots))):
+            as_bytes(array)[games] = as_bytes(rows)
+        self._ready_agents(games)
+
+    def _draw_seats(self, slots: Array) -> Array:
+        lots = np.empty((len(slots), 3), np.int64)
+        draw_lots(slots, derive_seed(self._seed, "seating"), lots)
+        seatings = np.zeros(len(slots), SEATING)
+        holders, opposite = seatings["holders"], self.seat ^ 2
+        holders[:] = self.roster.draw("opponents", lots[:, 0])[:, None, None]
+        if self._learn != "both":
+            holders[:, self.seat] = self.roster.draw("fallback", lots[:, 1])[:, None]
+        holders[:, self.seat, LEARNED_PHASES[self._learn]] = LEARNER
+        holders[:, opposite] = (
+            holders[:, self.seat] if self._holds_side else self.roster.draw("partner", lots[:, 2])[:, None]
+        )
+        return seatings
+
+    def _ready_agents(self, games: Array) -> None:
+        for index, member in enumerate(self.roster.members):
+            if member.remembers:
+                for row, seat in np.argwhere((self._seatings["holders"][games] == index).any(axis=2)).tolist():
+                    member.sit(int(games[row]), seat)
+
+    def _forfeit(self, games: Array) -> None:
+        """End these episodes with a result that no legal play could fall below."""
+        states, side = take_states(self._states, games), side_of(self.seat)
+        loss: Any = CAPOT_POINTS + BELOTE_POINTS
+        if self.options.episode == "match":
+            loss += np.maximum(states["target"] - states["totals"][:, 1 - side], 0)
+        if self.options.reward == "trick":
+            loss += states["points"][:, side] - states["points"][:, 1 - side]
+        loss = 1.0 if self.options.reward == "win" else loss / DEAL_POINTS
+        self._seatings["earned"][games] += loss if side else -loss
+        self._slots["status"][games] = TERMINATED
+
+    def _require_reset(self) -> None:
+        if not self._ready:
+            raise RuntimeError("Call reset() first. It is also needed after an agent has raised an error.")
+
+    def _illegal_action(self, game: int, action: int) -> IllegalActionError:
+        reason = "It is out of range."
+        if 0 <= action < NUM_ACTIONS:
+            deal = Deal._of_record(self._states[game : game + 1])
+            reason = deal._why_illegal(int(absolute_actions(deal._states, [action], self.encoding)[0]))
+        place = f" at index {game}" if self.num_games > 1 else ""
+        allowed = members(int(self._legal[game]))
+        return IllegalActionError(
+            f"Action {action}{place} is illegal, so no game was stepped. {reason} The mask allows {allowed}."
+        )
