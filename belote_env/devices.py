@@ -8,33 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from belote_env.engine.batch import observe_games, spread_bits, step_games, write_masks
+from belote_env.engine.batch import spread_bits, step_games, write_masks
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.jit import jit
 from belote_env.engine.state import Array, copy_states, take_states
 from belote_env.errors import unknown, whole_number
 
-_BLOCK = 64  # Games that are stepped and observed together, while their states are in the nearest cache.
-
 
 @jit
-def _step_and_observe(
-    start: int,
-    stop: int,
-    stepping: tuple[Any, ...],
-    words: tuple[Array, Array],
-    legal: Array,
-    spread: Array,
-    masks: Array,
+def _step_and_expand(
+    start: int, stop: int, stepping: tuple[Any, ...], packed: Array, spread: Array, masks: Array
 ) -> None:
-    states, layout, to_act = stepping[0], stepping[3], stepping[7]
-    width = spread.size // len(states)
-    for first in range(start, stop, _BLOCK):
-        last = min(first + _BLOCK, stop)
-        step_games(first, last, *stepping)
-        observe_games(first, last, states, to_act, layout, words[0], legal)
-        spread_bits(first * width, last * width, words[1], spread)
-        write_masks(first, last, legal, masks)
+    step_games(start, stop, *stepping)
+    width = len(packed) // len(masks)
+    spread_bits(start * width, stop * width, packed, spread)
+    write_masks(start, stop, stepping[-1], masks)
 
 
 @cache
@@ -94,8 +82,8 @@ class Cpu:
 
     def step(self, stepping: tuple[Any, ...], words: Any, legal: Any, observation: Any, masks: Any) -> None:
         """Run `step_games` on the arguments in `stepping`, then observe the seats to act."""
-        packed = words, _flat(words, np.uint8)
-        self.run(_step_and_observe, len(legal), stepping, packed, legal, _flat(observation, np.int64), masks)
+        outputs = _flat(words, np.uint8), _flat(observation, np.int64), masks
+        self.run(_step_and_expand, len(legal), (*stepping, words, legal), *outputs)
 
 
 CPU = Cpu()

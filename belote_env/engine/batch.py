@@ -10,7 +10,7 @@ from belote_env.engine.episode import RUNNING, advance, begin_episode, next_epis
 from belote_env.engine.game import legal_actions
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.observation import ORDER_BITS, pack_observation
-from belote_env.engine.state import Array, conceal
+from belote_env.engine.state import Array, conceal, copy_state
 from belote_env.engine.suit_order import absolute_action, suit_order
 
 
@@ -37,7 +37,7 @@ def find_legal(start: int, stop: int, states: Array, legal: Array) -> None:
 def view_games(start: int, stop: int, states: Array, games: Array, views: Array) -> None:
     """Write what the seat to act sees in each of `games`."""
     for row in range(start, stop):
-        views[row] = states[games[row]]
+        copy_state(views[row], states[games[row]])
         conceal(views[row], views[row].to_act)
 
 
@@ -71,8 +71,10 @@ def step_games(
     reward: Array,
     status: Array,
     to_act: Array,
+    words: Array,
+    legal: Array,
 ) -> None:
-    """Apply one action to each game. One that ends is copied to `finished` and restarted."""
+    """Apply one action to each game, and observe the next seat. An ended game goes to `finished` and restarts."""
     for game in range(start, stop):
         state, slot = states[game], slots[game]
         gain = advance(state, slot, real_action(states, game, layout, actions[game]))
@@ -80,9 +82,10 @@ def step_games(
         reward[game, 1] = 0.0 - gain
         status[game] = slot.status
         if slot.status != RUNNING:
-            finished[game] = states[game]
+            copy_state(finished[game], state)
             next_episode(state, slot)
         to_act[game] = state.to_act
+        legal[game] = pack_observation(state, to_act[game], layout, words[game])
 
 
 @inline

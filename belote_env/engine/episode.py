@@ -28,7 +28,8 @@ SLOT = np.dtype(
         ("status", "i2"),
         ("is_match", "i1"),
         ("reward", "i1"),
-    ]
+    ],
+    align=True,
 )
 
 

@@ -3,6 +3,9 @@
 from typing import Any, TypeAlias
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from belote_env.engine.cards import ALL_CARDS, NUM_CARDS
@@ -54,7 +57,8 @@ STATE = np.dtype(
         ("belote_called", "i1"),
         ("holder_keeps_belote", "i1"),
         ("tie", "i1"),
-    ]
+    ],
+    align=True,
 )  # 256 bytes with no padding, so equal states are equal byte for byte.
 
 
@@ -70,6 +74,21 @@ def take_states(states: Array, index: Any) -> Array:
 
 def as_bytes(records: Array) -> Array:
     return records.view(np.uint8).reshape(-1, records.itemsize)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def copy_state(_context: Any, target: Any, source: Any) -> Any:
+    """In compiled code, copy one record in wide words. Assigning it would go byte by byte on a GPU."""
+
+    def generate(context: Any, builder: Any, _signature: Any, records: Any) -> Any:
+        chunk = ir.VectorType(ir.IntType(64), 4)
+        to, origin = (builder.bitcast(record, chunk.as_pointer()) for record in records)
+        for number in range(STATE.itemsize // 32):
+            offset = [ir.IntType(32)(number)]
+            builder.store(builder.load(builder.gep(origin, offset), align=8), builder.gep(to, offset), align=8)
+        return context.get_dummy_value()
+
+    return types.none(target, source), generate
 
 
 @inline
