@@ -6,6 +6,9 @@ from typing import Annotated
 
 import typer
 
+from belote_app.commands.exploit import exploit
+from belote_app.commands.train import train
+
 app = typer.Typer(
     help="Belote for reinforcement learning: train agents, benchmark them and watch them play.",
     no_args_is_help=True,
@@ -15,6 +18,8 @@ app = typer.Typer(
 )
 
 # Commands are registered here: app.command()(function)
+app.command()(train)
+app.command()(exploit)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,0 +1,136 @@
+"""`belote-env train`."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from belote_app.commands import training_options as options
+from belote_app.commands.training_options import GAME, NETWORK, PLAYERS, RUN, flag
+
+if TYPE_CHECKING:
+    from belote_training.runs import TrainResult
+
+_MIX = "self, snapshots or any agent, with an optional weight as in basic@0.5. Repeatable."
+
+
+def train(
+    out: options.Out = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    resume: options.Resume = False,
+    learner: options.LearnerName = None,
+    seed: options.Seed = None,
+    seeds: Annotated[
+        str | None, flag("--seeds", "Train each of these seeds in turn, and report their spread.", RUN, "1,2,3")
+    ] = None,
+    allow_code: options.AllowCode = False,
+    as_json: options.AsJson = False,
+    quiet: options.Quiet = False,
+    minutes: options.Minutes = None,
+    steps: options.Steps = None,
+    device: options.Device = None,
+    threads: options.Threads = None,
+    rules: options.RulesName = None,
+    episode: Annotated[
+        str | None, flag("--episode", "deal (the default), or match to learn to win matches.", GAME, "KIND")
+    ] = None,
+    learn: Annotated[str | None, flag("--learn", "both (the default), bidding or play.", GAME, "PART")] = None,
+    fixed: Annotated[
+        str | None, flag("--fixed", "Who does the part that is not learned. Default: heuristic.", PLAYERS, "AGENT")
+    ] = None,
+    opponents: Annotated[list[str] | None, flag("--opponent", _MIX, PLAYERS, "AGENT")] = None,
+    partners: Annotated[list[str] | None, flag("--partner", _MIX, PLAYERS, "AGENT")] = None,
+    teacher: Annotated[
+        str | None, flag("--teacher", "Who the warm start learns from. Default: heuristic.", PLAYERS, "AGENT")
+    ] = None,
+    start_from: options.StartFrom = None,
+    network: Annotated[
+        str | None, flag("--network", "mlp, residual, or your own as file.py:Class or module:Class.", NETWORK, "KIND")
+    ] = None,
+    hidden: Annotated[str | None, flag("--hidden", "The widths of the hidden layers.", NETWORK, "256,256")] = None,
+) -> None:
+    """Train an agent, then print its margin against each baseline on unseen deals."""
+    from belote_env.errors import import_extra
+
+    runs = import_extra("belote_training.runs", "train", "Training")
+    if seed is not None and seeds is not None:
+        raise ValueError("Give --seed or --seeds, not both.")
+    flags = {
+        "learner": learner,
+        "seed": seed,
+        "minutes": minutes,
+        "steps": steps,
+        "device": device,
+        "threads": threads,
+        "rules": rules,
+        "episode": episode,
+        "learn": learn,
+        "fixed": fixed,
+        "opponents": options.weighted(opponents),
+        "partners": options.weighted(partners),
+        "warm_start.teacher": teacher,
+        "start_from": start_from,
+        "network.kind": network,
+        "network.hidden": options.numbers("--hidden", hidden),
+    }
+    settings, path = options.gather_settings(config, flags, assignments), options.run_path(out, "train", resume=resume)
+    switches = {"resume": resume, "allow_code": allow_code, "quiet": quiet}
+    with options.stopping_cleanly(path):
+        if (several := options.numbers("--seeds", seeds)) is not None:
+            _train_seeds(path, several, settings, switches, as_json=as_json)
+        else:
+            result = runs.train(path, settings, **switches)
+            report(json.dumps(result, default=_plain) if as_json else describe(result))
+
+
+def report(text: str) -> None:
+    """Print a result once, although under torchrun every process has it."""
+    if os.environ.get("RANK", "0") == "0":
+        typer.echo(text)
+
+
+def describe(result: "TrainResult") -> str:
+    width = max(map(len, result.margins))
+    lines = [f"Trained on {result.steps:,} decisions in {result.seconds:,.0f} s. The policy is {result.policy}"]
+    lines += [
+        f"  against {name:<{width}}  {found.margin:+6.1f} points a deal, 95% interval {interval(found.ci95)}, "
+        f"over {found.deals:,} unseen duplicate deals"
+        for name, found in result.margins.items()
+    ]
+    return "\n".join(lines)
+
+
+def interval(bounds: tuple[float, float]) -> str:
+    return f"{bounds[0]:+.1f} to {bounds[1]:+.1f}"
+
+
+def _train_seeds(
+    out: Path, seeds: list[int], settings: dict[str, Any], switches: dict[str, bool], *, as_json: bool
+) -> None:
+    from belote_training.seed_runs import spread, train_seeds
+
+    results: dict[int, TrainResult] = {}
+    for seed, result in train_seeds(out, seeds, settings, **switches):
+        results[seed] = result
+        if not as_json:
+            report(f"Seed {seed}: {describe(result)}")
+    opponents = results[seeds[0]].margins
+    spreads = {name: spread([each.margins[name].margin for each in results.values()]) for name in opponents}
+    if as_json:
+        report(json.dumps({"seeds": results, "spread": spreads}, default=_plain))
+        return
+    report(f"Across {len(seeds)} seeds:")
+    for name, found in spreads.items():
+        report(
+            f"  against {name:<{max(map(len, spreads))}}  {found.mean:+6.1f} on average, 95% interval "
+            f"{interval(found.ci95)}, standard deviation {found.deviation:.1f}, "
+            f"range {interval((found.lowest, found.highest))}"
+        )
+
+
+def _plain(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else asdict(value)

@@ -1,0 +1,112 @@
+"""The flags that `train` and `exploit` share, and turning them into settings."""
+
+import itertools
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+RUN, BUDGET, GAME, PLAYERS, NETWORK = "Run", "Budget", "Game", "Players", "Network"
+INTERRUPTED = 130
+
+
+def flag(name: str, text: str, panel: str, metavar: str | None = None) -> Any:
+    return typer.Option(name, help=text, rich_help_panel=panel, metavar=metavar, show_default=False)
+
+
+Out = Annotated[Path | None, flag("--out", "The run folder. By default, a new one under runs/.", RUN, "FOLDER")]
+Config = Annotated[Path | None, flag("--config", "A TOML file of settings. Flags win over it.", RUN, "FILE")]
+Assignments = Annotated[
+    list[str] | None, flag("--set", "Any setting, such as ppo.learning_rate=3e-4. Repeatable.", RUN, "KEY=VALUE")
+]
+Resume = Annotated[bool, flag("--resume", "Finish the remaining budget of the run in --out.", RUN)]
+LearnerName = Annotated[str | None, flag("--learner", "native (the default) or sb3.", RUN, "NAME")]
+Seed = Annotated[int | None, flag("--seed", "Seeds the weights, the deals and the bots. Default: 0.", RUN, "N")]
+AllowCode = Annotated[bool, flag("--allow-code", "Allow a custom network, and py: or cmd: agents.", RUN)]
+AsJson = Annotated[bool, flag("--json", "Print the result as JSON.", RUN)]
+Quiet = Annotated[bool, flag("--quiet", "Show warnings and the result only.", RUN)]
+Minutes = Annotated[float | None, flag("--minutes", "Training time, warm start included. Default: 5.", BUDGET, "X")]
+Steps = Annotated[int | None, flag("--steps", "A budget in decisions, which repeats exactly.", BUDGET, "N")]
+Device = Annotated[str | None, flag("--device", "cpu (the default), cuda or cuda:N.", BUDGET, "NAME")]
+Threads = Annotated[int | None, flag("--threads", "CPU threads. By default, one for each core.", BUDGET, "N")]
+RulesName = Annotated[str | None, flag("--rules", "standard (the default) or ffb.", GAME, "PRESET")]
+StartFrom = Annotated[
+    str | None, flag("--start-from", "A policy file, a run folder or pretrained, to train further.", NETWORK, "POLICY")
+]
+
+
+def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: list[str] | None) -> dict[str, Any]:
+    """The file's settings, overridden by the flags (named by dotted key) and by --set."""
+    from belote_env.rules import Rules
+    from belote_training.config import merge, read_settings
+
+    from_file = {} if config is None else read_settings(config)
+    given = {key: value for key, value in flags.items() if value is not None}
+    for key, value in map(_assignment, assignments or ()):
+        if given.setdefault(key, value) != value:
+            raise ValueError(f"The setting {key} is given twice, as {given[key]!r} and {value!r}. Keep one.")
+    changes: dict[str, Any] = {key: value for key, value in given.items() if "." not in key}
+    for key, value in given.items():
+        table, dot, name = key.partition(".")
+        if not dot:
+            continue
+        entries = changes.get(table, from_file.get(table, {}))
+        if table == "rules" and isinstance(entries, str):
+            entries = asdict(Rules.of(entries))
+        if not isinstance(entries, dict):
+            raise ValueError(f"Cannot set {key}: {table} is not a table of settings.")
+        changes[table] = {**entries, name: value}
+    return merge(from_file, changes)
+
+
+def _assignment(text: str) -> tuple[str, Any]:
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not key or not equals:
+        raise ValueError(f"Cannot read --set {text!r}. Write KEY=VALUE, such as ppo.learning_rate=3e-4.")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, {"True": True, "False": False}.get(value, value)  # Text needs no quotes.
+
+
+def weighted(specs: list[str] | None) -> dict[str, float] | None:
+    """Agents written as SPEC or SPEC@WEIGHT."""
+    weights: dict[str, float] = {}
+    for text in specs or ():
+        spec, _, weight = text.rpartition("@")
+        try:
+            agent, share = (spec, float(weight)) if spec and not Path(text).exists() else (text, 1.0)
+        except (ValueError, OSError):
+            agent, share = text, 1.0
+        weights[agent] = weights.get(agent, 0.0) + share
+    return weights or None
+
+
+def numbers(option: str, text: str | None) -> list[int] | None:
+    try:
+        return None if text is None else [int(item) for item in text.replace(",", " ").split()]
+    except ValueError:
+        raise ValueError(f"{option} takes whole numbers with commas between them, not {text!r}.") from None
+
+
+def run_path(out: Path | None, stem: str, *, resume: bool) -> Path:
+    if out is not None:
+        return out.expanduser()
+    if resume:
+        raise ValueError("Name the run to resume with --out.")
+    return next(path for number in itertools.count(1) if not (path := Path("runs", f"{stem}-{number}")).exists())
+
+
+@contextmanager
+def stopping_cleanly(out: Path) -> Iterator[None]:
+    """After Ctrl-C or SIGTERM, say how to go on."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        advice = f" To continue, repeat the command with --out {out} --resume." if out.exists() else ""
+        typer.echo(f"Stopped.{advice}", err=True)
+        raise typer.Exit(INTERRUPTED) from None
