@@ -97,6 +97,17 @@ def built_in_name(spec: str) -> str | None:
     return name if name in BUILT_INS else NEWEST.get(name)
 
 
+def built_in_spec(spec: str) -> str | None:
+    """A spec that names one built-in bot, rewritten with its version so that it keeps its meaning."""
+    name = None if "+" in spec or policy_path(spec) else built_in_name(spec)
+    return name and name + "".join(spec.partition(":")[1:])
+
+
+def policy_file_of(spec: str) -> Path | None:
+    """The weights behind a spec: its policy file, or the shipped one."""
+    return policy_path(spec) or (PRETRAINED_FILE if built_in_name(spec) == "pretrained-v1" else None)
+
+
 def runs_code(spec: str) -> bool:
     """Whether a spec names outside code, which a config or tournament file may do only with --allow-code."""
     return any(part.startswith(CODE_PREFIXES) and not policy_path(part) for part in split_spec(spec))

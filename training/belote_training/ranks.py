@@ -1,0 +1,78 @@
+"""Data-parallel training under `torchrun`. With one process, everything here does nothing."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import torch
+import torch.distributed as dist
+from torch import nn
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """This process's place among those that train together."""
+
+    rank: int = 0
+    count: int = 1
+    local_rank: int = 0
+    local_count: int = 1
+
+    @property
+    def is_first(self) -> bool:
+        return self.rank == 0
+
+    def gather(self, values: Iterable[float]) -> torch.Tensor:
+        """Each rank's values, one row a rank."""
+        table = torch.zeros(self.count, 1, dtype=torch.float64).expand(-1, len(row := list(values))).clone()
+        table[self.rank] = torch.tensor(row, dtype=torch.float64)
+        if self.count > 1:
+            dist.all_reduce(table)
+        return table
+
+    def from_first(self, work: Callable[[], T]) -> T:
+        """Run `work` on the first rank alone. Every rank gets its result, or raises its error."""
+        if self.count == 1:
+            return work()
+        outcome: list[Any] = [None, None]
+        if self.is_first:
+            try:
+                outcome[0] = work()
+            except (ValueError, OSError) as error:
+                outcome[1] = error
+        dist.broadcast_object_list(outcome, device=torch.device("cpu"))
+        if outcome[1] is not None:
+            raise outcome[1]
+        result: T = outcome[0]
+        return result
+
+    def average_gradients(self, parameters: Iterable[nn.Parameter]) -> None:
+        if self.count == 1:
+            return
+        gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
+        flat = torch.cat([gradient.reshape(-1) for gradient in gradients]) / self.count
+        dist.all_reduce(flat)
+        for gradient, part in zip(gradients, flat.split([g.numel() for g in gradients]), strict=True):
+            gradient.copy_(part.view_as(gradient))
+
+
+@contextmanager
+def join_ranks() -> Iterator[Ranks]:
+    """Join the process group that `torchrun` describes in the environment, if it describes one."""
+    count = int(os.environ.get("WORLD_SIZE", "1"))
+    if count == 1:
+        yield Ranks()
+        return
+    ours = not dist.is_initialized()
+    if ours:
+        dist.init_process_group("cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo")
+    try:
+        local = int(os.environ.get("LOCAL_RANK", "0")), int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+        yield Ranks(dist.get_rank(), count, *local)
+    finally:
+        if ours:
+            dist.destroy_process_group()

@@ -1,0 +1,121 @@
+"""Starting or resuming one training run."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from threadpoolctl import threadpool_limits
+
+from belote_env.errors import import_extra
+from belote_env.seeding import derive_seed
+from belote_training.checkpoint import load_checkpoint
+from belote_training.config import TrainConfig, read_settings
+from belote_training.evaluation import Margin, final_margins
+from belote_training.learner import Learner
+from belote_training.networks import load_weights
+from belote_training.pool import SnapshotPool
+from belote_training.preflight import check_agents, new_config, starting_policy
+from belote_training.ranks import Ranks, join_ranks
+from belote_training.run_folder import RunFolder
+from belote_training.session import Session
+
+_LEARNERS = {
+    "native": ("belote_training.native.learner", "NativeLearner"),
+    "sb3": ("belote_training.sb3.learner", "Sb3Learner"),
+}
+
+
+@dataclass(frozen=True)
+class TrainResult:
+    """A finished run.
+
+    Attributes:
+        policy: The policy file.
+        steps: Decisions learned from.
+        seconds: Training time.
+        margins: The duplicate margin against each evaluation opponent, on deals that the run never saw.
+    """
+
+    policy: Path
+    steps: int
+    seconds: float
+    margins: dict[str, Margin]
+
+
+def train(
+    out: str | os.PathLike[str],
+    settings: Mapping[str, Any] | str | os.PathLike[str] | None = None,
+    *,
+    resume: bool = False,
+    allow_code: bool = False,
+    quiet: bool = False,
+) -> TrainResult:
+    """Train a policy into the folder `out`.
+
+    Args:
+        out: A new folder, or with `resume` an existing run.
+        settings: A mapping or a TOML file of the settings that differ from the defaults.
+        resume: Finish the remaining budget of the run in `out`.
+        allow_code: Allow a custom network, and `py:` or `cmd:` agents.
+        quiet: Show warnings only.
+    """
+    given = read_settings(settings) if isinstance(settings, str | os.PathLike) else settings or {}
+    folder = RunFolder(out)
+    with join_ranks() as ranks, ExitStack() as held:
+        if not resume:
+            ranks.from_first(folder.require_unused)
+        config = ranks.from_first(lambda: folder.resumed_config(given) if resume else new_config(given))
+        check_agents(config, allow_code=allow_code)
+        held.enter_context(_threads(config.threads or max(1, _cores() // ranks.local_count)))
+        session = _new_session(config, folder, ranks, allow_code)
+
+        def claim_folder() -> Any:
+            held.enter_context(folder.locked())
+            if not resume:
+                folder.require_unused()
+                folder.write_config(config)
+            return load_checkpoint(folder.checkpoint_file) if folder.checkpoint_file.exists() else None
+
+        if checkpoint := ranks.from_first(claim_folder):
+            session.restore(*checkpoint)
+        elif config.start_from is not None:
+            load_weights(session.learner.actor, starting_policy(config.start_from))
+        del checkpoint
+        session.run(quiet=quiet)
+        return ranks.from_first(lambda: _finish(session))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[None]:
+    usual = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        with threadpool_limits(count, "blas"):
+            yield
+    finally:
+        torch.set_num_threads(usual)
+
+
+def _new_session(config: TrainConfig, folder: RunFolder, ranks: Ranks, allow_code: bool) -> Session:
+    module, name = _LEARNERS[config.learner]
+    torch.manual_seed(derive_seed(config.seed, "weights"))
+    pool = SnapshotPool(config.pool)
+    learner: Learner = getattr(import_extra(module, "train", "Training"), name)(config, pool, ranks, allow_code)
+    return Session(config, folder, learner, pool, ranks, allow_code)
+
+
+def _finish(session: Session) -> TrainResult:
+    policy, folder, tally = session.policy(), session.folder, session.tally
+    policy.save(folder.policy_file)
+    margins = final_margins(policy, session.config, allow_code=session.allow_code)
+    stored = {name: asdict(margin) for name, margin in margins.items()}
+    folder.write_result({"steps": tally.steps, "seconds": tally.seconds, "margins": stored})
+    return TrainResult(folder.policy_file, tally.steps, tally.seconds, margins)
