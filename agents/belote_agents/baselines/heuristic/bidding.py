@@ -1,5 +1,6 @@
 """Valuing a hand with the turned card."""
 
+from belote_agents.baselines.heuristic.inference import ACES, TENS, tens_under
 from belote_env.engine.bidding import legal_bids
 from belote_env.engine.cards import (
     ACE,
@@ -19,13 +20,7 @@ from belote_env.engine.cards import (
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.state import State
 
-_ONE_OF_EACH_SUIT = 0x01010101
-
-
-@inline
-def _of_rank(cards: int, rank: int) -> int:
-    """A bit for each suit in which `cards` has this rank."""
-    return (cards >> rank) & _ONE_OF_EACH_SUIT
+_JACKS = 0x01010101 << JACK
 
 
 @inline
@@ -34,35 +29,28 @@ def _take_merit(view: State, trump: int) -> int:
     cards = view.hands[view.to_act] | 1 << view.turned
     trumps, plain = holding(cards, trump), cards & ~suit_cards(trump)
     length, jack, nine = count(trumps), contains(trumps, JACK), contains(trumps, NINE)
-    aces, tens = _of_rank(plain, ACE), _of_rank(plain, TEN)
-    turn, second_round = view.passes & 3, view.passes >= 4
+    turn, first_round, turned = view.passes & 3, view.passes < 4, rank_of(view.turned)
     merit = 0
-    merit -= 361 * 1
-    merit += 80 * length
-    merit += 227 * jack
-    merit += 99 * nine
-    merit += 25 * contains(trumps, ACE)
+    merit -= 800 * 1
+    merit += 232 * length
+    merit += 385 * jack
+    merit += 166 * nine
+    merit += 37 * contains(trumps, ACE)
     merit += 41 * contains(trumps, TEN)
-    merit += 20 * (contains(trumps, KING) + contains(trumps, QUEEN))
-    merit += 67 * (contains(trumps, KING) and contains(trumps, QUEEN))  # Belote.
-    merit += 93 * (jack and nine)
-    merit -= 47 * (length == 1)
-    merit += 30 * count(aces)
-    merit -= 11 * count(tens)
-    merit += 4 * count(tens & aces)  # A ten behind its ace is a trick.
-    merit += 9 * count(tens & ~aces & (_of_rank(plain, KING) | _of_rank(plain, QUEEN) | _of_rank(plain, JACK)))
-    merit -= 15 * count(_of_rank(plain, KING))
-    merit -= 42 * count(_of_rank(plain, JACK))  # Nobody else can take well in the suit of one's own jack.
-    merit -= 27 * count(_of_rank(plain, NINE))
-    merit -= 37 * (turn == 0)  # The opening lead.
-    merit -= 12 * (turn == 2)  # The partner has the opening lead.
-    merit += 56 * (turn == 3)
-    merit -= 14 * second_round
-    merit += 30 * (second_round and turn == 2)
-    merit -= 34 * (second_round and turn == 3)  # The dealer's pass ends the deal at no cost.
-    merit += 131 * (rank_of(view.turned) == JACK and not second_round)  # A pass offers the jack to the next seat.
-    merit += 17 * (rank_of(view.turned) == NINE and not second_round)
-    merit += 69 * (rank_of(view.turned) == ACE and second_round)
+    merit += 180 * contains(trumps, KING) * contains(trumps, QUEEN)  # Belote.
+    merit += 123 * jack * nine
+    merit += 71 * count(plain & ACES)
+    merit -= 24 * count(plain & TENS)
+    merit += 65 * count(plain & tens_under(plain))  # A ten behind its ace is a trick.
+    merit -= 79 * count(plain & _JACKS)  # A plain jack defends against a later take in its suit.
+    merit -= 45 * (turn == 0)  # The opening lead.
+    merit += 26 * (turn == 2)
+    merit += 217 * (turn == 3) * first_round
+    merit -= 57 * (turn == 3) * (not first_round)  # The dealer's second pass ends the deal at no cost.
+    merit -= 88 * first_round
+    merit += 615 * first_round * (turned == JACK)  # A pass offers the turned card to the next seat.
+    merit += 59 * first_round * (turned == NINE)
+    merit -= 24 * first_round * (turned != JACK) * (not jack) * turn  # Each pass makes the jack less likely to be out.
     return merit
 
 

@@ -3,128 +3,88 @@
 A chance is a whole number of 64ths, so that every machine gets the same answer.
 """
 
-from belote_env.engine.cards import (
-    ACE,
-    JACK,
-    NINE,
-    TEN,
-    by_rank,
-    cards_above,
-    cards_beating,
-    count,
-    lowest,
-    suit_cards,
-    suit_of,
-)
+from typing import NamedTuple
+
+from belote_env.engine.cards import ACE, JACK, TEN, by_rank, cards_above, count, lowest, masters, suit_cards
 from belote_env.engine.jit import inline
-from belote_env.engine.state import State, possible_cards, seat_after, unseen_cards
+from belote_env.engine.state import State, possible_cards, seat_after, side_of, unseen_cards
 
 CERTAIN = 64
-LEFT, PARTNER, RIGHT = 1, 2, 3  # Seats, counted on from the one to act.
+ACES, TENS = 0x01010101 << ACE, 0x01010101 << TEN
 
 _MISSES_ALL = by_rank((64, 43, 27, 16, 9, 5, 2, 0))  # The chance that a seat has none of 0, 1, 2... unseen cards.
 
 
-@inline
-def own_hand(view: State) -> int:
-    hand: int = view.hands[view.to_act]
-    return hand
+class Reading(NamedTuple):
+    """What the seat to act works out once, before it weighs its cards. All but `taking` are card sets."""
+
+    hand: int
+    trumps: int  # The whole suit.
+    unseen: int
+    unseen_tops: int  # The strongest unseen card of each suit.
+    masters: int  # Own cards that no unseen card of their suit outranks.
+    exposed_tens: int  # Own plain tens whose ace is unseen.
+    left: int  # What the next seat may hold, then the partner, then the seat before.
+    partner: int
+    right: int
+    narrowed: int  # Cards that at most two of those can hold, then at most one.
+    placed: int
+    taking: bool
 
 
 @inline
-def unseen(view: State) -> int:
-    return unseen_cards(view, view.to_act)
+def read_table(view: State) -> Reading:
+    seat, trumps = view.to_act, suit_cards(view.trump)
+    hand, unseen = view.hands[seat], unseen_cards(view, seat)
+    tops, outranked = masters(unseen, view.trump), 0
+    for suit in range(4):
+        top = tops & suit_cards(suit)
+        outranked |= (top != 0) * suit_cards(suit) & ~cards_above(lowest(top), view.trump)
+    # A taker who can have the jack of trumps usually does.
+    jack = (view.taker != seat) * possible_cards(view, seat, view.taker) & 1 << (8 * view.trump + JACK)
+    left, partner, right = _may_hold(view, 1, jack), _may_hold(view, 2, jack), _may_hold(view, 3, jack)
+    return Reading(
+        hand,
+        trumps,
+        unseen,
+        tops,
+        hand & ~outranked,
+        hand & tens_under(unseen & ~trumps),
+        left,
+        partner,
+        right,
+        ~(left & partner & right),
+        ~(left & partner | left & right | partner & right),
+        side_of(view.taker) == side_of(seat),
+    )
 
 
 @inline
-def may_hold(view: State, other: int) -> int:
-    """The cards that another seat may hold, with the jack of trumps credited to a taker who can have it."""
-    seat = seat_after(view.to_act, other)
-    takers_jack = possible_cards(view, view.to_act, view.taker) & 1 << (8 * view.trump + JACK)
-    credited = takers_jack if seat != view.taker and view.taker != view.to_act else 0
-    return possible_cards(view, view.to_act, seat) & ~credited
+def _may_hold(view: State, steps: int, takers_cards: int) -> int:
+    other = seat_after(view.to_act, steps)
+    return possible_cards(view, view.to_act, other) & ~(0 if other == view.taker else takers_cards)
 
 
 @inline
-def opponents_may_hold(view: State) -> int:
-    return may_hold(view, LEFT) | may_hold(view, RIGHT)
+def tens_under(cards: int) -> int:
+    """The tens of the suits in which `cards` has the ace."""
+    return (cards & ACES) >> (ACE - TEN)
 
 
 @inline
-def is_master(view: State, card: int) -> bool:
-    """Whether no other seat can hold a stronger card of the suit."""
-    return unseen(view) & cards_above(card, view.trump) == 0
+def holds_any(seen: Reading, cards: int) -> int:
+    """The chance that a seat has one of these cards that it may hold. A card counts double if another seat cannot."""
+    weight = min(7, count(cards) + count(cards & seen.narrowed) + 7 * (cards & seen.placed != 0))
+    return CERTAIN - ((_MISSES_ALL >> (8 * weight)) & 0xFF)
 
 
 @inline
-def both(first: int, second: int) -> int:
-    return first * second // CERTAIN
+def ruffs(seen: Reading, may_hold: int, suit: int) -> int:
+    """The chance that a seat is void in a suit and has a trump."""
+    void = CERTAIN - holds_any(seen, may_hold & suit_cards(suit))
+    return void * holds_any(seen, may_hold & seen.trumps & ~suit_cards(suit)) // CERTAIN
 
 
 @inline
 def either(first: int, second: int) -> int:
-    return first + second - both(first, second)
-
-
-@inline
-def lacks(view: State, other: int, cards: int) -> int:
-    """The chance that a seat holds none of `cards`. A card counts for more the fewer seats can have it."""
-    left, partner, right = may_hold(view, LEFT), may_hold(view, PARTNER), may_hold(view, RIGHT)
-    anywhere, shared = left & partner & right, (left & partner) | (left & right) | (partner & right)
-    cards &= may_hold(view, other)
-    weight = 7 if cards & ~shared else min(7, count(cards) + count(cards & ~anywhere))
-    return (_MISSES_ALL >> (8 * weight)) & 0xFF
-
-
-@inline
-def holds(view: State, other: int, cards: int) -> int:
-    return CERTAIN - lacks(view, other, cards)
-
-
-@inline
-def ruffs(view: State, other: int, led: int) -> int:
-    """The chance that a seat is void in a plain suit and has a trump for it."""
-    return both(lacks(view, other, suit_cards(led)), holds(view, other, suit_cards(view.trump)))
-
-
-@inline
-def beats(view: State, other: int, led: int, best: int) -> int:
-    """The chance that a seat still to play can take the trick from `best`."""
-    higher = holds(view, other, cards_above(best, view.trump))
-    if led == view.trump:
-        return higher
-    if suit_of(best) == led:
-        return min(CERTAIN, higher + ruffs(view, other, led))
-    return both(lacks(view, other, suit_cards(led)), higher)
-
-
-@inline
-def top_card(cards: int, suit: int, trump: int) -> int:
-    """The strongest of `cards` in a suit, as a set of one card or none."""
-    ranks = (cards >> (8 * suit)) & 0xFF
-    honours = (1 << JACK | 1 << NINE) if suit == trump else 0
-    for group in (honours, 1 << ACE | 1 << TEN):
-        ranks = ranks & group if ranks & group else ranks
-    return _highest_rank(ranks) << (8 * suit)
-
-
-@inline
-def _highest_rank(ranks: int) -> int:
-    for shift in (1, 2, 4):
-        ranks |= ranks >> shift
-    return ranks & ~(ranks >> 1)
-
-
-@inline
-def partner_rescues(view: State, led: int, best: int) -> int:
-    """The chance that the partner, still to play, wins a trick in which `best` is the card to beat."""
-    top = top_card(unseen(view), led, view.trump) & cards_beating(best, view.trump)
-    by_ruffing = 0 if led == view.trump else ruffs(view, PARTNER, led)
-    return min(CERTAIN, holds(view, PARTNER, top) + by_ruffing)
-
-
-@inline
-def guarded_second(view: State, cards: int, suit: int) -> bool:
-    """Whether the best of `cards` in a suit has one unseen card above it, and a small card to give to that one."""
-    top = top_card(cards, suit, view.trump)
-    return count(cards & suit_cards(suit)) > 1 and count(unseen(view) & cards_above(lowest(top), view.trump)) == 1
+    return first + second - first * second // CERTAIN

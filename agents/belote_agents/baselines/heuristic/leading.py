@@ -1,106 +1,72 @@
 """Choosing the first card of a trick."""
 
-from belote_agents.baselines.heuristic.inference import (
-    CERTAIN,
-    LEFT,
-    PARTNER,
-    RIGHT,
-    both,
-    either,
-    guarded_second,
-    is_master,
-    lacks,
-    may_hold,
-    opponents_may_hold,
-    own_hand,
-    partner_rescues,
-    ruffs,
-    top_card,
-    unseen,
-)
-from belote_env.engine.cards import ACE, TEN, card_points, card_power, contains, count, lowest, suit_cards, suit_of
+from belote_agents.baselines.heuristic.inference import CERTAIN, Reading, either, holds_any, ruffs, tens_under
+from belote_env.engine.cards import card_points, card_power, cards_above, contains, count, suit_cards, suit_of
 from belote_env.engine.jit import inline
-from belote_env.engine.state import State, seat_after, side_of
-
-_ACES = 0x01010101 << ACE
+from belote_env.engine.state import State
 
 
 @inline
-def tens_under_live_aces(view: State) -> int:
+def tens_under_live_aces(seen: Reading) -> int:
     """The plain tens whose ace an opponent may hold."""
-    return (opponents_may_hold(view) & _ACES & ~suit_cards(view.trump)) >> (ACE - TEN)
+    return tens_under((seen.left | seen.right) & ~seen.trumps)
 
 
 @inline
-def trump_lead_merit(view: State, card: int) -> int:
-    hand, trumps = own_hand(view), suit_cards(view.trump)
-    length, out = count(hand & trumps), count(unseen(view) & trumps)
-    taking = side_of(view.taker) == side_of(view.to_act)
-    draws = opponents_may_hold(view) & trumps != 0
-    master, points = is_master(view, card), card_points(card, view.trump)
-    partner_wins = partner_rescues(view, view.trump, card)
-    top = lowest(top_card(hand, view.trump, view.trump))
+def trump_lead_merit(view: State, seen: Reading, card: int) -> int:
+    length, out = count(seen.hand & seen.trumps), count(seen.unseen & seen.trumps)
+    holders = (seen.left & seen.trumps != 0) + (seen.right & seen.trumps != 0)
+    draws, has_master = holders > 0, seen.masters & seen.trumps != 0
+    master, points = contains(seen.masters, card), card_points(card, view.trump)
+    partner_wins = holds_any(seen, seen.partner & seen.unseen_tops & cards_above(card, view.trump))
     merit = 0
-    merit -= 19 * 1
-    merit += 115 * (draws and taking and master)  # The takers draw trumps from the top.
-    merit -= 25 * (draws and master)
-    merit += 75 * (draws and taking)
-    merit += 54 * (draws and taking and view.taker != view.to_act)  # The taker's partner plays trumps to them.
-    merit -= 131 * (not draws)  # Once the opponents have none, trumps are for ruffing and the last trick.
-    merit -= 34 * (not draws and out > 0)
-    merit += 12 * draws * length
-    merit += 0 * draws * out
+    merit -= 411 * (not draws)  # Once the opponents have none, trumps are for ruffing and the last trick.
+    merit -= 20 * draws
+    merit += 115 * draws * seen.taking  # The takers draw trumps...
+    merit += 78 * draws * seen.taking * master  # ...from the top...
+    merit += 56 * draws * seen.taking * (view.taker != view.to_act)  # ...and the taker's partner helps.
+    merit += 171 * draws * count(seen.masters & ~seen.trumps)  # Plain masters need the ruffs gone.
+    merit += 83 * draws * length
+    merit += 295 * draws * (length > out)
+    merit -= 284 * (holders == 1)  # Two of our trumps for one of theirs is a poor trade...
+    merit += 441 * draws * (seen.partner & seen.trumps == 0)  # ...and one for two a good one.
+    merit -= 305 * (out == 1) * (not has_master)  # The last trump out is a master: leave it.
+    merit -= 439 * has_master * (not master)
     merit -= 24 * (length == 1)
-    merit += 41 * (draws and length > out)
-    merit += 57 * draws * count(hand & _ACES & ~trumps)  # Aces need the ruffs gone.
-    merit += 3 * (draws and master and out == 1)
-    merit -= 63 * (out == 1 and not is_master(view, top))  # The last trump out is a master: leave it.
-    merit -= 69 * (not master and is_master(view, top))
-    merit -= 9 * (card != top and guarded_second(view, hand, view.trump))
-    merit += 98 * partner_wins // CERTAIN
-    merit -= 138 * (may_hold(view, LEFT) & trumps == 0 or may_hold(view, RIGHT) & trumps == 0) * draws
-    merit += 118 * (may_hold(view, PARTNER) & trumps == 0) * draws
-    merit -= 18 * (not master) * points * (CERTAIN - partner_wins) // CERTAIN
-    merit -= 8 * (not master) * points * partner_wins // CERTAIN
-    merit += 0 * master * points
-    merit -= 52 * (view.num_played == 24 and length == 1)  # Keep the last trump for the last trick.
+    merit -= 137 * (length == 1) * (view.num_played == 24)  # Keep the last trump for the last trick.
+    merit += 293 * partner_wins // CERTAIN
+    merit += 12 * points * partner_wins // CERTAIN
+    merit -= 45 * points * (not master)
+    merit -= 5 * points * master
     return merit
 
 
 @inline
-def plain_lead_merit(view: State, card: int) -> int:
-    hand, suit, trumps = own_hand(view), suit_of(card), suit_cards(view.trump)
-    length, out = count(hand & suit_cards(suit)), count(unseen(view) & suit_cards(suit))
-    taking = side_of(view.taker) == side_of(view.to_act)
-    master, points = is_master(view, card), card_points(card, view.trump)
-    ruffed = either(ruffs(view, LEFT, suit), ruffs(view, RIGHT, suit))
-    partner_ruffs = ruffs(view, PARTNER, suit)
-    wins = both(CERTAIN - ruffed, CERTAIN if master else partner_rescues(view, suit, card))
-    top = lowest(top_card(hand, suit, view.trump))
+def plain_lead_merit(view: State, seen: Reading, card: int) -> int:
+    suit = suit_of(card)
+    cards = suit_cards(suit)
+    length, out = count(seen.hand & cards), count(seen.unseen & cards)
+    master, points = contains(seen.masters, card), card_points(card, view.trump)
+    ruffed = either(ruffs(seen, seen.left, suit), ruffs(seen, seen.right, suit))
+    partner_ruffs = ruffs(seen, seen.partner, suit)
+    partner_wins = either(partner_ruffs, holds_any(seen, seen.partner & seen.unseen_tops & cards))
+    wins = (CERTAIN - ruffed) * max(CERTAIN * master, partner_wins) // CERTAIN
     merit = 0
-    merit += 75 * wins // CERTAIN
-    merit += 7 * points * wins // CERTAIN
-    merit -= 12 * points * (CERTAIN - wins) // CERTAIN
-    merit += 16 * master
-    merit -= 18 * (master and taking)
-    merit += 33 * (master and opponents_may_hold(view) & trumps == 0)
-    merit -= 1 * (master and length > 1 and is_master(view, lowest(top_card(hand & ~(1 << top), suit, view.trump))))
-    merit -= 16 * master * out
-    merit += 178 * ruffed // CERTAIN
-    merit -= 22 * taking * ruffed // CERTAIN
-    merit -= 16 * count(hand & trumps) * ruffed // CERTAIN  # Force out the opponents' trumps.
-    merit += 139 * partner_ruffs // CERTAIN
-    merit += 17 * (view.taker == seat_after(view.to_act, PARTNER)) * partner_ruffs // CERTAIN
-    merit += 209 * lacks(view, RIGHT, suit_cards(suit)) * partner_ruffs // CERTAIN // CERTAIN
-    merit += 81 * ruffs(view, RIGHT, suit) // CERTAIN
-    merit += 34 * length
-    merit += 57 * (out == 0)
-    merit -= 36 * (length == 1 and hand & trumps != 0 and not master)  # A singleton prepares a ruff.
-    merit -= 140 * (not master and is_master(view, top))  # Do not underlead a master.
-    merit += 35 * guarded_second(view, hand, suit)  # Wait for the ace to be led to a guarded ten.
-    merit -= 2 * (length == 2 and guarded_second(view, hand, suit))
-    merit -= 9 * (not master and contains(unseen(view), 8 * suit + TEN))
-    merit += 12 * (not master and contains(unseen(view), 8 * suit + ACE))
-    merit += 12 * (not master and view.played[seat_after(view.to_act, PARTNER)] & suit_cards(suit) != 0)
-    merit -= 4 * card_power(card, view.trump)
+    merit += 267 * wins // CERTAIN
+    merit += 38 * points * wins // CERTAIN  # Cash masters while they stand...
+    merit -= 16 * points  # ...and otherwise lead cheaply.
+    merit += 104 * master
+    merit += 123 * master * ((seen.left | seen.right) & seen.trumps == 0)
+    merit -= 51 * master * out
+    merit += 616 * ruffed // CERTAIN  # Make the opponents spend trumps on small cards.
+    merit -= 162 * seen.taking * ruffed // CERTAIN
+    merit += 56 * partner_ruffs // CERTAIN  # Give the partner a ruff.
+    merit += 109 * length
+    merit += 122 * (out == 0)
+    merit -= 21 * (length == 1) * (seen.hand & seen.trumps != 0) * (not master)
+    merit -= 321 * (seen.masters & cards != 0) * (not master)  # Do not underlead a master.
+    merit += 27 * (seen.exposed_tens & cards != 0)  # Drive out the ace above a ten.
+    merit -= 48 * (seen.exposed_tens & cards != 0) * (length == 2)
+    merit -= 28 * card_power(card, view.trump)
+    merit -= 2 * (count(seen.unseen & cards_above(card, view.trump)) == 1)
     return merit
