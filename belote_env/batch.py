@@ -1,6 +1,6 @@
 """Thousands of games stepped in one compiled call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
@@ -210,7 +210,7 @@ class BatchEnv:
         )
 
     def _checked_decks(self, decks: Sequence[DeckLike] | Array) -> list[list[int]]:
-        if isinstance(decks, str) or len(decks) != self.num_games:
+        if isinstance(decks, str) or not isinstance(decks, Sized) or len(decks) != self.num_games:
             raise ValueError(f"decks must be a list of {self.num_games} decks, one for each game.")
         parsed = []
         for game, deck in enumerate(decks):

@@ -1,5 +1,7 @@
 """One deal, with every card in sight."""
 
+from collections.abc import Sized
+
 from belote_env.engine.cards import PASS, members
 from belote_env.engine.dealing import start_deal
 from belote_env.engine.episode import first_dealer
@@ -36,7 +38,7 @@ class Deal(Table):
         carried: int = 0,
     ) -> None:
         self._adopt(blank_states(1, Rules.of(rules)))
-        if len(totals) != 2:
+        if not isinstance(totals, Sized) or len(totals) != 2:
             raise ValueError(f"The totals are two numbers, one for each side, not {totals!r}.")
         self._state["deck"] = parse_deck(deck)
         self._state["totals"] = [whole_number("A match total", total, 0, 2 * MAX_TARGET) for total in totals]

@@ -1,5 +1,6 @@
 """Where batched kernels run. `Cpu` is here; `belote_env.cuda.Cuda` has the same methods."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -28,6 +29,10 @@ def _step_and_expand(
 @cache
 def _thread_pool(threads: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix="belote")
+
+
+if hasattr(os, "register_at_fork"):  # A forked child inherits the pools but not their threads, and would wait for ever.
+    os.register_at_fork(after_in_child=_thread_pool.cache_clear)
 
 
 class Cpu:
