@@ -1,0 +1,74 @@
+"""Each case runs a tiny package in new processes, because a stale or unusable cache shows only there."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import belote_env
+from belote_env.engine import jit
+
+CALLEE = "from belote_toy.jit import inline\n\n@inline\ndef bonus():\n    return {bonus}\n"
+CALLER = """
+from belote_toy.callee import bonus
+from belote_toy.jit import jit
+
+@jit
+def total(points):
+    return points + bonus()
+"""
+REPORT = "from belote_toy.caller import total; print(total(152), len(total.stats.cache_hits))"
+
+
+@pytest.fixture
+def package(tmp_path):
+    folder = tmp_path / "belote_toy"
+    folder.mkdir()
+    shutil.copy(jit.__file__, folder)
+    (folder / "__init__.py").touch()
+    (folder / "callee.py").write_text(CALLEE.format(bonus=10))
+    (folder / "caller.py").write_text(CALLER)
+    return folder
+
+
+def printed(code, folder, **variables):
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"} | variables
+    command = [sys.executable, "-B", "-c", code]
+    finished = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stderr
+    return finished.stdout.split()
+
+
+def test_the_cache_is_reused_until_a_callee_in_another_file_changes(package):
+    assert printed(REPORT, package.parent) == ["162", "0"]
+    assert printed(REPORT, package.parent) == ["162", "1"]
+    (package / "callee.py").write_text(CALLEE.format(bonus=20))
+    assert printed(REPORT, package.parent) == ["172", "0"]
+
+
+def test_code_runs_with_no_writable_cache_folder(package):
+    blocked = package / "__pycache__"
+    blocked.touch()  # A file in the folder's place stops even the superuser.
+    assert printed(REPORT, package.parent, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == ["162", "0"]
+    assert not list(package.parent.rglob("*.nbi"))
+
+
+def test_a_new_process_plays_from_the_warm_cache(tmp_path):
+    code = """
+import belote_env
+from belote_env.engine.single import step_game
+env = belote_env.env()
+env.reset(seed=1)
+while not env.deal.is_over:
+    env.step(env.view().legal_actions()[-1])
+scores = env.deal.scores
+"""
+    here = {}
+    exec(code, here)
+    cache = {name: value for name, value in os.environ.items() if name == "NUMBA_CACHE_DIR"}
+    source = str(Path(belote_env.__file__).parents[1])
+    output = printed(code + "print(*scores, len(step_game.stats.cache_hits))", tmp_path, PYTHONPATH=source, **cache)
+    assert output == [*map(str, here["scores"]), "1"]

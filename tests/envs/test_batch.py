@@ -1,0 +1,272 @@
+import copy
+import multiprocessing
+import pickle
+
+import numpy as np
+import pytest
+
+import belote_env
+from belote_env import BatchEnv, Deal, IllegalActionError, Match
+from reference import CARDS
+from sample_games import allowed, random_actions
+
+FIELDS = ("observation", "action_mask", "to_act", "reward", "terminated", "truncated", "done", "final_observation")
+MATCHES = {"episode": "match", "rules": {"target": 200, "tie": "litige"}}
+
+
+def arrays(step):
+    return {field: getattr(step, field) for field in FIELDS}
+
+
+def play(batch, step, turns):
+    rng, steps = np.random.default_rng(0), [step]
+    for _ in range(turns):
+        steps.append(batch.step(random_actions(steps[-1].action_mask, rng)))
+    return steps
+
+
+def assert_same_steps(first, second):
+    for one, other in zip(first, second, strict=True):
+        assert [field for field in FIELDS if not np.array_equal(getattr(one, field), getattr(other, field))] == []
+
+
+def test_a_step_has_the_documented_shapes_and_types():
+    batch = BatchEnv(5, seed=1)
+    for step in play(batch, batch.reset(), 1):
+        assert {field: (array.shape, array.dtype.name) for field, array in arrays(step).items()} == {
+            "observation": ((5, 512), "int8"),
+            "action_mask": ((5, 37), "int8"),
+            "to_act": ((5,), "int64"),
+            "reward": ((5, 2), "float32"),
+            "terminated": ((5,), "bool"),
+            "truncated": ((5,), "bool"),
+            "done": ((5,), "bool"),
+            "final_observation": ((5, 512), "int8"),
+        }
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"rules": "ffb", "reward": "trick", "suit_order": "trump_first"},
+        {"reward": "win", "suit_order": "sorted", "encoding": "history"},
+        MATCHES | {"reward": "win"},
+        MATCHES | {"reward": "trick", "suit_order": "sorted", "encoding": "history"},
+    ],
+)
+def test_slot_0_plays_the_same_games_as_the_aec_env(options):
+    batch, env = BatchEnv(3, seed=5, **options), belote_env.env(**options)
+    step, rng, endings = batch.reset(), np.random.default_rng(0), 0
+    env.reset(seed=5)
+    while endings < 3:
+        mover, seen = env.agent_selection, env.last()[0]
+        assert mover == f"player_{step.to_act[0]}"
+        assert np.array_equal(step.observation[0], seen["observation"])
+        assert np.array_equal(step.action_mask[0], seen["action_mask"])
+        assert np.array_equal(batch.state()[0], env.state())
+        actions = random_actions(step.action_mask, rng)
+        step = batch.step(actions)
+        env.step(actions[0])
+        assert step.reward[0].tolist() == pytest.approx([env.rewards["player_0"], env.rewards["player_1"]])
+        assert (step.terminated[0], step.truncated[0]) == (env.terminations[mover], env.truncations[mover])
+        assert np.array_equal(step.final_observation[0], env.observe(mover)["observation"] * step.done[0])
+        if step.done[0]:
+            endings += 1
+            env.reset()
+
+
+def test_every_slot_plays_the_same_matches_as_match():
+    count, rules = 6, MATCHES["rules"]
+    batch, rng = BatchEnv(count, seed=2, **MATCHES), np.random.default_rng(0)
+    step, episodes = batch.reset(), [0] * count
+    matches = [Match(2, rules, slot=slot) for slot in range(count)]
+    while min(episodes) < 2:
+        assert list(batch.views()) == [match.view(match.to_act) for match in matches]
+        assert [allowed(mask) for mask in step.action_mask] == [match.legal_actions() for match in matches]
+        actions = random_actions(step.action_mask, rng)
+        step = batch.step(actions)
+        for slot, match in enumerate(matches):
+            deal = match.deal
+            match.apply(actions[slot])
+            assert step.reward[slot, 0] == pytest.approx((deal.scores[0] - deal.scores[1]) / 162)
+            assert step.done[slot] == match.is_over
+            if match.is_over:
+                episodes[slot] += 1
+                matches[slot] = Match(2, rules, slot=slot, episode=episodes[slot])
+
+
+@pytest.mark.parametrize("count", [1, 2, 201])
+def test_threads_change_nothing(count):
+    single, threaded = BatchEnv(count, seed=1), BatchEnv(count, seed=1, threads=3)
+    assert_same_steps(play(single, single.reset(), 45), play(threaded, threaded.reset(), 45))
+    assert np.array_equal(single.state(), threaded.state())
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_forked_child_can_step_a_threaded_batch():
+    batch = BatchEnv(4, threads=2)
+    batch.reset()
+    child = multiprocessing.get_context("fork").Process(target=batch.step, args=([32] * 4,), daemon=True)
+    batch.step([32] * 4)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_a_games_decks_depend_only_on_the_seed_its_slot_and_the_episode():
+    whole, part = BatchEnv(70, seed=2**64 - 1), BatchEnv(4, seed=2**64 - 1, first_slot=66)
+    whole.reset()
+    part.reset()
+    assert len({whole.deal(game).deck for game in range(70)}) == 70
+    assert [part.deal(game) for game in range(4)] == [whole.deal(66 + game) for game in range(4)]
+    for _ in range(8):
+        part.step([32] * 4)
+    whole.reset()
+    assert part.deal(1) == whole.deal(67) == Deal.from_seed(2**64 - 1, 67, episode=1)
+
+
+def test_a_seeded_reset_starts_over_and_keeps_the_options():
+    batch, fresh = BatchEnv(4, seed=1, first_slot=9, **MATCHES), BatchEnv(4, seed=2, first_slot=9, **MATCHES)
+    play(batch, batch.reset(), 50)
+    assert_same_steps(play(batch, batch.reset(seed=2), 50), play(fresh, fresh.reset(), 50))
+    assert_same_steps([batch.reset()], [fresh.reset()])
+
+
+def test_given_decks_and_dealers_replace_the_first_deal_only():
+    batch = BatchEnv(2, seed=1)
+    batch.reset(decks=[CARDS, " ".join(CARDS[::-1])], dealers=[2, 0])
+    assert [batch.deal(0), batch.deal(1)] == [Deal(CARDS, 2), Deal(CARDS[::-1], 0)]
+    for _ in range(8):
+        batch.step([32, 32])
+    assert batch.deal(1) == Deal.from_seed(1, 1, episode=1)
+    assert batch.reset(decks=np.tile(np.arange(32), (2, 1)), dealers=1).to_act.tolist() == [2, 2]
+
+
+def test_a_snapshot_restores_the_games_and_the_decks_to_come():
+    batch = BatchEnv(5, seed=1, **MATCHES)
+    step = play(batch, batch.reset(), 20)[-1]
+    snapshot = batch.snapshot()
+    future = play(batch, step, 150)[1:]
+    assert any(step.done.any() for step in future)
+    for other, saved in [(batch, snapshot), (BatchEnv(5, **MATCHES), pickle.loads(pickle.dumps(snapshot)))]:
+        restored = other.restore(saved)
+        assert np.array_equal(restored.observation, step.observation)
+        assert_same_steps(play(other, restored, 150)[1:], future)
+
+
+@pytest.mark.parametrize("other", [{"num_games": 4}, {"num_games": 5, "rules": "ffb"}])
+def test_a_snapshot_of_another_kind_of_batch_is_refused(other):
+    batch = BatchEnv(5)
+    batch.reset()
+    with pytest.raises(ValueError, match="Create a batch that matches"):
+        BatchEnv(**other).restore(batch.snapshot())
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])
+def test_a_batch_copies_and_pickles_mid_game(clone):
+    batch = BatchEnv(5, threads=2)
+    step = play(batch, batch.reset(), 20)[-1]
+    assert_same_steps(play(clone(batch), step, 60), play(batch, step, 60))
+
+
+def test_steps_keep_their_arrays_and_the_caller_may_write_to_them():
+    batch, twin, rng = BatchEnv(4, seed=1), BatchEnv(4, seed=1), np.random.default_rng(0)
+    kept = play(batch, batch.reset(), 80)
+    step = twin.reset()
+    for earlier in kept:
+        assert_same_steps([earlier], [step])
+        actions = random_actions(step.action_mask, rng)
+        for array in arrays(step).values():
+            array[:] = 1
+        step = twin.step(actions)
+
+
+def test_endless_passes_truncate_and_restart():
+    batch = BatchEnv(2, seed=1, episode="match", max_throw_ins=3)
+    batch.reset()
+    steps = [batch.step([32, 32]) for _ in range(48)]
+    assert [turn for turn, step in enumerate(steps, 1) if step.truncated.all() and step.done.all()] == [24, 48]
+    assert not any(step.terminated.any() or step.reward.any() for step in steps)
+    assert [steps[turn].to_act[0] for turn in (7, 15)] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("actions", "cause"),
+    [
+        ([32, 32, 0], "index 2 .*no game was stepped.*bidding is not over"),
+        ([32, 37, 32], "index 1 .*out of range"),
+        ([-32, 32, 32], "index 0 .*out of range"),
+        ([32, 32, 32 + 64], "index 2 .*out of range"),
+        ([32, 32 + 2**32, 32], "index 1 .*out of range"),
+        (np.array([32, 32, 2**63 + 32], np.uint64), "index 2 .*out of range"),
+        ([32, 32], r"shape \(3,\)"),
+        ([[32], [32], [32]], r"shape \(3,\)"),
+        (32, r"shape \(3,\)"),
+        ([32.0] * 3, "must be integers"),
+        (["pass"] * 3, "must be integers"),
+        ([True] * 3, "must be integers"),
+    ],
+)
+def test_one_bad_action_names_its_index_and_steps_no_game(actions, cause):
+    batch, untouched = BatchEnv(3, seed=1), BatchEnv(3, seed=1)
+    step = batch.reset()
+    with pytest.raises(IllegalActionError if "index" in cause else ValueError, match=cause):
+        batch.step(actions)
+    assert_same_steps(play(batch, step, 40), play(untouched, untouched.reset(), 40))
+
+
+def test_actions_may_be_any_integer_array():
+    batch = BatchEnv(3, seed=1)
+    batch.reset()
+    kinds = [np.full(3, 32, np.uint8), np.full(3, 32, ">i4"), np.full(6, 32)[::2], np.broadcast_to(32, 3), (32,) * 3]
+    for actions in kinds:
+        batch.step(actions)
+    assert batch.deal(2).actions == (32,) * len(kinds)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"decks": [CARDS]}, "list of 2 decks"),
+        ({"decks": " ".join(CARDS)}, "list of 2 decks"),
+        ({"decks": 5}, "list of 2 decks"),
+        ({"seed": 9, "decks": [CARDS, CARDS[1:]]}, "index 1: .*missing: 7S"),
+        ({"dealers": [0, 4]}, "dealer must be"),
+        ({"dealers": [0, 1, 2]}, "one seat, or 2 seats"),
+        ({"seed": -1}, "seed"),
+    ],
+)
+def test_a_bad_reset_changes_nothing(arguments, cause):
+    batch = BatchEnv(2, seed=1)
+    batch.reset()
+    batch.step([32, 32])
+    with pytest.raises(ValueError, match=cause):
+        batch.reset(**arguments)
+    assert batch.deal(0).actions == (32,)
+    batch.reset()
+    assert batch.deal(0) == Deal.from_seed(1, episode=1)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"num_games": 0}, "number of games"),
+        ({"threads": 0}, "threads"),
+        ({"device": "gpu"}, "Unknown device"),
+        ({"first_slot": -1}, "first_slot"),
+        ({"max_throw_ins": 0}, "max_throw_ins"),
+        ({"suit_order": "trump-first"}, "Did you mean 'trump_first'"),
+    ],
+)
+def test_a_bad_option_names_the_cause(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        BatchEnv(**{"num_games": 2} | options)
+
+
+def test_a_batch_must_be_reset_first():
+    batch = BatchEnv(1)
+    for call in (batch.state, batch.views, batch.snapshot, lambda: batch.step([32]), lambda: batch.deal(0)):
+        with pytest.raises(RuntimeError, match=r"Call reset\(\)"):
+            call()
