@@ -6,7 +6,11 @@ from typing import Annotated
 
 import typer
 
+from belote_app.commands.contests import arena, check_bot, show, suite, tournament
 from belote_app.commands.exploit import exploit
+from belote_app.commands.export import export
+from belote_app.commands.pages import replay, report
+from belote_app.commands.play import play
 from belote_app.commands.train import train
 
 app = typer.Typer(
@@ -20,6 +24,15 @@ app = typer.Typer(
 # Commands are registered here: app.command()(function)
 app.command()(train)
 app.command()(exploit)
+app.command()(arena)
+app.command()(tournament)
+app.command()(suite)
+app.command()(show)
+app.command()(check_bot)
+app.command()(export)
+app.command()(play)
+app.command()(replay)
+app.command()(report)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,0 +1,99 @@
+"""`belote-env play`."""
+
+import shlex
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from belote_app.terminal.saving import SavedMatch
+    from belote_env.match import Match
+
+_DEFAULT_BOT = "pretrained"
+
+
+def play(
+    opponents: Annotated[
+        str | None, typer.Option(help="Who plays against you. Default: pretrained.", metavar="AGENT")
+    ] = None,
+    partner: Annotated[
+        str | None, typer.Option(help="Who plays with you. Default: pretrained.", metavar="AGENT")
+    ] = None,
+    hints: Annotated[str, typer.Option(help="Who gives hints.", metavar="AGENT")] = _DEFAULT_BOT,
+    rules: Annotated[str | None, typer.Option(help="standard (the default) or ffb.", metavar="PRESET")] = None,
+    target: Annotated[int | None, typer.Option(help="The total that wins. Default: 1000.", metavar="N")] = None,
+    seed: Annotated[int | None, typer.Option(help="Names the decks. Default: a fresh one.", metavar="N")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A new file for the record. Default: match-N.jsonl.", metavar="FILE")
+    ] = None,
+    resume: Annotated[Path | None, typer.Option(help="Continue the match saved in this file.", metavar="FILE")] = None,
+    allow_code: Annotated[
+        bool, typer.Option("--allow-code", help="Allow a custom network, or outside bots named in a saved match.")
+    ] = False,
+    allow_cheating: Annotated[bool, typer.Option("--allow-cheating", help="Allow bots that see your hand.")] = False,
+) -> None:
+    """Play a match against bots in the terminal. It is saved after every move."""
+    from belote_agents.specs import make
+    from belote_app.advisers import make_adviser
+    from belote_app.terminal.game import Game
+    from belote_app.terminal.saving import PERSON_NAME, SavedMatch, read_unfinished
+    from belote_app.terminal.screen import Screen
+    from belote_env.records import GameRecord
+    from belote_env.seeding import derive_seed
+
+    if resume is None:
+        match = _new_match(seed, rules or "standard", target)
+        record = GameRecord(match, (PERSON_NAME, *[_DEFAULT_BOT] * 3))
+    elif any(option is not None for option in (rules, target, seed, out)):
+        raise ValueError(
+            "A resumed match keeps its rules, decks and file: leave out --rules, --target, --seed and --out."
+        )
+    else:
+        match, record = read_unfinished(resume)
+    asked = {1: opponents, 2: partner, 3: opponents}
+    specs = {seat: spec or _stored_bot(record.players[seat], allow_code) for seat, spec in asked.items()}
+    bots = {
+        seat: make(spec, derive_seed(match.seed, "play", seat), allow_code=allow_code, allow_cheating=allow_cheating)
+        for seat, spec in specs.items()
+    }
+    adviser = make_adviser(hints, derive_seed(match.seed, "hints"), allow_code=allow_code)
+    record = replace(record, players=(PERSON_NAME, *specs.values()))
+    saved = SavedMatch(resume, record) if resume else SavedMatch.create(out, record)
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  Importing it gives input() line editing.
+    screen = Screen()
+    try:
+        screen.welcome(record.players, match.rules.target)
+        Game(match, bots, adviser, screen, saved.save).play()
+    except EOFError:
+        screen.say()
+    finally:
+        screen.say(_farewell(match, saved))
+
+
+def _new_match(seed: int | None, preset: str, target: int | None) -> "Match":
+    from belote_env import Match, Rules
+
+    rules = Rules.of(preset)
+    return Match(seed, rules if target is None else replace(rules, target=target))
+
+
+def _stored_bot(spec: str, allow_code: bool) -> str:
+    from belote_agents.specs import runs_code
+
+    if runs_code(spec) and not allow_code:
+        raise ValueError(f"The saved match names the outside bot {spec!r}. If you trust it, pass --allow-code.")
+    return spec
+
+
+def _farewell(match: "Match", saved: "SavedMatch") -> str:
+    path = shlex.quote(str(saved.path))
+    next_step = f"Review it with: belote-env replay {path}"
+    if not match.is_over:
+        next_step = f"Continue with: belote-env play --resume {path}"
+    return f"\nThe match is saved in {saved.path}. {next_step}"

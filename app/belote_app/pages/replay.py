@@ -1,0 +1,79 @@
+"""The replay page. Whatever needs the rules is worked out here, so that its script only shows things."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from belote_agents.agent import Agent
+from belote_app.pages.page import render
+from belote_app.pages.review import review
+from belote_env.deal import Deal
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.records import read_records
+from belote_env.rendering import cards
+from belote_env.rendering.pictures import positions
+from belote_env.rendering.vector import svg_elements
+from belote_env.rendering.wording import RESULT_WORDS, action_label, in_hand_order, last_bid
+
+
+@dataclass(frozen=True)
+class ShownDeal:
+    deal: Deal
+    title: str
+    players: Sequence[str]
+
+
+def recorded_deals(path: Path) -> Iterator[ShownDeal]:
+    """The deals of a file of records, read only as far as they are asked for."""
+    for game, record in enumerate(read_records(path), 1):
+        for number, deal in enumerate(record.deals, 1):
+            title = f"Deal {game}" if isinstance(record.game, Deal) else f"Match {game}, deal {number}"
+            yield ShownDeal(deal, title, record.players or [f"seat {seat}" for seat in range(4)])
+
+
+def replay_page(
+    deals: Iterable[ShownDeal], *, title: str, note: str, agent: Agent | None, agent_name: str | None
+) -> str:
+    data = {
+        "labels": [action_label(action) for action in range(NUM_ACTIONS)],
+        "back": cards.BACK,
+        "agent": agent_name,
+        "deals": [_deal_data(shown, agent) for shown in deals],
+    }
+    faces = [
+        Markup(svg_elements(cards.card_shapes(card, cards.WIDTH / 2, cards.HEIGHT / 2)))
+        for card in range(cards.BACK + 1)
+    ]
+    return render("replay.html", title=title, note=note, data=data, faces=faces, card_size=(cards.WIDTH, cards.HEIGHT))
+
+
+def _deal_data(shown: ShownDeal, agent: Agent | None) -> dict[str, Any]:
+    deal = shown.deal
+    frames = [_frame(position) for position in positions(deal)]
+    for frame, action, choices in zip(frames, deal.actions, review(deal, agent), strict=False):
+        frame |= {"action": action, "choices": [asdict(choice) for choice in choices]}
+    ending = f"{RESULT_WORDS[deal.result]}: {deal.scores[0]} to {deal.scores[1]}" if deal.result else "Unfinished"
+    return {
+        "title": shown.title,
+        "players": list(shown.players),
+        "dealer": deal.dealer,
+        "turned": deal.turned,
+        "bids": len(deal.bids),
+        "totals": deal.totals,
+        "ending": ending,
+        "frames": frames,
+    }
+
+
+def _frame(position: Deal) -> dict[str, Any]:
+    return {
+        "seat": position.to_act,
+        "trump": position.trump,
+        "hands": [in_hand_order(hand, position.trump) for hand in position.hands],
+        "said": [last_bid(position, seat) if position.taker in (None, seat) else "" for seat in range(4)],
+        "trick": position.tricks[-1]._asdict() if position.plays else None,
+        "points": position.points,
+    }

@@ -1,0 +1,41 @@
+"""Every decision of a deal, with what each choice costs against the solver and what an agent thinks of it."""
+
+from dataclasses import dataclass
+
+from belote_agents.agent import Agent, probabilities, reset
+from belote_agents.solver import solve
+from belote_env.deal import Deal
+from belote_env.rendering.pictures import positions
+from belote_env.view import Views
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A legal action. `cost` is the card-point margin that it gives up with open cards; bids have none."""
+
+    action: int
+    cost: int | None
+    preference: float | None
+
+
+def review(deal: Deal, agent: Agent | None) -> list[list[Choice]]:
+    """The choices that were open before each action of the deal."""
+    if agent is not None:
+        reset(agent)
+    return [_choices(position, agent) for position in list(positions(deal))[:-1]]
+
+
+def _choices(position: Deal, agent: Agent | None) -> list[Choice]:
+    legal = position.legal_actions()
+    if len(legal) == 1:
+        return [Choice(legal[0], 0, None if agent is None else 1.0)]
+    values = solve(position) if position.phase == "playing" else {}
+    chances = None if agent is None else probabilities(agent, Views([position.view(position.to_act)]))[0]
+    return [
+        Choice(
+            action,
+            max(values.values()) - values[action] if values else None,
+            None if chances is None else round(float(chances[action]), 3),
+        )
+        for action in legal
+    ]
