@@ -82,6 +82,8 @@ class PolicyFile:
             for name in sorted(expected.keys() | found.keys()):
                 if expected.get(name) != found.get(name):
                     raise ValueError(f"the tensor {name} should have shape {expected.get(name)}, not {found.get(name)}")
+                if self.weights[name].dtype.kind != "f":  # The checksum covers the bytes, not their type.
+                    raise ValueError(f"the tensor {name} should be floating-point, not {self.weights[name].dtype}")
 
     def save(self, path: str | os.PathLike[str]) -> None:
         header = {
