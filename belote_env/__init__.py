@@ -5,8 +5,10 @@ from belote_env.batch import BatchEnv, Snapshot, Step
 from belote_env.deal import Deal
 from belote_env.encoding import Encoding, split_observation
 from belote_env.errors import IllegalActionError, NotationError
+from belote_env.imitation import record_arrays
 from belote_env.match import Match
 from belote_env.notation import action_name, parse_action
+from belote_env.records import GameRecord, RecordError, read_records, write_records
 from belote_env.rules import Rules
 from belote_env.seeding import seeded_deck
 from belote_env.table import Trick
@@ -19,9 +21,11 @@ __all__ = [
     "BeloteEnv",
     "Deal",
     "Encoding",
+    "GameRecord",
     "IllegalActionError",
     "Match",
     "NotationError",
+    "RecordError",
     "Rules",
     "Snapshot",
     "Step",
@@ -31,6 +35,9 @@ __all__ = [
     "action_name",
     "env",
     "parse_action",
+    "read_records",
+    "record_arrays",
     "seeded_deck",
     "split_observation",
+    "write_records",
 ]

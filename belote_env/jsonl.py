@@ -1,0 +1,92 @@
+"""Reading JSON from files and programs that may be damaged or hostile, within stated limits."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+MAX_LINE_BYTES = 1 << 20
+MAX_DEPTH = 16
+
+_GZIP_MAGIC = b"\x1f\x8b"
+# The closing quote is optional, so that an unfinished string is skipped once and not searched again from each quote.
+_STRINGS = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_BRACKETS = re.compile(r"[][{}]")
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """The lines of a plain or gzipped file that are not blank. An overlong one is cut just past the limit."""
+    with path.open("rb") as file:
+        lines = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file
+        number = 0
+        try:
+            while line := lines.readline(MAX_LINE_BYTES + 1):
+                number += 1
+                if line.removeprefix(b"\xef\xbb\xbf").strip() or len(line) > MAX_LINE_BYTES:
+                    yield number, line
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise ValueError(f"{path}, line {number + 1}: the compressed data is cut short or damaged.") from error
+
+
+def parse_object(data: bytes, *, max_bytes: int = MAX_LINE_BYTES) -> dict[str, Any]:
+    """One JSON object, with its own keys in lower case."""
+    if len(data) > max_bytes:
+        raise ValueError(f"it is longer than the limit of {max_bytes:,} bytes")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8 text; save it as UTF-8") from None
+    _check_depth(text)
+    try:
+        found = json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        place = f"character {error.pos + 1}"
+        raise ValueError(f"it is cut short or is not JSON ({error.msg.removesuffix(' at')} at {place})") from None
+    return lower_keys(found)
+
+
+def lower_keys(found: Any) -> dict[str, Any]:
+    if not isinstance(found, dict):
+        raise ValueError(f"expected a JSON object in braces, not {brief(found)}")
+    return _without_repeats([(key.strip().lower(), value) for key, value in found.items()])
+
+
+def check_format(fields: dict[str, Any], name: str, version: int) -> None:
+    """Refuse another kind of file, or a version that this package does not know."""
+    if str(fields.get("format")).strip().lower() != name:
+        raise ValueError(f'its "format" should be "{name}", not {brief(fields.get("format"))}')
+    found = fields.get("version")
+    if type(found) is not int or found < 1:
+        raise ValueError(f'its "version" should be {version}, not {brief(found)}')
+    if found > version:
+        raise ValueError(f"its format version is {found}, and this package reads up to {version}. Upgrade belote-env")
+
+
+def brief(value: Any, limit: int = 60) -> str:
+    """A value for a message: short, and free of control characters."""
+    text = repr(value)
+    return text if len(text) <= limit else f"{text[:limit]}..."
+
+
+def _check_depth(text: str) -> None:
+    if text.count("[") + text.count("{") <= MAX_DEPTH:
+        return
+    depth = 0
+    for bracket in _BRACKETS.finditer(_STRINGS.sub("", text)):
+        depth += 1 if bracket[0] in "[{" else -1
+        if depth > MAX_DEPTH:
+            raise ValueError(f"it nests deeper than the limit of {MAX_DEPTH} levels")
+        if depth < 0:
+            return  # The parser stops here too.
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise ValueError(f"the key {brief(key)} appears twice")
+        fields[key] = value
+    return fields
