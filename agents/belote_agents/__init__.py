@@ -8,15 +8,20 @@ from belote_agents.specs import make
 from belote_env.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from belote_agents.arena import head_to_head, load_result, run_suite, tournament
     from belote_agents.sampler import sample_deals
     from belote_agents.solver import best_line, solve, solve_batch
 
 # A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
 _HOMES: dict[str, str] = {
     "best_line": "solver",
+    "head_to_head": "arena",
+    "load_result": "arena",
+    "run_suite": "arena",
     "sample_deals": "sampler",
     "solve": "solver",
     "solve_batch": "solver",
+    "tournament": "arena",
 }
 __getattr__ = lazy_exports(__name__, _HOMES)
 _register_gymnasium()
@@ -24,8 +29,12 @@ _register_gymnasium()
 __all__ = [
     "Agent",
     "best_line",
+    "head_to_head",
+    "load_result",
     "make",
+    "run_suite",
     "sample_deals",
     "solve",
     "solve_batch",
+    "tournament",
 ]

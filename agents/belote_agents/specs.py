@@ -154,11 +154,14 @@ def _options(spec: str, bot: BuiltIn) -> dict[str, Any]:
     return options
 
 
-def load_policy(path: Path, *, seed: int, allow_code: bool = False, temperature: float = 0.0) -> Agent:
+def load_policy(
+    path: Path, *, seed: int, allow_code: bool = False, temperature: float = 0.0, policy: Any = None
+) -> Agent:
+    """The agent in a policy file. Pass its `PolicyFile` as `policy` if it has already been read."""
     from belote_agents.policy import PolicyAgent
     from belote_agents.policy_file import PolicyFile, PolicyFileError
 
-    policy = PolicyFile.load(path)
+    policy = policy or PolicyFile.load(path)
     agent = PolicyAgent(policy, seed, temperature=temperature, allow_code=allow_code)
     if policy.fallback is None:
         return agent

@@ -1,0 +1,160 @@
+"""Head-to-head contests and round-robin tournaments."""
+
+import itertools
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from belote_agents.arena import statistics
+from belote_agents.arena.entrants import Bot, Entrant
+from belote_agents.arena.half import worst_margin
+from belote_agents.arena.pairing import Pairing
+from belote_agents.arena.results import HeadToHeadResult, Rating, TournamentResult
+from belote_agents.arena.runner import Runner, running
+from belote_agents.arena.summary import common_fields, score
+from belote_agents.arena.tally import BINS
+from belote_agents.outside import DEFAULT_TIMEOUT
+from belote_env.errors import whole_number
+from belote_env.rules import RulesLike
+from belote_env.seeding import derive_seed
+
+DEFAULT_DEALS = 1000
+MAX_DEALS = 10**9
+ANCHOR = "basic-v1"
+
+
+def head_to_head(
+    a: Bot,
+    b: Bot,
+    *,
+    deals: int | None = None,
+    matches: int | None = None,
+    seed: int = 0,
+    rules: RulesLike = "standard",
+    partner: Bot | None = None,
+    bidder: Bot | None = None,
+    player: Bot | None = None,
+    solver_loss: bool = False,
+    workers: int = 1,
+    ray: str | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    record: str | os.PathLike[str] | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    progress: bool = False,
+    allow_code: bool = False,
+    allow_cheating: bool = False,
+) -> HeadToHeadResult:
+    """Play every deck twice, with the sides swapped, and give A's margin over B with its 95% interval.
+
+    Args:
+        a: A spec, as for `make`; a class or function that builds an agent from a seed; or an agent, which is copied
+            for each seat. `py:` and `cmd:` specs run in child processes. Objects run in this one, with no time limit.
+        b: Its opponent.
+        deals: The number of decks, 1,000 by default. Deck `i` is `Deal.from_seed(seed, i)`.
+        matches: Play this many duplicate matches in place of single deals. Match `i` is `Match(seed, slot=i)`.
+        seed: Names the decks and seeds the bots.
+        rules: A `Rules`, a preset's name or a mapping of switches.
+        partner: Seat this bot opposite each of the two, in place of a copy of themselves.
+        bidder: Let this bot bid at every seat, to compare card play alone.
+        player: Let this bot play the cards at every seat, to compare bidding alone.
+        solver_loss: Solve every position, to report the points that each bot's cards give up. This is slow.
+        workers: The number of processes. It does not change the result.
+        ray: Play on the Ray cluster at this address, or `"auto"` or `"local"`. It does not change the result.
+        timeout: The seconds that a `py:` or `cmd:` bot has for a decision.
+        record: Save every game to this new file, gzipped if its name ends in `.gz`.
+        checkpoint: Keep finished work in this file, and resume from it if it exists.
+        progress: Show progress on standard error.
+        allow_code: Let a policy file import its custom network.
+        allow_cheating: Allow bots that see every hand.
+    """
+    count = _count(deals, matches)
+    with running(
+        solver_loss=solver_loss,
+        workers=workers,
+        ray=ray,
+        timeout=timeout,
+        record=record,
+        checkpoint=checkpoint,
+        progress=progress,
+        allow_code=allow_code,
+        allow_cheating=allow_cheating,
+    ) as runner:
+        terms = runner.terms(seed, rules, matches is not None, partner=partner, bidder=bidder, player=player)
+        pairing = Pairing(runner.enter(a), runner.enter(b), count, terms)
+        tallies = runner.play([pairing])
+    fields = common_fields([pairing.first, pairing.second], [pairing], tallies)
+    return HeadToHeadResult(**vars(score(pairing, tallies[0])), **fields)
+
+
+def tournament(
+    bots: Iterable[Bot] | Mapping[str, Bot],
+    *,
+    deals: int | None = None,
+    matches: int | None = None,
+    seed: int = 0,
+    rules: RulesLike = "standard",
+    partner: Bot | None = None,
+    bidder: Bot | None = None,
+    player: Bot | None = None,
+    **options: Any,
+) -> TournamentResult:
+    """Play every pair of bots on the same decks, and rate them in points over `basic`, which is added if absent.
+
+    `bots` is a list, or a mapping from names to bots. The other arguments are those of `head_to_head`, and each
+    pairing gives the result that it would.
+    """
+    count = _count(deals, matches)
+    with running(**options) as runner:
+        terms = runner.terms(seed, rules, matches is not None, partner=partner, bidder=bidder, player=player)
+        entrants = enter_all(runner, bots)
+        if all(entrant.spec != ANCHOR for entrant in entrants):
+            entrants.append(runner.enter(ANCHOR, "basic" if all(e.name != "basic" for e in entrants) else ANCHOR))
+        if len(entrants) < 2:
+            raise ValueError("A tournament needs at least one bot besides basic.")
+        check_names(entrants)
+        pairs = list(itertools.combinations(range(len(entrants)), 2))
+        pairings = [Pairing(entrants[a], entrants[b], count, terms) for a, b in pairs]
+        tallies = runner.play(pairings)
+    bins = np.zeros((len(entrants), len(entrants), BINS))
+    for (a, b), tally in zip(pairs, tallies, strict=True):
+        bins[a, b], bins[b, a] = tally.bins, -tally.bins
+    anchor = [entrant.spec for entrant in entrants].index(ANCHOR)
+    points, intervals = statistics.ratings(
+        bins, count, anchor, derive_seed(terms.seed, "bootstrap"), worst_margin(pairings[0])
+    )
+    ratings = [
+        Rating(name=entrant.label, rating=round(rating, 9), ci95=(low, high), deals=count)
+        for entrant, rating, (low, high) in zip(entrants, points.tolist(), intervals.tolist(), strict=True)
+    ]
+    return TournamentResult(
+        **common_fields(entrants, pairings, tallies),
+        ratings=tuple(sorted(ratings, key=lambda rating: -rating.rating)),
+        scores=tuple(map(score, pairings, tallies)),
+        anchor=entrants[anchor].label,
+        deals=count,
+    )
+
+
+def enter_all(runner: Runner, bots: Iterable[Bot] | Mapping[str, Bot]) -> list[Entrant]:
+    if isinstance(bots, Mapping):
+        return [runner.enter(bot, str(name)) for name, bot in bots.items()]
+    if isinstance(bots, str) or not isinstance(bots, Iterable):
+        return [runner.enter(bots)]
+    return [runner.enter(bot) for bot in bots]
+
+
+def check_names(entrants: list[Entrant]) -> None:
+    for name, count in Counter(entrant.label for entrant in entrants).items():
+        if count > 1:
+            raise ValueError(f"Two bots are called {name!r}. Enter it once, or give each a name of its own.")
+
+
+def _count(deals: int | None, matches: int | None) -> int:
+    if matches is None:
+        return whole_number("The number of deals", DEFAULT_DEALS if deals is None else deals, 1, MAX_DEALS)
+    if deals is not None:
+        raise ValueError("Give a number of deals or a number of matches, not both.")
+    return whole_number("The number of matches", matches, 1, MAX_DEALS)

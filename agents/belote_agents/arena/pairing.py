@@ -1,0 +1,71 @@
+"""Two bots and the terms on which they meet: all that a worker needs to play any chunk of their decks."""
+
+from dataclasses import dataclass
+
+from belote_agents.agent import Agent, Paired
+from belote_agents.arena.entrants import Entrant
+from belote_env.rules import Rules
+from belote_env.seeding import derive_seed
+
+FIRST, SECOND, PARTNER = range(3)
+"""The roles in a pairing."""
+
+_DECKS_PER_CHUNK = {"batched": 4096, "single": 50, "search": 2}
+_DEALS_PER_MATCH = 8  # Roughly.
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What every pairing of a contest shares."""
+
+    seed: int
+    rules: Rules
+    matches: bool
+    timeout: float
+    solver_loss: bool
+    partner: Entrant | None
+    bidder: Entrant | None
+    player: Entrant | None
+
+    @property
+    def shared(self) -> dict[str, Entrant]:
+        """The bots that serve both sides."""
+        roles = {"partner": self.partner, "bidder": self.bidder, "player": self.player}
+        return {role: entrant for role, entrant in roles.items() if entrant}
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """`first` against `second` on `count` decks or matches. In half `h`, `first` holds side `h`."""
+
+    first: Entrant
+    second: Entrant
+    count: int
+    terms: Terms
+
+    @property
+    def entrants(self) -> list[Entrant]:
+        return [self.first, self.second, *self.terms.shared.values()]
+
+    @property
+    def chunk_size(self) -> int:
+        """Bots are seeded afresh for each chunk, so its size is part of the result and never depends on the machine."""
+        size = min(_DECKS_PER_CHUNK[entrant.pace] for entrant in self.entrants)
+        return max(1, size // _DEALS_PER_MATCH) if self.terms.matches else size
+
+    def role(self, half: int, seat: int) -> int:
+        return PARTNER if self.terms.partner and seat >= 2 else (seat + half) % 2
+
+    def entrant(self, role: int) -> Entrant:
+        return self.entrants[role]
+
+    def build(self, start: int, half: int, seat: int) -> Agent:
+        """A new agent, which holds this one seat for one half of the chunk that begins at `start`."""
+        terms = self.terms
+        agent = self.entrant(self.role(half, seat)).build(
+            derive_seed(terms.seed, "arena", start, half, seat), terms.timeout
+        )
+        common_seed = derive_seed(terms.seed, "common", start, seat)  # Alike in both halves, so that its luck cancels.
+        if terms.bidder:
+            return Paired(terms.bidder.build(common_seed, terms.timeout), agent)
+        return Paired(agent, terms.player.build(common_seed, terms.timeout)) if terms.player else agent

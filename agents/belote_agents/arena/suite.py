@@ -1,0 +1,87 @@
+"""Frozen benchmarks. Once released, a suite's rules, decks and opponents never change."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from belote_agents.arena.contests import check_names, enter_all
+from belote_agents.arena.entrants import Bot
+from belote_agents.arena.half import WORST_DEAL
+from belote_agents.arena.pairing import Pairing
+from belote_agents.arena.results import Rating, SuiteResult
+from belote_agents.arena.runner import running
+from belote_agents.arena.statistics import mean_interval
+from belote_agents.arena.summary import common_fields, score
+from belote_agents.arena.tally import Tally
+from belote_agents.specs import BUILT_INS, NEWEST
+from belote_env.errors import unknown, whole_number
+
+
+@dataclass(frozen=True)
+class Suite:
+    rules: str
+    seed: int
+    deals: int  # At most `tally.BINS`, so that each deck keeps its own total.
+    opponents: tuple[str, ...]
+
+
+SUITES = {"classic-v1": Suite("standard", 1_000_162_252, 1000, ("basic-v1", "heuristic-v1"))}
+
+
+def run_suite(
+    bots: Bot | Iterable[Bot] | Mapping[str, Bot],
+    *,
+    suite: str = "classic-v1",
+    deals: int | None = None,
+    search_deals: int | None = None,
+    **options: Any,
+) -> SuiteResult:
+    """Score one bot or several on a frozen suite: the mean duplicate margin over its opponents.
+
+    Args:
+        bots: A bot, a list of them, or a mapping from names to bots.
+        suite: The suite's name.
+        deals: Play only this many of its decks, from the first. The result is then marked as partial.
+        search_deals: The same, for the built-in search bots alone.
+        **options: The arguments of `head_to_head` from `solver_loss` on.
+    """
+    name = suite.strip().lower()
+    if name not in SUITES:
+        raise unknown("suite", suite, SUITES)
+    frozen = SUITES[name]
+    count = whole_number("The number of deals", frozen.deals if deals is None else deals, 1, frozen.deals)
+    search_count = count if search_deals is None else whole_number("The search deals", search_deals, 1, frozen.deals)
+    with running(**options) as runner:
+        terms = runner.terms(frozen.seed, frozen.rules)
+        entrants, opponents = enter_all(runner, bots), [runner.enter(spec) for spec in frozen.opponents]
+        if not entrants:
+            raise ValueError("Name at least one bot to score.")
+        check_names(entrants)
+        pairings = [
+            Pairing(entrant, opponent, search_count if entrant.pace == "search" else count, terms)
+            for entrant in entrants
+            for opponent in opponents
+        ]
+        tallies = runner.play(pairings)
+    each = len(opponents)
+    ratings = [_rating(bot.label, tallies[row * each : (row + 1) * each]) for row, bot in enumerate(entrants)]
+    return SuiteResult(
+        **common_fields(entrants, pairings, tallies),
+        ratings=tuple(sorted(ratings, key=lambda rating: -rating.rating)),
+        scores=tuple(map(score, pairings, tallies)),
+        suite=name,
+        opponents=frozen.opponents,
+        deals=frozen.deals,
+    )
+
+
+def built_in_bots(allow_cheating: bool) -> list[str]:
+    """The newest version of every built-in bot."""
+    return [name for name in NEWEST.values() if allow_cheating or not BUILT_INS[name].cheats]
+
+
+def _rating(name: str, tallies: list[Tally]) -> Rating:
+    decks, plays = tallies[0].decks, 2 * len(tallies)
+    by_deck = sum((tally.bins for tally in tallies[1:]), tallies[0].bins)
+    total, squares = int(by_deck.sum()) / plays, int(by_deck @ by_deck) / plays**2
+    return Rating(name=name, rating=total / decks, ci95=mean_interval(decks, total, squares, WORST_DEAL), deals=decks)

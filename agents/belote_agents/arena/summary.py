@@ -1,0 +1,83 @@
+"""From tallies to the parts of a result."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import belote_env
+from belote_agents.arena.entrants import Entrant
+from belote_agents.arena.half import worst_margin
+from belote_agents.arena.kernels import COUNTS
+from belote_agents.arena.pairing import FIRST, PARTNER, SECOND, Pairing
+from belote_agents.arena.results import BotReport, Score
+from belote_agents.arena.statistics import mean_interval, variance, win_rate_interval
+from belote_agents.arena.tally import Tally
+from belote_agents.outside.fault import FAULT_KINDS
+
+
+def score(pairing: Pairing, tally: Tally) -> Score:
+    decks, total, squares, play_squares, wins, win_squares = tally.sums.tolist()
+    independent = 2 * variance(2 * decks, total, play_squares)
+    matches = pairing.terms.matches
+    return Score(
+        a=pairing.first.label,
+        b=pairing.second.label,
+        margin=total / (2 * decks),
+        ci95=mean_interval(decks, total / 2, squares / 4, worst_margin(pairing)),
+        deals=decks,
+        win_rate=0.5 + wins / (4 * decks) if matches else None,
+        win_rate_ci95=win_rate_interval(decks, wins, win_squares) if matches else None,
+        variance_removed=1 - variance(decks, total, squares) / independent if decks > 1 and independent else None,
+    )
+
+
+def common_fields(entrants: Sequence[Entrant], pairings: Sequence[Pairing], tallies: Sequence[Tally]) -> dict[str, Any]:
+    """The fields that every `Result` has."""
+    terms = pairings[0].terms
+    reports = []
+    for entrant in [*entrants, *filter(None, [terms.partner])]:
+        places = [
+            (tally, role)
+            for pairing, tally in zip(pairings, tallies, strict=True)
+            for role, holder in ((FIRST, pairing.first), (SECOND, pairing.second), (PARTNER, terms.partner))
+            if holder is entrant
+        ]
+        reports.append(_report(entrant, places, terms.solver_loss))
+    return {
+        "unit": "match" if terms.matches else "deal",
+        "seed": terms.seed,
+        "rules": asdict(terms.rules),
+        "timeout": terms.timeout,
+        "shared": {role: bot.spec + (" (cheating)" if bot.cheats else "") for role, bot in terms.shared.items()},
+        "sha256": {path: sha for bot in [*entrants, *terms.shared.values()] for path, sha in bot.hashes.items()},
+        "package_version": belote_env.__version__,
+        "bots": tuple(reports),
+    }
+
+
+def _report(entrant: Entrant, places: list[tuple[Tally, int]], solver_loss: bool) -> BotReport:
+    counts = {name: sum(int(t.counts[role, column]) for t, role in places) for column, name in enumerate(COUNTS)}
+    faults = {kind: sum(int(t.faults[role, column]) for t, role in places) for column, kind in enumerate(FAULT_KINDS)}
+    contracts = counts["takes_round_one"] + counts["takes_round_two"]
+
+    def per(name: str, chances: int) -> float | None:
+        return counts[name] / chances if chances else None
+
+    return BotReport(
+        name=entrant.label,
+        spec=entrant.spec,
+        sha256=entrant.hashes,
+        cheats=entrant.cheats,
+        deals_played=counts["deals"],
+        take_rate_round_one=per("takes_round_one", counts["offers_round_one"]),
+        take_rate_round_two=per("takes_round_two", counts["offers_round_two"]),
+        contracts=contracts,
+        made_rate=per("made", contracts),
+        thrown_in_rate=per("thrown_in", counts["deals"]),
+        capots=counts["capots"],
+        points_lost_per_deal=per("points_lost", counts["deals"] - counts["thrown_in"]) if solver_loss else None,
+        faults={kind: count for kind, count in faults.items() if count},
+        fault_examples=tuple(example for tally, role in places for example in tally.examples[role])[:3],
+        decisions=counts["decisions"],
+        ms_per_decision=per("nanoseconds", counts["decisions"] * 10**6),
+    )

@@ -1,0 +1,97 @@
+"""Tournaments described in TOML."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from belote_agents.arena.results import first_problem
+from belote_agents.specs import built_in_name, policy_path, runs_code, split_spec
+from belote_env.errors import unknown
+from belote_env.jsonl import MAX_LINE_BYTES, check_format, lower_keys
+from belote_env.rules import Rules
+
+FORMAT = "belote-tournament"
+VERSION = 1
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+    format: str = FORMAT
+    version: int = VERSION
+    bots: list[str] | dict[str, str]
+    deals: int | None = None
+    matches: int | None = None
+    seed: int | None = None
+    rules: str | dict[str, Any] | None = None
+    partner: str | None = None
+    bidder: str | None = None
+    player: str | None = None
+    timeout: float | None = None
+    solver_loss: bool | None = None
+
+
+def read_tournament(path: Path, *, allow_code: bool) -> dict[str, Any]:
+    """The arguments for `tournament` that a file gives."""
+    try:
+        fields = lower_keys(_parse(path))
+        check_format({"format": FORMAT, "version": VERSION} | fields, FORMAT, VERSION)
+        for key in fields:
+            if key not in _Settings.model_fields:
+                raise unknown("setting", key, _Settings.model_fields)
+        settings = _Settings(**fields).model_dump(exclude_none=True, exclude={"format", "version"})
+        if "rules" in settings:
+            settings["rules"] = Rules.of(settings["rules"])
+
+        def located(spec: str) -> str:
+            if runs_code(spec) and not allow_code:
+                raise ValueError(f"{spec!r} runs outside code. If you trust the file, pass --allow-code")
+            return _beside(path.parent, spec)
+
+        bots = settings["bots"]
+        named = bots if isinstance(bots, dict) else {spec: spec for spec in bots}
+        if len(named) < len(bots):
+            raise ValueError("it lists a bot twice. To enter one twice, give each a name in a [bots] table")
+        settings["bots"] = {name: located(spec) for name, spec in named.items()}
+        return settings | {
+            role: located(settings[role]) for role in ("partner", "bidder", "player") if role in settings
+        }
+    except ValidationError as error:
+        is_bots = error.errors()[0]["loc"][0] == "bots"
+        reason = (
+            'it needs bots = ["spec", ...], or a [bots] table of name = "spec"' if is_bots else first_problem(error)
+        )
+        raise ValueError(f"Cannot read the tournament {path}: {reason}.") from None
+    except ValueError as error:
+        raise ValueError(f"Cannot read the tournament {path}: {str(error).rstrip('.')}.") from None
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        content = file.read(MAX_LINE_BYTES + 1)
+    if len(content) > MAX_LINE_BYTES:
+        raise ValueError(f"it is longer than the limit of {MAX_LINE_BYTES:,} bytes")
+    try:
+        text = content.decode("utf-8-sig")
+        if re.search(r"^(?:[^.=#\n]*+\.){100}", text, re.MULTILINE):  # The parser takes quadratic time on such a key.
+            raise RecursionError
+        return tomllib.loads(text)
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise ValueError("it nests too deeply") from None
+
+
+def _beside(folder: Path, spec: str) -> str:
+    """Prefer policy files that lie beside the tournament file, so that the folder can be moved or shared."""
+    if _is_policy(folder, spec):
+        return str(folder / spec)
+    parts = [str(folder / part) if _is_policy(folder, part) else part for part in split_spec(spec)]
+    return "+".join(parts) if parts != split_spec(spec) else spec
+
+
+def _is_policy(folder: Path, spec: str) -> bool:
+    return bool(spec and policy_path(str(folder / spec))) and not built_in_name(spec)

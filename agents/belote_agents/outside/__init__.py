@@ -1,0 +1,21 @@
+"""Bots from outside the package: Python classes, and programs in any language."""
+
+from belote_agents.agent import Agent
+from belote_agents.outside.python_bots import find_factory, instantiate
+
+DEFAULT_TIMEOUT = 10.0
+
+
+def make_outside(spec: str, seed: int) -> Agent:
+    """The agent for a `py:` or `cmd:` spec. A Python class is built in this process."""
+    if spec.startswith("py:"):
+        return instantiate(find_factory(spec.removeprefix("py:").strip()), seed)
+    return make_isolated(spec, seed, DEFAULT_TIMEOUT)
+
+
+def make_isolated(spec: str, seed: int, timeout: float) -> Agent:
+    """The agent for a `py:` or `cmd:` spec, in a process of its own. Its `close()` ends that process."""
+    from belote_agents.outside.programs import HostedAgent, ProgramAgent
+
+    prefix, _, target = spec.partition(":")
+    return (HostedAgent if prefix == "py" else ProgramAgent)(target.strip(), seed, timeout)

@@ -1,0 +1,78 @@
+"""Checking that an outside bot follows the protocol."""
+
+import random
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from belote_agents.outside import make_isolated
+from belote_agents.outside.fault import BotFault
+from belote_agents.outside.programs import ChildAgent
+from belote_agents.specs import CODE_PREFIXES
+from belote_env.deal import Deal
+from belote_env.view import View
+
+
+class Finding(NamedTuple):
+    """`status` is "ok", "warning" or "FAILED"."""
+
+    status: str
+    text: str
+
+
+def check_bot(spec: str, deals: int, timeout: float) -> Iterator[Finding]:
+    """Greet a bot, ask it for moves at every seat under both presets, close it, and see if a rerun is the same."""
+    if not spec.startswith(CODE_PREFIXES):
+        raise ValueError(f"Only outside bots speak the protocol. Write 'cmd:{spec}' for a program, or py:FILE:CLASS.")
+    games = [list(_positions(seat, rules, deals)) for seat, rules in enumerate(("standard", "ffb") * 2)]
+    runs: list[list[int]] = []
+    for run in range(2):
+        actions, slowest, left = [], 0.0, True
+        for seat, views in enumerate(games):
+            bot, view = make_isolated(spec, seat, timeout), None
+            assert isinstance(bot, ChildAgent)
+            try:
+                bot.start()
+                if run == seat == 0:
+                    yield Finding("ok", "It starts, and answers hello.")
+                for view in views:
+                    if len(view.actions) < 4:
+                        bot.reset()
+                    began = time.monotonic()
+                    actions.append(bot.act(view))
+                    slowest = max(slowest, time.monotonic() - began)
+            except BotFault as fault:
+                bot.close()
+                position = f"\nThe position:\n{view}" if view else ""
+                yield Finding("FAILED", f"{fault}{position}" + (f"\nIts standard error:\n{bot.log}" if bot.log else ""))
+                return
+            finally:
+                left &= bot.close()
+        runs.append(actions)
+        if run == 0:
+            yield Finding("ok", f"It gave {len(actions)} legal actions. The slowest took {slowest * 1000:.1f} ms.")
+            yield _advice(
+                left, "It exits when its input closes.", "It did not exit when its input closed, and was killed."
+            )
+    yield _advice(
+        runs[0] == runs[1],
+        "It plays the same when given the same seed.",
+        "It plays differently with the same seed, so its results cannot be reproduced. Use the seed in hello.",
+    )
+
+
+def _advice(followed: bool, praise: str, warning: str) -> Finding:
+    return Finding("ok", praise) if followed else Finding("warning", warning)
+
+
+def _positions(seat: int, rules: str, deals: int) -> Iterator[View]:
+    """One seat's turns in deals of random play, so that a bot that always passes is still made to play cards."""
+    chance = random.Random(seat)
+    for slot in range(-(-deals // 4)):
+        deal = Deal.from_seed(seat, slot, rules=rules)
+        passes = (3 * slot + 2 * seat) % 8  # Both rounds come up.
+        while not deal.is_over:
+            if deal.to_act == seat:
+                yield deal.view(seat)
+            legal = deal.legal_actions()
+            deal.apply(chance.choice(legal) if deal.trump is not None else legal[len(deal.bids) >= passes])

@@ -1,0 +1,110 @@
+"""The far end of a `py:` bot in a contest: the fork server, and the loop that each of its children runs."""
+
+import json
+import os
+import random
+import signal
+import socket
+import sys
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from belote_agents.agent import reset
+from belote_agents.outside import protocol
+from belote_agents.outside.fault import BotNotFound
+from belote_agents.outside.fork_server import MAX_REQUEST_BYTES
+from belote_agents.outside.python_bots import find_factory, instantiate
+from belote_env.deal import Deal
+from belote_env.engine.state import STATE
+from belote_env.jsonl import brief
+from belote_env.notation import action_name
+from belote_env.view import View
+
+
+def _explained(error: Exception) -> str:
+    traceback.print_exception(error)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {str(error)[:300]} ({frame.filename}, line {frame.lineno})"
+
+
+def _named(action: Any) -> str:
+    try:
+        return action_name(action)
+    except ValueError:
+        return brief(action)
+
+
+def _replies(reference: str, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+    messages = map(json.loads, lines)
+    seed = next(messages)["seed"]
+    random.seed(seed)
+    np.random.seed(seed)
+    try:
+        agent = instantiate(find_factory(reference), seed)
+    except Exception as error:
+        yield {"not_found": str(error)[:600]} if isinstance(error, BotNotFound) else {"error": _explained(error)}
+        return
+    yield {"version": protocol.VERSION}
+    game_is_new = False
+    for message in messages:
+        if message == protocol.NEW_GAME:
+            game_is_new = True
+            continue
+        state = np.frombuffer(bytearray.fromhex(message["view"]), STATE)
+        try:
+            if game_is_new:
+                game_is_new = False
+                reset(agent)
+            yield {"id": message["id"], "action": _named(agent.act(View(state, state["to_act"][0])))}
+        except Exception as error:
+            yield {"error": _explained(error)}
+
+
+def _host(request: dict[str, Any], pipes: list[int]) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    os.setpgid(0, request["group"])
+    # The protocol keeps private pipes, so that the bot may print, and reads nothing from standard input.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(pipes[2], 1)
+    os.dup2(pipes[2], 2)
+    sys.stdout = sys.stderr
+    os.chdir(request["folder"])
+    sys.path[:] = request["path"]
+    for pipe in pipes:
+        os.set_inheritable(pipe, False)
+    with os.fdopen(pipes[0], "rb") as requests, os.fdopen(pipes[1], "wb", buffering=0) as replies:
+        for reply in _replies(request["reference"], requests):
+            replies.write(protocol.encode(reply))
+
+
+def _serve() -> None:
+    deal = Deal.from_seed(0)  # Load the compiled code once, for all the children.
+    while not deal.is_over:
+        view = deal.view(deal.to_act)
+        protocol.describe(view)
+        deal.apply(view.legal_actions()[-1])
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    connection = socket.socket(fileno=0)
+    while True:
+        request, pipes, _, _ = socket.recv_fds(connection, MAX_REQUEST_BYTES, 3)
+        while request and not request.endswith(b"\n"):
+            request += connection.recv(MAX_REQUEST_BYTES) or b"\n"
+        if not request:
+            return
+        if os.fork() == 0:
+            try:
+                _host(json.loads(request), pipes)
+            finally:
+                os._exit(0)
+        for pipe in pipes:
+            os.close(pipe)
+        connection.send(b"!")
+
+
+if __name__ == "__main__":
+    with suppress(ConnectionError):
+        _serve()

@@ -1,0 +1,121 @@
+"""Agents that live in a child process."""
+
+import shlex
+import shutil
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from belote_agents.outside import protocol
+from belote_agents.outside.channel import Channel
+from belote_agents.outside.fault import BotFault, BotNotFound
+from belote_agents.outside.fork_server import FORK_SERVER
+from belote_env.seeding import derive_seed
+from belote_env.view import View
+
+
+class ChildAgent:
+    """Speaks the bot protocol. The process starts when it is first needed, and again after a fault."""
+
+    def __init__(self, target: str, seed: int, timeout: float) -> None:
+        self._target, self._seed, self._timeout = target, seed, timeout
+        self._channel: Channel | None = None
+        self._starts = self._requests = 0
+        self._game_is_new = True
+        self.log = ""
+
+    def _launch(self, group: int, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes] | None":
+        raise NotImplementedError
+
+    def _describe(self, view: View) -> dict[str, Any]:
+        return protocol.describe(view)
+
+    def start(self) -> Channel:
+        """Start the process and greet it, unless it is running."""
+        if self._channel is None:
+            self._channel, self._game_is_new = Channel(self._launch), True
+            self._starts += 1
+            hello = protocol.hello(derive_seed(self._seed, "start", self._starts))
+            try:
+                reply = protocol.read_reply(self._channel.ask(protocol.encode(hello), 3 * self._timeout + 2))
+                if "not_found" in reply:
+                    self._kill()
+                    raise BotNotFound(str(reply["not_found"]))
+                protocol.check_greeting(reply)
+            except BotFault as fault:
+                self._kill()
+                raise BotFault("startup", fault.detail) from None
+        return self._channel
+
+    def reset(self) -> None:
+        self._game_is_new = True
+
+    def act(self, view: View) -> int:
+        channel = self.start()
+        self._requests += 1
+        request = protocol.encode({"type": "act", "id": self._requests, **self._describe(view)})
+        if self._game_is_new:
+            request, self._game_is_new = protocol.encode(protocol.NEW_GAME) + request, False
+        try:
+            reply = protocol.read_reply(channel.ask(request, self._timeout))
+            return protocol.read_action(reply, self._requests, view.legal_actions())
+        except BotFault as fault:
+            if fault.kind not in ("illegal", "error"):  # After those two, requests and replies are still in step.
+                self._kill()
+            raise
+
+    def _kill(self) -> None:
+        if self._channel is not None:
+            self._channel.kill()
+            self.log, self._channel = self._channel.log, None
+
+    def close(self) -> bool:
+        """End the process. Returns whether it left by itself when its input closed."""
+        left = self._channel is None or self._channel.close()
+        self._kill()
+        return left
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_channel": None}  # A copy starts a process of its own.
+
+
+class ProgramAgent(ChildAgent):
+    """A command line, split as a shell would split it but run without one."""
+
+    def __init__(self, target: str, seed: int, timeout: float) -> None:
+        super().__init__(target, seed, timeout)
+        try:
+            self._command = shlex.split(target)
+        except ValueError as error:
+            raise BotNotFound(f"Cannot read the command {target!r}: {error}.") from None
+        if not self._command:
+            raise BotNotFound('A cmd: spec needs a command, as in "cmd:node bot.js".')
+        program = self._command[0]
+        if not shutil.which(program):
+            hint = f"Make it executable and write ./{program}" if Path(program).is_file() else "Check its name"
+            raise BotNotFound(f"Cannot run the program {program!r}. {hint}.")
+
+    def _launch(self, group: int, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes]":
+        try:
+            return subprocess.Popen(self._command, stdin=stdin, stdout=stdout, stderr=stderr, process_group=group)
+        except OSError as error:
+            raise BotNotFound(f"Cannot run the program {self._command[0]!r}: {error.strerror}.") from None
+
+
+class HostedAgent(ChildAgent):
+    """A Python class. Its host is sent the view's own bytes, from which hidden cards have been erased."""
+
+    def _launch(self, group: int, stdin: int, stdout: int, stderr: int) -> None:
+        FORK_SERVER.fork(self._target, group, [stdin, stdout, stderr])
+
+    def _describe(self, view: View) -> dict[str, Any]:
+        return {"view": view._states.tobytes().hex()}
+
+
+def check_loads(agent: object) -> None:
+    """Raise `BotNotFound` now for a Python class that cannot be imported. Any other fault is left for the contest."""
+    if isinstance(agent, HostedAgent):
+        with suppress(BotFault):
+            agent.start()
+        agent.close()

@@ -1,0 +1,77 @@
+"""The messages of the bot protocol, which docs/outside-bots.md describes."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from belote_agents.outside.channel import MAX_REPLY_BYTES
+from belote_agents.outside.fault import BotFault
+from belote_env.jsonl import brief, parse_object
+from belote_env.notation import ACTION_NAMES, SUITS, names, parse_action
+from belote_env.view import View
+
+PROTOCOL = "belote-bot"
+VERSION = 1
+NEW_GAME = {"type": "new_game"}
+
+
+def encode(message: dict[str, Any]) -> bytes:
+    return f"{json.dumps(message)}\n".encode()
+
+
+def hello(seed: int) -> dict[str, Any]:
+    return {"type": "hello", "protocol": PROTOCOL, "version": VERSION, "seed": seed % 2**31}
+
+
+def describe(view: View) -> dict[str, Any]:
+    """All that a seat knows, as JSON."""
+
+    def named(actions: Any) -> list[str]:
+        return [ACTION_NAMES[action] for action in actions]
+
+    return {
+        "seat": view.seat,
+        "legal": named(view.legal_actions()),
+        "hand": named(view.hand),
+        "opening_hand": named(view.opening_hand),
+        "phase": view.phase,
+        "dealer": view.dealer,
+        "turned": ACTION_NAMES[view.turned],
+        "bids": named(view.bids),
+        "taker": view.taker,
+        "trump": None if view.trump is None else SUITS[view.trump],
+        "tricks": [{"leader": t.leader, "cards": named(t.cards), "winner": t.winner} for t in view.tricks],
+        "trick": named(view.current_trick),
+        "belote_caller": view.belote_caller,
+        "points": view.points,
+        "totals": view.totals,
+        "carried": view.carried,
+        "rules": asdict(view.rules),
+    }
+
+
+def read_reply(line: bytes) -> dict[str, Any]:
+    try:
+        reply = parse_object(line, max_bytes=MAX_REPLY_BYTES)
+    except ValueError as error:
+        raise BotFault("protocol", f"cannot read {brief(line)}: {error}. Send logs to standard error.") from None
+    if reply.get("error") is not None:
+        raise BotFault("error", str(reply["error"]))
+    return reply
+
+
+def check_greeting(reply: dict[str, Any]) -> None:
+    if type(reply.get("version")) is not int or reply["version"] != VERSION:
+        raise BotFault("protocol", f'the reply to hello must hold "version": {VERSION}, but it was {brief(reply)}')
+
+
+def read_action(reply: dict[str, Any], request_id: int, legal: list[int]) -> int:
+    if type(reply.get("id")) is not int or reply["id"] != request_id or "action" not in reply:
+        raise BotFault("protocol", f'expected {{"id": {request_id}, "action": ...}}, but the reply was {brief(reply)}')
+    try:
+        action = parse_action(reply["action"])
+    except ValueError:
+        action = -1
+    if action not in legal:
+        raise BotFault("illegal", f"it chose {brief(reply['action'])}, but the legal actions were {names(legal)}")
+    return action

@@ -1,0 +1,44 @@
+"""Finding and building the Python class that a `py:` spec names."""
+
+import inspect
+from collections.abc import Callable
+from importlib.metadata import entry_points
+from typing import Any
+
+from belote_agents.agent import Agent
+from belote_agents.loading import load_object
+from belote_agents.outside.fault import BotNotFound
+
+ENTRY_POINT_GROUP = "belote_env.agents"
+
+
+def find_factory(reference: str) -> Callable[..., Any]:
+    """The class or function in `module:Name`, in `file.py:Name`, or behind an entry point's name."""
+    installed = entry_points(group=ENTRY_POINT_GROUP) if ":" not in reference else None
+    if installed is not None:
+        if reference not in installed.names:
+            raise BotNotFound(
+                f"No installed package offers the bot {reference!r} (found: {', '.join(installed.names) or 'none'}). "
+                "For a class of your own, write py:path/to/file.py:Class or py:package.module:Class."
+            )
+        reference = f"{installed[reference].module}:{installed[reference].attr}"
+    try:
+        factory: Callable[..., Any] = load_object(reference)
+    except ValueError as error:
+        raise BotNotFound(str(error)) from error
+    if not callable(factory):
+        raise BotNotFound(f"{reference} must be a class, or a function that returns an agent.")
+    return factory
+
+
+def instantiate(factory: Callable[..., Any], seed: int) -> Agent:
+    """Call a factory, with the seed if it has a parameter of that name or needs one argument."""
+    parameters = inspect.signature(factory).parameters
+    needed = [p for p in parameters.values() if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD]
+    name = getattr(factory, "__name__", type(factory).__name__)
+    if len(needed) > 1:
+        raise BotNotFound(f"{name} must take no arguments, or only a seed.")
+    agent = factory(seed) if needed else factory(seed=seed) if "seed" in parameters else factory()
+    if not isinstance(agent, Agent):
+        raise BotNotFound(f"{name} is not an agent: it needs a method act(self, view).")
+    return agent
