@@ -64,7 +64,9 @@ def without_lowest(cards: int) -> int:
 @inline
 def nth(cards: int, index: int) -> int:
     """The member with `index` lower members."""
-    for _ in range(index):
+    for skipped in range(3):  # No branch for small indices: a random one would be mispredicted at every move.
+        cards &= cards - (skipped < index)
+    for _ in range(3, index):
         cards = without_lowest(cards)
     return lowest(cards)
 
