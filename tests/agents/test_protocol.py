@@ -53,7 +53,7 @@ def test_an_illegal_action_names_the_agent_and_the_position(action):
 
 @pytest.mark.parametrize("answer", [[32, 32], [], [[32]], [32.0], [True], None, "pass"])
 def test_a_batch_of_the_wrong_shape_or_type_is_refused(answer):
-    with pytest.raises(ValueError, match="[Aa]ction"):
+    with pytest.raises(ValueError, match=r"[Aa]ction"):
         act_batch(Answers(answer), views(4)[:1])
 
 
