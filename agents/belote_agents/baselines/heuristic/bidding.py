@@ -1,6 +1,6 @@
 """Valuing a hand with the turned card."""
 
-from belote_agents.baselines.heuristic.inference import ACES, TENS, tens_under
+from belote_agents.baselines.heuristic.inference import ACES, tens_under
 from belote_env.engine.bidding import legal_bids
 from belote_env.engine.cards import (
     ACE,
@@ -30,27 +30,31 @@ def _take_merit(view: State, trump: int) -> int:
     trumps, plain = holding(cards, trump), cards & ~suit_cards(trump)
     length, jack, nine = count(trumps), contains(trumps, JACK), contains(trumps, NINE)
     turn, first_round, turned = view.passes & 3, view.passes < 4, rank_of(view.turned)
-    merit = 0
-    merit -= 800 * 1
-    merit += 232 * length
-    merit += 385 * jack
-    merit += 166 * nine
-    merit += 37 * contains(trumps, ACE)
-    merit += 41 * contains(trumps, TEN)
-    merit += 180 * contains(trumps, KING) * contains(trumps, QUEEN)  # Belote.
-    merit += 123 * jack * nine
-    merit += 71 * count(plain & ACES)
-    merit -= 24 * count(plain & TENS)
-    merit += 65 * count(plain & tens_under(plain))  # A ten behind its ace is a trick.
-    merit -= 79 * count(plain & _JACKS)  # A plain jack defends against a later take in its suit.
-    merit -= 45 * (turn == 0)  # The opening lead.
-    merit += 26 * (turn == 2)
-    merit += 217 * (turn == 3) * first_round
-    merit -= 57 * (turn == 3) * (not first_round)  # The dealer's second pass ends the deal at no cost.
-    merit -= 88 * first_round
-    merit += 615 * first_round * (turned == JACK)  # A pass offers the turned card to the next seat.
-    merit += 59 * first_round * (turned == NINE)
-    merit -= 24 * first_round * (turned != JACK) * (not jack) * turn  # Each pass makes the jack less likely to be out.
+    merit: int = -2379
+    # Trumps.
+    merit += 517 * length
+    merit += 694 * (length >= 3)
+    merit += 1258 * jack
+    merit += 607 * nine
+    merit += 864 * jack * nine
+    merit += 28 * (contains(trumps, ACE) + contains(trumps, TEN))
+    merit += 640 * contains(trumps, KING) * contains(trumps, QUEEN)  # Belote.
+    # Plain suits.
+    merit += 324 * count(plain & ACES)
+    merit += 262 * count(plain & ACES) * jack  # Aces are safer when the trumps can be drawn.
+    merit += 120 * count(plain & tens_under(plain))  # A ten behind its ace is a trick.
+    merit -= 250 * count(plain & _JACKS)  # A plain jack is worth more against a later take in its suit.
+    merit += 450 * (not first_round) * (turned == ACE)
+    # Seat and round. The more a pass offers the opponents, the lighter the take.
+    merit -= 344 * first_round
+    merit -= 278 * (turn == 0)
+    merit -= 146 * (not first_round) * turn
+    merit += 179 * (not first_round) * (turn == 3)
+    merit += 857 * first_round * (turn == 3)  # The next seat would name any suit.
+    merit += 1434 * first_round * (turned == JACK)
+    merit += 1330 * first_round * (turned == JACK) * (turn == 0)
+    merit += 280 * first_round * contains(1 << NINE | 1 << TEN | 1 << ACE, turned)
+    merit -= 184 * first_round * (not jack) * turn
     return merit
 
 

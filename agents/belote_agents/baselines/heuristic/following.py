@@ -8,13 +8,12 @@ from belote_env.engine.cards import (
     cards_beating,
     contains,
     count,
-    lowest,
     suit_cards,
     suit_of,
 )
 from belote_env.engine.jit import inline
 from belote_env.engine.play import partner_is_winning
-from belote_env.engine.state import State, side_of, trick_card, trick_size
+from belote_env.engine.state import State, seat_after, side_of, trick_card, trick_size
 
 
 @inline
@@ -49,16 +48,20 @@ def trick_merit(view: State, seen: Reading, card: int) -> int:
     """What a card does for this trick."""
     overtakes, side = contains(cards_beating(view.best_card, view.trump), card), side_of(view.to_act)
     wins = _chance_of_trick(view, seen, card if overtakes else view.best_card, overtakes | partner_is_winning(view))
-    points = card_points(card, view.trump)
-    merit = 0
-    merit += 430 * wins // CERTAIN
-    merit += 39 * view.trick_points * wins // CERTAIN
-    merit += 77 * points * wins // CERTAIN  # Feed points to a trick that the side is winning...
-    merit -= 39 * points  # ...and starve one that it is losing.
-    merit += 35 * (view.tricks[1 - side] == 0) * view.num_played * wins // CERTAIN  # Play for a capot.
-    merit -= 115 * overtakes * partner_is_winning(view)
-    merit += 269 * overtakes * (trick_size(view) < 3)  # Make the next seat pay to win.
-    merit -= 59 * overtakes * (view.taker == view.to_act)
+    points, last = card_points(card, view.trump), trick_size(view) == 3
+    merit: int = 0
+    merit += 341 * wins // CERTAIN
+    merit += 159 * view.trick_points * wins // CERTAIN
+    merit += 386 * (not last) * wins // CERTAIN  # More points are still to fall.
+    merit += 283 * points * wins // CERTAIN  # Feed points to a trick that the side is winning...
+    merit -= 129 * points  # ...and starve one that it is losing.
+    merit -= 58 * points * (trick_size(view) == 1)  # Second hand plays low.
+    merit += 46 * points * (not last) * (view.taker == seat_after(view.to_act, 1))
+    merit += 141 * (view.tricks[1 - side] == 0) * view.num_played * wins // CERTAIN  # Play for a capot...
+    merit += 1432 * (view.tricks[side] == 0) * (view.num_played >= 20) * wins // CERTAIN  # ...and against one.
+    merit += 896 * overtakes * (not last)  # Make the next seat pay to win.
+    merit -= 87 * overtakes * partner_is_winning(view)
+    merit -= 748 * overtakes * (view.taker == view.to_act)
     return merit
 
 
@@ -67,16 +70,18 @@ def spent_trump_merit(view: State, seen: Reading, card: int) -> int:
     """What parting with a trump does to later tricks."""
     rest = seen.hand & seen.trumps & ~(1 << card)
     master, contested = contains(seen.masters, card), (seen.left | seen.right) & seen.trumps != 0
-    bares_second = (count(rest) == 1) * (count(seen.unseen & cards_above(lowest(rest), view.trump)) == 1)
-    merit = 0
-    merit -= 527 * 1
-    merit -= 68 * card_power(card, view.trump)
-    merit -= 231 * master * contested  # A master trump is a sure trick later.
-    merit += 213 * master * contested * (rest & seen.masters != 0)
-    merit -= 17 * master * card_points(card, view.trump)
-    merit -= 12 * card_points(card, view.trump)  # Ruff with the points that could be drawn.
-    merit -= 38 * bares_second  # Keep the second-best trump guarded.
-    merit -= 162 * (view.taker == view.to_act)
+    merit: int = -1699
+    merit -= 234 * card_power(card, view.trump)
+    merit -= 67 * card_points(card, view.trump)
+    merit += 202 * (view.taker == view.to_act)
+    merit += 715 * (rest == 0)  # A lone trump would be drawn anyway.
+    merit -= 46 * master * card_points(card, view.trump)
+    merit -= 676 * master * contested  # A master trump is a sure trick later...
+    merit += 685 * master * contested * (rest & seen.masters != 0)  # ...but one of two can be spared.
+    merit -= 335 * master * (view.num_played >= 24)  # It would win the last trick.
+    merit += (
+        462 * (not master) * contested * (rest & cards_above(card, view.trump) == 0)
+    )  # Use a high one before it falls.
     return merit
 
 
@@ -86,20 +91,23 @@ def spent_plain_merit(view: State, seen: Reading, card: int) -> int:
     cards = suit_cards(suit_of(card))
     rest, master = seen.hand & cards & ~(1 << card), contains(seen.masters, card)
     last_master = master * (rest & seen.masters == 0)
-    discard = suit_of(card) != suit_of(trick_card(view, 0))
-    merit = 0
-    merit -= 194 * last_master  # A master is a later trick, unless the next card takes its place.
-    merit -= 258 * last_master * discard
-    merit -= 159 * last_master * seen.taking
-    merit -= 392 * last_master * ((seen.left | seen.right) & seen.trumps == 0)
-    merit += 261 * last_master * (seen.unseen & cards == 0)  # Nobody is left to lead the suit.
-    merit -= 162 * last_master * (seen.unseen & cards & TENS != 0)  # An ace waits for the ten.
-    merit += 241 * master * (view.num_played >= 24)  # The last trick mostly goes to a trump.
-    merit -= 172 * (count(rest) == 1) * (rest & seen.exposed_tens != 0)  # Keep a ten guarded.
-    merit -= 24 * contains(seen.exposed_tens, card)  # Save it from the ace when the chance comes.
-    merit += 186 * discard * (rest == 0)
-    merit += 125 * discard * (rest == 0) * (seen.hand & seen.trumps != 0)  # A void prepares a ruff.
-    merit += 20 * discard * count(rest)
-    merit += 3 * discard * card_points(card, view.trump)
-    merit -= 4 * card_power(card, view.trump)
+    discard, ten_is_out = suit_of(card) != suit_of(trick_card(view, 0)), seen.unseen & cards & TENS != 0
+    merit: int = 0
+    merit -= 51 * card_power(card, view.trump)
+    merit -= 501 * last_master  # A master is a later trick, unless the next card takes its place.
+    merit -= 250 * last_master * seen.taking
+    merit -= 1333 * last_master * ((seen.left | seen.right) & seen.trumps == 0)
+    merit += 1212 * last_master * (seen.unseen & cards == 0)  # Nobody is left to lead the suit.
+    merit -= 765 * last_master * ten_is_out  # An ace waits for the ten.
+    merit += 752 * master * (view.num_played >= 24)  # The last trick mostly goes to a trump.
+    merit -= 193 * (count(rest) == 1) * (rest & seen.exposed_tens != 0)  # Keep a ten guarded...
+    merit -= 907 * (rest != 0) * contains(seen.exposed_tens, card)  # ...and keep a guarded ten.
+    # Discards.
+    merit -= 277 * discard * master
+    merit -= 1110 * discard * last_master
+    merit += 49 * discard * card_points(card, view.trump)
+    merit += 181 * discard * count(rest)
+    merit += 477 * discard * (count(rest) == 1) * ten_is_out
+    merit += 885 * discard * (rest == 0)
+    merit += 501 * discard * (rest == 0) * (seen.hand & seen.trumps != 0)  # A void prepares a ruff.
     return merit

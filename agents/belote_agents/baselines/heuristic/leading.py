@@ -1,9 +1,9 @@
 """Choosing the first card of a trick."""
 
-from belote_agents.baselines.heuristic.inference import CERTAIN, Reading, either, holds_any, ruffs, tens_under
+from belote_agents.baselines.heuristic.inference import CERTAIN, TENS, Reading, either, holds_any, ruffs, tens_under
 from belote_env.engine.cards import card_points, card_power, cards_above, contains, count, suit_cards, suit_of
 from belote_env.engine.jit import inline
-from belote_env.engine.state import State
+from belote_env.engine.state import State, seat_after
 
 
 @inline
@@ -19,25 +19,31 @@ def trump_lead_merit(view: State, seen: Reading, card: int) -> int:
     draws, has_master = holders > 0, seen.masters & seen.trumps != 0
     master, points = contains(seen.masters, card), card_points(card, view.trump)
     partner_wins = holds_any(seen, seen.partner & seen.unseen_tops & cards_above(card, view.trump))
-    merit = 0
-    merit -= 411 * (not draws)  # Once the opponents have none, trumps are for ruffing and the last trick.
-    merit -= 20 * draws
-    merit += 115 * draws * seen.taking  # The takers draw trumps...
-    merit += 78 * draws * seen.taking * master  # ...from the top...
-    merit += 56 * draws * seen.taking * (view.taker != view.to_act)  # ...and the taker's partner helps.
-    merit += 171 * draws * count(seen.masters & ~seen.trumps)  # Plain masters need the ruffs gone.
-    merit += 83 * draws * length
-    merit += 295 * draws * (length > out)
-    merit -= 284 * (holders == 1)  # Two of our trumps for one of theirs is a poor trade...
-    merit += 441 * draws * (seen.partner & seen.trumps == 0)  # ...and one for two a good one.
-    merit -= 305 * (out == 1) * (not has_master)  # The last trump out is a master: leave it.
-    merit -= 439 * has_master * (not master)
-    merit -= 24 * (length == 1)
-    merit -= 137 * (length == 1) * (view.num_played == 24)  # Keep the last trump for the last trick.
-    merit += 293 * partner_wins // CERTAIN
-    merit += 12 * points * partner_wins // CERTAIN
-    merit -= 45 * points * (not master)
-    merit -= 5 * points * master
+    merit: int = 0
+    # Whether to lead trumps.
+    merit -= 2091 * (not draws)  # Once the opponents have none, trumps are for ruffing and the last trick.
+    merit -= 215 * (not draws) * (out > 0)
+    merit -= 124 * draws
+    merit += 433 * draws * seen.taking  # The takers draw trumps...
+    merit += 186 * draws * seen.taking * (view.taker != view.to_act)  # ...and the taker's partner helps.
+    merit += 670 * draws * count(seen.masters & ~seen.trumps)  # Plain masters need the ruffs gone.
+    merit += 202 * draws * count(seen.exposed_tens)
+    merit += 398 * draws * length
+    merit -= 161 * draws * out
+    merit += 1099 * draws * (length > out)
+    merit -= 1202 * (holders == 1)  # Two of our trumps for one of theirs is a poor trade...
+    merit += 1483 * draws * (seen.partner & seen.trumps == 0)  # ...and one for two a good one.
+    merit -= 1251 * (out == 1) * (not has_master)  # The last trump out is a master: leave it.
+    merit -= 1245 * (length == 1) * (view.num_played == 24)  # Keep the last trump for the last trick.
+    # Which one: a master, or else a cheap one toward the partner.
+    merit -= 1823 * has_master * (not master)
+    merit += 67 * draws * master * seen.taking
+    merit += 374 * draws * master * (count(seen.masters & seen.trumps) > 1)
+    merit += 620 * draws * master * (out == 1)
+    merit -= 19 * points * master
+    merit -= 138 * points * (not master)
+    merit += 882 * partner_wins // CERTAIN
+    merit += 59 * points * partner_wins // CERTAIN
     return merit
 
 
@@ -47,26 +53,31 @@ def plain_lead_merit(view: State, seen: Reading, card: int) -> int:
     cards = suit_cards(suit)
     length, out = count(seen.hand & cards), count(seen.unseen & cards)
     master, points = contains(seen.masters, card), card_points(card, view.trump)
-    ruffed = either(ruffs(seen, seen.left, suit), ruffs(seen, seen.right, suit))
-    partner_ruffs = ruffs(seen, seen.partner, suit)
-    partner_wins = either(partner_ruffs, holds_any(seen, seen.partner & seen.unseen_tops & cards))
+    has_trumps, ten_is_out = seen.hand & seen.trumps != 0, seen.unseen & cards & TENS != 0
+    last_seat_ruffs = ruffs(seen, seen.right, suit)
+    ruffed = either(ruffs(seen, seen.left, suit), last_seat_ruffs)
+    partner_wins = either(ruffs(seen, seen.partner, suit), holds_any(seen, seen.partner & seen.unseen_tops & cards))
     wins = (CERTAIN - ruffed) * max(CERTAIN * master, partner_wins) // CERTAIN
-    merit = 0
-    merit += 267 * wins // CERTAIN
-    merit += 38 * points * wins // CERTAIN  # Cash masters while they stand...
-    merit -= 16 * points  # ...and otherwise lead cheaply.
-    merit += 104 * master
-    merit += 123 * master * ((seen.left | seen.right) & seen.trumps == 0)
-    merit -= 51 * master * out
-    merit += 616 * ruffed // CERTAIN  # Make the opponents spend trumps on small cards.
-    merit -= 162 * seen.taking * ruffed // CERTAIN
-    merit += 56 * partner_ruffs // CERTAIN  # Give the partner a ruff.
-    merit += 109 * length
-    merit += 122 * (out == 0)
-    merit -= 21 * (length == 1) * (seen.hand & seen.trumps != 0) * (not master)
-    merit -= 321 * (seen.masters & cards != 0) * (not master)  # Do not underlead a master.
-    merit += 27 * (seen.exposed_tens & cards != 0)  # Drive out the ace above a ten.
-    merit -= 48 * (seen.exposed_tens & cards != 0) * (length == 2)
-    merit -= 28 * card_power(card, view.trump)
-    merit -= 2 * (count(seen.unseen & cards_above(card, view.trump)) == 1)
+    merit: int = 0
+    merit += 731 * wins // CERTAIN
+    merit += 109 * points * wins // CERTAIN  # Cash masters while they stand, or lead to the partner's ruff...
+    merit -= 58 * points
+    merit -= 79 * points * (not master)  # ...and otherwise lead cheaply.
+    merit += 21 * card_power(card, view.trump)
+    merit += 409 * master
+    merit -= 212 * master * out  # A master in a fresh suit can wait for richer cards.
+    merit -= 324 * master * ten_is_out  # An ace waits for the ten.
+    merit -= 108 * (not master) * ten_is_out
+    merit -= 1089 * (not master) * (seen.masters & cards != 0)  # Do not underlead a master.
+    merit -= 43 * (seen.exposed_tens & cards != 0)  # Let the ace be led to a guarded ten.
+    merit -= 264 * (seen.exposed_tens & cards != 0) * (length == 2)
+    merit += 307 * length
+    merit += 846 * (out == 0)
+    merit += 1735 * ruffed // CERTAIN  # Make the opponents spend trumps on small cards...
+    merit -= 1447 * last_seat_ruffs // CERTAIN  # ...best of all before the partner has played.
+    merit -= 120 * points * (ruffed > 3 * CERTAIN // 4)  # Do not lead points into a known void.
+    merit -= 193 * seen.taking * ruffed // CERTAIN
+    merit -= 76 * has_trumps * ruffed // CERTAIN
+    merit -= 69 * (not master) * (view.taker == seat_after(view.to_act, 1)) * out  # Do not open a suit for the taker.
+    merit += 325 * (not master) * (length == 1) * has_trumps * (not seen.taking)  # A singleton prepares a ruff.
     return merit
