@@ -12,16 +12,16 @@ _PREFIXES = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
 
 @dataclass(frozen=True)
 class Axis:
-    """A range whose ends and ticks are round numbers."""
+    """A range that includes zero, and whose ends and ticks are round numbers."""
 
     ticks: tuple[float, ...]
 
     @classmethod
     def covering(cls, values: Iterable[float], *, intervals: int = 5) -> "Axis":
-        known = list(values) or [0.0]
+        known = [0.0, *values]
         low, high = min(known), max(known)
-        if math.isclose(low, high, abs_tol=1e-12):
-            high = low + (abs(low) or 1)
+        if high - low < 1e-12:
+            high = 1
         rough = (high - low) / intervals
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= rough)
@@ -66,7 +66,7 @@ class LineChart:
         self.title, self.x_title = title, x_title
         self.series = [curve for curve in series if curve.points]
         points = [point for curve in self.series for point in curve.points]
-        self.x = Axis.covering([0, *(point.x for point in points)], intervals=6)
+        self.x = Axis.covering((point.x for point in points), intervals=6)
         self.y = Axis.covering((end for point in points for end in (point.low, point.high)), intervals=7)
 
     def line(self, series: Series) -> str:

@@ -1,9 +1,11 @@
 """Filling a template, and writing the page."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from belote_env import __version__
 from belote_env.files import write_atomically
@@ -14,6 +16,11 @@ def signed(value: float, digits: int = 1) -> str:
     return f"{value:+.{digits}f}".replace("-", "−") if round(value, digits) else f"{0:.{digits}f}"
 
 
+def breakable(name: str) -> Markup:
+    """A name that wraps between the parts of a spec or path. Joining escapes each part."""
+    return Markup("<wbr>").join(re.split(r"(?<=[+/:,])", name))
+
+
 def render(template: str, **values: Any) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
@@ -22,7 +29,7 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["signed"] = signed
+    environment.filters.update(signed=signed, breakable=breakable)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(template).render(version=__version__, **values)
 

@@ -46,7 +46,7 @@ def tournament_page(path: Path) -> str:
         contest=contest,
         result=result,
         rules=Rules.of(result.rules).to_json(),
-        axis=Axis.covering([0, *rated]),
+        axis=Axis.covering(rated, intervals=6),
         cross_table=cross_table,
         widest=max((abs(score.margin) for score in scores), default=0) or 1,
         bots=sorted(result.bots, key=lambda bot: places.get(bot.name, len(places))),

@@ -15,7 +15,12 @@ from belote_training.config import TrainConfig
 from belote_training.run_folder import RESULT_FORMAT, RESULT_VERSION, Row, RunFolder
 
 _X_AXES = {"steps": ("Decisions", 1), "seconds": ("Minutes of training", 60)}
-_RATE_TITLES = {"take_rate": "Deals taken", "made_rate": "Contracts made", "thrown_in_rate": "Deals thrown in"}
+_RATE_TITLES = {
+    "take_rate_round_one": "Takes in round one",
+    "take_rate_round_two": "Takes in round two",
+    "made_rate": "Contracts made",
+    "thrown_in_rate": "Deals thrown in",
+}
 
 
 class _FinalMargin(BaseModel):
