@@ -117,6 +117,9 @@ class Cuda(Cpu):
         check_actions(tuple(actions.shape), actions.dtype, is_integer, count)
         return actions.to(self.name, torch.int64).contiguous()
 
+    def arange(self, count: int) -> Any:
+        return torch.arange(count, device=self.name)
+
     def indices(self, flags: Any) -> Any:
         return flags.nonzero().reshape(-1)
 

@@ -63,6 +63,9 @@ class Cpu:
         check_actions(array.shape, array.dtype, array.dtype.kind in "iu" or not count, count)
         return np.require(array, np.int64, "CW")
 
+    def arange(self, count: int) -> Any:
+        return np.arange(count)
+
     def indices(self, flags: Any) -> Any:
         return np.flatnonzero(flags)
 

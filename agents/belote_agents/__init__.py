@@ -9,12 +9,14 @@ from belote_env.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from belote_agents.arena import head_to_head, load_result, run_suite, tournament
+    from belote_agents.batch_play import choose_actions
     from belote_agents.sampler import sample_deals
     from belote_agents.solver import best_line, solve, solve_batch
 
 # A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
 _HOMES: dict[str, str] = {
     "best_line": "solver",
+    "choose_actions": "batch_play",
     "head_to_head": "arena",
     "load_result": "arena",
     "run_suite": "arena",
@@ -29,6 +31,7 @@ _register_gymnasium()
 __all__ = [
     "Agent",
     "best_line",
+    "choose_actions",
     "head_to_head",
     "load_result",
     "make",

@@ -1,9 +1,12 @@
 """The compiled baselines as agents."""
 
+from typing import Any
+
 import numpy as np
 
 from belote_agents.agent import BatchedAgent
 from belote_agents.baselines.kernels import BASELINES, RANDOM, act_on_views
+from belote_env.devices import CPU, Cpu
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.seeding import signed
@@ -18,9 +21,13 @@ class Baseline(BatchedAgent):
         self._key, self._drawn = signed(seed), 0
 
     def act_batch(self, views: Views) -> Array:
-        actions = np.empty(len(views), np.int64)
-        act_on_views(0, len(views), views._states, self.kind, self._key, self._drawn, actions)
-        self._drawn += len(views)
+        actions: Array = self.act_on_device(CPU, views._states, len(views))
+        return actions
+
+    def act_on_device(self, device: Cpu, views: Any, count: int) -> Any:
+        actions = device.empty((count,), np.int64)
+        device.run(act_on_views, count, views, self.kind, self._key, self._drawn, actions)
+        self._drawn += count
         return actions
 
     def probabilities(self, views: Views) -> Array:

@@ -158,7 +158,7 @@ class NativeLearner:
         return self._hardware.forward(self._critic, state)[:, 0]
 
     def _teach_(self, state: Tensor, mask: Tensor) -> Tensor:
-        return self._log_chances(self._teacher, state, mask).exp()
+        return losses.chances(self._log_chances(self._teacher, state, mask))
 
     def _actor_loss_(
         self, lesson: Lesson, rows: Tensor, own: Tensor, advantage: Tensor, entropy_weight: Tensor

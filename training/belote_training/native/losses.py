@@ -12,13 +12,17 @@ def log_chances(logits: Tensor, mask: Tensor) -> Tensor:
     return torch.where(mask != 0, logits.float(), _ILLEGAL_LOGIT).log_softmax(-1)
 
 
+def chances(log_chance: Tensor) -> Tensor:
+    return log_chance.softmax(-1)  # The same as exp, which takes a slow path on the CPU when it underflows.
+
+
 def entropy(log_chance: Tensor) -> Tensor:
-    return -(log_chance.exp() * log_chance).sum(-1)
+    return -(chances(log_chance) * log_chance).sum(-1)
 
 
 def sample(log_chance: Tensor, mask: Tensor, uniform: Tensor) -> tuple[Tensor, Tensor]:
     """Draw legal actions, even from a network that has gone to NaN, with one uniform number for each row."""
-    cumulative = (log_chance.exp().nan_to_num(1.0).clamp(min=1e-30) * mask).cumsum(-1)
+    cumulative = (chances(log_chance).nan_to_num(1.0).clamp(min=1e-30) * mask).cumsum(-1)
     passed = cumulative >= uniform[:, None] * cumulative[:, -1:] * (1 - 1e-6)
     action = (mask * (1 + passed)).argmax(-1)
     return action, log_chance.gather(-1, action[:, None])[:, 0]
