@@ -14,12 +14,12 @@ from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.dealing import start_deal
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
 from belote_env.engine.observation import WITH_HIDDEN
-from belote_env.engine.scoring import BELOTE_POINTS, CAPOT_POINTS, DEAL_POINTS
 from belote_env.engine.single import ILLEGAL, observe_game, step_game
 from belote_env.engine.state import Array
 from belote_env.engine.suit_order import ABSOLUTE
 from belote_env.episodes import MAX_THROW_INS, EpisodeOptions
 from belote_env.errors import IllegalActionError, choice_index, unknown, whole_number
+from belote_env.forfeits import forfeit_rewards
 from belote_env.notation import ActionLike, parse_action, parse_deck
 from belote_env.rules import Rules, RulesLike
 from belote_env.seeding import checked_seed
@@ -156,7 +156,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
         if status == ILLEGAL:
             if not self._forfeits:
                 raise self._illegal_action(chosen, named)
-            status, gain = TERMINATED, self._forfeit_reward(_SEATS[mover] % 2)
+            status, gain = TERMINATED, forfeit_rewards(self._options, self._states, _SEATS[mover] % 2).item()
         self.rewards = {"player_0": gain, "player_1": 0.0 - gain, "player_2": gain, "player_3": 0.0 - gain}
         self._cumulative_rewards[mover] = 0.0
         if gain:
@@ -224,17 +224,6 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
         reason = self.deal._why_illegal(int(absolute_actions(self._states, [action], self.encoding)[0]))
         allowed = np.flatnonzero(self.observe(self.agent_selection)["action_mask"]).tolist()
         return IllegalActionError(f"Action {action} is illegal. {reason} The mask allows {allowed}.")
-
-    def _forfeit_reward(self, offenders: int) -> float:
-        """Side 0's reward when a side forfeits. No way of playing on is worse for that side."""
-        options, state = self._options, self._states[0]
-        loss = CAPOT_POINTS + BELOTE_POINTS
-        if options.episode == "match":
-            loss += max(self.rules.target - int(state["totals"][1 - offenders]), 0)
-        if options.reward == "trick":
-            loss += int(state["points"][offenders] - state["points"][1 - offenders])  # Paid already, so taken back.
-        penalty = 1.0 if options.reward == "win" else loss / DEAL_POINTS
-        return penalty if offenders else -penalty
 
 
 def _seat_of(agent: str) -> int:
