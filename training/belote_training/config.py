@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from belote_agents.policy_file import Architecture
 from belote_env.encoding import Encoding
@@ -19,7 +19,13 @@ VERSION = 1
 SELF, SNAPSHOTS = "self", "snapshots"
 PRESETS = Path(__file__).with_name("presets")
 
-Count = Annotated[int, Field(ge=1)]
+
+def _whole(value: Any) -> Any:
+    """TOML reads 1e6 as a float."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+Count = Annotated[int, Field(ge=1), BeforeValidator(_whole)]
 Positive = Annotated[float, Field(gt=0)]
 NotNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -195,6 +201,11 @@ def validate(settings: Mapping[str, Any]) -> TrainConfig:
 def _explain(fault: Any) -> str:
     place = [str(part) for part in fault["loc"]]
     if fault["type"] == "extra_forbidden":
+        homes = [f"{name}.{place[-1]}" for name, model in SECTIONS.items() if place[-1] in model.model_fields]
+        if place[-1] in TrainConfig.model_fields:
+            return f"Unknown setting {'.'.join(place)}. In a file, put {place[-1]} above the first [table]."
+        if homes:
+            return f"Unknown setting {'.'.join(place)}. Did you mean {' or '.join(homes)}?"
         section: Any = SECTIONS[place[0]] if len(place) > 1 else TrainConfig
         return str(unknown(f"{place[0]} setting" if len(place) > 1 else "setting", place[-1], section.model_fields))
     reason = fault["msg"].removeprefix("Value error, ").rstrip(".")

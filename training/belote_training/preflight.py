@@ -5,7 +5,7 @@ from typing import Any
 
 from belote_agents.policy_file import PolicyFile
 from belote_agents.specs import make, policy_file_of, runs_code
-from belote_training.config import TrainConfig, build_config, merge
+from belote_training.config import SELF, SNAPSHOTS, TrainConfig, build_config, merge
 
 
 def starting_policy(spec: str) -> PolicyFile:
@@ -45,7 +45,12 @@ def check_agents(config: TrainConfig, *, allow_code: bool) -> None:
             "If you trust it, pass --allow-code (allow_code=True in Python)."
         )
     for spec in config.agent_specs:
-        make(spec, allow_code=allow_code)
+        try:
+            make(spec, allow_code=allow_code)
+        except ValueError as error:
+            if spec in (*config.opponents, *config.partners) and str(error).startswith("Unknown agent"):
+                raise ValueError(f"{error} Opponents and partners may also be {SELF} or {SNAPSHOTS}.") from error
+            raise
 
 
 def teacher_policy(config: TrainConfig) -> PolicyFile:

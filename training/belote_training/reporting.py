@@ -5,8 +5,8 @@ from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-from torch.utils.tensorboard import SummaryWriter
 
+from belote_training.board import Board
 from belote_training.checkpoint import Tally
 from belote_training.run_folder import Row, RunFolder
 
@@ -17,8 +17,7 @@ class Reporter:
     def __init__(self, folder: RunFolder, tally: Tally, *, quiet: bool) -> None:
         self._folder, self._quiet = folder, quiet
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
-        # Events that a killed run wrote after its last checkpoint are purged.
-        self._board = SummaryWriter(str(folder.tensorboard), purge_step=tally.steps + 1)  # type: ignore[no-untyped-call]
+        self._board = Board(folder.tensorboard, first_step=tally.steps + 1)
         columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}")
         self._bar = Progress(*columns, console=self._console, disable=quiet, refresh_per_second=2)
         self._task = self._bar.add_task("compiling", total=1.0)
@@ -29,7 +28,6 @@ class Reporter:
 
     def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
         self._bar.stop()
-        self._board.close()  # type: ignore[no-untyped-call]
 
     def show(self, progress: float, tally: Tally) -> None:
         speed = tally.steps / max(tally.seconds, 1e-9)
@@ -39,8 +37,7 @@ class Reporter:
         """Record the newest of the rows."""
         row = rows[-1]
         self._folder.write_metrics(rows)
-        for name, value in row.items():
-            self._board.add_scalar(name, value, int(row["steps"]))  # type: ignore[no-untyped-call]
+        self._board.add(int(row["steps"]), row)
         opponents = [name.removeprefix("margin/") for name in row if name.startswith("margin/")]
         if opponents and not self._quiet:
             margins = ", ".join(

@@ -57,7 +57,8 @@ class RunFolder:
 
     def read_config(self) -> TrainConfig:
         if not self.config_file.is_file():
-            raise ValueError(f"{self.path} holds no training run: it has no {self.config_file.name}.")
+            hint = " To resume its seeds, name them with --seeds." if any(self.path.glob("seed-*")) else ""
+            raise ValueError(f"{self.path} holds no training run: it has no {self.config_file.name}.{hint}")
         return validate(read_settings(self.config_file))
 
     def resumed_config(self, settings: Mapping[str, Any]) -> TrainConfig:

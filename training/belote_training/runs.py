@@ -1,5 +1,6 @@
 """Starting or resuming one training run."""
 
+import errno
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -85,8 +86,14 @@ def train(
         elif config.start_from is not None:
             load_weights(session.learner.actor, starting_policy(config.start_from))
         del checkpoint
-        session.run(quiet=quiet)
-        return ranks.from_first(lambda: _finish(session))
+        try:
+            session.run(quiet=quiet)
+            return ranks.from_first(lambda: _finish(session))
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            advice = f"The last checkpoint is intact: free some space, then continue with --out {folder.path} --resume."
+            raise OSError(error.errno, f"{error.strerror}. {advice}") from error
 
 
 def _cores() -> int:

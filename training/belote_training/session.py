@@ -75,7 +75,7 @@ class Session:
             self.learner.actor.load_state_dict(section("actor", tensors))
             self.pool.load_state(section("pool", tensors), next(self.learner.actor.parameters()).device)
             self.learner.load_state(section("learner", tensors))
-        except (RuntimeError, KeyError) as error:
+        except (RuntimeError, KeyError, ValueError) as error:
             raise ValueError(
                 f"The checkpoint does not fit {self.folder.config_file}. Was that edited? {error}"
             ) from error
@@ -97,7 +97,9 @@ class Session:
                 tally.steps += int(shared[:, 2].sum())
                 if reporter is not None:
                     self._report(reporter, before, metrics)
-                if stopping or self.progress == 1 or tally.seconds - saved_at >= config.checkpoint_seconds:
+                # An evaluation may replace the best policy, so the row that justifies it must survive a kill too.
+                evaluated = self._passed_one_of(config.evaluation.count, before)
+                if stopping or evaluated or tally.seconds - saved_at >= config.checkpoint_seconds:
                     self._checkpoint()
                     saved_at = tally.seconds
                 if stopping and self.progress < 1:
@@ -108,22 +110,29 @@ class Session:
             self.pool.update(self.learner.actor, self.progress)
         seed = derive_seed(self.config.seed, "iteration", self.ranks.rank, self.tally.iterations)
         torch.manual_seed(seed)
-        metrics = self.learner.iterate(self.progress, seed)
+        try:
+            metrics = self.learner.iterate(self.progress, seed)
+        except FloatingPointError as error:
+            raise self._divergence() from error
         weights = torch.nn.utils.get_total_norm([weight.detach() for weight in self.learner.actor.parameters()])
         if not all(map(math.isfinite, [float(weights.half()), *metrics.values()])):
-            raise FloatingPointError(
-                f"Training diverged to NaN or infinity after {self.tally.steps:,} decisions. The last good checkpoint "
-                f"and policy in {self.folder.path} are untouched. Start a new run with a lower learning rate."
-            )
+            raise self._divergence()
         return metrics
 
-    def _report(self, reporter: Reporter, before: float, metrics: Row) -> None:
-        def passed_one_of(marks: int) -> bool:
-            return int(self.progress * marks) > int(before * marks)
+    def _divergence(self) -> FloatingPointError:
+        return FloatingPointError(
+            f"Training diverged to NaN or infinity after {self.tally.steps:,} decisions. The last good checkpoint "
+            f"and policy in {self.folder.path} are untouched. Start a new run with a lower learning rate."
+        )
 
-        tally, evaluating = self.tally, passed_one_of(self.config.evaluation.count)
+    def _passed_one_of(self, marks: int, before: float) -> bool:
+        """Whether the run has just crossed one of `marks` evenly spaced points, the last of which is its end."""
+        return int(self.progress * marks) > int(before * marks)
+
+    def _report(self, reporter: Reporter, before: float, metrics: Row) -> None:
+        tally, evaluating = self.tally, self._passed_one_of(self.config.evaluation.count, before)
         reporter.show(self.progress, tally)
-        if evaluating or passed_one_of(_LOG_ROWS):
+        if evaluating or self._passed_one_of(_LOG_ROWS, before):
             row = {"steps": tally.steps, "seconds": tally.seconds, "progress": self.progress, **metrics}
             tally.rows.append(row | (self._evaluate_and_save() if evaluating else {}))
             reporter.log(tally.rows)
@@ -145,4 +154,6 @@ class Session:
     def _checkpoint(self) -> None:
         tensors = prefixed("actor", self.learner.actor.state_dict()) | prefixed("pool", self.pool.state())
         tensors |= prefixed("learner", self.learner.state())
+        if not all(tensor.isfinite().all() for tensor in tensors.values()):
+            raise self._divergence()
         self.ranks.from_first(lambda: save_checkpoint(self.folder.checkpoint_file, self.tally, tensors))
