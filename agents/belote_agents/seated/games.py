@@ -162,6 +162,8 @@ class SeatedGames:
 
     def restore(self, records: Mapping[str, Array]) -> None:
         """Go back to the `records` of games with the same options."""
+        if any(records[name].shape != array.shape for name, array in self.records().items()):
+            raise ValueError(f"The records do not hold {self.num_games} games.")
         self._states, self._slots, self._seatings = (
             copy_states(records[name].view(array.dtype).reshape(-1))
             for name, array in (("states", self._states), ("slots", self._slots), ("seatings", self._seatings))

@@ -18,13 +18,12 @@ from belote_training.config import SELF, SNAPSHOTS, TrainConfig
 from belote_training.learner import (
     Tensors,
     between,
-    load_optimizer_state,
-    optimizer_state,
     prefixed,
     section,
     self_play_progress,
 )
 from belote_training.native.hardware import Hardware
+from belote_training.native.muon import Muon
 from belote_training.networks import build_actor, build_critic
 from belote_training.pool import SnapshotPool
 from belote_training.ranks import Ranks
@@ -63,9 +62,10 @@ class Sb3Learner:
         device = hardware.device
         self.actor = build_actor(config).to(device)
         self._networks = ActorAndCritic(self.actor, build_critic(config).to(device), config.encoding.size, hardware)
+        self._muon = Muon(self._networks.parameters(), hardware.dtype)
         self._snapshot = copy.deepcopy(self.actor)
         self._live = {
-            name: self._with_fixed_part(NetworkAgent(actor, config.encoding, hardware))
+            name: self._with_fixed_part(NetworkAgent(actor, config.encoding, device))
             for name, actor in ((SELF, self.actor), (SNAPSHOTS, self._snapshot))
         }
         self._env = SeatVecEnv(
@@ -97,7 +97,7 @@ class Sb3Learner:
             gamma=1.0,
             gae_lambda=config.ppo.gae_lambda,
             clip_range=config.ppo.clip,
-            policy_kwargs={"networks": self._networks},
+            policy_kwargs={"networks": self._networks, "muon": self._muon},
             device=device,
         )
         self.model.set_logger(Logger(None, []))
@@ -128,7 +128,8 @@ class Sb3Learner:
         with _numpy_seeded(seed):
             warming = progress < self._config.warm_start.share
             metrics = self._warm_start(progress, seed) if warming else self._reinforce(progress)
-        return metrics | {"steps": self.model.n_steps * self.model.n_envs}
+        rate = self.model.policy.optimizer.param_groups[0]["lr"]
+        return metrics | {"learning_rate": rate, "steps": self.model.n_steps * self.model.n_envs}
 
     def _seat_agents(self, seed: int) -> None:
         """Seed every bot from this iteration alone, so that a checkpoint need not hold their state."""
@@ -162,11 +163,11 @@ class Sb3Learner:
         games = {name: torch.from_numpy(array) for name, array in self._env._games.records().items()}
         return (
             prefixed("critic", self._networks.critic.state_dict())
-            | prefixed("optimizer", optimizer_state(self.model.policy.optimizer))
+            | prefixed("optimizer", self._muon.state())
             | prefixed("games", games)
         )
 
     def load_state(self, state: Tensors) -> None:
         self._networks.critic.load_state_dict(section("critic", state))
-        load_optimizer_state(self.model.policy.optimizer, section("optimizer", state))
+        self._muon.load_state(section("optimizer", state))
         self._env._games.restore({name: tensor.numpy() for name, tensor in section("games", state).items()})

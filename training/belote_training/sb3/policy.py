@@ -14,6 +14,7 @@ from belote_env.engine.state import Array
 from belote_env.view import Views
 from belote_training.native import losses
 from belote_training.native.hardware import Hardware
+from belote_training.native.muon import Muon
 
 
 class ActorAndCritic(nn.Module):
@@ -36,10 +37,22 @@ class ActorAndCritic(nn.Module):
         return self._hardware.forward(self.critic, states)
 
 
+class MuonOptimizer(torch.optim.Optimizer):
+    """The native learner's optimiser, behind the interface that SB3 calls."""
+
+    def __init__(self, muon: Muon, learning_rate: float) -> None:
+        super().__init__(muon.parameters, {"lr": learning_rate})
+        self._muon = muon
+
+    def step(self, closure: Any = None) -> Any:
+        self._muon.step(self.param_groups[0]["lr"])
+
+
 class AllHandsCriticPolicy(MaskableActorCriticPolicy):
     """A policy around networks that already end in logits and a value, so SB3 adds no layers of its own."""
 
-    def __init__(self, *args: Any, networks: ActorAndCritic, **options: Any) -> None:
+    def __init__(self, *args: Any, networks: ActorAndCritic, muon: Muon, **options: Any) -> None:
+        self._muon = muon
         self._networks = (networks,)  # In a tuple, because a module cannot be assigned before Module.__init__.
         super().__init__(*args, **options)
 
@@ -47,7 +60,7 @@ class AllHandsCriticPolicy(MaskableActorCriticPolicy):
         parts: dict[str, nn.Module] = {"mlp_extractor": self._networks[0], "value_net": nn.Identity()}
         for name, part in parts.items():
             self.add_module(name, part)
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
+        self.optimizer = MuonOptimizer(self._muon, lr_schedule(1))
 
     def extract_features(self, obs: Any, features_extractor: Any = None) -> Any:
         """Keep the bytes as they are: the networks convert them to their own precision."""
@@ -65,8 +78,8 @@ class AllHandsCriticPolicy(MaskableActorCriticPolicy):
 class NetworkAgent(BatchedAgent):
     """Samples from a live actor, with PyTorch's global generator."""
 
-    def __init__(self, actor: nn.Module, encoding: Encoding, hardware: Hardware) -> None:
-        self._actor, self._encoding, self._hardware = actor, encoding, hardware
+    def __init__(self, actor: nn.Module, encoding: Encoding, device: torch.device) -> None:
+        self._actor, self._encoding, self._device = actor, encoding, device
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """Paired with an agent that is copied for each seat, it must still follow the one actor."""
@@ -74,8 +87,9 @@ class NetworkAgent(BatchedAgent):
 
     @torch.no_grad()
     def act_batch(self, views: Views) -> Array:
-        device = self._hardware.device
+        device = self._device
         observations, masks = (torch.from_numpy(array).to(device) for array in views.encode(self._encoding))
-        log_chances = losses.log_chances(self._hardware.forward(self._actor.eval(), observations), masks)
+        # Full precision, because bfloat16 builds a new kernel for each of these ever-changing batch sizes.
+        log_chances = losses.log_chances(self._actor.eval()(observations.float()), masks)
         actions, _ = losses.sample(log_chances, masks, torch.rand(len(views), device=device))
         return views.absolute(actions.cpu().numpy(), self._encoding)
