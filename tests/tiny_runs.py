@@ -1,0 +1,55 @@
+"""Training runs small enough for tests, and ways to disturb them."""
+
+import signal
+from contextlib import contextmanager
+
+import pytest
+
+from belote_training import train
+from belote_training.config import merge
+from belote_training.session import Session, TrainingInterrupted
+
+LEARNERS = ("native", "sb3")
+TINY = {
+    "steps": 700,
+    "threads": 1,
+    "opponents": {"self": 1, "snapshots": 1, "random": 1, "basic": 1},
+    "network": {"hidden": [16], "critic_hidden": [16]},
+    "warm_start": {"share": 0.3, "batch": 64},
+    "ppo": {"games": 16, "horizon": 6, "batch": 48},
+    "pool": {"size": 2, "every": 0.2},
+    "evaluation": {"opponents": ["basic"], "count": 2, "deals": 8, "final_deals": 16},
+}
+
+
+def tiny(learner, **changes):
+    return merge(TINY, {"learner": learner, **changes})
+
+
+def train_tiny(out, learner, *, allow_code=False, **changes):
+    return train(out, tiny(learner, **changes), allow_code=allow_code, quiet=True)
+
+
+@contextmanager
+def before_iteration(number, disturb):
+    """Call `disturb(session)` as that iteration starts."""
+    iterate = Session._iterate
+
+    def disturbed(session):
+        if session.tally.iterations == number:
+            disturb(session)
+        return iterate(session)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Session, "_iterate", disturbed)
+        yield
+
+
+@contextmanager
+def interrupted_at(number, stop=signal.SIGINT):
+    with before_iteration(number, lambda _: signal.raise_signal(stop)), pytest.raises(TrainingInterrupted):
+        yield
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
