@@ -11,12 +11,10 @@ import numpy as np
 
 from belote_env.engine.batch import spread_bits, step_games, write_masks
 from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.engine.jit import jit
 from belote_env.engine.state import Array, copy_states, take_states
 from belote_env.errors import unknown, whole_number
 
 
-@jit
 def _step_and_expand(
     start: int, stop: int, stepping: tuple[Any, ...], packed: Array, spread: Array, masks: Array
 ) -> None:

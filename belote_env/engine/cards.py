@@ -7,6 +7,7 @@ keeps Numba's arithmetic in one type. Action sets continue above the cards: pass
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
@@ -126,30 +127,21 @@ def cards_beating(card: int, trump: int) -> int:
     return cards_above(card, trump) | (0 if suit_of(card) == trump else suit_cards(trump))
 
 
-@inline
-def _rank_cards(rank: int) -> int:
-    return 0x01010101 << rank
+def _top_ranks(order: tuple[int, ...]) -> list[int]:
+    """For each of a suit's 256 holdings, its strongest rank as a bit."""
+    return [next((1 << rank for rank in reversed(order) if ranks >> rank & 1), 0) for ranks in range(256)]
+
+
+_TOP_RANK = np.array(_top_ranks(PLAIN_ORDER) + _top_ranks(TRUMP_ORDER), np.int16)
 
 
 @inline
 def masters(live: int, trump: int) -> int:
     """The strongest card of each suit among `live`."""
-    trumps = suit_cards(trump)
     top = 0
-    taken = 0  # The suits whose top card is already found.
-    for power in range(7, -1, -1):
-        level = (_rank_cards(PLAIN_ORDER[power]) & ~trumps) | (_rank_cards(TRUMP_ORDER[power]) & trumps)
-        found = live & level & ~taken
-        top |= found
-        taken |= _whole_suits(found)
+    for suit in range(4):
+        top |= _TOP_RANK[holding(live, suit) | (suit == trump) << 8] << (8 * suit)
     return top
-
-
-@inline
-def _whole_suits(cards: int) -> int:
-    """Every card of the suits in which a set has a member."""
-    any_in_byte = (((cards & 0x7F7F7F7F) + 0x7F7F7F7F) | cards) & 0x80808080
-    return (any_in_byte >> 7) * 0xFF
 
 
 @inline

@@ -38,13 +38,22 @@ def source_fingerprint(source: Path) -> str:
     return hashlib.sha256(b"".join(sorted(path.read_bytes() for path in seen))).hexdigest()
 
 
+class _NamedEntries(IndexDataCacheFile):  # type: ignore[misc]
+    """Numba numbers its entries, so two processes that compile different signatures at once can swap them."""
+
+    def save(self, key: Any, data: Any) -> None:
+        name = self._data_name(int(hashlib.sha256(repr(key).encode()).hexdigest()[:12], 16))
+        self._save_data(name, data)
+        self._save_index({**self._load_index(), key: name})
+
+
 class _SourceKeyedCache(FunctionCache):  # type: ignore[misc]
     """Numba's own cache watches one file, so it would keep code compiled from an edited callee."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         stamp = source_fingerprint(Path(function.__code__.co_filename))
-        self._cache_file = IndexDataCacheFile(self._cache_path, self._impl.filename_base, stamp)
+        self._cache_file = _NamedEntries(self._cache_path, self._impl.filename_base, stamp)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # A full disk costs a recompilation, not the run.

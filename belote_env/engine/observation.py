@@ -14,7 +14,6 @@ from belote_env.engine.state import (
     possible_cards,
     seat_after,
     side_of,
-    trick_card,
     trick_size,
 )
 from belote_env.engine.suit_order import reorder_actions, reorder_cards, reorder_suits, suit_order
@@ -39,7 +38,7 @@ def _ones(length: int) -> int:
 @inline
 def _relative(other: int, seat: int) -> int:
     """One bit of four: the seat itself, the next seat, its partner, the seat before."""
-    return 0 if other == NOBODY else 1 << ((other - seat) & 3)
+    return (other != NOBODY) << ((other - seat) & 3)
 
 
 @inline
@@ -68,8 +67,8 @@ def _pack_compact(state: State, seat: int, order: int, words: Array) -> None:
     words[1] = reorder_cards(1 << state.turned, order)
     words[2] = reorder_cards(state.played[seat], order)
     on_table = 0
-    for position in range(trick_size(state)):
-        on_table |= 1 << trick_card(state, position)
+    for back in range(1, 4):  # A fixed length, because the trick's would be mispredicted in every game.
+        on_table |= (back <= trick_size(state)) << state.plays[(state.num_played - back) & 31]
     for step in range(1, 4):
         other = seat_after(seat, step)
         played = state.played[other]
