@@ -82,7 +82,7 @@ class GameRecord:
     def from_json(cls, line: str | bytes) -> "GameRecord":
         """Read one line, replaying every action and checking the stored result."""
         with _located(""):
-            fields = parse_object(line.encode() if isinstance(line, str) else line)
+            fields = _parse(line.encode() if isinstance(line, str) else line)
             check_format(fields, FORMAT, VERSION)
             is_match = "deals" in fields
             _check_keys(fields, _GAME_KEYS + (_MATCH_KEYS if is_match else _DEAL_KEYS))
@@ -131,6 +131,16 @@ def _located(place: str) -> Iterator[None]:
         yield
     except ValueError as error:
         raise RecordError(f"{place}{str(error)[:1000].rstrip('.')}.") from None
+
+
+def _parse(line: bytes) -> dict[str, Any]:
+    try:
+        return parse_object(line)
+    except ValueError as error:
+        _, found, actions = line.rpartition(b'"actions": "')
+        if not found or b'"' in actions:
+            raise
+        raise ValueError(f"{error}. It ends after action {len(actions.split())}") from None
 
 
 def _deal_fields(deal: Deal) -> dict[str, Any]:

@@ -5,14 +5,18 @@ import hashlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from belote_agents.agent import Agent, Paired, cheats
+import numpy as np
+
+from belote_agents.agent import Agent, Paired, act_in_games, cheats
 from belote_agents.outside import make_isolated
 from belote_agents.outside.programs import check_loads
 from belote_agents.outside.python_bots import instantiate
 from belote_agents.specs import CODE_PREFIXES, built_in_name, load_policy, make, policy_path, split_spec
+from belote_env.deal import Deal
 from belote_env.seeding import derive_seed
 
 Bot: TypeAlias = str | os.PathLike[str] | Callable[..., Agent] | Agent
@@ -31,6 +35,7 @@ class Part:
     def build(self, seed: int, timeout: float) -> Agent:
         # `enter` has already refused code and cheats that the user did not allow.
         if self.kind == "built_in":
+            _warm_up(self.spec)
             return make(self.spec, seed, allow_cheating=True)
         if self.kind == "policy":
             return load_policy(Path(self.spec), seed=seed, allow_code=True, policy=self.source)
@@ -67,6 +72,16 @@ class Entrant:
     def build(self, seed: int, timeout: float) -> Agent:
         agents = [part.build(derive_seed(seed, role), timeout) for role, part in enumerate(self.parts)]
         return agents[0] if len(agents) == 1 else Paired(*agents)
+
+
+@cache
+def _warm_up(spec: str) -> None:
+    """Have a spare copy bid and play a card, once in each process, so that compiling is not timed as a decision."""
+    agent, deal = make(spec, allow_cheating=True), Deal.from_seed(0)
+    while not deal.is_over:
+        if not deal.actions or len(deal.plays) == 24:
+            act_in_games(agent, deal._states, np.zeros(1, np.int64), allow_cheating=True)
+        deal.apply(deal.legal_actions()[-1])
 
 
 def members(agent: Agent) -> Iterator[Agent]:

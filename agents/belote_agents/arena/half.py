@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from belote_agents.agent import act_in_games, reset
+from belote_agents.agent import Agent, act_in_games, reset
 from belote_agents.arena.entrants import members, plays_batches
 from belote_agents.arena.kernels import COUNTS, DECISIONS, NANOSECONDS, POINTS_LOST, apply_actions, close_deals
 from belote_agents.arena.pairing import Pairing
+from belote_agents.baselines.agents import Baseline
 from belote_agents.outside.fault import BotFault
 from belote_agents.outside.programs import ChildAgent
 from belote_env.deal import Deal
@@ -21,6 +22,7 @@ from belote_env.episodes import EpisodeOptions
 from belote_env.errors import IllegalActionError, NotationError
 from belote_env.match import Match
 from belote_env.records import GameRecord
+from belote_env.view import Views
 
 WORST_DEAL = CAPOT_POINTS + BELOTE_POINTS
 MAX_STALLS = 3
@@ -90,7 +92,7 @@ class Half:
     def _move(self, seat: int, games: Array) -> None:
         began = time.perf_counter_ns()
         try:
-            actions = act_in_games(self._agents[seat], self._states, games, allow_cheating=True)
+            actions = _act(self._agents[seat], self._states, games)
         except (Exception, SystemExit) as error:
             fault = self._as_fault(error)
             if len(games) == 1:
@@ -157,6 +159,12 @@ class Half:
         terms = self._pairing.terms
         parts = (terms.bidder, self._pairing.entrant(self._pairing.role(self._half, seat)), terms.player)
         return "+".join(part.label for part in parts if part)
+
+
+def _act(agent: Agent, states: Array, games: Array) -> Array:
+    if type(agent) is Baseline:  # These pick from the legal set, and checking again would cost a fifth of the time.
+        return agent.act_batch(Views._of_games(states, games))
+    return act_in_games(agent, states, games, allow_cheating=True)
 
 
 def _points_lost(states: Array, actions: Array) -> int:

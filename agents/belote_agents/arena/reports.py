@@ -99,7 +99,7 @@ def _notes(result: Result) -> list[str]:
         if bot.faults:
             counts = ", ".join(f"{kind} {count:,}" for kind, count in bot.faults.items())
             notes += [f"{bot.name} forfeited games ({counts}).", *(f"  {example}" for example in bot.fault_examples)]
-    if isinstance(result, HeadToHeadResult) and result.variance_removed is not None:
+    if isinstance(result, HeadToHeadResult) and (result.variance_removed or 0) > 0:
         notes.append(f"Duplicate play removed {result.variance_removed:.0%} of the variance.")
     notes += [f"SHA-256 of {path}: {digest}" for path, digest in result.sha256.items()]
     notes.append(f"Bots: {', '.join(dict.fromkeys(bot.spec for bot in result.bots))}.")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
 
 from belote_env.jsonl import brief, check_format, numbered_lines, parse_object
+from belote_env.rules import Rules
 
 FORMAT = "belote-result"
 VERSION = 1
@@ -211,6 +212,9 @@ def load_result(path: str | os.PathLike[str]) -> HeadToHeadResult | TournamentRe
         if kind is None:
             raise ValueError(f'its "kind" should be one of {", ".join(kinds)}, not {brief(fields.get("kind"))}')
         result: HeadToHeadResult | TournamentResult | SuiteResult = TypeAdapter(kind).validate_python(fields)
+        Rules.of(result.rules)
+        if not result.bots:
+            raise ValueError("it lists no bots")
     except ValidationError as error:
         raise ValueError(f"Cannot read the result {path}: {first_problem(error)}.") from None
     except ValueError as error:

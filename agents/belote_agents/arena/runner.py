@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ from belote_agents.arena.ledger import Ledger
 from belote_agents.arena.pairing import Pairing, Terms
 from belote_agents.arena.progress import progress_display
 from belote_agents.arena.tally import Tally, play_chunk
-from belote_agents.arena.workers import Pending, Workers, in_processes, in_this_process, on_ray
+from belote_agents.arena.workers import Pending, Workers, in_processes, in_this_process
 from belote_agents.outside import DEFAULT_TIMEOUT
 from belote_agents.outside.fork_server import FORK_SERVER
 from belote_env.errors import whole_number
@@ -70,8 +70,10 @@ class Runner:
                     show(done)
         return ledger.tallies
 
-    def _workers(self, pairings: Sequence[Pairing]) -> Any:
+    def _workers(self, pairings: Sequence[Pairing]) -> AbstractContextManager[Workers]:
         if self.ray is not None:
+            from belote_agents.arena.cluster import on_ray
+
             return on_ray(self.ray)
         return in_this_process() if self.workers == 1 else in_processes(self.workers, pairings)
 

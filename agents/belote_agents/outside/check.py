@@ -1,5 +1,6 @@
 """Checking that an outside bot follows the protocol."""
 
+import itertools
 import random
 import time
 from collections.abc import Iterator
@@ -35,8 +36,8 @@ def check_bot(spec: str, deals: int, timeout: float) -> Iterator[Finding]:
                 bot.start()
                 if run == seat == 0:
                     yield Finding("ok", "It starts, and answers hello.")
-                for view in views:
-                    if len(view.actions) < 4:
+                for turn, view in views:
+                    if turn == 0:
                         bot.reset()
                     began = time.monotonic()
                     actions.append(bot.act(view))
@@ -65,14 +66,15 @@ def _advice(followed: bool, praise: str, warning: str) -> Finding:
     return Finding("ok", praise) if followed else Finding("warning", warning)
 
 
-def _positions(seat: int, rules: str, deals: int) -> Iterator[View]:
-    """One seat's turns in deals of random play, so that a bot that always passes is still made to play cards."""
+def _positions(seat: int, rules: str, deals: int) -> Iterator[tuple[int, View]]:
+    """One seat's turns, numbered within each deal. Play is random, so a bot that always passes still plays cards."""
     chance = random.Random(seat)
     for slot in range(-(-deals // 4)):
         deal = Deal.from_seed(seat, slot, rules=rules)
         passes = (3 * slot + 2 * seat) % 8  # Both rounds come up.
+        turns = itertools.count()
         while not deal.is_over:
             if deal.to_act == seat:
-                yield deal.view(seat)
+                yield next(turns), deal.view(seat)
             legal = deal.legal_actions()
             deal.apply(chance.choice(legal) if deal.trump is not None else legal[len(deal.bids) >= passes])

@@ -49,6 +49,7 @@ class ChildAgent:
         return self._channel
 
     def reset(self) -> None:
+        self.start()  # Now, so that starting is not timed as a decision.
         self._game_is_new = True
 
     def act(self, view: View) -> int:

@@ -33,7 +33,10 @@ def find_factory(reference: str) -> Callable[..., Any]:
 
 def instantiate(factory: Callable[..., Any], seed: int) -> Agent:
     """Call a factory, with the seed if it has a parameter of that name or needs one argument."""
-    parameters = inspect.signature(factory).parameters
+    try:
+        parameters = dict(inspect.signature(factory).parameters)
+    except ValueError:  # A class written in C may have no signature.
+        parameters = {}
     needed = [p for p in parameters.values() if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD]
     name = getattr(factory, "__name__", type(factory).__name__)
     if len(needed) > 1:
