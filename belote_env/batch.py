@@ -103,6 +103,7 @@ class BatchEnv:
         self._legal = self._device.empty((self.num_games,), np.int64)
         self._states: Any = None
         self._slots: Any = None
+        self._to_act: Any = None
 
     @property
     def rules(self) -> Rules:

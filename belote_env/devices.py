@@ -59,7 +59,7 @@ class Cpu:
         """One `int64` for each game, or an error."""
         array = np.asarray(actions)
         check_actions(array.shape, array.dtype, array.dtype.kind in "iu" or not count, count)
-        return np.require(array, np.int64, "CW")
+        return np.require(array, np.int64, ["C", "W"])
 
     def arange(self, count: int) -> Any:
         return np.arange(count)
@@ -103,7 +103,7 @@ def check_actions(shape: tuple[int, ...], dtype: object, is_integer: bool, count
 
 
 def _flat(array: Array, dtype: Any) -> Array:
-    return array.reshape(-1).view(dtype)
+    return np.asarray(array.reshape(-1).view(dtype))
 
 
 def open_device(name: str, threads: int = 1) -> Cpu:

@@ -147,6 +147,6 @@ def absolute_actions(states: Array, actions: ArrayLike, encoding: Encoding) -> A
     chosen = CPU.actions(actions, len(states))
     for game in np.flatnonzero((chosen < 0) | (chosen >= NUM_ACTIONS))[:1]:
         raise IllegalActionError(f"Action {chosen[game]} at index {game} is out of range: ids run from 0 to 36.")
-    absolute = np.empty_like(chosen)
+    absolute = np.empty(len(chosen), np.int64)
     decode_actions(0, len(states), states, encoding._layout, chosen, absolute)
     return absolute

@@ -104,7 +104,7 @@ class PolicyFile:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "PolicyFile":
         try:
-            with safetensors.safe_open(path, "numpy") as stored:  # type: ignore[no-untyped-call]
+            with safetensors.safe_open(path, "numpy") as stored:
                 header = json.loads((stored.metadata() or {}).get("belote", "{}"))
                 return cls._from_parts(header, {name: stored.get_tensor(name) for name in stored.keys()})  # noqa: SIM118
         except KeyError as error:

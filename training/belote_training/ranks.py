@@ -28,8 +28,9 @@ class Ranks:
 
     def gather(self, values: Iterable[float]) -> torch.Tensor:
         """Each rank's values, one row a rank."""
-        table = torch.zeros(self.count, 1, dtype=torch.float64).expand(-1, len(row := list(values))).clone()
-        table[self.rank] = torch.tensor(row, dtype=torch.float64)
+        row = torch.tensor(list(values), dtype=torch.float64)
+        table = row.new_zeros(self.count, len(row))
+        table[self.rank] = row
         if self.count > 1:
             dist.all_reduce(table)
         return table
@@ -56,7 +57,7 @@ class Ranks:
         gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
         flat = torch.cat([gradient.reshape(-1) for gradient in gradients]) / self.count
         dist.all_reduce(flat)
-        for gradient, part in zip(gradients, flat.split([g.numel() for g in gradients]), strict=True):
+        for gradient, part in zip(gradients, torch.split(flat, [g.numel() for g in gradients]), strict=True):
             gradient.copy_(part.view_as(gradient))
 
 

@@ -54,9 +54,11 @@ class NativeLearner:
             self._warm_lesson, policy = Lesson.DISTILLATION, teacher_policy(config)
             self._teacher = build_network(policy.architecture, self._inputs, NUM_ACTIONS).to(hardware.device)
             load_weights(self._teacher, policy)
-        self._choose, self._value, self._teach, self._actor_loss, self._critic_loss = map(
-            hardware.compiled, (self._choose_, self._value_, self._teach_, self._actor_loss_, self._critic_loss_)
-        )
+        self._choose = hardware.compiled(self._sample_actions)
+        self._value = hardware.compiled(self._critic_value)
+        self._teach = hardware.compiled(self._teacher_chances)
+        self._actor_loss = hardware.compiled(self._actor_objective)
+        self._critic_loss = hardware.compiled(self._critic_error)
 
     def iterate(self, progress: float, seed: int) -> dict[str, float]:
         config, clock = self._config, self._hardware.clock
@@ -146,21 +148,23 @@ class NativeLearner:
         self._ranks.average_gradients(optimizer.parameters)
         optimizer.step(rate)
 
-    # The next five run compiled on a GPU.
+    # From here to `compile`, everything runs fused on a GPU.
 
     def _log_chances(self, network: nn.Module, state: Tensor, mask: Tensor) -> Tensor:
         return losses.log_chances(self._hardware.forward(network, state[:, : self._inputs]), mask)
 
-    def _choose_(self, network: nn.Module, state: Tensor, mask: Tensor, uniform: Tensor) -> tuple[Tensor, Tensor]:
+    def _sample_actions(
+        self, network: nn.Module, state: Tensor, mask: Tensor, uniform: Tensor
+    ) -> tuple[Tensor, Tensor]:
         return losses.sample(self._log_chances(network, state, mask), mask, uniform)
 
-    def _value_(self, state: Tensor) -> Tensor:
+    def _critic_value(self, state: Tensor) -> Tensor:
         return self._hardware.forward(self._critic, state)[:, 0]
 
-    def _teach_(self, state: Tensor, mask: Tensor) -> Tensor:
+    def _teacher_chances(self, state: Tensor, mask: Tensor) -> Tensor:
         return losses.chances(self._log_chances(self._teacher, state, mask))
 
-    def _actor_loss_(
+    def _actor_objective(
         self, lesson: Lesson, rows: Tensor, own: Tensor, advantage: Tensor, entropy_weight: Tensor
     ) -> tuple[Tensor, Tensor]:
         games = self._games
@@ -178,8 +182,8 @@ class NativeLearner:
         figures = torch.stack([-gain, entropy, log_ratio.square() / 2]).detach()
         return -((gain + bonus) * weight).sum(), (figures * weight).sum(-1)
 
-    def _critic_loss_(self, rows: Tensor, target: Tensor) -> Tensor:
-        return (self._value_(_pick(self._games.state, rows)) - _pick(target, rows)).square().mean()
+    def _critic_error(self, rows: Tensor, target: Tensor) -> Tensor:
+        return (self._critic_value(_pick(self._games.state, rows)) - _pick(target, rows)).square().mean()
 
     def compile(self) -> None:
         """Run each stage once, then undo it."""

@@ -1,0 +1,55 @@
+# Each target installs what it needs into .venv, at the versions in constraints.txt.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# Extra flags for `make quickstart`, such as ARGS="--minutes 1".
+ARGS ?=
+
+.PHONY: quickstart install test test-slow lint format docs wheel benchmark examples
+
+quickstart: $(VENV)/.with-train  ## Train for five minutes, then play the baselines.
+	$(BIN)/belote-env train --set 'evaluation.opponents=["basic","heuristic","random"]' $(ARGS)
+
+install: $(VENV)/.with-train
+
+test: $(VENV)/.with-train $(VENV)/.with-dev
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+test-slow: $(VENV)/.with-train $(VENV)/.with-dev $(VENV)/.with-ray $(VENV)/.with-notebooks $(VENV)/.with-cuda-compiler
+	$(BIN)/pytest -q -m slow
+
+lint: $(VENV)/.with-train $(VENV)/.with-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(VENV)/.with-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+docs: $(VENV)/.with-docs
+	$(BIN)/mkdocs build --strict
+
+wheel: $(VENV)/.with-dev  ## Install the wheel and the git URL outside the checkout, and use them.
+	PYTHON=$(abspath $(BIN))/python bash .ci/check-install
+
+benchmark: $(VENV)/.with-peers
+	$(BIN)/python benchmarks/speed.py
+
+examples: $(VENV)/.with-train $(VENV)/.with-examples
+	$(BIN)/python examples/tianshou_dqn.py
+	$(BIN)/python examples/torchrl_ppo.py
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: set PYTHON=")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.with-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	@touch $@
+
+# Compiling the GPU kernels needs no GPU, and no PyTorch build for one.
+$(VENV)/.with-cuda-compiler: constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt 'numba-cuda[cu13]'
+	@touch $@

@@ -1,0 +1,25 @@
+"""Every Python example in the README and the manual runs."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = {
+    page.name: blocks
+    for page in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+    if (blocks := re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE))
+}
+
+
+def test_the_readme_has_an_example():
+    assert "README.md" in EXAMPLES
+
+
+@pytest.mark.parametrize("page", EXAMPLES)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    namespace = {"__name__": "example"}
+    for number, block in enumerate(EXAMPLES[page], 1):
+        exec(compile(block, f"{page}, example {number}", "exec"), namespace)
