@@ -34,13 +34,13 @@ class Peer:
 
 
 PEERS = {
-    "belote-cli": Peer(peer_bots.BeloteCliHardOpen, 1000, f"It sees its partner's hand, as at home. {_BELOTE_CLI}"),
-    "belote-cli-blind": Peer(peer_bots.BeloteCliHard, 1000, f"Its partner's hand is hidden. {_BELOTE_CLI}"),
+    "belote-cli": Peer(peer_bots.BeloteCliHardOpen, 400, f"It sees its partner's hand, as at home. {_BELOTE_CLI}"),
+    "belote-cli-blind": Peer(peer_bots.BeloteCliHard, 400, f"Its partner's hand is hidden. {_BELOTE_CLI}"),
     "colver-heuristic": Peer(
-        peer_bots.ColverHeuristicOpen, 1000, f"It sees every hand, as at home. {_COLVER}", CALLED_RULES, bids=False
+        peer_bots.ColverHeuristicOpen, 400, f"It sees every hand, as at home. {_COLVER}", CALLED_RULES, bids=False
     ),
     "colver-heuristic-blind": Peer(
-        peer_bots.ColverHeuristic, 1000, f"It is shown random hands that fit. {_COLVER}", CALLED_RULES, bids=False
+        peer_bots.ColverHeuristic, 400, f"It is shown random hands that fit. {_COLVER}", CALLED_RULES, bids=False
     ),
     "colver-isdd": Peer(
         peer_bots.ColverIsdd,
@@ -79,7 +79,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("specs", nargs="*", default=["heuristic"], help="our agents (default: heuristic)")
     parser.add_argument("--peer", action="append", choices=PEERS, help="may be repeated (default: all)")
-    parser.add_argument("--deals", type=int, help="default: 1000, and 40 against colver-isdd")
+    parser.add_argument("--deals", type=int, help="default: 400, and 40 against colver-isdd")
     parser.add_argument("--ms", type=int, default=50, help="colver-isdd's time a move (default: 50)")
     parser.add_argument("--bidder", default="heuristic", help="bids at every seat against Colver (default: heuristic)")
     parser.add_argument("--seed", type=int, default=1)

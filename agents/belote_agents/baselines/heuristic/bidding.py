@@ -30,7 +30,7 @@ def _take_merit(view: State, trump: int) -> int:
     trumps, plain = holding(cards, trump), cards & ~suit_cards(trump)
     length, jack, nine = count(trumps), contains(trumps, JACK), contains(trumps, NINE)
     turn, first_round, turned = view.passes & 3, view.passes < 4, rank_of(view.turned)
-    merit: int = -2379
+    merit = -2379
     # Trumps.
     merit += 517 * length
     merit += 694 * (length >= 3)
@@ -55,7 +55,7 @@ def _take_merit(view: State, trump: int) -> int:
     merit += 1330 * first_round * (turned == JACK) * (turn == 0)
     merit += 280 * first_round * contains(1 << NINE | 1 << TEN | 1 << ACE, turned)
     merit -= 184 * first_round * (not jack) * turn
-    return merit
+    return int(merit)
 
 
 @jit

@@ -49,7 +49,7 @@ def trick_merit(view: State, seen: Reading, card: int) -> int:
     overtakes, side = contains(cards_beating(view.best_card, view.trump), card), side_of(view.to_act)
     wins = _chance_of_trick(view, seen, card if overtakes else view.best_card, overtakes | partner_is_winning(view))
     points, last = card_points(card, view.trump), trick_size(view) == 3
-    merit: int = 0
+    merit = 0
     merit += 341 * wins // CERTAIN
     merit += 159 * view.trick_points * wins // CERTAIN
     merit += 386 * (not last) * wins // CERTAIN  # More points are still to fall.
@@ -62,7 +62,7 @@ def trick_merit(view: State, seen: Reading, card: int) -> int:
     merit += 896 * overtakes * (not last)  # Make the next seat pay to win.
     merit -= 87 * overtakes * partner_is_winning(view)
     merit -= 748 * overtakes * (view.taker == view.to_act)
-    return merit
+    return int(merit)
 
 
 @inline
@@ -70,7 +70,7 @@ def spent_trump_merit(view: State, seen: Reading, card: int) -> int:
     """What parting with a trump does to later tricks."""
     rest = seen.hand & seen.trumps & ~(1 << card)
     master, contested = contains(seen.masters, card), (seen.left | seen.right) & seen.trumps != 0
-    merit: int = -1699
+    merit = -1699
     merit -= 234 * card_power(card, view.trump)
     merit -= 67 * card_points(card, view.trump)
     merit += 202 * (view.taker == view.to_act)
@@ -82,7 +82,7 @@ def spent_trump_merit(view: State, seen: Reading, card: int) -> int:
     merit += (
         462 * (not master) * contested * (rest & cards_above(card, view.trump) == 0)
     )  # Use a high one before it falls.
-    return merit
+    return int(merit)
 
 
 @inline
@@ -92,7 +92,7 @@ def spent_plain_merit(view: State, seen: Reading, card: int) -> int:
     rest, master = seen.hand & cards & ~(1 << card), contains(seen.masters, card)
     last_master = master * (rest & seen.masters == 0)
     discard, ten_is_out = suit_of(card) != suit_of(trick_card(view, 0)), seen.unseen & cards & TENS != 0
-    merit: int = 0
+    merit = 0
     merit -= 51 * card_power(card, view.trump)
     merit -= 501 * last_master  # A master is a later trick, unless the next card takes its place.
     merit -= 250 * last_master * seen.taking
@@ -110,4 +110,4 @@ def spent_plain_merit(view: State, seen: Reading, card: int) -> int:
     merit += 477 * discard * (count(rest) == 1) * ten_is_out
     merit += 885 * discard * (rest == 0)
     merit += 501 * discard * (rest == 0) * (seen.hand & seen.trumps != 0)  # A void prepares a ruff.
-    return merit
+    return int(merit)

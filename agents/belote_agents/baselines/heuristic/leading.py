@@ -19,7 +19,7 @@ def trump_lead_merit(view: State, seen: Reading, card: int) -> int:
     draws, has_master = holders > 0, seen.masters & seen.trumps != 0
     master, points = contains(seen.masters, card), card_points(card, view.trump)
     partner_wins = holds_any(seen, seen.partner & seen.unseen_tops & cards_above(card, view.trump))
-    merit: int = 0
+    merit = 0
     # Whether to lead trumps.
     merit -= 2091 * (not draws)  # Once the opponents have none, trumps are for ruffing and the last trick.
     merit -= 215 * (not draws) * (out > 0)
@@ -44,7 +44,7 @@ def trump_lead_merit(view: State, seen: Reading, card: int) -> int:
     merit -= 138 * points * (not master)
     merit += 882 * partner_wins // CERTAIN
     merit += 59 * points * partner_wins // CERTAIN
-    return merit
+    return int(merit)
 
 
 @inline
@@ -58,7 +58,7 @@ def plain_lead_merit(view: State, seen: Reading, card: int) -> int:
     ruffed = either(ruffs(seen, seen.left, suit), last_seat_ruffs)
     partner_wins = either(ruffs(seen, seen.partner, suit), holds_any(seen, seen.partner & seen.unseen_tops & cards))
     wins = (CERTAIN - ruffed) * max(CERTAIN * master, partner_wins) // CERTAIN
-    merit: int = 0
+    merit = 0
     merit += 731 * wins // CERTAIN
     merit += 109 * points * wins // CERTAIN  # Cash masters while they stand, or lead to the partner's ruff...
     merit -= 58 * points
@@ -80,4 +80,4 @@ def plain_lead_merit(view: State, seen: Reading, card: int) -> int:
     merit -= 76 * has_trumps * ruffed // CERTAIN
     merit -= 69 * (not master) * (view.taker == seat_after(view.to_act, 1)) * out  # Do not open a suit for the taker.
     merit += 325 * (not master) * (length == 1) * has_trumps * (not seen.taking)  # A singleton prepares a ruff.
-    return merit
+    return int(merit)
