@@ -1,6 +1,7 @@
 """Reading JSON from files and programs that may be damaged or hostile, within stated limits."""
 
 import gzip
+import io
 import json
 import re
 import zlib
@@ -20,10 +21,11 @@ _BRACKETS = re.compile(r"[][{}]")
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """The lines of a plain or gzipped file that are not blank. An overlong one is cut just past the limit."""
     with path.open("rb") as file:
-        lines = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file
-        number = 0
+        content = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file
+        # Latin-1 keeps the bytes as they are, so bad UTF-8 is found on its own line. Any kind of line end will do.
+        lines, number = io.TextIOWrapper(content, "latin-1"), 0
         try:
-            while line := lines.readline(MAX_LINE_BYTES + 1):
+            while line := lines.readline(MAX_LINE_BYTES + 1).encode("latin-1"):
                 number += 1
                 if line.removeprefix(b"\xef\xbb\xbf").strip() or len(line) > MAX_LINE_BYTES:
                     yield number, line
@@ -41,9 +43,9 @@ def parse_object(data: bytes, *, max_bytes: int = MAX_LINE_BYTES) -> dict[str, A
         raise ValueError("it is not UTF-8 text; save it as UTF-8") from None
     _check_depth(text)
     try:
-        found = json.loads(text, object_pairs_hook=_without_repeats)
+        found = json.loads(text, object_pairs_hook=_without_repeats, parse_float=_number)
     except json.JSONDecodeError as error:
-        place = f"character {error.pos + 1}"
+        place = f"line {error.lineno}" if "\n" in text.strip() else f"character {error.pos + 1}"
         raise ValueError(f"it is cut short or is not JSON ({error.msg.removesuffix(' at')} at {place})") from None
     return lower_keys(found)
 
@@ -69,6 +71,12 @@ def brief(value: Any, limit: int = 60) -> str:
     """A value for a message: short, and free of control characters."""
     text = repr(value)
     return text if len(text) <= limit else f"{text[:limit]}..."
+
+
+def _number(text: str) -> int | float:
+    """Some languages write every number with a point."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _check_depth(text: str) -> None:

@@ -19,6 +19,7 @@ from belote_env.rules import Rules
 FORMAT = "belote-game"
 VERSION = 1
 
+_ONE_A_LINE = "Each line should hold one whole game"
 _GAME_KEYS = ("format", "version", "rules", "players", "info")
 _DEAL_KEYS = ("dealer", "deck", "totals", "carried", "actions", "result", "scores")
 _MATCH_KEYS = ("seed", "slot", "episode", "deals")
@@ -138,9 +139,8 @@ def _parse(line: bytes) -> dict[str, Any]:
         return parse_object(line)
     except ValueError as error:
         _, found, actions = line.rpartition(b'"actions": "')
-        if not found or b'"' in actions:
-            raise
-        raise ValueError(f"{error}. It ends after action {len(actions.split())}") from None
+        hint = f"It ends after action {len(actions.split())}" if found and b'"' not in actions else _ONE_A_LINE
+        raise ValueError(f"{error}. {hint}") from None
 
 
 def _deal_fields(deal: Deal) -> dict[str, Any]:

@@ -85,6 +85,23 @@ def test_a_bad_tournament_file_is_refused(run, text, message):
     assert not Path("ran").exists()
 
 
+def test_a_file_name_cannot_smuggle_a_command_into_a_tournament(run):
+    Path("cmd:touch ran").touch()
+    Path("t.toml").write_text('bots = ["./cmd:touch ran+basic"]')
+    assert "--allow-code" in run("tournament t.toml", fails=True)
+
+
+def test_a_contest_that_cannot_start_leaves_no_files(run):
+    Path("bot").touch(0o755)
+    assert "Cannot run" in run("arena cmd:./bot basic --out r.json --record g.jsonl", fails=True)
+    assert [path.name for path in Path().iterdir()] == ["bot"]
+
+
+def test_a_result_that_scores_an_unlisted_bot_is_refused(run):
+    Path("r.json").write_text((FORMATS / "result-tournament-v1.json").read_text().replace('"a": "heur', '"a": "Heur'))
+    assert "'Heuristic', which is not among" in run("show r.json", fails=True)
+
+
 def test_records_are_exported(run):
     run("arena heuristic basic --deals 3 --record g.jsonl.gz")
     run("export g.jsonl.gz --out g.npz --player heuristic --suit-order trump_first")

@@ -140,6 +140,7 @@ def test_no_process_outlives_a_contest_that_ends(tmp_path):
     assert len(pids) >= 4 and eventually(lambda: not any(map(is_running, pids)))
 
 
+@pytest.mark.slow
 def test_no_process_outlives_a_contest_that_is_killed(log):
     command = [
         sys.executable,

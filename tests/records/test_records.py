@@ -80,6 +80,7 @@ def test_the_stored_sample_opens():
     [
         lambda data: b"\xef\xbb\xbf" + data,
         lambda data: b"\r\n" + data.replace(b"\n", b"\r\n \r\n"),
+        lambda data: data.replace(b"\n", b"\r").replace(b'"version": 1', b'"version": 1.0'),
         bytes.upper,
         bytes.lower,
         bytes.rstrip,

@@ -138,7 +138,7 @@ def tournament(
     )
 
 
-def enter_all(runner: Runner, bots: Iterable[Bot] | Mapping[str, Bot]) -> list[Entrant]:
+def enter_all(runner: Runner, bots: Bot | Iterable[Bot] | Mapping[str, Bot]) -> list[Entrant]:
     if isinstance(bots, Mapping):
         return [runner.enter(bot, str(name)) for name, bot in bots.items()]
     if isinstance(bots, str) or not isinstance(bots, Iterable):

@@ -66,6 +66,10 @@ class Entrant:
     def hashes(self) -> dict[str, str]:
         return {part.spec: part.sha256 for part in self.parts if part.sha256}
 
+    @property
+    def runs_user_code_here(self) -> bool:
+        return any(p.kind == "object" or (p.kind == "policy" and p.source.architecture.is_custom) for p in self.parts)
+
     def has(self, kind: str) -> bool:
         return any(part.kind == kind for part in self.parts)
 

@@ -51,8 +51,6 @@ class Half:
         self._to_act = np.full(count, NOBODY, np.int8)
         self._deals: dict[int, list[Deal]] | None = defaultdict(list) if keep_records else None
         self._stalls = [0, 0]
-        # An exception from one of this package's own bots is a bug, and must not pass for a forfeit.
-        self._trusted = not any(entrant.has("object") for entrant in pairing.entrants)
         self.counts = np.zeros((4, len(COUNTS)), np.int64)
         self.forfeits: dict[int, Forfeit] = {}
 
@@ -75,7 +73,7 @@ class Half:
             try:
                 reset(agent)
             except (Exception, SystemExit) as error:
-                self._forfeit(games, seat, self._as_fault(error))
+                self._forfeit(games, seat, self._as_fault(error, seat))
                 return
         while len(games):
             self._to_act[games] = self._states["to_act"][games]
@@ -94,7 +92,7 @@ class Half:
         try:
             actions = _act(self._agents[seat], self._states, games)
         except (Exception, SystemExit) as error:
-            fault = self._as_fault(error)
+            fault = self._as_fault(error, seat)
             if len(games) == 1:
                 self._forfeit(games, seat, fault)
             else:  # Find the games that are at fault, and play on in the others.
@@ -107,11 +105,11 @@ class Half:
             self.counts[seat, POINTS_LOST] += _points_lost(take_states(self._states, games), actions)
         apply_actions(self._states, games, actions, self._to_act)
 
-    def _as_fault(self, error: BaseException) -> BotFault:
+    def _as_fault(self, error: BaseException, seat: int) -> BotFault:
         if isinstance(error, BotFault):
             return error
-        if self._trusted:
-            raise error
+        if not any(bot.runs_user_code_here for bot in self._pairing.deciders(self._half, seat)):
+            raise error  # A bug in this package must not pass for a forfeit.
         if isinstance(error, IllegalActionError | NotationError):
             return BotFault("illegal", str(error).partition(", in this position")[0])
         return BotFault("exit" if isinstance(error, SystemExit) else "error", f"{type(error).__name__}: {error}")
@@ -142,7 +140,7 @@ class Half:
 
     def records(self) -> Iterator[GameRecord]:
         pairing, terms = self._pairing, self._pairing.terms
-        players = tuple(self._label(seat) for seat in range(4))
+        players = tuple("+".join(bot.label for bot in pairing.deciders(self._half, seat)) for seat in range(4))
         for game, deals in sorted((self._deals or {}).items()):
             info: dict[str, object] = {"seed": terms.seed, "deck": self._start + game, "half": self._half}
             if game in self.forfeits:
@@ -154,11 +152,6 @@ class Half:
             for action in (action for deal in deals for action in deal.actions):
                 match.apply(action)
             yield GameRecord(match, players, info)
-
-    def _label(self, seat: int) -> str:
-        terms = self._pairing.terms
-        parts = (terms.bidder, self._pairing.entrant(self._pairing.role(self._half, seat)), terms.player)
-        return "+".join(part.label for part in parts if part)
 
 
 def _act(agent: Agent, states: Array, games: Array) -> Array:

@@ -43,11 +43,18 @@ class Ledger:
                 self._resume(self._checkpoint)
             elif self._record and self._record.exists():
                 raise FileExistsError(f"{self._record} already exists. Choose another name for the records.")
+            stack.callback(self._remove_if_empty)
             self._save()
             if self._record:
                 self._file = stack.enter_context(self._record.open("ab"))
                 self._file.truncate(self._record_bytes)  # Drops a chunk that was written but not yet counted.
             yield
+
+    def _remove_if_empty(self) -> None:
+        """A contest that fails before its first chunk leaves nothing in the way of the next try."""
+        if not any(tally.decks for tally in self.tallies):
+            for path in filter(None, (self._record, self._checkpoint)):
+                path.unlink(missing_ok=True)
 
     def add(self, index: int, tally: Tally, lines: bytes) -> None:
         self.tallies[index].add(tally)

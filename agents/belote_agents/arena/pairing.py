@@ -56,15 +56,17 @@ class Pairing:
     def role(self, half: int, seat: int) -> int:
         return PARTNER if self.terms.partner and seat >= 2 else (seat + half) % 2
 
-    def entrant(self, role: int) -> Entrant:
-        return self.entrants[role]
+    def holder(self, half: int, seat: int) -> Entrant:
+        return self.entrants[self.role(half, seat)]
+
+    def deciders(self, half: int, seat: int) -> list[Entrant]:
+        """The seat's holder, with the common bidder before it or the common player after it."""
+        return [bot for bot in (self.terms.bidder, self.holder(half, seat), self.terms.player) if bot]
 
     def build(self, start: int, half: int, seat: int) -> Agent:
         """A new agent, which holds this one seat for one half of the chunk that begins at `start`."""
         terms = self.terms
-        agent = self.entrant(self.role(half, seat)).build(
-            derive_seed(terms.seed, "arena", start, half, seat), terms.timeout
-        )
+        agent = self.holder(half, seat).build(derive_seed(terms.seed, "arena", start, half, seat), terms.timeout)
         common_seed = derive_seed(terms.seed, "common", start, seat)  # Alike in both halves, so that its luck cancels.
         if terms.bidder:
             return Paired(terms.bidder.build(common_seed, terms.timeout), agent)

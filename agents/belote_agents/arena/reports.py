@@ -86,7 +86,7 @@ def _statistics(bot: BotReport) -> dict[str, str]:
 
 
 def _grids(result: Result) -> list[Grid]:
-    measures = list(max(map(_statistics, result.bots), key=len))
+    measures = max((list(_statistics(bot)) for bot in result.bots), key=len)
     rows = [["Bot", *measures], *([b.name, *(_statistics(b).get(m, "-") for m in measures)] for b in result.bots)]
     if isinstance(result, HeadToHeadResult):
         rows = [list(column) for column in zip(*rows, strict=True)]
@@ -180,7 +180,7 @@ def as_csv(result: Result) -> str:
         rows[-1]["package_version"] = result.package_version
     header = list(dict.fromkeys(key for row in rows for key in row))
     text = io.StringIO()
-    lines = [header, *([row.get(key) for key in header] for row in rows)]
+    lines: list[list[Any]] = [header, *([row.get(key) for key in header] for row in rows)]
     csv.writer(text, lineterminator="\n").writerows(map(_as_spreadsheet_text, line) for line in lines)
     return text.getvalue()
 

@@ -204,7 +204,7 @@ def load_result(path: str | os.PathLike[str]) -> HeadToHeadResult | TournamentRe
     """Read a result that was saved as JSON."""
     from pydantic import TypeAdapter, ValidationError
 
-    kinds = {kind.kind: kind for kind in (HeadToHeadResult, TournamentResult, SuiteResult)}
+    kinds: dict[str, Any] = {kind.kind: kind for kind in (HeadToHeadResult, TournamentResult, SuiteResult)}
     try:
         fields = read_document(Path(path))
         check_format(fields, FORMAT, VERSION)
@@ -213,8 +213,7 @@ def load_result(path: str | os.PathLike[str]) -> HeadToHeadResult | TournamentRe
             raise ValueError(f'its "kind" should be one of {", ".join(kinds)}, not {brief(fields.get("kind"))}')
         result: HeadToHeadResult | TournamentResult | SuiteResult = TypeAdapter(kind).validate_python(fields)
         Rules.of(result.rules)
-        if not result.bots:
-            raise ValueError("it lists no bots")
+        _check_names(result)
     except ValidationError as error:
         raise ValueError(f"Cannot read the result {path}: {first_problem(error)}.") from None
     except ValueError as error:
@@ -222,11 +221,24 @@ def load_result(path: str | os.PathLike[str]) -> HeadToHeadResult | TournamentRe
     return result
 
 
+def _check_names(result: HeadToHeadResult | TournamentResult | SuiteResult) -> None:
+    known = {bot.name for bot in result.bots} | set(result.opponents if isinstance(result, SuiteResult) else ())
+    if isinstance(result, HeadToHeadResult):
+        used = {result.a, result.b}
+    else:
+        used = {rating.name for rating in result.ratings} | {name for s in result.scores for name in (s.a, s.b)}
+    if not result.bots:
+        raise ValueError("it lists no bots")
+    if used - known:
+        raise ValueError(f'it scores {brief(min(used - known))}, which is not among its "bots"')
+
+
 def read_document(path: Path) -> dict[str, Any]:
     """A file that holds one JSON object."""
-    content = bytearray()
-    for _, line in numbered_lines(path):
-        content += line
+    content, last = bytearray(), 0
+    for number, line in numbered_lines(path):
+        content += b"\n" * (number - last - 1) + line  # Blank lines go back, so that errors name the right line.
+        last = number
         if len(content) > MAX_RESULT_BYTES:
             break
     return parse_object(bytes(content), max_bytes=MAX_RESULT_BYTES)

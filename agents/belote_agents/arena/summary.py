@@ -1,5 +1,6 @@
 """From tallies to the parts of a result."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -43,6 +44,9 @@ def common_fields(entrants: Sequence[Entrant], pairings: Sequence[Pairing], tall
             if holder is entrant
         ]
         reports.append(_report(entrant, places, terms.solver_loss))
+        if reports[-1].faults:
+            forfeits, first = sum(reports[-1].faults.values()), reports[-1].fault_examples[0]
+            logging.getLogger(__name__).warning("%r forfeited %d games. The first: %s", entrant.label, forfeits, first)
     return {
         "unit": "match" if terms.matches else "deal",
         "seed": terms.seed,

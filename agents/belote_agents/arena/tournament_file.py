@@ -47,9 +47,10 @@ def read_tournament(path: Path, *, allow_code: bool) -> dict[str, Any]:
             settings["rules"] = Rules.of(settings["rules"])
 
         def located(spec: str) -> str:
+            spec = _beside(path.parent, spec)  # First, so that what is checked is what will be run.
             if runs_code(spec) and not allow_code:
                 raise ValueError(f"{spec!r} runs outside code. If you trust the file, pass --allow-code")
-            return _beside(path.parent, spec)
+            return spec
 
         bots = settings["bots"]
         named = bots if isinstance(bots, dict) else {spec: spec for spec in bots}

@@ -42,7 +42,7 @@ class ForkServer:
             command = [sys.executable, "-P", "-m", "belote_agents.outside.host"]
             environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
             server = subprocess.Popen(
-                command, stdin=theirs, stdout=subprocess.DEVNULL, env=environment, process_group=0
+                command, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, env=environment, process_group=0
             )
         return server, ours
 

@@ -39,7 +39,7 @@ class ChildAgent:
             hello = protocol.hello(derive_seed(self._seed, "start", self._starts))
             try:
                 reply = protocol.read_reply(self._channel.ask(protocol.encode(hello), 3 * self._timeout + 2))
-                if "not_found" in reply:
+                if "not_found" in reply and isinstance(self, HostedAgent):
                     self._kill()
                     raise BotNotFound(str(reply["not_found"]))
                 protocol.check_greeting(reply)

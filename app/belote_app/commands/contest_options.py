@@ -97,9 +97,6 @@ def run_contest(
         write_atomically(out, render(result, _STYLE_OF_SUFFIX[out.suffix.lower()]).encode())
         checkpoint.unlink()
     typer.echo(render(result, style), nl=False)
-    for bot in result.bots:
-        if bot.faults and style is not Style.table:
-            typer.echo(f"Warning: {bot.name!r} forfeited {sum(bot.faults.values()):,} games.", err=True)
 
 
 def _checkpoint_for(out: Path | None, record: Path | None, resume: bool) -> Path | None:
