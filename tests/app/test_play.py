@@ -113,11 +113,11 @@ def test_requests_and_mistakes_leave_the_turn_with_the_person():
 
 @pytest.mark.parametrize(("stop", "status", "name"), [(EOFError, 0, "a.jsonl"), (KeyboardInterrupt, 130, "a.jsonl.gz")])
 def test_a_stopped_match_resumes_as_if_it_had_not_stopped(person, stop, status, name):
-    options = ("--opponents", "basic", "--partner", "basic", "--hints", "basic", "--seed", 2, "--target", 300)
+    options = ("--opponents", "basic", "--partner", "basic", "--hints", "basic", "--seed", 2)
     person()
-    command("play", *options, "--rules", "ffb")
+    command("play", *options, "--rules", "ffb,target=300")
     person(12, stop)
-    stopped = command("play", *options, "--rules", "ffb", "--out", name)
+    stopped = command("play", *options, "--rules", "ffb,target=300", "--out", name)
     assert stopped.exit_code == status and f"--resume {name}" in stopped.output
     assert len(saved_match(name).deals) > 1 and not saved_match(name).is_over
     person()
@@ -167,7 +167,7 @@ def test_a_saved_match_runs_no_code_unless_allowed():
         (("--opponents", "basci"), "Did you mean 'basic'"),
         (("--partner", "oracle"), "--allow-cheating"),
         (("--hints", "oracle"), "one seat's view"),
-        (("--target", 0), "target must be"),
+        (("--rules", "target=0"), "target must be"),
         (("--resume", "a.jsonl", "--seed", 1), "leave out"),
     ],
 )

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from belote_app.commands.contest_options import given
+
 if TYPE_CHECKING:
     from belote_app.terminal.saving import SavedMatch
     from belote_env.match import Match
@@ -24,8 +26,9 @@ def play(
         str | None, typer.Option(help="Who plays with you. Default: pretrained.", metavar="AGENT")
     ] = None,
     hints: Annotated[str, typer.Option(help="Who gives hints.", metavar="AGENT")] = _DEFAULT_BOT,
-    rules: Annotated[str | None, typer.Option(help="standard (the default) or ffb.", metavar="PRESET")] = None,
-    target: Annotated[int | None, typer.Option(help="The total that wins. Default: 1000.", metavar="N")] = None,
+    rules: Annotated[
+        str | None, typer.Option(help="standard (the default), ffb, or switches as in ffb,target=500.", metavar="RULES")
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="Names the decks. Default: a fresh one.", metavar="N")] = None,
     out: Annotated[
         Path | None, typer.Option(help="A new file for the record. Default: match-N.jsonl.", metavar="FILE")
@@ -42,16 +45,15 @@ def play(
     from belote_app.terminal.game import Game
     from belote_app.terminal.saving import PERSON_NAME, SavedMatch, read_unfinished
     from belote_app.terminal.screen import Screen
+    from belote_env.match import Match
     from belote_env.records import GameRecord
     from belote_env.seeding import derive_seed
 
     if resume is None:
-        match = _new_match(seed, rules or "standard", target)
+        match = Match(seed, **given(rules=rules))
         record = GameRecord(match, (PERSON_NAME, *[_DEFAULT_BOT] * 3))
-    elif any(option is not None for option in (rules, target, seed, out)):
-        raise ValueError(
-            "A resumed match keeps its rules, decks and file: leave out --rules, --target, --seed and --out."
-        )
+    elif any(option is not None for option in (rules, seed, out)):
+        raise ValueError("A resumed match keeps its rules, decks and file: leave out --rules, --seed and --out.")
     else:
         match, record = read_unfinished(resume)
     asked = {1: opponents, 2: partner, 3: opponents}
@@ -74,13 +76,6 @@ def play(
         screen.say()
     finally:
         screen.say(_farewell(match, saved))
-
-
-def _new_match(seed: int | None, preset: str, target: int | None) -> "Match":
-    from belote_env import Match, Rules
-
-    rules = Rules.of(preset)
-    return Match(seed, rules if target is None else replace(rules, target=target))
 
 
 def _stored_bot(spec: str, allow_code: bool) -> str:
