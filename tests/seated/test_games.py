@@ -2,6 +2,8 @@
 
 import copy
 import pickle
+import shlex
+import sys
 import threading
 from collections import Counter
 
@@ -215,6 +217,11 @@ def test_an_agent_that_fails_is_named_and_calls_for_a_reset():
         games.step([PASS])
     with pytest.raises(RuntimeError, match="Call reset"):
         games.step([PASS])
+
+
+def test_a_program_is_not_started_for_thousands_of_seats():
+    with pytest.raises(ValueError, match="at most 32 games"):
+        SeatedGames(1024, opponents=f"cmd:{shlex.quote(sys.executable)} -c pass")
 
 
 class Locked(Passer):

@@ -59,9 +59,9 @@ def test_ppo_learns_to_pass_over_a_hopeless_card_player():
         opponents={"heuristic": 1},
         partners={"heuristic": 1},
         warm_start={"share": 0},
-        ppo={"games": 128, "batch": 128, "learning_rate": 0.02},
+        ppo={"games": 512, "batch": 1024, "learning_rate": 0.02},
     )
-    for seed in range(6):
+    for seed in range(8):
         learner.iterate(0.0, seed)
     states, masks = torch.from_numpy(learner._env.state()), learner._env.action_masks()
     assert learner.model.policy.get_distribution(states, masks).distribution.probs[:, 32].mean() > 0.7

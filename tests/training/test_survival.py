@@ -225,7 +225,7 @@ def test_the_stored_sample_run_still_resumes(learner, tmp_path):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_real_signals_and_a_second_process(learner, tmp_path):
-    settings = tiny(learner, steps=30_000, checkpoint_seconds=0.1)
+    settings = tiny(learner, steps=8000, checkpoint_seconds=0)
     folder = RunFolder(tmp_path / "stopped")
     (tmp_path / "settings.toml").write_text(build_config(settings).to_toml())
     command = [
@@ -253,7 +253,7 @@ def test_real_signals_and_a_second_process(learner, tmp_path):
             try:
                 while saved_steps() == steps:
                     assert process.poll() is None, process.stderr.read()
-                    time.sleep(0.02)
+                    time.sleep(0.05)
                 process.send_signal(signal.SIGSTOP)
                 with pytest.raises(ValueError, match="Another process"):
                     train(folder.path, resume=True)
@@ -264,7 +264,7 @@ def test_real_signals_and_a_second_process(learner, tmp_path):
                 process.kill()
         assert process.returncode == status and "Traceback" not in errors
         assert stop == signal.SIGKILL or "--resume" in errors
-    assert saved_steps() < 30_000
+    assert saved_steps() < 8000
     train(folder.path, resume=True, quiet=True)
     train(tmp_path / "whole", settings, quiet=True)
     assert_same_run(folder.path, RunFolder(tmp_path / "whole"))

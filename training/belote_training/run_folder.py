@@ -100,6 +100,6 @@ def _differences(saved: Mapping[str, Any], asked: Mapping[str, Any]) -> Iterator
     for name in {**saved, **asked}:
         was, now = saved.get(name), asked.get(name)
         if isinstance(was, dict) and isinstance(now, dict):
-            yield from ((f"{name}.{inner}", *values) for inner, *values in _differences(was, now))
+            yield from ((f"{name}.{inner}", old, new) for inner, old, new in _differences(was, now))
         elif was != now and name not in _FREE_ON_RESUME:
             yield name, was, now

@@ -14,10 +14,10 @@ from belote_env.encoding import absolute_actions, action_masks, are_illegal
 from belote_env.engine.batch import begin_games, observe_games
 from belote_env.engine.cards import NUM_ACTIONS, members
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
-from belote_env.engine.scoring import BELOTE_POINTS, CAPOT_POINTS, DEAL_POINTS
 from belote_env.engine.state import BIDDING, PLAYING, Array, as_bytes, copy_states, side_of, take_states
 from belote_env.episodes import MAX_THROW_INS, EpisodeOptions
 from belote_env.errors import IllegalActionError, choice_index, whole_number
+from belote_env.forfeits import forfeit_rewards
 from belote_env.rules import Rules, RulesLike
 from belote_env.seeding import checked_seed, derive_seed
 from belote_env.view import View, Views
@@ -76,6 +76,7 @@ class SeatedGames:
             raise ValueError("opponents and fallback must name agents, such as 'heuristic'. Only partner may be None.")
         seated = {role: mix for role, mix in mixes.items() if mix is not None}
         self.roster = Roster(seated, self._seed, allow_code=allow_code, allow_cheating=allow_cheating)
+        self.roster.check_programs(self.num_games)
         self._skips = np.array([member.skips_forced for member in self.roster.members] + [bool(skip_forced)])
         self._states, self._slots = self.options.begin(self.num_games, self._seed, episode=-1)
         self._seatings = np.zeros(self.num_games, SEATING)
@@ -247,14 +248,8 @@ class SeatedGames:
 
     def _forfeit(self, games: Array) -> None:
         """End these episodes with a result that no legal play could fall below."""
-        states, side = take_states(self._states, games), side_of(self.seat)
-        loss: Any = CAPOT_POINTS + BELOTE_POINTS
-        if self.options.episode == "match":
-            loss += np.maximum(states["target"] - states["totals"][:, 1 - side], 0)
-        if self.options.reward == "trick":
-            loss += states["points"][:, side] - states["points"][:, 1 - side]
-        loss = 1.0 if self.options.reward == "win" else loss / DEAL_POINTS
-        self._seatings["earned"][games] += loss if side else -loss
+        states = take_states(self._states, games)
+        self._seatings["earned"][games] += forfeit_rewards(self.options, states, side_of(self.seat))
         self._slots["status"][games] = TERMINATED
 
     def _require_reset(self) -> None:

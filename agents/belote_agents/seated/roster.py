@@ -11,12 +11,14 @@ import numpy as np
 
 from belote_agents.agent import Agent, Paired, act_in_games, cheats, reset
 from belote_agents.seated.kernels import LOT_RANGE
-from belote_agents.specs import make
+from belote_agents.specs import make, split_spec
 from belote_env.engine.state import Array
 from belote_env.seeding import derive_seed
 
 AgentLike: TypeAlias = Agent | str | os.PathLike[str]
 Mix: TypeAlias = AgentLike | Mapping[Any, float] | Sequence[AgentLike | tuple[AgentLike, float]]
+
+MAX_GAMES_WITH_PROGRAMS = 32
 
 
 def read_mix(role: str, mix: Mix) -> list[tuple[AgentLike, float]]:
@@ -52,6 +54,7 @@ class Member:
         self._agent = self._create()
         self._instances: dict[tuple[int, int], Agent] = {}
         self.remembers = any(hasattr(part, "reset") for part in _parts(self._agent))
+        self.is_program = isinstance(source, str) and any(part.startswith("cmd:") for part in split_spec(source))
         # An agent that is called one view at a time may be keeping notes, so it is shown its forced moves too.
         self.skips_forced = not self.remembers and all(hasattr(part, "act_batch") for part in _parts(self._agent))
         if cheats(self._agent) and not allow_cheating:
@@ -113,6 +116,13 @@ class Roster:
             for agent in agents:
                 own_seed = derive_seed(seed, "seated", len(self.members))
                 self.members.append(Member(agent, own_seed, allow_code=allow_code, allow_cheating=allow_cheating))
+
+    def check_programs(self, num_games: int) -> None:
+        if num_games > MAX_GAMES_WITH_PROGRAMS and any(member.is_program for member in self.members):
+            raise ValueError(
+                f"A cmd: agent runs one process for each seat of each game, so it can sit in at most "
+                f"{MAX_GAMES_WITH_PROGRAMS} games, not {num_games}. Use fewer games (ppo.games when training)."
+            )
 
     def draw(self, role: str, lots: Array) -> Array:
         """The index of the member that each lot picks."""

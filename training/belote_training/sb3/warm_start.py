@@ -37,7 +37,8 @@ def collect_lessons(model: MaskablePPO, env: SeatVecEnv, teacher: Agent, seed: i
         straying = random.random(env.num_envs) < SMOOTHING
         actions = np.where(straying, (masks * (1 + random.random(masks.shape))).argmax(axis=1), advised)
         values = model.policy.predict_values(torch.from_numpy(states).to(model.device))
-        next_states, rewards, next_dones, _ = env.step(actions)
+        env.step_async(actions)
+        next_states, rewards, next_dones, _ = env.step_wait()
         buffer.add(states, advised, rewards, dones, values, torch.zeros(env.num_envs), action_masks=masks)
         states, dones = next_states, next_dones
     buffer.compute_returns_and_advantage(model.policy.predict_values(torch.from_numpy(states).to(model.device)), dones)
@@ -51,7 +52,7 @@ def study(model: MaskablePPO, networks: ActorAndCritic, batch: int, *, imitate: 
         states = samples.observations
         losses = {"value_loss": functional.mse_loss(networks.forward_critic(states).flatten(), samples.returns)}
         if imitate:
-            masks = samples.action_masks  # type: ignore[attr-defined]
+            masks = samples.action_masks
             advised = functional.one_hot(samples.actions.long().flatten(), NUM_ACTIONS)
             target = (1 - SMOOTHING) * advised + SMOOTHING * masks / masks.sum(dim=1, keepdim=True)
             logits = networks.forward_actor(states).masked_fill(masks == 0, -1e8)
