@@ -52,7 +52,7 @@ def test_the_warm_start_learns_the_teachers_moves_in_sorted_suit_order():
 
 
 def test_ppo_learns_to_pass_over_a_hopeless_card_player():
-    """Taking blindly and then playing at random loses heavily, so this fails if the reward's sign or timing is wrong."""
+    """Taking and then playing at random loses, so this fails if the reward has the wrong sign or timing."""
     learner, _, _ = build(
         learn="bidding",
         fixed="random",
