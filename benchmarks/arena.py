@@ -16,7 +16,10 @@ PEAK_MEMORY = """
 import resource, sys
 from belote_agents import head_to_head
 head_to_head("heuristic", "basic", deals=int(sys.argv[1]))
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+if sys.platform == "linux":  # There, getrusage would report the parent's peak if that is higher.
+    print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 2**10)
+else:
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20)
 """
 
 

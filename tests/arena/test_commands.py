@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from belote_agents import head_to_head, load_result, tournament
+from belote_agents.arena.reports import as_text
 from belote_agents.arena.tournament_file import read_tournament
 from belote_app.cli import main
 from sample_policies import small_policy
@@ -113,6 +114,13 @@ def test_records_are_exported(run):
 def test_the_suite_and_the_check_have_commands(run):
     assert json.loads(run("suite heuristic --json"))["suite"] == "classic-v1"
     run("check-bot cmd:true", fails=True)
+
+
+def test_a_narrow_terminal_splits_tables_and_keeps_every_figure_whole():
+    result = load_result(FORMATS / "result-tournament-v1.json")
+    wide, narrow = as_text(result, 200), as_text(result, 60)
+    assert max(map(len, narrow.splitlines())) <= 60 < max(map(len, wide.splitlines()))
+    assert {word for word in wide.split() if "─" not in word} <= set(narrow.split())
 
 
 def test_bot_names_stay_text():

@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from belote_agents.agent import Agent, Paired, act_in_games, cheats
+from belote_agents.baselines.agents import Baseline
 from belote_agents.outside import make_isolated
 from belote_agents.outside.programs import check_loads
 from belote_agents.outside.python_bots import instantiate
@@ -19,6 +20,7 @@ from belote_agents.specs import CODE_PREFIXES, built_in_name, load_policy, make,
 from belote_env.deal import Deal
 from belote_env.seeding import derive_seed
 
+Pace: TypeAlias = Literal["compiled", "batched", "single", "search"]
 Bot: TypeAlias = str | os.PathLike[str] | Callable[..., Agent] | Agent
 """A spec, a class or function that builds an agent from a seed, or an agent to copy."""
 
@@ -52,7 +54,7 @@ class Entrant:
     name: str
     parts: tuple[Part, ...]
     cheats: bool = False
-    pace: Literal["batched", "single", "search"] = "batched"
+    pace: Pace = "batched"
 
     @property
     def spec(self) -> str:
@@ -118,9 +120,15 @@ def enter(bot: Bot, name: str | None = None, *, allow_code: bool, allow_cheating
             check_loads(member)
     if cheats(agent) and not allow_cheating:
         raise ValueError(f"{entrant.name} cheats: it sees every hand. To seat it, pass allow_cheating=True.")
+    return replace(entrant, cheats=cheats(agent), pace=_pace(agent))
+
+
+def _pace(agent: Agent) -> Pace:
     if any(type(member).__module__.startswith("belote_agents.search") for member in members(agent)):
-        return replace(entrant, cheats=cheats(agent), pace="search")
-    return replace(entrant, cheats=cheats(agent), pace="batched" if plays_batches(agent) else "single")
+        return "search"
+    if all(type(member) is Baseline for member in members(agent)):
+        return "compiled"
+    return "batched" if plays_batches(agent) else "single"
 
 
 def _part(spec: str, allow_code: bool, allow_cheating: bool) -> Part:

@@ -10,7 +10,8 @@ from belote_env.seeding import derive_seed
 FIRST, SECOND, PARTNER = range(3)
 """The roles in a pairing."""
 
-_DECKS_PER_CHUNK = {"batched": 4096, "single": 50, "search": 2}
+_DECKS_PER_CHUNK = {"compiled": 4096, "batched": 1024, "single": 50, "search": 2}
+_DECKS_PER_SOLVED_CHUNK = 10
 _DEALS_PER_MATCH = 8  # Roughly.
 
 
@@ -51,6 +52,7 @@ class Pairing:
     def chunk_size(self) -> int:
         """Bots are seeded afresh for each chunk, so its size is part of the result and never depends on the machine."""
         size = min(_DECKS_PER_CHUNK[entrant.pace] for entrant in self.entrants)
+        size = min(size, _DECKS_PER_SOLVED_CHUNK) if self.terms.solver_loss else size
         return max(1, size // _DEALS_PER_MATCH) if self.terms.matches else size
 
     def role(self, half: int, seat: int) -> int:

@@ -19,6 +19,7 @@ from belote_agents.arena.results import (
 from belote_env.rules import Rules
 
 _MARKDOWN_MARKS = re.compile(r"([\\`*_\[\]<>|&~!#${}])")
+_COLUMN_GAP = 3
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -111,6 +112,17 @@ def _rules(result: Result) -> str:
     return rules if isinstance(rules, str) else json.dumps(rules)
 
 
+def _columns_that_fit(rows: list[list[str]], width: int) -> list[list[int]]:
+    """Split a wide table into several, each of which repeats the first column."""
+    needs = [max(map(len, column)) + _COLUMN_GAP for column in zip(*rows, strict=True)]
+    groups = [[0, 1]]
+    for column in range(2, len(needs)):
+        if sum(needs[shown] for shown in groups[-1]) + needs[column] - _COLUMN_GAP > width:
+            groups.append([0])
+        groups[-1].append(column)
+    return groups
+
+
 def as_text(result: Result, width: int = 120) -> str:
     from rich import box
     from rich.console import Console
@@ -120,14 +132,15 @@ def as_text(result: Result, width: int = 120) -> str:
     text = io.StringIO()
     console = Console(file=text, width=width, force_terminal=False, force_jupyter=False, color_system=None)
     for title, (header, *rows) in _grids(result):
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-        for column, name in enumerate(header):
-            table.add_column(Text(_plain(name)), justify="right" if column else "left", overflow="fold")
-        for row in rows:
-            table.add_row(*(Text(_plain(cell)) for cell in row))
         text.write(f"{_plain(title)}\n")
-        console.print(table)
-        text.write("\n")
+        for columns in _columns_that_fit([header, *rows], width):
+            table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+            for column in columns:
+                table.add_column(Text(_plain(header[column])), justify="right" if column else "left", overflow="fold")
+            for row in rows:
+                table.add_row(*(Text(_plain(row[column])) for column in columns))
+            console.print(table)
+            text.write("\n")
     return text.getvalue() + "\n".join(map(_plain, _notes(result)))
 
 
