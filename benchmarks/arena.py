@@ -106,7 +106,7 @@ def main():
     parser.add_argument("--deals", type=int, default=100_000)
     parser.add_argument("--trials", type=int, default=1000, help="contests for each coverage figure")
     parser.add_argument("--search-bot", default="pimc")
-    parser.add_argument("--search-deals", type=int, default=150)
+    parser.add_argument("--search-deals", type=int, default=400)
     parser.add_argument("--workers", type=int, default=2)
     args = parser.parse_args()
     if unknown := set(args.parts) - set(parts):
