@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from belote_training.learner import Tensors, load_optimizer_state, optimizer_state, prefixed, section
 
 _MOMENTUM = 0.9
-_WEIGHT_DECAY = 0.01
+_WEIGHT_DECAY = 0.1
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # Coefficients from Jordan et al., "Muon" (2024).
 _SMALLEST_MATRIX = 64  # Narrower ones are output heads.
 _ADAM_STEP_SIZE = 0.2  # The typical size of an Adam update, which lets both share one learning rate.
