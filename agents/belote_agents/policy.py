@@ -70,10 +70,13 @@ class PolicyAgent(BatchedAgent):
     def __init__(
         self, policy: PolicyFile, seed: int = 0, *, temperature: float = 0.0, allow_code: bool = False
     ) -> None:
-        if not 0 <= temperature < np.inf:
-            raise ValueError(f"The temperature must be zero or more, not {temperature}.")
         self.encoding = policy.encoding
         self._network = _network(policy, allow_code)
+        self.sample_with(seed, temperature)
+
+    def sample_with(self, seed: int, temperature: float) -> None:
+        if not 0 <= temperature < np.inf:
+            raise ValueError(f"The temperature must be zero or more, not {temperature}.")
         self._temperature = temperature
         self._random = np.random.default_rng(seed)
 

@@ -34,6 +34,7 @@ BUILT_INS = {
     "heuristic-v1": BuiltIn(_BASELINE, ("heuristic",)),
     "pimc-v1": BuiltIn("belote_agents.search.pimc:Pimc", options={"worlds": int, "ms": float}),
     "ismcts-v1": BuiltIn("belote_agents.search.ismcts:Ismcts", options={"iterations": int, "ms": float}),
+    "pretrained-v1": BuiltIn("belote_agents.pretrained:pretrained", options={"temperature": float}),
     "oracle-v1": BuiltIn("belote_agents.search.oracle:Oracle", cheats=True),
 }
 NEWEST = {name.rpartition("-v")[0]: name for name in BUILT_INS}

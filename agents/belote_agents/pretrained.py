@@ -1,0 +1,20 @@
+"""The policy that ships with the package."""
+
+import copy
+from functools import cache
+
+from belote_agents.policy import PolicyAgent
+from belote_agents.policy_file import PolicyFile
+from belote_agents.specs import PRETRAINED_FILE
+
+
+@cache
+def _loaded() -> PolicyAgent:
+    return PolicyAgent(PolicyFile.load(PRETRAINED_FILE))
+
+
+def pretrained(seed: int = 0, temperature: float = 0.0) -> PolicyAgent:
+    """A new agent over weights that are read once in each process."""
+    agent = copy.copy(_loaded())
+    agent.sample_with(seed, temperature)
+    return agent
