@@ -12,7 +12,7 @@ from belote_env.files import write_atomically
 from belote_training.learner import Tensors
 from belote_training.run_folder import Row
 
-FORMAT, VERSION = "belote-checkpoint", 1
+FORMAT, VERSION = "belote-run-checkpoint", 1
 
 
 @dataclass
@@ -33,7 +33,7 @@ def save_checkpoint(path: Path, tally: Tally, tensors: Tensors) -> None:
 
 def load_checkpoint(path: Path) -> tuple[Tally, Tensors]:
     try:
-        with safetensors.safe_open(path, "pt") as stored:  # type: ignore[no-untyped-call]
+        with safetensors.safe_open(path, "pt") as stored:
             header = json.loads(stored.metadata()["belote"])
             tensors = {name: stored.get_tensor(name).clone() for name in stored.keys()}  # noqa: SIM118
         if (header["format"], header["version"]) != (FORMAT, VERSION):
