@@ -152,7 +152,8 @@ const mistakes = deals
 function drawMistakes() {
   const list = byId("mistakes");
   const buttons = mistakes.map(({ deal, step, frame, cost }) => {
-    const place = `${deals[deal].title}, trick ${trickNumber(deals[deal], step)}, ${deals[deal].players[frame.seat]}`;
+    const { players, title } = deals[deal];
+    const place = `${players[frame.seat]}, ${title.toLowerCase()}, trick ${trickNumber(deals[deal], step)}`;
     return jumpButton(deal, step, [], costBadge(cost), label(frame.action), element("span", "clipped muted", place));
   });
   const scrolled = list.scrollTop;
