@@ -23,39 +23,44 @@ _WAYS_SHAPE = (3 * HAND_SIZE + 1, HAND_SIZE + 1, HAND_SIZE + 1)
 
 
 @inline
-def _ways_by_holder(view: State, seat: int, card: int, rest: Array, first: int, second: int) -> tuple[int, int, int]:
+def _ways_by_holder(odds: Array, card: int, rest: Array, first: int, second: int) -> tuple[float, float, float]:
     """The sharings that give `card` to each other seat, when the first two of them need that many cards."""
     return (
-        rest[first - 1, second] if first and not contains(view.excluded[seat_after(seat, 1)], card) else 0,
-        rest[first, second - 1] if second and not contains(view.excluded[seat_after(seat, 2)], card) else 0,
-        rest[first, second] if not contains(view.excluded[seat_after(seat, 3)], card) else 0,
+        odds[0, card] * rest[first - 1, second] if first else 0.0,
+        odds[1, card] * rest[first, second - 1] if second else 0.0,
+        odds[2, card] * rest[first, second],
     )
 
 
 @inline
-def _count_ways(view: State, seat: int, cards: Array, ways: Array) -> None:
+def _count_ways(view: State, seat: int, odds: Array, cards: Array, ways: Array) -> None:
     """Set `ways[n, a, b]` to the sharings of the first n cards that give a to the next seat and b to the partner."""
     ways[0, 0, 0] = 1
     for index in range(len(cards)):
+        for holder in range(3):
+            if contains(view.excluded[seat_after(seat, 1 + holder)], cards[index]):
+                odds[holder, cards[index]] = 0
         for first in range(HAND_SIZE + 1):
             for second in range(HAND_SIZE + 1):
-                a, b, c = _ways_by_holder(view, seat, cards[index], ways[index], first, second)
+                a, b, c = _ways_by_holder(odds, cards[index], ways[index], first, second)
                 ways[index + 1, first, second] = a + b + c
 
 
 @inline
-def _share_unseen(world: State, seat: int, cards: Array, ways: Array, noise: int) -> None:
+def _share_unseen(world: State, seat: int, odds: Array, cards: Array, ways: Array, noise: int) -> None:
     first = HAND_SIZE - count(world.played[seat_after(seat, 1)])
     second = HAND_SIZE - count(world.played[seat_after(seat, 2)])
-    # There are under 2**34 sharings, so the remainder of 63 random bits is even to one part in 2**29.
-    number = (noise & 0x7FFF_FFFF_FFFF_FFFF) % ways[len(cards), first, second]
+    # With even odds there are under 2**34 sharings, so the counts and the subtractions below are exact.
+    number = (noise & (2**53 - 1)) / 2**53 * ways[len(cards), first, second]
     for index in range(len(cards) - 1, -1, -1):
-        a, b, _ = _ways_by_holder(world, seat, cards[index], ways[index], first, second)
-        past_first, past_second = number >= a, number >= a + b
-        world.hands[seat_after(seat, 1 + past_first + past_second)] |= 1 << cards[index]
-        number -= a * past_first + b * past_second
-        first -= not past_first
-        second -= past_first and not past_second
+        a, b, c = _ways_by_holder(odds, cards[index], ways[index], first, second)
+        # With uneven odds, rounding must not carry the number into an empty share.
+        past_first, past_second = (number >= a) & (b + c > 0), (number >= a + b) & (c > 0)
+        holder = past_first + past_second
+        world.hands[seat_after(seat, 1 + holder)] |= 1 << cards[index]
+        number = (number - a * past_first - b * past_second) / odds[holder, cards[index]]
+        first -= holder == 0
+        second -= holder == 1
 
 
 @inline
@@ -102,14 +107,16 @@ def _rebuild_deck(world: State, seat: int, key: int) -> None:
 
 
 @jit
-def _fill_worlds(view: State, seat: int, key: int, first: int, cards: Array, ways: Array, worlds: Array) -> None:
+def _fill_worlds(
+    view: State, seat: int, key: int, first: int, odds: Array, cards: Array, ways: Array, worlds: Array
+) -> None:
     unseen = unseen_cards(view, seat)
     cards = cards[: count(unseen)]
     if view.taker != NOBODY:
         for index in range(len(cards)):
             cards[index] = lowest(unseen)
             unseen = without_lowest(unseen)
-        _count_ways(view, seat, cards, ways)
+        _count_ways(view, seat, odds, cards, ways)
     for row in range(len(worlds)):
         worlds[row] = view
         world, world_key = worlds[row], draw(key, first + row)
@@ -117,15 +124,21 @@ def _fill_worlds(view: State, seat: int, key: int, first: int, cards: Array, way
         if view.taker == NOBODY:
             _deal_before_take(world, seat, world_key)
         else:
-            _share_unseen(world, seat, cards, ways, draw(world_key, NUM_CARDS))
+            _share_unseen(world, seat, odds, cards, ways, draw(world_key, NUM_CARDS))
             _rebuild_deck(world, seat, world_key)
 
 
-def sample_worlds(view: View, key: int, numbers: range) -> Array:
-    """Engine records of consecutive deals in the endless series that a view and a 63-bit key name."""
+def sample_worlds(view: View, key: int, numbers: range, *, odds: Array | None = None) -> Array:
+    """Engine records of consecutive deals in the endless series that a view and a 63-bit key name.
+
+    After the take, positive `odds` of shape (3, 32) tilt the draw: a deal's chance is then in proportion to the product
+    of `odds[i, card]` over the unseen cards, where `i` counts from the seat after the viewer to the card's holder.
+    """
     worlds = np.empty(len(numbers), STATE)
-    cards, ways = np.empty(NUM_CARDS, np.int64), np.zeros(_WAYS_SHAPE, np.int64)
-    _fill_worlds(view._state, view.seat, key, numbers.start, cards, ways, worlds)
+    cards, ways = np.empty(NUM_CARDS, np.int64), np.zeros(_WAYS_SHAPE)
+    allowed = np.ones((3, NUM_CARDS))
+    allowed *= 1 if odds is None else odds
+    _fill_worlds(view._state, view.seat, key, numbers.start, allowed, cards, ways, worlds)
     return worlds
 
 

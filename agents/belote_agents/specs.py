@@ -36,6 +36,7 @@ BUILT_INS = {
     "ismcts-v1": BuiltIn("belote_agents.search.ismcts:Ismcts", options={"iterations": int, "ms": float}),
     "pretrained-v1": BuiltIn("belote_agents.pretrained:pretrained", options={"temperature": float}),
     "oracle-v1": BuiltIn("belote_agents.search.oracle:Oracle", cheats=True),
+    "expert-v1": BuiltIn("belote_agents.search.expert:Expert", options={"worlds": int, "ms": float}),
 }
 NEWEST = {name.rpartition("-v")[0]: name for name in BUILT_INS}
 

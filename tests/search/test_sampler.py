@@ -94,6 +94,16 @@ def test_an_unseen_card_is_equally_likely_at_every_hidden_place_in_the_deck(take
     assert chisquare(counts[counts > 0]).pvalue > 1e-4
 
 
+def test_odds_tilt_each_deal_by_their_product():
+    deal = max(endgames("standard", 24, range(8)), key=lambda deal: len(consistent_hands(deal, 0)))
+    odds, possible = np.random.default_rng(0).uniform(0.5, 2, (3, 32)), sorted(consistent_hands(deal, 0))
+    worlds = sample_worlds(deal.view(0), 1, range(5000), odds=odds)
+    counts = Counter(Deal._of_record(worlds[row : row + 1]).hands for row in range(len(worlds)))
+    products = np.array([np.prod([odds[i, card] for i in range(3) for card in hands[i + 1]]) for hands in possible])
+    assert len(possible) > 5
+    assert chisquare([counts[hands] for hands in possible], 5000 * products / products.sum()).pvalue > 1e-4
+
+
 def test_a_single_possibility_among_billions_of_sharings_is_found():
     # Each seat holds one suit. No real play shows that so early, so the exclusions are written in by hand.
     openings = [8 * seat + rank for ranks in ((0, 1, 2), (3, 4)) for seat in range(4) for rank in ranks]

@@ -1,0 +1,30 @@
+"""Valuing cards by letting the player model finish the deal, with each seat seeing only its own hand."""
+
+import numpy as np
+
+from belote_agents.search.player_model import PlayerModel, predict
+from belote_env.engine.cards import lowest, without_lowest
+from belote_env.engine.game import apply_action, legal_actions
+from belote_env.engine.jit import jit
+from belote_env.engine.scoring import margin
+from belote_env.engine.state import OVER, STATE, Array, side_of
+
+
+@jit
+def _play_out(model: PlayerModel, worlds: Array, cards: Array, scratch: Array, margins: Array) -> None:
+    for row in range(len(worlds)):
+        for index in range(len(cards)):
+            scratch[0] = worlds[row]
+            state = scratch[0]
+            apply_action(state, cards[index])
+            while state.phase != OVER:
+                legal = legal_actions(state)
+                apply_action(state, predict(model, state) if without_lowest(legal) else lowest(legal))
+            margins[row, index] = margin(state, side_of(worlds[row].to_act))
+
+
+def played_margins(model: PlayerModel, worlds: Array, cards: Array) -> Array:
+    """The margin of the side to act after each of the legal `cards`, with a row for each world."""
+    margins = np.empty((len(worlds), len(cards)))
+    _play_out(model, worlds, cards, np.empty(1, STATE), margins)
+    return margins
