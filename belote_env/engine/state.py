@@ -69,7 +69,8 @@ def copy_states(states: Array) -> Array:
 
 def take_states(states: Array, index: Any) -> Array:
     """A copy of `states[index]`, for an index array or a mask."""
-    return as_bytes(states)[index].view(states.dtype).reshape(-1)
+    rows: Array = as_bytes(states)[index]
+    return rows.view(states.dtype).reshape(-1)
 
 
 def as_bytes(records: Array) -> Array:

@@ -17,6 +17,7 @@ from belote_env import Deal, IllegalActionError, seeded_deck
     "options",
     [
         {"render_mode": "ansi"},
+        {"render_mode": "rgb_array"},
         {"opponents": {"random": 1, "basic": 2}, "partner": None, "episode": "match", "critic_state": True},
         {"learn": "bidding", "fallback": "random", "encoding": "history", "suit_order": "sorted"},
     ],

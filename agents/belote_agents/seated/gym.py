@@ -13,8 +13,9 @@ from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.errors import choice_index
 from belote_env.notation import parse_action
+from belote_env.view import View
 
-RENDER_MODES = ("ansi",)
+RENDER_MODES = ("ansi", "rgb_array")
 
 
 def spaces(games: SeatedGames) -> tuple[Box, "Discrete[Any]"]:
@@ -24,6 +25,14 @@ def spaces(games: SeatedGames) -> tuple[Box, "Discrete[Any]"]:
 
 def checked_render_mode(render_mode: str | None) -> str | None:
     return None if render_mode is None else RENDER_MODES[choice_index("render mode", render_mode, RENDER_MODES)]
+
+
+def _rendered(view: View, render_mode: str) -> str | Array:
+    if render_mode == "ansi":
+        return str(view)
+    from belote_env.rendering import picture
+
+    return picture(view)
 
 
 class SeatEnv(gymnasium.Env[Array, Any]):
@@ -63,7 +72,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         return np.asarray(self._games.observe(hidden=True)[0])
 
     def render(self) -> Any:
-        return str(self._games.view(0)) if self.render_mode else None
+        return self.render_mode and _rendered(self._games.view(0), self.render_mode)
 
     def close(self) -> None:
         self._games.roster.close()
@@ -109,7 +118,8 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         return self._games.observe(hidden=True)
 
     def render(self) -> Any:
-        return tuple(str(self._games.view(game)) for game in range(self.num_envs)) if self.render_mode else None
+        mode = self.render_mode
+        return mode and tuple(_rendered(self._games.view(game), mode) for game in range(self.num_envs))
 
     def close_extras(self, **kwargs: Any) -> None:
         self._games.roster.close()
