@@ -26,7 +26,7 @@ KERNELS = {
     view_games: (STATES, IDS, STATES),
     act_on_views: (STATES, 0, 0, 0, IDS),
     play_tick: (STATES, SLOTS, array("i8", 3), 0, 0, IDS, array("f4"), FLAGS, IDS, IDS),
-    roll_out_actions: (STATES, IDS, 0, 0, 0, STATES, array("f4", 2)),
+    roll_out_actions: (STATES, array("i8", 3), IDS, 0, 0, 0, STATES, array("f4", 2)),
 }
 
 

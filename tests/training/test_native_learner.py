@@ -105,18 +105,30 @@ def finished_by_basic(deal):
     return deal
 
 
+def blurred_margin(deal, blur):
+    """Side 0's, under the standard rules."""
+    if deal.taker is None or 252 in deal.points:
+        return deal.scores[0] - deal.scores[1]
+    takers, pair = deal.taker % 2, {8 * deal.trump + 5, 8 * deal.trump + 6}
+    holders = {(trick.leader + at) % 4 for trick in deal.tricks for at, card in enumerate(trick.cards) if card in pair}
+    belote = 20 * (-1) ** (holders.pop() - takers) if len(holders) == 1 else 0
+    points = np.clip([deal.points[takers] + int(step * blur / 3) for step in range(-3, 4)], 0, 162)
+    leads = 2 * points - 162 + belote
+    return np.where(leads >= 0, leads, -162 - abs(belote)).mean() * (-1) ** takers
+
+
 def test_rewards_and_rollouts_match_the_same_deals_played_slowly():
     games, basic = start_games(opponents={"self": 1, "basic": 1}), belote_agents.make("basic")
-    games.roll_out(0, baseline_number("basic"), seed=1)
-    for game, deal in enumerate(deals_in(games)):
-        for action in deal.legal_actions():
-            trial, side = deal.copy(), deal.to_act % 2
-            trial.apply(action)
-            scores = finished_by_basic(trial).scores
-            assert games.action_value[0, game, action] == scores[side] - scores[1 - side]
     expected = [np.subtract(*finished_by_basic(deal).scores) / 162 for deal in deals_in(games)]
     for tick in range(games.horizon):
         assert games.mask[tick].sum(-1).min() > 1
+        games.roll_out(tick, baseline_number("basic"), seed=1)
+        deal = deals_in(games)[tick % games.count]
+        for action in deal.legal_actions():
+            trial = deal.copy()
+            trial.apply(action)
+            margin = blurred_margin(finished_by_basic(trial), blur=max(0, 26 - len(deal.plays)))
+            assert games.action_value[tick, tick % games.count, action] == pytest.approx(margin * (-1) ** deal.to_act)
         games.action[tick] = torch.tensor([basic.act(deal.view(deal.to_act)) for deal in deals_in(games)])
         games.play(tick, seed=1)
     assert games.reward[games.ended.argmax(0), range(games.count)].tolist() == pytest.approx(expected)

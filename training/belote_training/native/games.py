@@ -93,7 +93,7 @@ class Games:
     def roll_out(self, tick: int, teacher: int, seed: int) -> None:
         """Fill row `tick` of `action_value`."""
         key, values = derive_seed(seed, "rollouts", tick), self._raw(self.action_value[tick])
-        arguments = self._states, self._legal, self._layout, teacher, key, self._scratch
+        arguments = self._states, self._control, self._legal, self._layout, teacher, key, self._scratch
         self._device.run(roll_out_actions, self.count, *arguments, *values)
 
     def save(self) -> Tensors:
