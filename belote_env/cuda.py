@@ -107,6 +107,9 @@ class Cuda(Cpu):
             return self.get(array.tensor).view(array.dtype).reshape(-1)
         return np.asarray(array.cpu())
 
+    def share(self, tensor: Any) -> Any:
+        return tensor
+
     def take(self, records: Any, index: Any) -> Any:
         return Records(records.tensor.view(torch.int64)[index].view(torch.uint8), records.dtype)
 

@@ -52,6 +52,10 @@ class Cpu:
         """A copy of a device array on the host."""
         return np.asarray(self.put(array))
 
+    def share(self, tensor: Any) -> Any:
+        """A PyTorch tensor on this device as a kernel argument, with no copy."""
+        return tensor.numpy()
+
     def take(self, records: Any, index: Any) -> Any:
         return take_states(records, index)
 

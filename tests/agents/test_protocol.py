@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from agent_positions import positions, views
-from belote_agents import Agent, make
+from belote_agents import Agent, choose_actions, make
 from belote_agents.agent import Paired, act_batch, act_in_games, cheats, probabilities, reset
-from belote_env import Deal, IllegalActionError, action_name
+from belote_env import BatchEnv, Deal, IllegalActionError, action_name
 
 
 class First:
@@ -94,3 +94,14 @@ def test_open_cards_need_permission_and_are_a_copy():
     expected = np.where([view.trump is None for view in views(4)], legal(0), legal(-1))
     assert (act_in_games(pair, states, games, allow_cheating=True) == expected).all()
     assert states.tobytes() == before
+
+
+@pytest.mark.parametrize("spec", ["heuristic", "basic+heuristic"])
+def test_choose_actions_plays_a_batch_in_its_own_suit_order(spec):
+    agent, batch = make(spec), BatchEnv(4, seed=1, suit_order="sorted")
+    batch.reset()
+    for _ in range(20):
+        deal = batch.deal(3)
+        deal.apply(agent.act(deal.view(deal.to_act)))
+        batch.step(choose_actions(agent, batch))
+        assert batch.deal(3) == deal

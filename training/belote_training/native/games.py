@@ -63,7 +63,7 @@ class Games:
         self._states, self._slots = map(self._device.put, records)
 
     def _raw(self, *tensors: Tensor) -> list[Any]:
-        return [tensor if tensor.is_cuda else tensor.numpy() for tensor in tensors]
+        return [self._device.share(tensor) for tensor in tensors]
 
     def begin_round(self, seed: int) -> None:
         """Fill row 0 from wherever the games stand."""
