@@ -83,7 +83,13 @@ def act_in_games(agent: Agent, states: Array, games: Array, *, allow_cheating: b
 def probabilities(agent: Agent, views: Views) -> Array:
     """An agent's action probabilities, or certainty in the action that it picks if it gives none."""
     if hasattr(agent, "probabilities"):
-        return np.asarray(agent.probabilities(views), np.float32)
+        chances = np.asarray(agent.probabilities(views), np.float32)
+        if chances.shape != (len(views), NUM_ACTIONS) or not np.isfinite(chances).all():
+            raise ValueError(
+                f"{type(agent).__name__}.probabilities must return finite numbers of shape "
+                f"{(len(views), NUM_ACTIONS)}, one row for each view. It returned the shape {chances.shape}."
+            )
+        return chances
     return np.eye(NUM_ACTIONS, dtype=np.float32)[act_batch(agent, views)]
 
 

@@ -110,6 +110,10 @@ class PolicyFile:
         except KeyError as error:
             raise PolicyFileError(f"Cannot load the policy {path}: its header lacks {error}.") from error
         except (safetensors.SafetensorError, json.JSONDecodeError) as error:
+            if Path(path).suffix == ".py":
+                raise PolicyFileError(
+                    f"{path} is not a policy. To run a class in it, write py:{path}:CLASS."
+                ) from error
             raise PolicyFileError(
                 f"Cannot load the policy {path}: it is damaged or is not a safetensors file ({error}). "
                 "Copy it again from its source."

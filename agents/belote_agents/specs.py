@@ -110,6 +110,12 @@ def policy_file_of(spec: str) -> Path | None:
     return policy_path(spec) or (PRETRAINED_FILE if built_in_name(spec) == "pretrained-v1" else None)
 
 
+def searches(spec: str) -> bool:
+    """Whether a spec names a built-in search bot, which is thousands of times slower than the others."""
+    names = [built_in_name(part) for part in split_spec(spec) if not policy_path(part)]
+    return any(BUILT_INS[name].factory.startswith("belote_agents.search.") for name in names if name)
+
+
 def runs_code(spec: str) -> bool:
     """Whether a spec names outside code, which a config or tournament file may do only with --allow-code."""
     return any(part.startswith(CODE_PREFIXES) and not policy_path(part) for part in split_spec(spec))
@@ -124,9 +130,7 @@ def _make_one(spec: str, seed: int, allow_code: bool, allow_cheating: bool) -> A
         return make_outside(spec, seed)
     name = built_in_name(spec)
     if name is None:
-        if spec.endswith(".safetensors") or "/" in spec:
-            raise ValueError(f"There is no policy file {spec!r}. Check the path.")
-        raise unknown("agent", spec.partition(":")[0], NEWEST)
+        raise _unknown_agent(spec)
     bot = BUILT_INS[name]
     if bot.cheats and not allow_cheating:
         raise ValueError(
@@ -135,6 +139,16 @@ def _make_one(spec: str, seed: int, allow_code: bool, allow_cheating: bool) -> A
     module, _, factory = bot.factory.partition(":")
     agent: Agent = getattr(importlib.import_module(module), factory)(*bot.fixed, seed=seed, **_options(spec, bot))
     return agent
+
+
+def _unknown_agent(spec: str) -> ValueError:
+    if ".py:" in spec:
+        return ValueError(f"Cannot read {spec!r}. To run a Python class, write py:{spec}.")
+    if os.path.isdir(spec):  # noqa: PTH112
+        return ValueError(f"The folder {spec!r} holds no policy.safetensors. Name a run's own folder, or a file.")
+    if spec.endswith(".safetensors") or "/" in spec:
+        return ValueError(f"There is no policy file {spec!r}. Check the path.")
+    return unknown("agent", spec.partition(":")[0], NEWEST)
 
 
 def _options(spec: str, bot: BuiltIn) -> dict[str, Any]:

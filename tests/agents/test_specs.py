@@ -1,8 +1,11 @@
+import sys
+from types import SimpleNamespace
+
 import pytest
 
 from agent_positions import views
 from belote_agents import Agent, make
-from belote_agents.agent import Paired
+from belote_agents.agent import Paired, probabilities
 from belote_agents.specs import BUILT_INS, NEWEST, runs_code, split_spec
 from sample_policies import small_policy
 
@@ -107,3 +110,34 @@ def test_a_users_class_needs_one_method(tmp_path):
     source.write_text("class Last:\n    def act(self, view):\n        return view.legal_actions()[-1]\n")
     expected = [view.legal_actions()[-1] for view in views(16)]
     assert choices(f"py:{source}:Last+py:{source}:Last") == expected
+
+
+def test_a_users_code_may_import_its_neighbours_and_be_a_package_in_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
+    bot = "from {} import PLACE\nclass Bot:\n    def act(self, view):\n        return view.legal_actions()[PLACE]\n"
+    for folder, neighbour in (("loose_files", "its_place"), ("local_package", "local_package.its_place")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "its_place.py").write_text("PLACE = -1\n")
+        (tmp_path / folder / "bot.py").write_text(bot.format(neighbour))
+    view = views(1)[0]
+    for spec in ("py:loose_files/bot.py:Bot", "py:local_package.bot:Bot"):
+        assert make(spec).act(view) == view.legal_actions()[-1]
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [("bot.py", "write py:bot.py:CLASS"), ("bot.py:Bot", "write py:bot.py:Bot"), ("runs", "holds no policy")],
+)
+def test_a_path_that_is_not_a_policy_is_told_what_to_write(spec, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bot.py").write_text("class Bot: ...")
+    (tmp_path / "runs").mkdir()
+    with pytest.raises(ValueError, match=message):
+        make(spec)
+
+
+@pytest.mark.parametrize("chances", [[0.5], [[float("nan")] * 37]])
+def test_malformed_probabilities_are_refused(chances):
+    with pytest.raises(ValueError, match=r"finite numbers of shape \(1, 37\)"):
+        probabilities(SimpleNamespace(probabilities=lambda _: chances), views(1)[:1])
