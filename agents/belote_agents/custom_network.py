@@ -19,7 +19,16 @@ def build_custom(architecture: Architecture, inputs: int, outputs: int) -> Any:
         raise ValueError(f"{architecture.kind} must accept (inputs, outputs, hidden): {error}") from error
     if not isinstance(network, torch.nn.Module):
         raise ValueError(f"{architecture.kind} must be a torch.nn.Module, not {type(network).__name__}.")
-    return network
+    try:
+        with torch.no_grad():
+            shape = tuple(network.eval()(torch.zeros(2, inputs)).shape)
+    except (RuntimeError, TypeError, AttributeError) as error:
+        raise ValueError(
+            f"{architecture.kind} must map a float batch of {inputs} inputs to a tensor: {error}"
+        ) from error
+    if shape != (2, outputs):
+        raise ValueError(f"{architecture.kind} must give {outputs} outputs a row, but two rows gave the shape {shape}.")
+    return network.train()
 
 
 class CustomNetwork:

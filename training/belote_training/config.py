@@ -10,6 +10,7 @@ import tomli_w
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from belote_agents.policy_file import Architecture
+from belote_agents.specs import split_spec
 from belote_env.encoding import Encoding
 from belote_env.errors import unknown
 from belote_env.rules import Rules
@@ -143,6 +144,11 @@ class TrainConfig(_Section):
     @property
     def critic_architecture(self) -> Architecture:
         return Architecture(self.network.kind, tuple(self.network.critic_hidden))
+
+    @property
+    def fixed_part(self) -> str:
+        """The spec that does what is not learned: `fixed`, or the relevant half if that is a pair."""
+        return split_spec(self.fixed)[-1 if self.learn == "bidding" else 0]
 
     @property
     def agent_specs(self) -> list[str]:

@@ -80,5 +80,5 @@ def export_policy(actor: nn.Module, config: TrainConfig, notes: dict[str, Any]) 
     if not config.architecture.is_custom:
         weights = {name: weight.astype(np.float16) for name, weight in weights.items()}
     # A policy file may name only a built-in bot for the part that it did not learn.
-    fallback = None if config.learn == "both" else built_in_spec(config.fixed) or built_in_spec("heuristic")
+    fallback = None if config.learn == "both" else built_in_spec(config.fixed_part) or built_in_spec("heuristic")
     return PolicyFile(weights, config.architecture, config.encoding, config.game_rules, config.learn, fallback, notes)

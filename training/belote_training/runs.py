@@ -1,6 +1,7 @@
 """Starting or resuming one training run."""
 
 import errno
+import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -19,7 +20,7 @@ from belote_training.evaluation import Margin, final_margins
 from belote_training.learner import Learner
 from belote_training.networks import load_weights
 from belote_training.pool import SnapshotPool
-from belote_training.preflight import check_agents, new_config, starting_policy
+from belote_training.preflight import cautions, check_agents, new_config, starting_policy
 from belote_training.ranks import Ranks, join_ranks
 from belote_training.run_folder import RunFolder
 from belote_training.session import Session
@@ -81,11 +82,14 @@ def train(
                 folder.write_config(config)
             return load_checkpoint(folder.checkpoint_file) if folder.checkpoint_file.exists() else None
 
+        if config.start_from is not None and not ranks.from_first(folder.checkpoint_file.exists):
+            load_weights(session.learner.actor, starting_policy(config.start_from))
         if checkpoint := ranks.from_first(claim_folder):
             session.restore(*checkpoint)
-        elif config.start_from is not None:
-            load_weights(session.learner.actor, starting_policy(config.start_from))
         del checkpoint
+        if ranks.is_first and not resume:
+            for caution in cautions(config, folder.path):
+                logging.getLogger(__name__).warning("Warning: %s", caution)
         try:
             session.run(quiet=quiet)
             return ranks.from_first(lambda: _finish(session))
