@@ -71,6 +71,7 @@ def test_several_seeds_report_their_spread(command):
     output = command("train --seeds 1,2 --out runs --resume")[1]
     assert f"standard deviation {report['spread']['basic']['deviation']:.1f}" in output
     assert "--seeds" in command("train --out runs --resume")[2]
+    assert command("report runs")[0] == 0 and "2 training runs" in Path("report.html").read_text(encoding="utf-8")
 
 
 def test_exploit_reports_a_lower_bound(command):
@@ -93,6 +94,10 @@ def test_exploit_reports_a_lower_bound(command):
         ("train --seeds one", "whole numbers"),
         ("train --config missing.toml", "missing.toml"),
         ("train --opponent basic@-1", "opponents.basic"),
+        ("train --opponent oracle", "training seats no such agent"),
+        ("train --fixed basic", "Add --learn"),
+        ("train --teacher basic --start-from pretrained", "not both"),
+        ("train --rules ffb,targt=500", "Did you mean 'target'"),
         ("train --resume", "--out"),
         ("train --out . --minutes 1", "not an empty folder"),
         ("exploit heuristik", "Did you mean 'heuristic'"),
@@ -114,6 +119,8 @@ def test_settings_and_weights_are_read_as_people_write_them():
     settings = gather_settings(None, {}, ["fixed = basic", "network.hidden=[8, 8]", "rules.must_undertrump=False"])
     assert (settings["fixed"], settings["network"]) == ("basic", {"hidden": [8, 8]})
     assert Rules.of(settings["rules"]) == Rules(must_undertrump=False)
+    settings = gather_settings(None, {"rules": "tie=litige,target=500"}, ["rules.belote_called=true"])
+    assert Rules.of(settings["rules"]) == Rules(tie="litige", target=500, belote_called=True)
 
 
 @pytest.mark.parametrize("arguments", [["train"], ["exploit", "basic"]])

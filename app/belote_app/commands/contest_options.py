@@ -57,10 +57,10 @@ AllowCheating = Annotated[bool, _option("Allow oracle, which sees every hand.", 
 def given(**options: Any) -> dict[str, Any]:
     """The options that the user set, ready for the Python API."""
     chosen = {name: value for name, value in options.items() if value is not None and value is not False}
-    return chosen | ({"rules": _read_rules(chosen["rules"])} if "rules" in chosen else {})
+    return chosen | ({"rules": read_rules(chosen["rules"])} if "rules" in chosen else {})
 
 
-def _read_rules(text: str) -> Any:
+def read_rules(text: str) -> Any:
     from dataclasses import asdict
 
     from belote_env.rules import Rules

@@ -64,7 +64,7 @@ def report(
     if all(source.is_dir() for source in sources):
         from belote_app.pages.training import training_page
 
-        page = training_page(sources)
+        page = training_page([run for source in sources for run in _runs_in(source)])
     elif len(sources) == 1:
         from belote_app.pages.tournament import tournament_page
 
@@ -73,3 +73,9 @@ def report(
         raise ValueError("A report covers one result file, or several run folders. Make one report for each file.")
     write_page(out, page)
     typer.echo(f"Wrote {out}.")
+
+
+def _runs_in(folder: Path) -> list[Path]:
+    """The folder itself, unless it only holds runs, as one from `train --seeds` does."""
+    inside = [] if (folder / "config.toml").exists() else sorted(file.parent for file in folder.glob("*/config.toml"))
+    return inside or [folder]

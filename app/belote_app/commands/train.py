@@ -78,6 +78,10 @@ def train(
         "network.hidden": options.numbers("--hidden", hidden),
     }
     settings, path = options.gather_settings(config, flags, assignments), options.run_path(out, "train", resume=resume)
+    if fixed is not None and settings.get("learn", "both") == "both" and not resume:
+        raise ValueError("--fixed names who does the part that is not learned. Add --learn bidding or --learn play.")
+    if teacher is not None and "start_from" in settings:
+        raise ValueError("A run that starts from a policy has no teacher. Give --teacher or --start-from, not both.")
     switches = {"resume": resume, "allow_code": allow_code, "quiet": quiet}
     with options.stopping_cleanly(path):
         if (several := options.numbers("--seeds", seeds)) is not None:

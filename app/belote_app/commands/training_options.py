@@ -10,6 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
+from belote_app.commands.contest_options import read_rules
+
 RUN, BUDGET, GAME, PLAYERS, NETWORK = "Run", "Budget", "Game", "Players", "Network"
 INTERRUPTED = 130
 
@@ -33,7 +35,9 @@ Minutes = Annotated[float | None, flag("--minutes", "Training time, warm start i
 Steps = Annotated[int | None, flag("--steps", "A budget in decisions, which repeats exactly.", BUDGET, "N")]
 Device = Annotated[str | None, flag("--device", "cpu (the default), cuda or cuda:N.", BUDGET, "NAME")]
 Threads = Annotated[int | None, flag("--threads", "CPU threads. By default, one for each core.", BUDGET, "N")]
-RulesName = Annotated[str | None, flag("--rules", "standard (the default) or ffb.", GAME, "PRESET")]
+RulesName = Annotated[
+    str | None, flag("--rules", "standard (the default), ffb, or switches as in ffb,target=500.", GAME, "RULES")
+]
 StartFrom = Annotated[
     str | None, flag("--start-from", "A policy file, a run folder or pretrained, to train further.", NETWORK, "POLICY")
 ]
@@ -46,6 +50,8 @@ def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: 
 
     from_file = {} if config is None else read_settings(config)
     given = {key: value for key, value in flags.items() if value is not None}
+    if "rules" in given:
+        given["rules"] = read_rules(given["rules"]).to_json()
     for key, value in map(_assignment, assignments or ()):
         if given.setdefault(key, value) != value:
             raise ValueError(f"The setting {key} is given twice, as {given[key]!r} and {value!r}. Keep one.")
