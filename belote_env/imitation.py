@@ -53,6 +53,10 @@ def _arrays(records: Iterable[tuple[int, GameRecord]], encoding: Encoding, playe
 
 
 def _steps(record: GameRecord, player: str | None) -> Iterator[tuple[View, int, int]]:
+    if not isinstance(record, GameRecord):
+        raise ValueError(
+            f"Expected game records, not a {type(record).__name__}. Use read_records(path) or GameRecord(game)."
+        )
     for number, played in enumerate(record.deals):
         deal, scores = record.position(deal=number), played.scores
         for action in played.actions:

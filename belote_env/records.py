@@ -109,6 +109,8 @@ def write_records(
     An existing file is refused, unless `append` is set.
     """
     path, count = Path(path), 0
+    if not isinstance(games, Iterable):
+        raise ValueError(f"The games are a list or an iterator, not a {type(games).__name__}. Write [game] for one.")
     if path.exists() and not append:
         raise FileExistsError(f"{path} already exists. Choose another name, or pass append=True.")
     with gzip.open(path, "ab") if is_compressed(path) else path.open("a+b") as file:

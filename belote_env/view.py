@@ -97,6 +97,10 @@ class Views(Sequence[View]):
 
     def __init__(self, views: Sequence[View]) -> None:
         for view in views:
+            if not isinstance(view, View):
+                raise ValueError(
+                    f"An agent acts on a View, not a {type(view).__name__}. Use deal.view(deal.to_act) or env.view()."
+                )
             if view.to_act != view.seat:
                 reason = "the deal is over" if view.is_over else f"it is seat {view.to_act}'s turn"
                 raise ValueError(f"Seat {view.seat} has no action to choose: {reason}. Use deal.view(deal.to_act).")

@@ -4,9 +4,10 @@ from types import SimpleNamespace
 import pytest
 
 from agent_positions import views
-from belote_agents import Agent, make
+from belote_agents import Agent, head_to_head, make
 from belote_agents.agent import Paired, probabilities
 from belote_agents.specs import BUILT_INS, NEWEST, runs_code, split_spec
+from belote_env import Deal
 from sample_policies import small_policy
 
 
@@ -141,3 +142,14 @@ def test_a_path_that_is_not_a_policy_is_told_what_to_write(spec, message, tmp_pa
 def test_malformed_probabilities_are_refused(chances):
     with pytest.raises(ValueError, match=r"finite numbers of shape \(1, 37\)"):
         probabilities(SimpleNamespace(probabilities=lambda _: chances), views(1)[:1])
+
+
+@pytest.mark.parametrize("spec", ["heuristic", "pretrained"])
+def test_a_bot_that_is_given_the_whole_deal_asks_for_a_view(spec):
+    with pytest.raises(ValueError, match="acts on a View, not a Deal"):
+        make(spec).act(Deal.from_seed(1))
+
+
+def test_a_bare_act_function_is_not_mistaken_for_a_factory():
+    with pytest.raises(ValueError, match=r"method act\(self, view\)"):
+        head_to_head(lambda view: view.legal_actions()[0], "basic", deals=1)

@@ -178,3 +178,11 @@ def test_the_export_file_holds_the_same_arrays(tmp_path):
 def test_the_stored_arrays_sample_matches_the_stored_games():
     stored = np.load(SAMPLE.with_name("arrays-v1.npz"))
     assert all(np.array_equal(stored[name], array) for name, array in record_arrays(read_records(SAMPLE)).items())
+
+
+def test_a_lone_game_or_a_path_in_place_of_records_is_refused_and_leaves_no_file(tmp_path):
+    with pytest.raises(ValueError, match=r"\[game\]"):
+        write_records(tmp_path / "games.jsonl", Deal.from_seed(1))
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(ValueError, match="read_records"):
+        record_arrays("games.jsonl")

@@ -41,6 +41,10 @@ def instantiate(factory: Callable[..., Any], seed: int) -> Agent:
     name = getattr(factory, "__name__", type(factory).__name__)
     if len(needed) > 1:
         raise BotNotFound(f"{name} must take no arguments, or only a seed.")
+    if needed and needed[0].name == "view":
+        raise BotNotFound(
+            f"{name} takes a view, but a bot is an object. Make it the method act(self, view) of a class."
+        )
     agent = factory(seed) if needed else factory(seed=seed) if "seed" in parameters else factory()
     if not isinstance(agent, Agent):
         raise BotNotFound(f"{name} is not an agent: it needs a method act(self, view).")
