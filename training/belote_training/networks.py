@@ -57,9 +57,9 @@ def build_actor(config: TrainConfig) -> nn.Module:
     return build_network(config.architecture, config.encoding.size, NUM_ACTIONS)
 
 
-def build_critic(config: TrainConfig) -> nn.Module:
+def build_critic(config: TrainConfig, outputs: int = 1) -> nn.Module:
     """A state with every hand in, the value for the side to act out."""
-    return build_network(config.critic_architecture, config.encoding.state_size, 1)
+    return build_network(config.critic_architecture, config.encoding.state_size, outputs)
 
 
 def load_weights(actor: nn.Module, policy: PolicyFile) -> None:

@@ -12,15 +12,17 @@ from belote_env.engine.batch import observe_games
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.episode import SLOT
 from belote_env.engine.observation import WITH_HIDDEN
-from belote_env.engine.state import STATE, as_bytes
+from belote_env.engine.state import PLAYING, STATE, as_bytes
 from belote_env.episodes import EpisodeOptions
 from belote_env.seeding import derive_seed
 from belote_env.view import Views
 from belote_training.config import TrainConfig
 from belote_training.learner import Tensors
-from belote_training.native.kernels import NO_ACTION, play_tick, roll_out_actions
+from belote_training.native.kernels import FIRST_GUEST, NO_ACTION, play_tick, roll_out_actions
 from belote_training.native.seating import Seating
 from belote_training.ranks import Ranks
+
+RIVAL_KINDS = FIRST_GUEST + 1  # All guests count as one kind.
 
 
 class Games:
@@ -39,6 +41,9 @@ class Games:
         self._layout = config.encoding._layout
         self._seed = derive_seed(config.seed, "training deals")
         self._control = device.put(seating.control)
+        self._rivals = torch.tensor(
+            np.roll(seating.control[:, PLAYING], -1, 1).clip(max=FIRST_GUEST), device=device.name
+        )
         self._scratch = device.empty((self.count,), STATE)
         self._words = device.empty((self.count, config.encoding.state_size // 32), np.int32)
         self._legal = device.empty((self.count,), np.int64)
@@ -51,6 +56,7 @@ class Games:
         self.mask = buffer(self.horizon + 1, torch.int8, NUM_ACTIONS)
         self.mover = buffer(self.horizon + 1, torch.int64)
         self.controller = buffer(self.horizon + 1, torch.int64)
+        self.rival = buffer(self.horizon + 1, torch.int64)  # Who plays the cards of the seat after the mover.
         self.action = buffer(self.horizon, torch.int64)
         self.log_chance = buffer(self.horizon, torch.float32)
         self.reward = buffer(self.horizon, torch.float32)  # Side 0's.
@@ -89,6 +95,7 @@ class Games:
         device.run(play_tick, self.count, *games, self._layout, key, *outcome, mover, controller)
         device.run(observe_games, self.count, self._states, mover, self._layout | WITH_HIDDEN, self._words, self._legal)
         device.expand(self._words, self._legal, state, mask)
+        self.rival[row] = self._rivals.gather(1, self.mover[row, :, None])[:, 0]
 
     def roll_out(self, tick: int, teacher: int, seed: int) -> None:
         """Fill row `tick` of `action_value`."""

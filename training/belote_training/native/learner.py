@@ -13,7 +13,7 @@ from belote_env.engine.cards import NUM_ACTIONS
 from belote_training.config import TrainConfig
 from belote_training.learner import Tensors, between, prefixed, section, self_play_progress
 from belote_training.native import losses
-from belote_training.native.games import Games
+from belote_training.native.games import RIVAL_KINDS, Games
 from belote_training.native.hardware import Hardware
 from belote_training.native.kernels import LEARNER, SNAPSHOT
 from belote_training.native.muon import Muon
@@ -24,6 +24,7 @@ from belote_training.preflight import teacher_policy
 from belote_training.ranks import Ranks
 
 _CRITIC_JOINS_AT = 0.8  # The share of the warm start after which the critic starts to learn.
+_CRITIC_SPEED = 10  # Its learning rate over the actor's in PPO. It starts from nothing, and the actor does not.
 _LEARNING_RATE_RAMP = 0.02
 
 
@@ -42,7 +43,7 @@ class NativeLearner:
         self._hardware = hardware = Hardware(config, ranks)
         self._inputs = config.encoding.size
         self.actor = build_actor(config).to(hardware.device)
-        self._critic = build_critic(config).to(hardware.device)
+        self._critic = build_critic(config, 1 + RIVAL_KINDS).to(hardware.device)
         self._snapshot = copy.deepcopy(self.actor).requires_grad_(False)
         self._actor_optimizer = Muon(self.actor.parameters(), hardware.dtype)
         self._critic_optimizer = Muon(self._critic.parameters(), hardware.dtype)
@@ -72,7 +73,7 @@ class NativeLearner:
             lesson, batch, peak, with_critic = Lesson.PPO, ppo.batch, ppo.learning_rate, True
         rate = peak if lesson is Lesson.NOTHING else between(peak, 0.0, stage_progress)
         rate *= between(0.1, 1.0, stage_progress / _LEARNING_RATE_RAMP)
-        critic_rate = rate if lesson is Lesson.PPO else ppo.learning_rate
+        critic_rate = _CRITIC_SPEED * (rate if lesson is Lesson.PPO else ppo.learning_rate)
         entropy_weight = between(ppo.entropy_start, ppo.entropy_end, self_play_progress(config, progress))
 
         began = clock()
@@ -107,7 +108,7 @@ class NativeLearner:
     def _judge_round(self) -> tuple[Tensor, Tensor]:
         """Normalised advantages, and the critic's targets."""
         games = self._games
-        value = torch.stack([self._value(state) for state in games.state])
+        value = torch.stack([self._value(*row) for row in zip(games.state, games.rival, strict=True)])
         advantage = losses.advantages(value, games.reward, games.ended, games.mover, self._config.ppo.gae_lambda)
         return advantage / (advantage.square().mean().sqrt() + 1e-8), advantage + value[:-1]
 
@@ -158,8 +159,13 @@ class NativeLearner:
     ) -> tuple[Tensor, Tensor]:
         return losses.sample(self._log_chances(network, state, mask), mask, uniform)
 
-    def _critic_value(self, state: Tensor) -> Tensor:
-        return self._hardware.forward(self._critic, state)[:, 0]
+    def _critic_value(self, state: Tensor, rival: Tensor) -> Tensor:
+        """A shared value, plus a term for the kind of opponent.
+
+        Without it, the edge over weak opponents would be credited to whoever is to act, in self-play too.
+        """
+        outputs = self._hardware.forward(self._critic, state)
+        return outputs[:, 0] + outputs.gather(1, 1 + rival[:, None])[:, 0]
 
     def _teacher_chances(self, state: Tensor, mask: Tensor) -> Tensor:
         return losses.chances(self._log_chances(self._teacher, state, mask))
@@ -183,7 +189,8 @@ class NativeLearner:
         return -((gain + bonus) * weight).sum(), (figures * weight).sum(-1)
 
     def _critic_error(self, rows: Tensor, target: Tensor) -> Tensor:
-        return (self._critic_value(_pick(self._games.state, rows)) - _pick(target, rows)).square().mean()
+        value = self._critic_value(_pick(self._games.state, rows), _pick(self._games.rival, rows))
+        return (value - _pick(target, rows)).square().mean()
 
     def compile(self) -> None:
         """Run each stage once, then undo it."""
