@@ -7,6 +7,7 @@ from pathlib import Path
 
 import safetensors
 import safetensors.torch
+import torch
 
 from belote_env.files import write_atomically
 from belote_training.learner import Tensors
@@ -33,9 +34,10 @@ def save_checkpoint(path: Path, tally: Tally, tensors: Tensors) -> None:
 
 def load_checkpoint(path: Path) -> tuple[Tally, Tensors]:
     try:
-        with safetensors.safe_open(path, "pt") as stored:
+        # The PyTorch reader opens the file twice, and a running trainer may replace it in between.
+        with safetensors.safe_open(path, "numpy") as stored:
             header = json.loads(stored.metadata()["belote"])
-            tensors = {name: stored.get_tensor(name).clone() for name in stored.keys()}  # noqa: SIM118
+            tensors = {name: torch.tensor(stored.get_tensor(name)) for name in stored.keys()}  # noqa: SIM118
         if (header["format"], header["version"]) != (FORMAT, VERSION):
             raise ValueError(f"The checkpoint {path} has version {header['version']!r}. Upgrade belote-env.")
         if header["checksum"] == _checksum(tensors):
