@@ -9,19 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from belote_env.engine.batch import spread_bits, step_games, write_masks
+from belote_env.cpu_kernels import step_and_expand
+from belote_env.engine.batch import spread_bits, write_masks
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array, copy_states, take_states
 from belote_env.errors import unknown, whole_number
-
-
-def _step_and_expand(
-    start: int, stop: int, stepping: tuple[Any, ...], packed: Array, spread: Array, masks: Array
-) -> None:
-    step_games(start, stop, *stepping)
-    width = len(packed) // len(masks)
-    spread_bits(start * width, stop * width, packed, spread)
-    write_masks(start, stop, stepping[-1], masks)
 
 
 @cache
@@ -92,8 +84,7 @@ class Cpu:
 
     def step(self, stepping: tuple[Any, ...], words: Any, legal: Any, observation: Any, masks: Any) -> None:
         """Run `step_games` on the arguments in `stepping`, then observe the seats to act."""
-        outputs = _flat(words, np.uint8), _flat(observation, np.int64), masks
-        self.run(_step_and_expand, len(legal), (*stepping, words, legal), *outputs)
+        self.run(step_and_expand, len(legal), stepping, words, legal, observation, masks)
 
 
 CPU = Cpu()

@@ -59,7 +59,7 @@ def decode_actions(start: int, stop: int, states: Array, layout: int, actions: A
         absolute[game] = real_action(states, game, layout, actions[game])
 
 
-@jit
+@inline
 def step_games(
     start: int,
     stop: int,

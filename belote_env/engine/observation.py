@@ -11,12 +11,12 @@ from belote_env.engine.state import (
     Array,
     State,
     played_cards,
-    possible_cards,
     seat_after,
     side_of,
     trick_size,
+    unseen_cards,
 )
-from belote_env.engine.suit_order import reorder_actions, reorder_cards, reorder_suits, suit_order
+from belote_env.engine.suit_order import UNCHANGED, reorder_actions, reorder_cards, reorder_suits, suit_order
 
 # A layout is a kind of suit order plus these flags.
 ORDER_BITS = 3
@@ -25,6 +25,7 @@ WITH_SCORES = 8
 WITH_HIDDEN = 16
 
 COMPACT_WORDS = 16
+_CARD_WORDS = 13  # The first of those, which are sets of cards.
 HISTORY_WORDS = 1 + NUM_CARDS
 SCORE_WORDS = 4
 
@@ -63,20 +64,20 @@ def _roles(state: State, seat: int, order: int) -> int:
 
 @inline
 def _pack_compact(state: State, seat: int, order: int, words: Array) -> None:
-    words[0] = reorder_cards(state.hands[seat], order)
-    words[1] = reorder_cards(1 << state.turned, order)
-    words[2] = reorder_cards(state.played[seat], order)
-    on_table = 0
+    words[0] = state.hands[seat]
+    words[1] = 1 << state.turned
+    words[2] = state.played[seat]
+    on_table, unseen = 0, unseen_cards(state, seat)
     for back in range(1, 4):  # A fixed length, because the trick's would be mispredicted in every game.
         on_table |= (back <= trick_size(state)) << state.plays[(state.num_played - back) & 31]
     for step in range(1, 4):
         other = seat_after(seat, step)
         played = state.played[other]
-        words[2 + step] = reorder_cards(played, order)
-        words[5 + step] = reorder_cards(played & on_table, order)
-        words[8 + step] = reorder_cards(possible_cards(state, seat, other) if count(played) < 8 else 0, order)
+        words[2 + step] = played
+        words[5 + step] = played & on_table
+        words[8 + step] = unseen & ~state.excluded[other] & -(count(played) < 8)
     live = ALL_CARDS & ~played_cards(state)
-    words[12] = reorder_cards(masters(live, state.trump) if state.phase == PLAYING else 0, order)
+    words[12] = masters(live, state.trump) & -(state.phase == PLAYING)
     us, them = side_of(seat), 1 - side_of(seat)
     words[13] = _points(state.points[us]) | _points(state.points[them]) << 16
     words[14] = _roles(state, seat, order)
@@ -115,6 +116,9 @@ def pack_observation(state: State, seat: int, layout: int, words: Array) -> int:
     """Fill `words` with a seat's observation, and return its legal actions in the same suit order."""
     order = suit_order(state, seat, layout & ORDER_BITS)
     _pack_compact(state, seat, order, words)
+    if order != UNCHANGED:
+        for word in range(_CARD_WORDS):
+            words[word] = reorder_cards(words[word], order)
     filled = COMPACT_WORDS
     if layout & WITH_HISTORY:
         _pack_history(state, seat, order, words[filled:])
