@@ -36,7 +36,7 @@ def step_and_expand(
     """The stores of one game drain while the next is being played, which a second pass would wait for."""
     last_part = NUM_ACTIONS - _WORD_BITS
     for game in range(start, stop):
-        step_games(game, game + 1, *stepping, words, legal)
+        step_games(game, game + 1, *stepping, words, legal)  # type: ignore[call-arg]
         for word in range(words.shape[1]):
             _write_bits(observation[game], _WORD_BITS * word, words[game, word])
         _write_bits(masks[game], 0, legal[game])
