@@ -25,6 +25,10 @@ if hasattr(os, "register_at_fork"):  # A forked child inherits the pools but not
     os.register_at_fork(after_in_child=_thread_pool.cache_clear)
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Cpu:
     """Runs kernels on NumPy arrays, on one thread or several."""
 

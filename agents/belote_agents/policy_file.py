@@ -94,7 +94,7 @@ class PolicyFile:
             "rules": asdict(self.rules),
             "learned": self.learned,
             "fallback": self.fallback,
-            "checksum": _checksum(self.weights),
+            "checksum": checksum(self.weights),
             "notes": self.notes,
         }
         # A single key, because safetensors orders several at random and equal policies should be equal files.
@@ -130,14 +130,14 @@ class PolicyFile:
         encoding = dict(header["encoding"])
         if encoding.pop("version") != ENCODING_VERSION:
             raise ValueError("its observation encoding is newer than this package. Upgrade belote-env")
-        if header["checksum"] != _checksum(weights):
+        if header["checksum"] != checksum(weights):
             raise ValueError("its weights are damaged (the checksum differs). Copy it again from its source")
         architecture, rules = Architecture(**header["architecture"]), Rules.of(header["rules"])
         learned, fallback, notes = header["learned"], header["fallback"], header["notes"]
         return cls(weights, architecture, Encoding(**encoding), rules, learned, fallback, notes)
 
 
-def _checksum(weights: dict[str, Array]) -> str:
+def checksum(weights: dict[str, Array]) -> str:
     digest = hashlib.sha256()
     for name in sorted(weights):
         digest.update(weights[name].tobytes())

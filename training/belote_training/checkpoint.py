@@ -1,6 +1,5 @@
 """A run's whole state in one safetensors file, replaced atomically."""
 
-import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -9,6 +8,7 @@ import safetensors
 import safetensors.torch
 import torch
 
+from belote_agents.policy_file import checksum
 from belote_env.files import write_atomically
 from belote_training.learner import Tensors
 from belote_training.run_folder import Row
@@ -49,7 +49,4 @@ def load_checkpoint(path: Path) -> tuple[Tally, Tensors]:
 
 
 def _checksum(tensors: Tensors) -> str:
-    digest = hashlib.sha256()
-    for name in sorted(tensors):
-        digest.update(tensors[name].numpy().tobytes())
-    return digest.hexdigest()
+    return checksum({name: tensor.numpy() for name, tensor in tensors.items()})

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 from threadpoolctl import threadpool_limits
 
+from belote_env.devices import usable_cores
 from belote_env.errors import import_extra
 from belote_env.seeding import derive_seed
 from belote_training.checkpoint import load_checkpoint
@@ -72,7 +73,7 @@ def train(
             ranks.from_first(folder.require_unused)
         config = ranks.from_first(lambda: folder.resumed_config(given) if resume else new_config(given))
         check_agents(config, allow_code=allow_code)
-        held.enter_context(_threads(config.threads or max(1, _cores() // ranks.local_count)))
+        held.enter_context(_threads(config.threads or max(1, usable_cores() // ranks.local_count)))
         session = _new_session(config, folder, ranks, allow_code)
 
         def claim_folder() -> Any:
@@ -98,10 +99,6 @@ def train(
                 raise
             advice = f"The last checkpoint is intact: free some space, then continue with --out {folder.path} --resume."
             raise OSError(error.errno, f"{error.strerror}. {advice}") from error
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """The solver as Python sees it: checks, each thread's memory, and results as plain objects."""
 
-import os
 import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +13,7 @@ from belote_agents.solver.position import first_unsolvable
 from belote_agents.solver.table import TABLE
 from belote_agents.solver.values import ILLEGAL, value_cards
 from belote_env.deal import Deal
+from belote_env.devices import usable_cores
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.state import STATE, Array
 from belote_env.errors import whole_number
@@ -88,7 +88,7 @@ def best_line(deal: Deal) -> list[int]:
 
 def solve_batch(deals: Iterable[Deal], *, threads: int | None = None) -> list[dict[int, int]]:
     """`solve` for each deal, in order, on `threads` threads. The default is one for each available core."""
-    threads = _available_cores() if threads is None else whole_number("threads", threads, 1, 1024)
+    threads = usable_cores() if threads is None else whole_number("threads", threads, 1, 1024)
     if not isinstance(deals, Iterable):
         raise ValueError(f"solve_batch takes a list of deals, not a {type(deals).__name__}. For one deal, use solve.")
     batch = list(deals)
@@ -98,7 +98,3 @@ def solve_batch(deals: Iterable[Deal], *, threads: int | None = None) -> list[di
     jobs = [batch[start : start + size] for start in range(0, len(batch), size)]
     with ThreadPoolExecutor(threads, thread_name_prefix="belote-solver") as pool:
         return [values for done in pool.map(lambda job: list(map(_legal_values, job)), jobs) for values in done]
-
-
-def _available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
