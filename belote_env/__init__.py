@@ -1,18 +1,17 @@
 """Belote: the rules, and environments for reinforcement learning."""
 
-from belote_env.aec import BeloteEnv, env
-from belote_env.batch import BatchEnv, Snapshot, Step
-from belote_env.deal import Deal
-from belote_env.encoding import Encoding, split_observation
-from belote_env.errors import IllegalActionError, NotationError
-from belote_env.imitation import record_arrays
-from belote_env.match import Match
-from belote_env.notation import action_name, parse_action
-from belote_env.records import GameRecord, RecordError, read_records, write_records
-from belote_env.rules import Rules
-from belote_env.seeding import seeded_deck
-from belote_env.table import Trick
-from belote_env.view import View, Views
+from belote_env.encoding.layouts import Encoding, split_observation
+from belote_env.envs.aec import BeloteEnv, env
+from belote_env.envs.batch import BatchEnv, Snapshot, Step
+from belote_env.errors import IllegalActionError, NotationError, RecordError
+from belote_env.game.deal import Deal, seeded_deck
+from belote_env.game.match import Match
+from belote_env.game.notation import action_name, parse_action
+from belote_env.game.rules import Rules
+from belote_env.game.table import Trick
+from belote_env.game.view import View, Views
+from belote_env.storage.imitation import record_arrays
+from belote_env.storage.records import GameRecord, read_records, write_records
 
 __version__ = "0.1.0"
 

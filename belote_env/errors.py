@@ -3,7 +3,8 @@
 import difflib
 import importlib
 import operator
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
@@ -16,15 +17,39 @@ class IllegalActionError(ValueError):
     """An action that the rules do not allow here. The game is unchanged."""
 
 
+class RuleError(IllegalActionError):
+    """A bid or card that breaks a rule. In `reason`, `{it}` and `{does}` stand for the seat and its verb."""
+
+    def __init__(self, message: str, *, attempt: str = "", reason: str = "") -> None:
+        super().__init__(message)
+        self.attempt, self.reason = attempt, reason
+
+
+class MaskError(IllegalActionError):
+    """An environment was given the id `action` for game number `game`, whose mask allows only `allowed`."""
+
+    def __init__(self, message: str, *, action: int = -1, game: int = 0, allowed: Collection[int] = ()) -> None:
+        super().__init__(message)
+        self.action, self.game, self.allowed = action, game, allowed
+
+
+class UnknownNameError(ValueError):
+    """A name that is none of those that exist for its `kind`, such as "agent" or "rule"."""
+
+    def __init__(self, message: str, *, kind: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
 class MissingExtraError(ImportError):
     """A feature needs packages that are not installed."""
 
 
-def unknown(kind: str, name: object, choices: Collection[str]) -> ValueError:
+def unknown(kind: str, name: object, choices: Collection[str]) -> UnknownNameError:
     """An error for a misspelt name, with the nearest valid one."""
     close = difflib.get_close_matches(str(name).lower(), list(choices), n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
-    return ValueError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}.")
+    return UnknownNameError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}.", kind=kind)
 
 
 def choice_index(kind: str, name: object, choices: tuple[str, ...]) -> int:
@@ -54,3 +79,16 @@ def import_extra(module: str, extra: str, feature: str) -> ModuleType:
             f"{feature} needs the {error.name!r} package. "
             f'Install it from a checkout of belote-env with: pip install ".[{extra}]"'
         ) from error
+
+
+class RecordError(ValueError):
+    """A record that is damaged or breaks the rules. The message gives its line, and the action if one is at fault."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Turn any complaint into a `RecordError` that begins with the place."""
+    try:
+        yield
+    except ValueError as error:
+        raise RecordError(f"{place}{str(error)[:1000].rstrip('.')}.") from None

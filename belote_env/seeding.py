@@ -1,12 +1,8 @@
-"""Seeds: checking them, splitting them into independent streams, and the decks that they name."""
+"""Seeds: checking them, and splitting them into independent streams."""
 
 import hashlib
 import secrets
 
-import numpy as np
-
-from belote_env.engine.cards import NUM_CARDS
-from belote_env.engine.random import shuffle
 from belote_env.errors import whole_number
 
 MAX_SEED = 2**64 - 1
@@ -27,12 +23,3 @@ def derive_seed(seed: int, *labels: str | int) -> int:
     """A seed for a separate purpose. It is a hash, so it does not give away the seed that it came from."""
     text = "/".join(map(str, (seed, *labels)))
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "little") >> 1
-
-
-def seeded_deck(seed: int, slot: int = 0, episode: int = 0, deal: int = 0) -> list[int]:
-    """The deck, top card first, of a given deal of a given episode in a given game slot."""
-    place = {"slot": slot, "episode": episode, "deal": deal}
-    indices = [whole_number(f"The {name}", value, 0, MAX_INDEX) for name, value in place.items()]
-    deck = np.zeros(NUM_CARDS, np.int8)
-    shuffle(deck, signed(checked_seed(seed)), *indices)
-    return list(deck.tolist())

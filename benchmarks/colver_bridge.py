@@ -4,7 +4,7 @@ from typing import Any
 
 from belote_env import Deal, Rules
 from belote_env.engine.cards import NUM_CARDS, PLAIN_ORDER, rank_of, suit_of
-from belote_env.engine.scoring import DEAL_POINTS
+from belote_env.engine.classic.scoring import DEAL_POINTS
 from belote_env.errors import import_extra
 
 colver = import_extra("colver", "peers", "This benchmark")

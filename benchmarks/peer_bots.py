@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from belote_agents import sample_deals
-from belote_agents.loading import load_object
+from belote_agents.protocol.loading import load_object
 from belote_env import Deal, View
 from belote_env.engine.cards import NUM_CARDS, PASS, TAKE
 from belote_env.errors import import_extra

@@ -20,15 +20,16 @@ from pathlib import Path
 
 import numpy as np
 from colver_bridge import colver, colver_env
+from solver import random_openings, timed
 
 import belote_env
-from belote_agents.baselines.kernels import RANDOM, play_out
+from belote_agents.baselines.kernels import RANDOM, play_out_baseline
+from belote_env.engine.classic.scoring import margin
 from belote_env.engine.jit import jit
 from belote_env.engine.random import draw
-from belote_env.engine.scoring import margin
 from belote_env.engine.state import Array, copy_states
 from belote_env.errors import import_extra
-from solver import random_openings, timed
+from belote_env.game.raw import records_of
 
 pyspiel = import_extra("pyspiel", "peers", "This benchmark")
 rlcard = import_extra("rlcard", "peers", "This benchmark")
@@ -85,15 +86,17 @@ def mean_margin(start: Array, scratch: Array, count: int, key: int) -> float:
     total = 0
     for number in range(count):
         scratch[0] = start[0]
-        play_out(scratch[0], RANDOM, draw(key, number))
+        play_out_baseline(scratch[0], RANDOM, draw(key, number))
         total += margin(scratch[0], 0)
     return total / count
 
 
 def play_outs(deals: list[belote_env.Deal]) -> Work:
-    scratch = copy_states(deals[0]._states)
+    scratch = copy_states(records_of(deals[0]))
     while True:
-        calls = [timed(mean_margin, deal._states, scratch, PLAY_OUTS_A_CALL, random.getrandbits(63)) for deal in deals]
+        calls = [
+            timed(mean_margin, records_of(deal), scratch, PLAY_OUTS_A_CALL, random.getrandbits(63)) for deal in deals
+        ]
         yield PLAY_OUTS_A_CALL * len(deals), sum(seconds for _, seconds in calls)
 
 

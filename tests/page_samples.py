@@ -5,9 +5,9 @@ from typer.testing import CliRunner
 import belote_agents
 from belote_app.cli import app
 from belote_env import Deal
-from belote_env.records import GameRecord, write_records
-from belote_training.config import build_config
-from belote_training.run_folder import RunFolder
+from belote_env.storage.records import GameRecord, write_records
+from belote_training.run.config import build_config
+from belote_training.run.folder import RunFolder
 
 MARKUP_NAME = "</script><img src=x onerror=\"document.title='broken'\">&amp;{{7*7}}"
 MARKUP_FOLDER = "<img src=x onerror=alert(1)>"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from belote_agents.policy_file import Architecture, PolicyFile
+from belote_agents.networks.policy_file import Architecture, PolicyFile
 from belote_env import Encoding, Rules
 
 

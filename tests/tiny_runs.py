@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import pytest
 
 from belote_training import train
-from belote_training.config import merge
-from belote_training.session import Session, TrainingInterrupted
+from belote_training.run.config import merge
+from belote_training.run.session import Session, TrainingInterrupted
 
 LEARNERS = ("native", "sb3")
 TINY = {
@@ -36,7 +36,7 @@ def before_iteration(number, disturb):
     iterate = Session._iterate
 
     def disturbed(session):
-        if session.tally.iterations == number:
+        if session.counters.iterations == number:
             disturb(session)
         return iterate(session)
 

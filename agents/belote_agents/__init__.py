@@ -2,25 +2,25 @@
 
 from typing import TYPE_CHECKING
 
-from belote_agents.agent import Agent
-from belote_agents.seated import register as _register_gymnasium
-from belote_agents.specs import make
+from belote_agents.gym import register as _register_gymnasium
+from belote_agents.protocol.agent import Agent
+from belote_agents.registry.making import make
 from belote_env.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from belote_agents.arena import head_to_head, load_result, run_suite, tournament
-    from belote_agents.batch_play import choose_actions
-    from belote_agents.sampler import sample_deals
+    from belote_agents.driver.batch_play import choose_actions
+    from belote_agents.search.sampler import sample_deals
     from belote_agents.solver import best_line, solve, solve_batch
 
 # A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
 _HOMES: dict[str, str] = {
     "best_line": "solver",
-    "choose_actions": "batch_play",
+    "choose_actions": "driver.batch_play",
     "head_to_head": "arena",
     "load_result": "arena",
     "run_suite": "arena",
-    "sample_deals": "sampler",
+    "sample_deals": "search.sampler",
     "solve": "solver",
     "solve_batch": "solver",
     "tournament": "arena",

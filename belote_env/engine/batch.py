@@ -4,14 +4,14 @@ Each takes a range of games first. One thread runs the whole range, a pool split
 thread of its own, so the same function serves all three.
 """
 
-from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.engine.dealing import start_deal
+from belote_env.engine.cards import NUM_ACTIONS, lowest
+from belote_env.engine.classic.deal import legal_actions
+from belote_env.engine.classic.dealing import start_deal
+from belote_env.engine.classic.observation import ORDER_BITS, pack_observation
 from belote_env.engine.episode import RUNNING, advance, begin_episode, next_episode
-from belote_env.engine.game import legal_actions
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.observation import ORDER_BITS, pack_observation
 from belote_env.engine.state import Array, conceal, copy_state
-from belote_env.engine.suit_order import absolute_action, suit_order
+from belote_env.engine.suit_order import absolute_action, reorder_actions, suit_order
 
 
 @jit
@@ -57,6 +57,13 @@ def real_action(states: Array, game: int, layout: int, action: int) -> int:
 def decode_actions(start: int, stop: int, states: Array, layout: int, actions: Array, absolute: Array) -> None:
     for game in range(start, stop):
         absolute[game] = real_action(states, game, layout, actions[game])
+
+
+@jit
+def encode_actions(start: int, stop: int, states: Array, layout: int, absolute: Array, actions: Array) -> None:
+    for game in range(start, stop):
+        order = suit_order(states[game], states[game].to_act, layout & ORDER_BITS)
+        actions[game] = lowest(reorder_actions(1 << absolute[game], order))
 
 
 @inline
@@ -108,3 +115,9 @@ def write_masks(start: int, stop: int, legal: Array, masks: Array) -> None:
         actions, mask = legal[game], masks[game]
         for action in range(NUM_ACTIONS):
             mask[action] = (actions >> action) & 1
+
+
+@jit
+def find_movers(start: int, stop: int, states: Array, seats: Array) -> None:
+    for game in range(start, stop):
+        seats[game] = states[game].to_act

@@ -4,12 +4,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from belote_env.engine.dealing import start_deal
-from belote_env.engine.game import apply_action
+from belote_env.engine.classic.deal import apply_action
+from belote_env.engine.classic.dealing import start_deal
+from belote_env.engine.classic.scoring import DEAL_POINTS, margin, match_winner, settle
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import shuffle
-from belote_env.engine.scoring import DEAL_POINTS, margin, match_winner, settle
-from belote_env.engine.state import NOBODY, OVER, THROWN_IN, State, seat_after
+from belote_env.engine.state import NOBODY, OVER, THROWN_IN, Array, State, seat_after
 
 Slot: TypeAlias = Any
 """One `SLOT` record."""
@@ -31,6 +31,15 @@ SLOT = np.dtype(
     ],
     align=True,
 )
+NO_LIMIT = 2**31 - 1
+
+
+def new_slots(count: int, seed: int, first: int, episode: int | Array, **options: int) -> Array:
+    """The slots of consecutive games. `options` are further fields."""
+    slots = np.zeros(count, SLOT)
+    for name, value in {"seed": seed, "index": np.arange(first, first + count), "episode": episode, **options}.items():
+        slots[name] = value
+    return slots
 
 
 @inline
@@ -61,7 +70,7 @@ def next_episode(state: State, slot: Slot) -> None:
 
 
 @jit
-def _close_deal(state: State, slot: Slot) -> int:
+def close_deal(state: State, slot: Slot) -> int:
     """End the episode or deal again. Returns 1 if side 0 has won the episode, -1 if it has lost, else 0."""
     if not slot.is_match:
         slot.status = TERMINATED
@@ -90,5 +99,5 @@ def advance(state: State, slot: Slot, action: int) -> float:
         gained: int = state.points[0] - state.points[1] - already_paid if by_trick else 0
         return gained / DEAL_POINTS
     owed = margin(state, 0) - already_paid
-    won = _close_deal(state, slot)
+    won = close_deal(state, slot)
     return float(won) if slot.reward == WIN_REWARD else owed / DEAL_POINTS

@@ -1,4 +1,4 @@
-"""The two decorators that compile and cache every Numba function in the project."""
+"""The decorators that compile and cache every Numba function in the project."""
 
 import hashlib
 import re
@@ -64,7 +64,7 @@ def _compile(function: F, **options: bool) -> F:
     # Without the runtime there is no reference counting, and no allocation: callers pass buffers in.
     dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)(function)
     with suppress(RuntimeError, OSError):  # No writable cache folder, or no source file.
-        dispatcher._cache = _SourceKeyedCache(function)
+        dispatcher._cache = _SourceKeyedCache(function)  # noqa: SLF001
     return cast(F, dispatcher)
 
 
@@ -76,3 +76,8 @@ def jit(function: F) -> F:
 def inline(function: F) -> F:
     """Like `jit`, for a small function that LLVM should always fold into its callers."""
     return _compile(function, forceinline=True)
+
+
+def template(function: F) -> F:
+    """For a function that takes a compiled function. It is pasted into its callers, and cached as part of them."""
+    return cast(F, numba.njit(inline="always")(function))

@@ -1,10 +1,10 @@
 """Kernels for one game, so that a turn-by-turn environment makes one compiled call to act and one to observe."""
 
 from belote_env.engine.cards import NUM_ACTIONS, contains
+from belote_env.engine.classic.deal import legal_actions
+from belote_env.engine.classic.observation import ORDER_BITS, pack_observation
 from belote_env.engine.episode import advance
-from belote_env.engine.game import legal_actions
 from belote_env.engine.jit import jit
-from belote_env.engine.observation import ORDER_BITS, pack_observation
 from belote_env.engine.state import Array
 from belote_env.engine.suit_order import absolute_action, suit_order
 

@@ -1,12 +1,12 @@
 """Where everything lies on the table. Both the SVG and the raster picture draw this one list of shapes."""
 
-from belote_env.deal import Deal
-from belote_env.notation import SUIT_WORDS
+from belote_env.game.deal import Deal
+from belote_env.game.notation import SUIT_WORDS
+from belote_env.game.view import View
 from belote_env.rendering import cards
 from belote_env.rendering.cards import BACK, PAPER, SUIT_COLOURS, card_shapes
 from belote_env.rendering.shapes import Box, Emblem, Shape, Text
 from belote_env.rendering.wording import RESULT_WORDS, in_hand_order, last_bid
-from belote_env.view import View
 
 WIDTH, HEIGHT = 896, 608  # Video encoders want multiples of 16.
 _X, _Y = WIDTH // 2, HEIGHT // 2

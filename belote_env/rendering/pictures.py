@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from belote_env.deal import Deal
-from belote_env.files import write_atomically
-from belote_env.match import Match
+from belote_env.game.deal import Deal
+from belote_env.game.match import Match
+from belote_env.game.view import View
 from belote_env.rendering.layout import HEIGHT, WIDTH, table_shapes
 from belote_env.rendering.raster import rasterise
 from belote_env.rendering.vector import svg_elements
-from belote_env.view import View
+from belote_env.storage.files import write_atomically
 
 
 def _drawable(table: object) -> Deal | View:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from belote_env.engine.cards import PASS, TAKE, cards_beating
-from belote_env.notation import SUIT_SYMBOLS, SUIT_WORDS
+from belote_env.game.notation import SUIT_SYMBOLS, SUIT_WORDS
+from belote_env.game.table import Table
 from belote_env.rendering.cards import rank_label
-from belote_env.table import Table
 
 RESULT_WORDS = {"made": "Contract made", "failed": "Contract failed", "litige": "Litige", "thrown_in": "Thrown in"}
 _SUIT_PLACES = (0, 1, 3, 2)  # Black and red in turn.

@@ -9,10 +9,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from belote_agents import make
 from belote_agents.arena import head_to_head
-from belote_agents.policy_file import PolicyFile
+from belote_agents.networks.policy_file import PolicyFile
 from belote_training import exploit, train
-from belote_training.evaluation import final_seed, selection_seed
-from belote_training.run_folder import RunFolder
+from belote_training.run.evaluation import final_seed, selection_seed
+from belote_training.run.folder import RunFolder
 from belote_training.seed_runs import spread, train_seeds
 from tiny_runs import LEARNERS, before_iteration, interrupted_at, tiny, train_tiny
 

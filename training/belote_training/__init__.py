@@ -6,11 +6,11 @@ from belote_env.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from belote_training.best_response import exploit
+    from belote_training.learners.sb3.vec_env import SeatVecEnv
     from belote_training.runs import TrainResult, train
-    from belote_training.sb3.vec_env import SeatVecEnv
 
 # A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
-_HOMES = {"SeatVecEnv": "sb3.vec_env", "TrainResult": "runs", "exploit": "best_response", "train": "runs"}
+_HOMES = {"SeatVecEnv": "learners.sb3.vec_env", "TrainResult": "runs", "exploit": "best_response", "train": "runs"}
 __getattr__ = lazy_exports(__name__, _HOMES)
 
 __all__ = ["SeatVecEnv", "TrainResult", "exploit", "train"]

@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from belote_agents.policy_file import PolicyFile
-from belote_agents.specs import policy_file_of
-from belote_training.config import SELF, SNAPSHOTS, merge, read_settings
+from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.registry.specs import policy_file_of
+from belote_training.run.config import SELF, SNAPSHOTS, merge, read_settings
 from belote_training.runs import TrainResult, train
 
 

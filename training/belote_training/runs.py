@@ -12,23 +12,23 @@ from typing import Any
 import torch
 from threadpoolctl import threadpool_limits
 
-from belote_env.devices import usable_cores
+from belote_env.backends.cpu import usable_cores
 from belote_env.errors import import_extra
 from belote_env.seeding import derive_seed
-from belote_training.checkpoint import load_checkpoint
-from belote_training.config import TrainConfig, read_settings
-from belote_training.evaluation import Margin, final_margins
-from belote_training.learner import Learner
-from belote_training.networks import load_weights
-from belote_training.pool import SnapshotPool
-from belote_training.preflight import cautions, check_agents, new_config, starting_policy
-from belote_training.ranks import Ranks, join_ranks
-from belote_training.run_folder import RunFolder
-from belote_training.session import Session
+from belote_training.models.networks import load_weights
+from belote_training.models.ranks import Ranks, join_ranks
+from belote_training.run.checkpoint import load_checkpoint
+from belote_training.run.config import TrainConfig, read_settings
+from belote_training.run.evaluation import Margin, final_margins
+from belote_training.run.folder import RunFolder
+from belote_training.run.learner import Learner
+from belote_training.run.pool import SnapshotPool
+from belote_training.run.preflight import cautions, check_agents, new_config, starting_policy
+from belote_training.run.session import Session
 
 _LEARNERS = {
-    "native": ("belote_training.native.learner", "NativeLearner"),
-    "sb3": ("belote_training.sb3.learner", "Sb3Learner"),
+    "native": ("belote_training.learners.native.learner", "NativeLearner"),
+    "sb3": ("belote_training.learners.sb3.learner", "Sb3Learner"),
 }
 
 
@@ -121,9 +121,9 @@ def _new_session(config: TrainConfig, folder: RunFolder, ranks: Ranks, allow_cod
 
 
 def _finish(session: Session) -> TrainResult:
-    policy, folder, tally = session.policy(), session.folder, session.tally
+    policy, folder, counters = session.policy(), session.folder, session.counters
     policy.save(folder.policy_file)
     margins = final_margins(policy, session.config, allow_code=session.allow_code)
     stored = {name: asdict(margin) for name, margin in margins.items()}
-    folder.write_result({"steps": tally.steps, "seconds": tally.seconds, "margins": stored})
-    return TrainResult(folder.policy_file, tally.steps, tally.seconds, margins)
+    folder.write_result({"steps": counters.steps, "seconds": counters.seconds, "margins": stored})
+    return TrainResult(folder.policy_file, counters.steps, counters.seconds, margins)

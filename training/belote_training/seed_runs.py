@@ -8,8 +8,8 @@ from typing import Any
 
 from scipy import stats
 
-from belote_training.preflight import new_config
-from belote_training.run_folder import RunFolder
+from belote_training.run.folder import RunFolder
+from belote_training.run.preflight import new_config
 from belote_training.runs import TrainResult, train
 
 

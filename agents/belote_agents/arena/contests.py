@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from belote_agents.arena import statistics
-from belote_agents.arena.entrants import Bot, Entrant
-from belote_agents.arena.half import worst_margin
-from belote_agents.arena.pairing import Pairing
-from belote_agents.arena.results import HeadToHeadResult, Rating, TournamentResult
-from belote_agents.arena.runner import Runner, running
+from belote_agents.arena.play.entrants import Bot, Entrant
+from belote_agents.arena.play.pairing import Pairing
+from belote_agents.arena.play.tally import BINS
+from belote_agents.arena.results import statistics
+from belote_agents.arena.results.figures import Rating
+from belote_agents.arena.results.kinds import HeadToHeadResult, TournamentResult
+from belote_agents.arena.running.runner import Runner, running
 from belote_agents.arena.summary import common_fields, score
-from belote_agents.arena.tally import BINS
 from belote_agents.outside import DEFAULT_TIMEOUT
 from belote_env.errors import whole_number
-from belote_env.rules import RulesLike
+from belote_env.game.rules import RulesLike
 from belote_env.seeding import derive_seed
 
 DEFAULT_DEALS = 1000
@@ -123,7 +123,7 @@ def tournament(
         bins[a, b], bins[b, a] = tally.bins, -tally.bins
     anchor = [entrant.spec for entrant in entrants].index(ANCHOR)
     points, intervals = statistics.ratings(
-        bins, count, anchor, derive_seed(terms.seed, "bootstrap"), worst_margin(pairings[0])
+        bins, count, anchor, derive_seed(terms.seed, "bootstrap"), pairings[0].terms.worst_margin
     )
     ratings = [
         Rating(name=entrant.label, rating=round(rating, 9), ci95=(low, high), deals=count)

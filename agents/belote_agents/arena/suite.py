@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from belote_agents.arena.contests import check_names, enter_all
-from belote_agents.arena.entrants import Bot
-from belote_agents.arena.half import WORST_DEAL
-from belote_agents.arena.pairing import Pairing
-from belote_agents.arena.results import Rating, SuiteResult
-from belote_agents.arena.runner import running
-from belote_agents.arena.statistics import mean_interval
+from belote_agents.arena.play.entrants import Bot
+from belote_agents.arena.play.pairing import Pairing
+from belote_agents.arena.play.tally import Tally
+from belote_agents.arena.results.figures import Rating
+from belote_agents.arena.results.kinds import SuiteResult
+from belote_agents.arena.results.statistics import mean_interval
+from belote_agents.arena.running.runner import running
 from belote_agents.arena.summary import common_fields, score
-from belote_agents.arena.tally import Tally
-from belote_agents.specs import BUILT_INS, NEWEST
+from belote_agents.protocol.traits import Pace
+from belote_agents.registry.built_ins import BUILT_INS, NEWEST
+from belote_env.envs.illegal import WORST_DEAL
 from belote_env.errors import unknown, whole_number
 
 
@@ -58,7 +60,7 @@ def run_suite(
             raise ValueError("Name at least one bot to score.")
         check_names(entrants)
         pairings = [
-            Pairing(entrant, opponent, search_count if entrant.pace == "search" else count, terms)
+            Pairing(entrant, opponent, search_count if entrant.pace is Pace.SEARCH else count, terms)
             for entrant in entrants
             for opponent in opponents
         ]

@@ -6,13 +6,12 @@ from dataclasses import asdict
 from typing import Any
 
 import belote_env
-from belote_agents.arena.entrants import Entrant
-from belote_agents.arena.half import worst_margin
-from belote_agents.arena.kernels import COUNTS
-from belote_agents.arena.pairing import FIRST, PARTNER, SECOND, Pairing
-from belote_agents.arena.results import BotReport, Score
-from belote_agents.arena.statistics import mean_interval, variance, win_rate_interval
-from belote_agents.arena.tally import Tally
+from belote_agents.arena.play.counts import COUNTS
+from belote_agents.arena.play.entrants import Entrant
+from belote_agents.arena.play.pairing import FIRST, PARTNER, SECOND, Pairing
+from belote_agents.arena.play.tally import Tally
+from belote_agents.arena.results.figures import BotReport, Score
+from belote_agents.arena.results.statistics import mean_interval, variance, win_rate_interval
 from belote_agents.outside.fault import FAULT_KINDS
 
 
@@ -24,7 +23,7 @@ def score(pairing: Pairing, tally: Tally) -> Score:
         a=pairing.first.label,
         b=pairing.second.label,
         margin=total / (2 * decks),
-        ci95=mean_interval(decks, total / 2, squares / 4, worst_margin(pairing)),
+        ci95=mean_interval(decks, total / 2, squares / 4, pairing.terms.worst_margin),
         deals=decks,
         win_rate=0.5 + wins / (4 * decks) if matches else None,
         win_rate_ci95=win_rate_interval(decks, wins, win_squares) if matches else None,

@@ -7,21 +7,21 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from belote_agents.arena.results import first_problem
-from belote_agents.specs import built_in_name, policy_path, runs_code, split_spec
+from belote_agents.registry.built_ins import built_in_name
+from belote_agents.registry.specs import policy_path, runs_code, split_spec
 from belote_env.errors import unknown
-from belote_env.jsonl import MAX_LINE_BYTES, check_format, lower_keys
-from belote_env.rules import Rules
+from belote_env.game.rules import Rules
+from belote_env.storage.jsonl import MAX_LINE_BYTES, first_problem, lower_keys
+from belote_env.storage.versions import Format
 
-FORMAT = "belote-tournament"
-VERSION = 1
+TOURNAMENT = Format("belote-tournament")
 
 
 class _Settings(BaseModel):
     model_config = ConfigDict(strict=True)
 
-    format: str = FORMAT
-    version: int = VERSION
+    format: str
+    version: int
     bots: list[str] | dict[str, str]
     deals: int | None = None
     matches: int | None = None
@@ -37,8 +37,7 @@ class _Settings(BaseModel):
 def read_tournament(path: Path, *, allow_code: bool) -> dict[str, Any]:
     """The arguments for `tournament` that a file gives."""
     try:
-        fields = lower_keys(_parse(path))
-        check_format({"format": FORMAT, "version": VERSION} | fields, FORMAT, VERSION)
+        fields = TOURNAMENT.read({"format": TOURNAMENT.name, "version": 1} | lower_keys(_parse(path)))
         for key in fields:
             if key not in _Settings.model_fields:
                 raise unknown("setting", key, _Settings.model_fields)

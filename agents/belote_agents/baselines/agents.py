@@ -4,29 +4,34 @@ from typing import Any
 
 import numpy as np
 
-from belote_agents.agent import BatchedAgent
 from belote_agents.baselines.kernels import BASELINES, RANDOM, act_on_views
-from belote_env.devices import CPU, Cpu
+from belote_agents.protocol.agent import BatchedAgent
+from belote_agents.protocol.traits import Pace
+from belote_env.backends.cpu import CPU
+from belote_env.backends.protocol import Backend
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
+from belote_env.game.raw import records_of
+from belote_env.game.view import Views
 from belote_env.seeding import signed
-from belote_env.view import Views
 
 
 class Baseline(BatchedAgent):
     """A rule-based bot. Acting on a batch gives the same actions as acting on its views one by one."""
+
+    pace = Pace.COMPILED
 
     def __init__(self, name: str, seed: int = 0) -> None:
         self.kind = BASELINES.index(name)
         self._key, self._drawn = signed(seed), 0
 
     def act_batch(self, views: Views) -> Array:
-        actions: Array = self.act_on_device(CPU, views._states, len(views))
+        actions: Array = self.act_on_backend(CPU, records_of(views), len(views))
         return actions
 
-    def act_on_device(self, device: Cpu, views: Any, count: int) -> Any:
-        actions = device.empty((count,), np.int64)
-        device.run(act_on_views, count, views, self.kind, self._key, self._drawn, actions)
+    def act_on_backend(self, backend: Backend, views: Any, count: int) -> Any:
+        actions = backend.empty((count,), np.int64)
+        backend.run(act_on_views, count, views, self.kind, self._key, self._drawn, actions)
         self._drawn += count
         return actions
 

@@ -1,6 +1,5 @@
 """`basic`, the frozen yardstick. Its choices must never change. Ties go to the lowest id."""
 
-from belote_env.engine.bidding import legal_bids
 from belote_env.engine.cards import (
     JACK,
     NINE,
@@ -21,6 +20,7 @@ from belote_env.engine.cards import (
     suit_of,
     without_lowest,
 )
+from belote_env.engine.classic.bidding import legal_bids
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.play import legal_cards, partner_is_winning
 from belote_env.engine.state import State, side_of, trick_card, trick_size, unseen_cards

@@ -2,10 +2,10 @@
 
 from belote_agents.baselines.basic import basic_bid, basic_play
 from belote_agents.baselines.heuristic import heuristic_bid, heuristic_play
-from belote_env.engine.game import apply_action, legal_actions
+from belote_env.engine.classic.deal import legal_actions, play_out
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import draw, random_member
-from belote_env.engine.state import BIDDING, OVER, Array, State
+from belote_env.engine.state import BIDDING, Array, State
 
 BASELINES = ("random", "basic", "heuristic")
 RANDOM, BASIC, HEURISTIC = range(3)
@@ -27,10 +27,14 @@ def act_on_views(start: int, stop: int, views: Array, kind: int, key: int, drawn
         actions[row] = baseline_action(views[row], kind, draw(key, drawn + row))
 
 
+@inline
+def play_out_action(state: State, player: tuple[int, int]) -> int:
+    """The action of a baseline in a play-out, given its kind and the play-out's key."""
+    kind, key = player
+    return baseline_action(state, kind, draw(key, state.passes + state.num_played))
+
+
 @jit
-def play_out(state: State, kind: int, key: int) -> None:
+def play_out_baseline(state: State, kind: int, key: int) -> None:
     """Finish a deal with one baseline at every seat."""
-    moves = 0
-    while state.phase != OVER:
-        apply_action(state, baseline_action(state, kind, draw(key, moves)))
-        moves += 1
+    play_out(state, play_out_action, (kind, key))

@@ -1,8 +1,9 @@
 """Bots from outside the package: Python classes, and programs in any language."""
 
-from belote_agents.agent import Agent
 from belote_agents.outside.python_bots import find_factory, instantiate
+from belote_agents.protocol.agent import Agent
 
+CODE_PREFIXES = ("py:", "cmd:")
 DEFAULT_TIMEOUT = 10.0
 
 

@@ -6,12 +6,11 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from belote_agents.outside import make_isolated
+from belote_agents.outside import CODE_PREFIXES, make_isolated
 from belote_agents.outside.fault import BotFault
 from belote_agents.outside.programs import ChildAgent
-from belote_agents.specs import CODE_PREFIXES
-from belote_env.deal import Deal
-from belote_env.view import View
+from belote_env.game.deal import Deal
+from belote_env.game.view import View
 
 
 class Finding(NamedTuple):

@@ -13,16 +13,16 @@ from typing import Any
 
 import numpy as np
 
-from belote_agents.agent import reset
 from belote_agents.outside import protocol
 from belote_agents.outside.fault import BotNotFound
 from belote_agents.outside.fork_server import MAX_REQUEST_BYTES
 from belote_agents.outside.python_bots import find_factory, instantiate
-from belote_env.deal import Deal
+from belote_agents.protocol.agent import reset
 from belote_env.engine.state import STATE
-from belote_env.jsonl import brief
-from belote_env.notation import action_name
-from belote_env.view import View
+from belote_env.game.deal import Deal
+from belote_env.game.notation import action_name
+from belote_env.game.view import View
+from belote_env.storage.jsonl import brief
 
 
 def _explained(error: Exception) -> str:
@@ -48,7 +48,7 @@ def _replies(reference: str, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]
     except Exception as error:
         yield {"not_found": str(error)[:600]} if isinstance(error, BotNotFound) else {"error": _explained(error)}
         return
-    yield {"version": protocol.VERSION}
+    yield {"version": protocol.PROTOCOL.version}
     game_is_new = False
     for message in messages:
         if message == protocol.NEW_GAME:

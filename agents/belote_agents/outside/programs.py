@@ -11,8 +11,9 @@ from belote_agents.outside import protocol
 from belote_agents.outside.channel import Channel
 from belote_agents.outside.fault import BotFault, BotNotFound
 from belote_agents.outside.fork_server import FORK_SERVER
+from belote_env.game.raw import records_of
+from belote_env.game.view import View
 from belote_env.seeding import derive_seed
-from belote_env.view import View
 
 
 class ChildAgent:
@@ -111,7 +112,7 @@ class HostedAgent(ChildAgent):
         FORK_SERVER.fork(self._target, group, [stdin, stdout, stderr])
 
     def _describe(self, view: View) -> dict[str, Any]:
-        return {"view": view._states.tobytes().hex()}
+        return {"view": records_of(view).tobytes().hex()}
 
 
 def check_loads(agent: object) -> None:

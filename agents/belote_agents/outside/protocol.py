@@ -6,12 +6,12 @@ from typing import Any
 
 from belote_agents.outside.channel import MAX_REPLY_BYTES
 from belote_agents.outside.fault import BotFault
-from belote_env.jsonl import brief, parse_object
-from belote_env.notation import ACTION_NAMES, SUITS, names, parse_action
-from belote_env.view import View
+from belote_env.game.notation import ACTION_NAMES, SUITS, names, parse_action
+from belote_env.game.view import View
+from belote_env.storage.jsonl import brief, parse_object
+from belote_env.storage.versions import Format
 
-PROTOCOL = "belote-bot"
-VERSION = 1
+PROTOCOL = Format("belote-bot")
 NEW_GAME = {"type": "new_game"}
 
 
@@ -20,7 +20,7 @@ def encode(message: dict[str, Any]) -> bytes:
 
 
 def hello(seed: int) -> dict[str, Any]:
-    return {"type": "hello", "protocol": PROTOCOL, "version": VERSION, "seed": seed % 2**31}
+    return {"type": "hello", "protocol": PROTOCOL.name, "version": PROTOCOL.version, "seed": seed % 2**31}
 
 
 def describe(view: View) -> dict[str, Any]:
@@ -61,8 +61,11 @@ def read_reply(line: bytes) -> dict[str, Any]:
 
 
 def check_greeting(reply: dict[str, Any]) -> None:
-    if type(reply.get("version")) is not int or reply["version"] != VERSION:
-        raise BotFault("protocol", f'the reply to hello must hold "version": {VERSION}, but it was {brief(reply)}')
+    try:
+        PROTOCOL.read(reply | {"format": PROTOCOL.name})
+    except ValueError:
+        wanted = f'"version": {PROTOCOL.version}'
+        raise BotFault("protocol", f"the reply to hello must hold {wanted}, but it was {brief(reply)}") from None
 
 
 def read_action(reply: dict[str, Any], request_id: int, legal: list[int]) -> int:

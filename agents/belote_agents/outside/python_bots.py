@@ -5,9 +5,9 @@ from collections.abc import Callable
 from importlib.metadata import entry_points
 from typing import Any
 
-from belote_agents.agent import Agent
-from belote_agents.loading import load_object
 from belote_agents.outside.fault import BotNotFound
+from belote_agents.protocol.agent import Agent
+from belote_agents.protocol.loading import load_object
 
 ENTRY_POINT_GROUP = "belote_env.agents"
 

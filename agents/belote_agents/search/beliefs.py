@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from belote_agents.sampler import sample_worlds
-from belote_agents.search.player_model import PlayerModel, predict
+from belote_agents.networks.player_model import PlayerModel, predict
+from belote_agents.search.sampler import sample_worlds
 from belote_env.engine.cards import NUM_CARDS, count, lowest, without_lowest
-from belote_env.engine.dealing import start_deal
-from belote_env.engine.game import apply_action, legal_actions
+from belote_env.engine.classic.deal import apply_action, legal_actions
+from belote_env.engine.classic.dealing import start_deal
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import below, draw
 from belote_env.engine.state import BIDDING, Array, State, seat_after, take_states
-from belote_env.view import View
+from belote_env.game.view import View
 
 _SURPRISE = 0.04  # The share of choices put down to chance, so that an unfamiliar player rules no deal out.
 _KEEP = 0.7  # A deal with less than this share of the mean weight must win a lottery to stay.

@@ -1,8 +1,9 @@
 """What the honest search bots have in common."""
 
+from belote_agents.protocol.traits import Pace
 from belote_agents.search.bidding import simulated_bid
+from belote_env.game.view import View, Views
 from belote_env.seeding import derive_seed
-from belote_env.view import View, Views
 
 
 class SearchBot:
@@ -10,6 +11,8 @@ class SearchBot:
 
     So with a budget in work, a move does not depend on which games the bot played before.
     """
+
+    pace = Pace.SEARCH
 
     def __init__(self, seed: int) -> None:
         self._seed = seed

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from belote_agents.policy import PolicyAgent
-from belote_agents.policy_file import PolicyFile
+from belote_agents.networks.player_model import player_model
+from belote_agents.networks.policy import PolicyAgent
+from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.networks.pretrained import PRETRAINED_FILE
 from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
 from belote_agents.search.play_outs import played_margins
-from belote_agents.search.player_model import player_model
-from belote_agents.specs import PRETRAINED_FILE
 from belote_env.engine.state import Array
-from belote_env.view import View, Views
+from belote_env.game.view import View, Views
 
 MODEL_FILE = PRETRAINED_FILE.with_name("pretrained-small-v1.safetensors")
 DEFAULT_WORLDS = 8000

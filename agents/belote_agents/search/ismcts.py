@@ -4,17 +4,17 @@ import math
 
 import numpy as np
 
-from belote_agents.baselines.kernels import BASIC, play_out
-from belote_agents.sampler import sample_worlds
+from belote_agents.baselines.kernels import BASIC, play_out_baseline
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
+from belote_agents.search.sampler import sample_worlds
 from belote_env.engine.cards import contains
-from belote_env.engine.game import apply_action, legal_actions
+from belote_env.engine.classic.deal import apply_action, legal_actions
+from belote_env.engine.classic.scoring import margin
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import draw, random_member
-from belote_env.engine.scoring import margin
 from belote_env.engine.state import OVER, Array, State, side_of
-from belote_env.view import View
+from belote_env.game.view import View
 
 DEFAULT_ITERATIONS = 4000
 _EXPLORATION = 100.0  # In points of margin.
@@ -85,7 +85,7 @@ def _iterate(tree: Array, size: int, worlds: Array, key: int, first: int) -> int
         world = worlds[row]
         at = _descend(tree, size, world, draw(~key, first + row))
         size += at == size
-        play_out(world, BASIC, 0)
+        play_out_baseline(world, BASIC, 0)
         while at != _ROOT:
             tree[at].visits += 1
             tree[at].total += margin(world, tree[at].side)

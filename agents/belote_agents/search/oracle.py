@@ -4,11 +4,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from belote_agents.protocol.traits import Pace
 from belote_agents.search.solved import solved_margins
-from belote_env.deal import Deal
 from belote_env.engine.cards import PASS
 from belote_env.engine.state import STATE, side_of
-from belote_env.view import View
+from belote_env.game.deal import Deal
+from belote_env.game.raw import records_of
+from belote_env.game.view import View
 
 
 @lru_cache(maxsize=256)  # The bids of one deal weigh the same contracts again and again.
@@ -26,12 +28,14 @@ def _bid_margin(deal: Deal, bid: int) -> int:
         return 0
     if bid == PASS:
         return -max(_bid_margin(after, answer) for answer in after.legal_actions())
-    leader_margin = _contract_margin(after._states.tobytes())
+    leader_margin = _contract_margin(records_of(after).tobytes())
     return leader_margin if side_of(after.to_act) == side_of(deal.to_act) else -leader_margin
 
 
 class Oracle:
     """Cheats: it sees every hand and the stock, and assumes that the others do too."""
+
+    pace = Pace.SEARCH
 
     def __init__(self, *, seed: int = 0) -> None:
         """The oracle draws nothing at random, so the seed has no effect."""
@@ -50,7 +54,7 @@ class Oracle:
             return legal[0]
         if deal.trump is None:
             return max(legal, key=lambda bid: _bid_margin(deal, bid))
-        margins, points = solved_margins(deal._states)
+        margins, points = solved_margins(records_of(deal))
         return max(legal, key=lambda card: (margins[0, card], points[0, card]))
 
     def __repr__(self) -> str:

@@ -3,12 +3,13 @@
 import numpy as np
 
 from belote_agents.baselines.basic import basic_play
-from belote_agents.sampler import sample_worlds
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
+from belote_agents.search.sampler import sample_worlds
 from belote_agents.search.solved import solved_margins
 from belote_env.engine.cards import NUM_CARDS, card_points
-from belote_env.view import View
+from belote_env.game.raw import records_of
+from belote_env.game.view import View
 
 DEFAULT_WORLDS = 64
 
@@ -26,7 +27,7 @@ class Pimc(SearchBot):
             totals += np.sum(solved_margins(sample_worlds(view, key, numbers)), axis=1)
         scores, points = totals.tolist()
         # Card points still matter when the score is settled in every sample: real players make mistakes.
-        usual, trump = basic_play(view._state), view._state["trump"]
+        usual, trump = basic_play(records_of(view)[0]), records_of(view)[0]["trump"]
         return max(
             view.legal_actions(),
             key=lambda card: (scores[card], points[card], card == usual, -card_points(card, int(trump))),

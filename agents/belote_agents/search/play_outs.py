@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from belote_agents.search.player_model import PlayerModel, predict
-from belote_env.engine.cards import lowest, without_lowest
-from belote_env.engine.game import apply_action, legal_actions
+from belote_agents.networks.player_model import PlayerModel, likeliest_action
+from belote_env.engine.classic.deal import apply_action, play_out
+from belote_env.engine.classic.scoring import margin
 from belote_env.engine.jit import jit
-from belote_env.engine.scoring import margin
-from belote_env.engine.state import OVER, STATE, Array, side_of
+from belote_env.engine.state import STATE, Array, side_of
 
 
 @jit
@@ -17,9 +16,7 @@ def _play_out(model: PlayerModel, worlds: Array, cards: Array, scratch: Array, m
             scratch[0] = worlds[row]
             state = scratch[0]
             apply_action(state, cards[index])
-            while state.phase != OVER:
-                legal = legal_actions(state)
-                apply_action(state, predict(model, state) if without_lowest(legal) else lowest(legal))
+            play_out(state, likeliest_action, model)
             margins[row, index] = margin(state, side_of(worlds[row].to_act))
 
 

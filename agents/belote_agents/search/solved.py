@@ -2,8 +2,8 @@
 
 from belote_agents.solver import ILLEGAL, card_values
 from belote_env.engine.cards import NUM_CARDS
+from belote_env.engine.classic.scoring import DEAL_POINTS, outcome
 from belote_env.engine.jit import jit
-from belote_env.engine.scoring import DEAL_POINTS, outcome
 from belote_env.engine.state import Array, side_of
 
 

@@ -12,11 +12,12 @@ from belote_agents.solver.node import NODE
 from belote_agents.solver.position import first_unsolvable
 from belote_agents.solver.table import TABLE
 from belote_agents.solver.values import ILLEGAL, value_cards
-from belote_env.deal import Deal
-from belote_env.devices import usable_cores
+from belote_env.backends.cpu import usable_cores
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.state import STATE, Array
 from belote_env.errors import whole_number
+from belote_env.game.deal import Deal
+from belote_env.game.raw import records_of
 
 _DEALS_PER_JOB = 8  # Few enough to balance the threads and to answer Ctrl-C promptly.
 
@@ -64,7 +65,7 @@ def _check(deal: Deal, name: str) -> None:
 
 
 def _legal_values(deal: Deal) -> dict[int, int]:
-    return {card: value for card, value in enumerate(card_values(deal._states)[0].tolist()) if value != ILLEGAL}
+    return {card: value for card, value in enumerate(card_values(records_of(deal))[0].tolist()) if value != ILLEGAL}
 
 
 def solve(deal: Deal) -> dict[int, int]:
@@ -82,7 +83,7 @@ def best_line(deal: Deal) -> list[int]:
     _check(deal, "the deal")
     rest = deal.copy()
     while not rest.is_over:
-        rest.apply(int(card_values(rest._states).argmax()))
+        rest.apply(int(card_values(records_of(rest)).argmax()))
     return list(rest.plays[len(deal.plays) :])
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from belote_agents.arena.results import Result
+    from belote_agents.arena.results.kinds import Result
 
 
 class Style(StrEnum):
@@ -63,7 +63,7 @@ def given(**options: Any) -> dict[str, Any]:
 def read_rules(text: str) -> Any:
     from dataclasses import asdict
 
-    from belote_env.rules import Rules
+    from belote_env.game.rules import Rules
 
     items = [item.strip().lower() for item in text.split(",")]
     switches = asdict(Rules.of("standard" if "=" in items[0] else items.pop(0)))
@@ -73,10 +73,8 @@ def read_rules(text: str) -> Any:
 
 
 def render(result: "Result", style: Style) -> str:
-    from belote_agents.arena.reports import as_text
-
     if style is Style.table:
-        return as_text(result, shutil.get_terminal_size().columns if sys.stdout.isatty() else 200) + "\n"
+        return result.to_text(shutil.get_terminal_size().columns if sys.stdout.isatty() else 200) + "\n"
     return {Style.json: result.to_json, Style.csv: result.to_csv, Style.markdown: result.to_markdown}[style]()
 
 
@@ -84,7 +82,7 @@ def run_contest(
     contest: Callable[..., "Result"], style: Style, out: Path | None, record: Path | None, resume: bool, quiet: bool
 ) -> None:
     """Play a contest, print its result and save it. Until then, finished work is kept beside `out`."""
-    from belote_env.files import write_atomically
+    from belote_env.storage.files import write_atomically
 
     checkpoint = _checkpoint_for(out, record, resume)
     try:

@@ -130,7 +130,7 @@ def check_bot(
     timeout: Annotated[float, typer.Option(help="Seconds that it has for a move.")] = 10.0,
 ) -> None:
     """Check that an outside bot follows the protocol. Exits with 1 if it does not."""
-    from belote_agents.arena.runner import check_timeout
+    from belote_agents.arena.running.runner import check_timeout
     from belote_agents.outside import check
 
     check_timeout(timeout)

@@ -16,7 +16,7 @@ def export(
 ) -> None:
     """Export game records as observation, mask and action arrays for imitation learning."""
     from belote_env import Encoding, read_records
-    from belote_env.imitation import export_arrays
+    from belote_env.storage.imitation import export_arrays
 
     games = (record for path in records for record in read_records(path))
     rows = export_arrays(games, out, Encoding(encoding, suit_order, scores), player)

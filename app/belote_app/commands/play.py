@@ -13,7 +13,7 @@ from belote_app.commands.contest_options import given
 
 if TYPE_CHECKING:
     from belote_app.terminal.saving import SavedMatch
-    from belote_env.match import Match
+    from belote_env.game.match import Match
 
 _DEFAULT_BOT = "pretrained"
 
@@ -40,14 +40,14 @@ def play(
     allow_cheating: Annotated[bool, typer.Option("--allow-cheating", help="Allow bots that see your hand.")] = False,
 ) -> None:
     """Play a match against bots in the terminal. It is saved after every move."""
-    from belote_agents.specs import make
+    from belote_agents.registry.making import make
     from belote_app.advisers import make_adviser
     from belote_app.terminal.game import Game
     from belote_app.terminal.saving import PERSON_NAME, SavedMatch, read_unfinished
     from belote_app.terminal.screen import Screen
-    from belote_env.match import Match
-    from belote_env.records import GameRecord
+    from belote_env.game.match import Match
     from belote_env.seeding import derive_seed
+    from belote_env.storage.records import GameRecord
 
     if resume is None:
         match = Match(seed, **given(rules=rules))
@@ -79,7 +79,7 @@ def play(
 
 
 def _stored_bot(spec: str, allow_code: bool) -> str:
-    from belote_agents.specs import runs_code
+    from belote_agents.registry.specs import runs_code
 
     if runs_code(spec) and not allow_code:
         raise ValueError(f"The saved match names the outside bot {spec!r}. If you trust it, pass --allow-code.")

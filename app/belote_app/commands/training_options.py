@@ -45,8 +45,8 @@ StartFrom = Annotated[
 
 def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: list[str] | None) -> dict[str, Any]:
     """The file's settings, overridden by the flags (named by dotted key) and by --set."""
-    from belote_env.rules import Rules
-    from belote_training.config import merge, read_settings
+    from belote_env.game.rules import Rules
+    from belote_training.run.config import merge, read_settings
 
     from_file = {} if config is None else read_settings(config)
     given = {key: value for key, value in flags.items() if value is not None}

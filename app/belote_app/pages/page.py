@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from belote_env import __version__
-from belote_env.files import write_atomically
+from belote_env.storage.files import write_atomically
 
 
 def signed(value: float, digits: int = 1) -> str:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from belote_agents.agent import Agent, probabilities, reset
+from belote_agents.protocol.agent import Agent, probabilities, reset
 from belote_agents.solver import solve
-from belote_env.deal import Deal
+from belote_env.game.deal import Deal
+from belote_env.game.view import Views
 from belote_env.rendering.pictures import positions
-from belote_env.view import Views
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from belote_agents.arena.results import (
-    HeadToHeadResult,
-    Ranking,
-    Rating,
-    Score,
-    SuiteResult,
-    TournamentResult,
-    load_result,
-)
+from belote_agents.arena.results.figures import Rating, Score
+from belote_agents.arena.results.kinds import HeadToHeadResult, Ranking, SuiteResult, TournamentResult
+from belote_agents.arena.results.stored import load_result
 from belote_app.pages.charts import Axis
 from belote_app.pages.page import render
-from belote_env.rules import Rules
+from belote_env.game.rules import Rules
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from belote_app.pages.charts import Estimate, LineChart, Series
 from belote_app.pages.page import render
-from belote_training.config import TrainConfig
-from belote_training.run_folder import RESULT_FORMAT, RESULT_VERSION, Row, RunFolder
+from belote_env.storage.versions import VersionError
+from belote_training.run.config import TrainConfig
+from belote_training.run.folder import RUN_RESULT, Row, RunFolder
 
 _X_AXES = {"steps": ("Decisions", 1), "seconds": ("Minutes of training", 60)}
 _RATE_TITLES = {
@@ -90,9 +91,9 @@ def _final_margins(file: Path) -> dict[str, _FinalMargin]:
     if not file.exists():
         return {}
     try:
-        stored = json.loads(file.read_bytes())
-        if (stored["format"], stored["version"]) == (RESULT_FORMAT, RESULT_VERSION):
-            return {name: _FinalMargin.model_validate(margin) for name, margin in stored["margins"].items()}
+        stored = RUN_RESULT.read(json.loads(file.read_bytes()))
+        return {name: _FinalMargin.model_validate(margin) for name, margin in stored["margins"].items()}
+    except VersionError as error:
+        raise ValueError(f"Cannot read {file}: {error}.") from error
     except (ValueError, LookupError, TypeError, AttributeError, ValidationError) as error:
         raise ValueError(f"Cannot read {file}: it is damaged. Resume the run to write it again.") from error
-    raise ValueError(f"{file} is not version {RESULT_VERSION} of {RESULT_FORMAT}. Upgrade belote-env.")

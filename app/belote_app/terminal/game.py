@@ -4,26 +4,34 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from belote_agents.agent import Agent, act_in_games, probabilities, reset
+from belote_agents.driver.driver import Conduct, Driver
+from belote_agents.driver.kernels import STOP_AFTER_DEAL
+from belote_agents.driver.player import Player
+from belote_agents.protocol.agent import Agent, probabilities, reset
 from belote_app.terminal.moves import read_move
 from belote_app.terminal.screen import HELP, PERSON, Screen
-from belote_env.errors import IllegalActionError, NotationError
-from belote_env.match import Match
-from belote_env.view import View, Views
+from belote_env.errors import NotationError, RuleError
+from belote_env.game.match import Match
+from belote_env.game.raw import match_slots, records_of
+from belote_env.game.view import View, Views
 
 _QUIT_WORDS = ("quit", "exit", "stop")
 _HINTS_SHOWN, _LEAST_HINT = 3, 0.01
 
 
 class Game:
+    """It is also the agent at the person's seat."""
+
     def __init__(
         self, match: Match, bots: Mapping[int, Agent], adviser: Agent, screen: Screen, save: Callable[[], None]
     ) -> None:
-        self._match, self._bots, self._adviser, self._screen, self._save = match, bots, adviser, screen, save
+        self._match, self._adviser, self._screen, self._save = match, adviser, screen, save
+        # A bot that cheats is seated only if the person allowed it.
+        self._players = [Player(bots.get(seat, self), allow_cheating=True) for seat in range(4)]
 
     def play(self) -> None:
         """Play to the end, saving after every move. If the person leaves first, this raises `EOFError`."""
-        for agent in (*self._bots.values(), self._adviser):
+        for agent in (*(player.agent for player in self._players), self._adviser):
             reset(agent)
         while not self._match.is_over:
             self._play_deal()
@@ -32,19 +40,17 @@ class Game:
     def _play_deal(self) -> None:
         deal = self._match.deal
         self._screen.new_deal(len(self._match.deals), deal.view(PERSON))
-        while not deal.is_over:
-            if deal.to_act == PERSON:
-                self._persons_turn(deal.view(PERSON))
-            else:
-                # A bot that cheats is seated only if the person allowed it.
-                (action,) = act_in_games(self._bots[deal.to_act], deal._states, np.arange(1), allow_cheating=True)
-                deal.apply(action)
-            self._save()
-            self._screen.moved(deal.view(PERSON))
+        driver = Driver(records_of(deal), match_slots(self._match), self._players, Conduct(ending=STOP_AFTER_DEAL))
+        driver.advance(driver.games)
+        while driver.waits_for_players:
+            for seat, game in driver.round():
+                driver.advance(game, driver.ask(seat, game))
+                self._save()
+                self._screen.moved(deal.view(PERSON))
         self._screen.deal_over(deal)
         self._screen.score_sheet(self._match)
 
-    def _persons_turn(self, view: View) -> None:
+    def act(self, view: View) -> int:
         requests: dict[str, Callable[[], None]] = {
             "?": lambda: self._hint(view),
             "hint": lambda: self._hint(view),
@@ -61,16 +67,15 @@ class Game:
                 request()
                 continue
             try:
-                return self._match.apply(read_move(typed, view))
-            except (NotationError, IllegalActionError) as error:
-                self._screen.say(_addressed_to_person(error), "yellow")
+                action = read_move(typed, view)
+                self._match.deal.copy().apply(action)
+                return action
+            except NotationError as error:
+                self._screen.say(str(error), "yellow")
+            except RuleError as error:
+                self._screen.say(f"You cannot {error.attempt}: {error.reason.format(it='you', does='do')}.", "yellow")
 
     def _hint(self, view: View) -> None:
         chances = probabilities(self._adviser, Views([view]))[0]
         best = np.argsort(-chances, kind="stable")[:_HINTS_SHOWN].tolist()
         self._screen.hint([(action, float(chances[action])) for action in best if chances[action] >= _LEAST_HINT])
-
-
-def _addressed_to_person(error: ValueError) -> str:
-    text = str(error).partition(" Legal actions")[0].replace(f"Seat {PERSON} cannot", "You cannot")
-    return text.replace(": it must", ": you must").replace(": it does not", ": you do not")

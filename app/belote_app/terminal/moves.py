@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from belote_env.engine.cards import PASS, TAKE
 from belote_env.errors import NotationError
-from belote_env.notation import parse_action
+from belote_env.game.notation import parse_action
+from belote_env.game.view import View
 from belote_env.rendering.wording import action_label
-from belote_env.view import View
 
 _PASSES = ("p", "n", "no", "non")
 _TAKES = ("t", "take", "y", "yes", "oui")

@@ -5,9 +5,9 @@ import itertools
 from pathlib import Path
 
 from belote_app.terminal.screen import PERSON
-from belote_env.files import write_atomically
-from belote_env.match import Match
-from belote_env.records import GameRecord, is_compressed, read_records, write_records
+from belote_env.game.match import Match
+from belote_env.storage.files import write_atomically
+from belote_env.storage.records import GameRecord, is_compressed, read_records, write_records
 
 PERSON_NAME = "you"
 

@@ -7,12 +7,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from belote_env.deal import Deal
 from belote_env.engine.cards import PASS, TAKE
-from belote_env.match import Match
-from belote_env.notation import SUIT_WORDS
+from belote_env.game.deal import Deal
+from belote_env.game.match import Match
+from belote_env.game.notation import SUIT_WORDS
+from belote_env.game.view import View
 from belote_env.rendering.wording import RESULT_WORDS, action_label, in_hand_order
-from belote_env.view import View
 
 PERSON = 0
 SEAT_NAMES = ("You", "Right", "Partner", "Left")

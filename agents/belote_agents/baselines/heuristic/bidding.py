@@ -1,7 +1,6 @@
 """Valuing a hand with the turned card."""
 
 from belote_agents.baselines.heuristic.inference import ACES, tens_under
-from belote_env.engine.bidding import legal_bids
 from belote_env.engine.cards import (
     ACE,
     JACK,
@@ -17,6 +16,7 @@ from belote_env.engine.cards import (
     rank_of,
     suit_cards,
 )
+from belote_env.engine.classic.bidding import legal_bids
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.state import State
 

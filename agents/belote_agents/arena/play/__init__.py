@@ -1,0 +1,1 @@
+"""Playing one chunk of a contest's decks."""

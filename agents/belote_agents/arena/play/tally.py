@@ -1,0 +1,85 @@
+"""Running totals for a pairing. They are whole numbers of a fixed size, so they add up exactly and memory is flat."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from belote_agents.arena.play.counts import COUNTS, DEALS
+from belote_agents.arena.play.leg import Leg
+from belote_agents.arena.play.pairing import PARTNER, Pairing
+from belote_agents.outside.fault import FAULT_KINDS
+from belote_env.engine.state import Array
+
+BINS = 1000
+"""Deck `i` falls in bin `i % BINS`. The bootstrap resamples bins."""
+SUMS = ("decks", "margin", "margin_squared", "play_squared", "wins", "wins_squared")
+_SIDE_COUNTS = [COUNTS.index(name) for name in ("thrown_in", "capots")] + [DEALS]
+_EXAMPLES = 3
+
+
+def _zeros(*shape: int) -> Callable[[], Array]:
+    return lambda: np.zeros(shape, np.int64)
+
+
+@dataclass
+class Tally:
+    """A deck's margin is the sum over its two plays, and its wins are the first bot's wins minus its losses."""
+
+    sums: Array = field(default_factory=_zeros(len(SUMS)))
+    bins: Array = field(default_factory=_zeros(BINS))
+    counts: Array = field(default_factory=_zeros(3, len(COUNTS)))  # By role.
+    faults: Array = field(default_factory=_zeros(3, len(FAULT_KINDS)))
+    examples: list[list[str]] = field(default_factory=lambda: [[], [], []])
+    retired: int | None = None  # The seat that retired, as it is numbered in half 0.
+
+    @property
+    def decks(self) -> int:
+        return int(self.sums[0])
+
+    def add(self, later: "Tally") -> None:
+        self.sums += later.sums
+        self.bins += later.bins
+        self.counts += later.counts
+        self.faults += later.faults
+        self.examples = [(ours + new)[:_EXAMPLES] for ours, new in zip(self.examples, later.examples, strict=True)]
+        self.retired = later.retired
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Tally":
+        tally, arrays = cls(), {name: np.array(stored[name], np.int64) for name in ("sums", "bins", "counts", "faults")}
+        tally.add(cls(**arrays, examples=stored["examples"], retired=stored["retired"]))
+        return tally
+
+    def add_leg(self, pairing: Pairing, start: int, half: int, leg: Leg) -> None:
+        for seat in range(4):
+            role, counts = pairing.role(half, seat), leg.counts[seat].copy()
+            if seat >= 2 and role != PARTNER:
+                counts[_SIDE_COUNTS] = 0  # Its other seat has counted these.
+            self.counts[role] += counts
+        for game, (seat, kind, detail) in sorted(leg.forfeits.items()):
+            role = pairing.role(half, seat)
+            self.faults[role, FAULT_KINDS.index(kind)] += 1
+            if len(self.examples[role]) < _EXAMPLES and kind != "retired":
+                self.examples[role].append(f"deck {start + game}, seat {seat}, {kind}: {detail}")
+
+
+def play_chunk(pairing: Pairing, start: int, retired: int | None, keep_records: bool) -> tuple[Tally, bytes]:
+    """Play both legs of the chunk that begins at deck `start`. Returns its tally and its lines of records."""
+    tally, legs = Tally(retired=retired), []
+    for half in range(2):
+        leg = Leg(pairing, start, half, None if tally.retired is None else tally.retired ^ half, keep_records)
+        leg.play()
+        tally.retired = None if leg.retired is None else leg.retired ^ half
+        tally.add_leg(pairing, start, half, leg)
+        legs.append(leg)
+    plays = np.stack([leg.margins() for leg in legs])
+    margins, wins = plays.sum(axis=0), np.sign(plays).sum(axis=0)
+    tally.sums[:] = len(margins), margins.sum(), margins @ margins, (plays * plays).sum(), wins.sum(), wins @ wins
+    np.add.at(tally.bins, (start + np.arange(len(margins))) % BINS, margins)
+    pairs = zip(*(leg.records() for leg in legs), strict=True)
+    return tally, "".join(f"{record.to_json()}\n" for pair in pairs for record in pair).encode()

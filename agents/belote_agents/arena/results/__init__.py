@@ -1,0 +1,1 @@
+"""What contests give: the figures, their intervals, and their stored and printed forms."""

@@ -1,0 +1,96 @@
+"""The figures that results are made of."""
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+Interval: TypeAlias = tuple[float, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BotReport:
+    """Who a bot is, and how it played. A rate is `None` where the bot never had the chance.
+
+    Attributes:
+        name: The name to show. It ends in "(cheating)" if the bot sees hidden cards.
+        spec: Its spec, with built-in bots pinned to their version.
+        sha256: The hash of each policy or Python file in the spec.
+        cheats: Whether it sees hidden cards.
+        deals_played: The deals that its side finished. A duplicate deck counts twice.
+        take_rate_round_one: How often it took when it was its turn to bid in round one.
+        take_rate_round_two: The same for round two.
+        contracts: How many times it took.
+        made_rate: The share of those contracts that it made. A litige is not made.
+        thrown_in_rate: The share of its deals in which everyone passed twice.
+        capots: The deals in which its side won every trick.
+        points_lost_per_deal: On request: the card-point margin that its cards gave up against the exact solver.
+        faults: The games that it forfeited, by kind of fault.
+        fault_examples: The first few faults, in words.
+        decisions: Its bids and cards, forced ones included.
+        ms_per_decision: Wall-clock time. It is the one field that varies between runs, and `==` ignores it.
+    """
+
+    name: str
+    spec: str
+    sha256: dict[str, str]
+    cheats: bool
+    deals_played: int
+    take_rate_round_one: float | None
+    take_rate_round_two: float | None
+    contracts: int
+    made_rate: float | None
+    thrown_in_rate: float | None
+    capots: int
+    points_lost_per_deal: float | None
+    faults: dict[str, int]
+    fault_examples: tuple[str, ...]
+    decisions: int
+    ms_per_decision: float | None = field(compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """How one bot fared against another.
+
+    Attributes:
+        a: The name of the bot from whose side the figures are given.
+        b: The name of its opponent.
+        margin: A's score minus B's, averaged over all plays: points a deal, or points a match.
+        ci95: The margin's 95% interval.
+        deals: The number of decks, each played twice. In a contest of matches, the number of duplicate matches.
+        win_rate: In a contest of matches, the share that A won, a draw counting half.
+        win_rate_ci95: Its 95% interval.
+        variance_removed: The share of variance that duplicate play removed, against as many independent plays.
+    """
+
+    a: str
+    b: str
+    margin: float
+    ci95: Interval
+    deals: int
+    win_rate: float | None
+    win_rate_ci95: Interval | None
+    variance_removed: float | None
+
+    def for_opponent(self) -> "Score":
+        """The same score from B's side."""
+        wins = self.win_rate_ci95
+        return Score(
+            a=self.b,
+            b=self.a,
+            margin=0.0 - self.margin,
+            ci95=(0.0 - self.ci95[1], 0.0 - self.ci95[0]),
+            deals=self.deals,
+            win_rate=None if self.win_rate is None else 1 - self.win_rate,
+            win_rate_ci95=None if wins is None else (1 - wins[1], 1 - wins[0]),
+            variance_removed=self.variance_removed,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rating:
+    """A bot's place in a ranking: its `rating` in points, with a 95% interval, over `deals` decks an opponent."""
+
+    name: str
+    rating: float
+    ci95: Interval
+    deals: int

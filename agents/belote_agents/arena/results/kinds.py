@@ -1,0 +1,192 @@
+"""The three kinds of result, and the tables that each shows."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar
+
+from belote_agents.arena.results.cells import bot_cells, estimate_cells, score_cell, span
+from belote_agents.arena.results.figures import BotReport, Rating, Score
+from belote_agents.arena.results.tables import Grid, as_csv, as_markdown, as_text
+from belote_env.game.rules import Rules
+from belote_env.storage.versions import Format
+
+RESULT = Format("belote-result")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """What every result stores.
+
+    Attributes:
+        unit: `"deal"`, or `"match"` for a contest of matches.
+        seed: Names the decks and seeds the bots.
+        rules: Every switch; `Rules.of` reads it.
+        timeout: The seconds that an outside bot had for a decision.
+        shared: The spec of the `partner`, `bidder` or `player` that served both sides, if any.
+        sha256: The hash of every policy or Python file that played.
+        package_version: The version of belote-env that ran the contest.
+        bots: A report for each bot in the order given, then one for a shared partner.
+    """
+
+    kind: ClassVar[str]
+
+    unit: str
+    seed: int
+    rules: dict[str, Any]
+    timeout: float
+    shared: dict[str, str]
+    sha256: dict[str, str]
+    package_version: str
+    bots: tuple[BotReport, ...]
+
+    def to_json(self) -> str:
+        """The whole result, as `load_result` reads it."""
+        return json.dumps(RESULT.header | {"kind": self.kind, **asdict(self)}, indent=2) + "\n"
+
+    def to_csv(self) -> str:
+        """One row for each bot."""
+        rows, terms = [], {"unit": self.unit, "seed": self.seed, "rules": self._rules_text(), **self._other_terms()}
+        for index, bot in enumerate(self.bots):
+            facts = {key: value for key, value in vars(bot).items() if key not in ("name", "fault_examples")}
+            facts |= {"faults": sum(bot.faults.values()), "sha256": " ".join(bot.sha256.values())}
+            rows.append({"bot": bot.name} | self._outcome_columns(index) | facts | terms)
+        return as_csv([row | {"package_version": self.package_version} for row in rows])
+
+    def to_markdown(self) -> str:
+        """The tables that the terminal shows."""
+        return as_markdown(self._grids(), self._notes())
+
+    def to_text(self, width: int = 120) -> str:
+        """The same tables, for a terminal of this width."""
+        return as_text(self._grids(), self._notes(), width)
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def _grids(self) -> list[Grid]:
+        raise NotImplementedError
+
+    def _outcome_columns(self, bot: int) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _other_terms(self) -> dict[str, str]:
+        return self.shared
+
+    def _samples(self) -> str:
+        return "duplicate matches" if self.unit == "match" else "duplicate deals"
+
+    def _rules_text(self) -> str:
+        rules = Rules.of(self.rules).to_json()
+        return rules if isinstance(rules, str) else json.dumps(rules)
+
+    def _bot_rows(self) -> list[list[str]]:
+        measures = max((list(bot_cells(bot)) for bot in self.bots), key=len)
+        return [["Bot", *measures], *([bot.name, *(bot_cells(bot).get(m, "-") for m in measures)] for bot in self.bots)]
+
+    def _notes(self, *particular: str) -> list[str]:
+        notes = [f"The {role} on both sides is {spec}." for role, spec in self.shared.items()]
+        for bot in self.bots:
+            if bot.faults:
+                counts = ", ".join(f"{kind} {count:,}" for kind, count in bot.faults.items())
+                notes += [f"{bot.name} forfeited games ({counts}).", *(f"  {text}" for text in bot.fault_examples)]
+        notes += [*particular, *(f"SHA-256 of {path}: {digest}" for path, digest in self.sha256.items())]
+        notes.append(f"Bots: {', '.join(dict.fromkeys(bot.spec for bot in self.bots))}.")
+        return [*notes, f"Seed {self.seed}, rules {self._rules_text()}, belote-env {self.package_version}."]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeadToHeadResult(Result, Score):
+    """A `Score`, with the fields of every `Result`. `bots[0]` is A and `bots[1]` is B."""
+
+    kind: ClassVar[str] = "head_to_head"
+
+    def _grids(self) -> list[Grid]:
+        rows = [["", "Estimate", "95% interval"]]
+        if self.win_rate is not None and self.win_rate_ci95:
+            rows.append(["Win rate", f"{self.win_rate:.1%}", span(self.win_rate_ci95, ".1%")])
+        rows.append([f"Margin, points a {self.unit}", f"{self.margin:+.2f}", span(self.ci95, "+.2f")])
+        played = Grid("How they played", [list(column) for column in zip(*self._bot_rows(), strict=True)])
+        return [Grid(f"{self.a} against {self.b}, {self.deals:,} {self._samples()}", rows), played]
+
+    def _outcome_columns(self, bot: int) -> dict[str, Any]:
+        if bot > 1:
+            return {}
+        score = self.for_opponent() if bot else self
+        columns = {"opponent": score.b, "deals": score.deals} | estimate_cells("margin", score.margin, score.ci95)
+        return columns | estimate_cells("win_rate", score.win_rate, score.win_rate_ci95)
+
+    def _notes(self, *particular: str) -> list[str]:
+        removed = self.variance_removed or 0
+        return super()._notes(*[f"Duplicate play removed {removed:.0%} of the variance."] * (removed > 0))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranking(Result):
+    """A result with many bots.
+
+    Attributes:
+        ratings: One for each bot that is ranked, best first.
+        scores: One for each pairing. `score(a, b)` finds one from either side.
+    """
+
+    ratings: tuple[Rating, ...]
+    scores: tuple[Score, ...]
+
+    def score(self, a: str, b: str) -> Score | None:
+        """How the bot named `a` fared against the one named `b`, or `None` if they did not meet."""
+        found = {(score.a, score.b): score for score in self.scores}
+        return found.get((a, b)) or (found[b, a].for_opponent() if (b, a) in found else None)
+
+    def _opponents(self) -> Sequence[str]:
+        return [rating.name for rating in self.ratings]
+
+    def _ranking_grids(self, title: str, measure: str, deals: int) -> list[Grid]:
+        ranks, cross = [["Bot", measure, "95% interval", self._samples().capitalize()]], [["", *self._opponents()]]
+        for rating in self.ratings:
+            played = f"{deals:,}" if rating.deals == deals else f"first {rating.deals:,} of {deals:,}"
+            ranks.append([rating.name, f"{rating.rating:+.1f}", span(rating.ci95), played])
+            cross.append([rating.name, *(score_cell(self.score(rating.name, other)) for other in self._opponents())])
+        margins = Grid("Margin of the row over the column, with 95% intervals", cross)
+        return [Grid(title, ranks), margins, Grid("How they played", self._bot_rows())]
+
+    def _outcome_columns(self, bot: int) -> dict[str, Any]:
+        for rating in self.ratings:
+            if rating.name == self.bots[bot].name:
+                met = {f"vs {other}": self.score(rating.name, other) for other in self._opponents()}
+                columns = {"deals": rating.deals} | estimate_cells("rating", rating.rating, rating.ci95)
+                return columns | {name: score and score.margin for name, score in met.items()}
+        return {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TournamentResult(Ranking):
+    """A round robin on `deals` decks. A rating is in points over the bot named `anchor`."""
+
+    kind: ClassVar[str] = "tournament"
+
+    anchor: str
+    deals: int
+
+    def _grids(self) -> list[Grid]:
+        return self._ranking_grids(f"Ratings: points a {self.unit} over {self.anchor}", "Rating", self.deals)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteResult(Ranking):
+    """Bots on the frozen `suite`, which has `deals` decks. A rating is the mean margin over its `opponents`."""
+
+    kind: ClassVar[str] = "suite"
+
+    suite: str
+    opponents: tuple[str, ...]
+    deals: int
+
+    def _opponents(self) -> Sequence[str]:
+        return self.opponents
+
+    def _other_terms(self) -> dict[str, str]:
+        return self.shared | {"suite": self.suite}
+
+    def _grids(self) -> list[Grid]:
+        return self._ranking_grids(f"Suite {self.suite}: mean margin over its opponents", "Score", self.deals)

@@ -1,0 +1,41 @@
+"""Reading a stored result."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from belote_agents.arena.results.kinds import RESULT, HeadToHeadResult, SuiteResult, TournamentResult
+from belote_env.game.rules import Rules
+from belote_env.storage.jsonl import brief, first_problem, read_document
+
+
+def load_result(path: str | os.PathLike[str]) -> HeadToHeadResult | TournamentResult | SuiteResult:
+    """Read a result that was saved as JSON."""
+    from pydantic import TypeAdapter, ValidationError
+
+    kinds: dict[str, Any] = {kind.kind: kind for kind in (HeadToHeadResult, TournamentResult, SuiteResult)}
+    try:
+        fields = RESULT.read(read_document(Path(path)))
+        kind = kinds.get(str(fields.get("kind")).lower())
+        if kind is None:
+            raise ValueError(f'its "kind" should be one of {", ".join(kinds)}, not {brief(fields.get("kind"))}')
+        result: HeadToHeadResult | TournamentResult | SuiteResult = TypeAdapter(kind).validate_python(fields)
+        Rules.of(result.rules)
+        _check_names(result)
+    except ValidationError as error:
+        raise ValueError(f"Cannot read the result {path}: {first_problem(error)}.") from None
+    except ValueError as error:
+        raise ValueError(f"Cannot read the result {path}: {str(error).rstrip('.')}.") from None
+    return result
+
+
+def _check_names(result: HeadToHeadResult | TournamentResult | SuiteResult) -> None:
+    known = {bot.name for bot in result.bots} | set(result.opponents if isinstance(result, SuiteResult) else ())
+    if isinstance(result, HeadToHeadResult):
+        used = {result.a, result.b}
+    else:
+        used = {rating.name for rating in result.ratings} | {name for s in result.scores for name in (s.a, s.b)}
+    if not result.bots:
+        raise ValueError("it lists no bots")
+    if used - known:
+        raise ValueError(f'it scores {brief(min(used - known))}, which is not among its "bots"')

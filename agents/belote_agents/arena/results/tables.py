@@ -1,0 +1,77 @@
+"""Tables as terminal text, Markdown and CSV. Bot names stay text in all three."""
+
+import csv
+import io
+import re
+from typing import Any, NamedTuple
+
+_MARKDOWN_MARKS = re.compile(r"([\\`*_\[\]<>|&~!#${}])")
+_COLUMN_GAP = 3
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+class Grid(NamedTuple):
+    title: str
+    rows: list[list[str]]  # The header first.
+
+
+def _plain(text: str) -> str:
+    return "".join(mark if mark.isprintable() else " " for mark in text)
+
+
+def _columns_that_fit(rows: list[list[str]], width: int) -> list[list[int]]:
+    """Split a wide table into several, each of which repeats the first column."""
+    needs = [max(map(len, column)) + _COLUMN_GAP for column in zip(*rows, strict=True)]
+    groups = [[0, 1]]
+    for column in range(2, len(needs)):
+        if sum(needs[shown] for shown in groups[-1]) + needs[column] - _COLUMN_GAP > width:
+            groups.append([0])
+        groups[-1].append(column)
+    return groups
+
+
+def as_text(grids: list[Grid], notes: list[str], width: int) -> str:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    text = io.StringIO()
+    console = Console(file=text, width=width, force_terminal=False, force_jupyter=False, color_system=None)
+    for title, (header, *rows) in grids:
+        text.write(f"{_plain(title)}\n")
+        for columns in _columns_that_fit([header, *rows], width):
+            table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+            for column in columns:
+                table.add_column(Text(_plain(header[column])), justify="right" if column else "left", overflow="fold")
+            for row in rows:
+                table.add_row(*(Text(_plain(row[column])) for column in columns))
+            console.print(table)
+            text.write("\n")
+    return text.getvalue() + "\n".join(map(_plain, notes))
+
+
+def as_markdown(grids: list[Grid], notes: list[str]) -> str:
+    def escaped(text: str) -> str:
+        return _MARKDOWN_MARKS.sub(r"\\\1", _plain(text).strip())
+
+    lines = []
+    for title, rows in grids:
+        header, *body = ("| " + " | ".join(map(escaped, row)) + " |" for row in rows)
+        lines += [f"**{escaped(title)}**", "", header, "|---|" + "---:|" * (len(rows[0]) - 1), *body, ""]
+    return "\n".join([*lines, *(f"- {escaped(note)}" for note in notes), ""])
+
+
+def as_csv(rows: list[dict[str, Any]]) -> str:
+    header = list(dict.fromkeys(key for row in rows for key in row))
+    text = io.StringIO()
+    lines: list[list[Any]] = [header, *([row.get(key) for key in header] for row in rows)]
+    csv.writer(text, lineterminator="\n").writerows(map(_as_spreadsheet_text, line) for line in lines)
+    return text.getvalue()
+
+
+def _as_spreadsheet_text(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(value, str):
+        return value
+    return f"'{_plain(value)}" if _plain(value).lstrip().startswith(_FORMULA_STARTS) else _plain(value)

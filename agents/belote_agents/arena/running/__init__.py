@@ -1,0 +1,1 @@
+"""Sharing a contest's chunks between workers, and keeping what is finished."""

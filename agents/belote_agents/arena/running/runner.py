@@ -1,0 +1,116 @@
+"""Playing the pairings of a contest, chunk by chunk and always counted in the same order."""
+
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from belote_agents.arena.play.entrants import Bot, Entrant, enter
+from belote_agents.arena.play.pairing import Pairing, Terms
+from belote_agents.arena.play.tally import Tally, play_chunk
+from belote_agents.arena.running.ledger import Ledger
+from belote_agents.arena.running.progress import progress_display
+from belote_agents.arena.running.workers import Pending, Workers, in_processes, in_this_process
+from belote_agents.outside import DEFAULT_TIMEOUT
+from belote_agents.outside.fork_server import FORK_SERVER
+from belote_env.errors import whole_number
+from belote_env.game.rules import Rules, RulesLike
+from belote_env.seeding import checked_seed
+
+MAX_WORKERS = 1024
+MAX_TIMEOUT = 86_400
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runner:
+    """The options that every kind of contest takes. `head_to_head` describes them."""
+
+    workers: int = 1
+    ray: str | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    solver_loss: bool = False
+    record: str | os.PathLike[str] | None = None
+    checkpoint: str | os.PathLike[str] | None = None
+    progress: bool = False
+    allow_code: bool = False
+    allow_cheating: bool = False
+
+    def __post_init__(self) -> None:
+        whole_number("The number of workers", self.workers, 1, MAX_WORKERS)
+        if self.ray is not None and self.workers > 1:
+            raise ValueError("Ray uses every core of its cluster, so give either workers or a Ray address.")
+        check_timeout(self.timeout)
+        if self.record and self.checkpoint and Path(self.record) == Path(self.checkpoint):
+            raise ValueError("The records and the checkpoint need a file each.")
+
+    def enter(self, bot: Bot, name: str | None = None) -> Entrant:
+        return enter(bot, name, allow_code=self.allow_code, allow_cheating=self.allow_cheating, timeout=self.timeout)
+
+    def terms(self, seed: int, rules: RulesLike, matches: bool = False, **shared: Bot | None) -> Terms:
+        bots: dict[str, Any] = dict.fromkeys(("partner", "bidder", "player"))
+        bots |= {role: self.enter(bot) for role, bot in shared.items() if bot is not None}
+        if bots["bidder"] and bots["player"]:
+            raise ValueError("With both a common bidder and a common player, nothing is left to compare. Give one.")
+        return Terms(checked_seed(seed), Rules.of(rules), matches, float(self.timeout), self.solver_loss, **bots)
+
+    def play(self, pairings: Sequence[Pairing]) -> list[Tally]:
+        checkpoint, record = (Path(path) if path else None for path in (self.checkpoint, self.record))
+        ledger = Ledger(pairings, checkpoint, record)
+        unit = "matches" if pairings[0].terms.matches else "decks"
+        with self._workers(pairings) as workers, ledger.opened():
+            done, total = sum(tally.decks for tally in ledger.tallies), sum(pairing.count for pairing in pairings)
+            with progress_display(self.progress, done, total, unit) as show:
+                for index, tally, lines in _chunks_in_order(pairings, ledger.tallies, workers, record is not None):
+                    ledger.add(index, tally, lines)
+                    done += tally.decks
+                    show(done)
+        return ledger.tallies
+
+    def _workers(self, pairings: Sequence[Pairing]) -> AbstractContextManager[Workers]:
+        if self.ray is not None:
+            from belote_agents.arena.running.cluster import on_ray
+
+            return on_ray(self.ray)
+        return in_this_process() if self.workers == 1 else in_processes(self.workers, pairings)
+
+
+def check_timeout(timeout: float) -> None:
+    if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not 0 < timeout <= MAX_TIMEOUT:
+        raise ValueError(f"The timeout is a number of seconds above 0 and up to {MAX_TIMEOUT}, not {timeout!r}.")
+
+
+@contextmanager
+def running(**options: Any) -> Iterator[Runner]:
+    """A runner, after which no process that it started is left."""
+    try:
+        yield Runner(**options)
+    finally:
+        FORK_SERVER.stop()
+
+
+def _chunks_in_order(
+    pairings: Sequence[Pairing], tallies: Sequence[Tally], workers: Workers, keep_records: bool
+) -> Iterator[tuple[int, Tally, bytes]]:
+    """The chunks that `tallies` lack. The caller adds each one before asking for the next."""
+    waiting = (
+        (index, start)
+        for index, pairing in enumerate(pairings)
+        for start in range(tallies[index].decks, pairing.count, pairing.chunk_size)
+    )
+    out: deque[tuple[int, int, Pending | None]] = deque()
+    while True:
+        for index, start in islice(waiting, max(workers.window() - len(out), 0)):
+            is_live = tallies[index].retired is None
+            out.append((index, start, workers.submit(pairings[index], start, keep_records) if is_live else None))
+        if not out:
+            return
+        index, start, pending = out.popleft()
+        # A chunk that was sent off before a side retired is dropped, as one worker would never have played it.
+        if pending is None or tallies[index].retired is not None:
+            yield index, *play_chunk(pairings[index], start, tallies[index].retired, keep_records)
+        else:
+            yield index, *pending()

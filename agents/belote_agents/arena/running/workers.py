@@ -1,0 +1,80 @@
+"""Where chunks are played: in this process, or in a pool of processes."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
+from functools import partial
+from multiprocessing.connection import Connection
+from typing import NamedTuple, TypeAlias
+
+from threadpoolctl import threadpool_limits
+
+from belote_agents.arena.play.pairing import Pairing
+from belote_agents.arena.play.tally import Tally, play_chunk
+
+Pending: TypeAlias = Callable[[], tuple[Tally, bytes]]
+"""Waits for a chunk, and returns what `play_chunk` gave."""
+
+CHUNKS_PER_WORKER = 8  # Chunks are collected in order, so a slow one must not leave the other workers idle.
+
+
+class Workers(NamedTuple):
+    """`submit(pairing, start, keep_records)` sends off a chunk; `window()` is how many may be out at once."""
+
+    submit: Callable[[Pairing, int, bool], Pending]
+    window: Callable[[], int]
+
+
+def _play(pairing: Pairing, start: int, keep_records: bool) -> tuple[Tally, bytes]:
+    return play_chunk(pairing, start, None, keep_records)
+
+
+@contextmanager
+def in_this_process() -> Iterator[Workers]:
+    # One thread, as in the workers: the order of a threaded sum could change a policy's choice.
+    with threadpool_limits(1):
+        yield Workers(lambda *chunk: partial(_play, *chunk), lambda: 1)
+
+
+def _start_worker(lifeline: Connection) -> None:
+    def leave_with_the_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threadpool_limits(1)
+    os.environ["OMP_NUM_THREADS"] = "1"  # For libraries that are yet to be loaded.
+    threading.Thread(target=leave_with_the_parent, daemon=True).start()
+
+
+@contextmanager
+def in_processes(count: int, pairings: Sequence[Pairing]) -> Iterator[Workers]:
+    for entrant in (entrant for pairing in pairings for entrant in pairing.entrants if entrant.has("object")):
+        try:
+            pickle.dumps(entrant)
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise ValueError(
+                f"Cannot send {entrant.name} to the workers ({error}). "
+                "Define it at the top of a module, or use one worker."
+            ) from error
+    context = multiprocessing.get_context("spawn")
+    lifeline, held_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(count, context, initializer=_start_worker, initargs=(lifeline,))
+    try:
+        yield Workers(lambda *chunk: pool.submit(_play, *chunk).result, lambda: count * CHUNKS_PER_WORKER)
+    except BrokenProcessPool as error:
+        raise OSError(
+            "A worker process died. If it was killed, run the contest again; one with a checkpoint resumes. "
+            'A script that uses workers must start them under `if __name__ == "__main__":`.'
+        ) from error
+    finally:
+        held_end.close()  # Ends the workers at once, even in the middle of a chunk.
+        pool.shutdown(cancel_futures=True)
+        lifeline.close()

@@ -1,0 +1,1 @@
+"""Who sits where, and moving many games on to the next decision that the caller must make."""

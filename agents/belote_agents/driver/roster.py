@@ -1,0 +1,119 @@
+"""The agents that an environment seats: a mix for each role, drawn from anew in each episode."""
+
+import copy
+import os
+from collections.abc import Sequence
+
+import numpy as np
+
+from belote_agents.driver.mixes import AgentLike, Mix, read_mix, share_out
+from belote_agents.driver.player import Player
+from belote_agents.protocol.agent import Agent, reset
+from belote_agents.protocol.paired import parts_of
+from belote_agents.registry.making import make
+from belote_agents.registry.specs import split_spec
+from belote_env.engine.jit import jit
+from belote_env.engine.random import below, draw
+from belote_env.engine.state import Array
+from belote_env.seeding import derive_seed
+
+MAX_GAMES_WITH_PROGRAMS = 32
+
+
+class Member(Player):
+    """One agent of a mix.
+
+    An agent with `reset()` may remember things, so each seat of each game gets an instance of its own. Any other
+    agent serves all its seats at once.
+    """
+
+    def __init__(self, source: AgentLike, seed: int, *, allow_code: bool, allow_cheating: bool) -> None:
+        self._source, self._seed = source, seed
+        self._allow_code, self._allow_cheating = allow_code, allow_cheating
+        super().__init__(self._create(), allow_cheating=allow_cheating)
+        self._instances: dict[tuple[int, int], Player] = {}
+        self.is_program = isinstance(source, str) and any(part.startswith("cmd:") for part in split_spec(source))
+        if self.traits.cheats and not allow_cheating:
+            raise ValueError(f"{type(source).__name__} sees every hand. To seat it, pass allow_cheating=True.")
+
+    def _create(self, *place: int) -> Agent:
+        if isinstance(self._source, str | os.PathLike):
+            seed = derive_seed(self._seed, *place)
+            return make(self._source, seed, allow_code=self._allow_code, allow_cheating=self._allow_cheating)
+        try:
+            return copy.deepcopy(self._source) if place else self._source
+        except TypeError as error:
+            raise ValueError(
+                f"{type(self._source).__name__} has reset(), so every seat needs its own copy, but it cannot be "
+                f"copied ({error}). Give it a __deepcopy__ method, or name it by a spec such as 'py:bot.py:Bot'."
+            ) from error
+
+    def reseed(self, seed: int) -> None:
+        self.close()
+        self._seed = seed
+        self.agent = self._create()
+
+    def sit(self, game: int, seat: int) -> None:
+        """Get a remembering agent ready for an episode."""
+        if (game, seat) not in self._instances:
+            self._instances[game, seat] = Player(self._create(game, seat), allow_cheating=self._allow_cheating)
+        reset(self._instances[game, seat].agent)
+
+    def act(self, states: Array, games: Array) -> Array:
+        if not self.traits.remembers:
+            return super().act(states, games)
+        return np.concatenate([self._instances[g[0], states["to_act"][g[0]]].act(states, g) for g in games[:, None]])
+
+    def close(self) -> None:
+        """Close the agents made from a spec. An object, and what its copies share, belongs to the caller."""
+        if isinstance(self._source, str | os.PathLike):
+            for player in (self, *self._instances.values()):
+                for part in parts_of(player.agent):
+                    if hasattr(part, "close"):
+                        part.close()
+        self._instances.clear()
+
+
+class Roster:
+    """Every agent of an environment, in one list, with the odds of drawing each for its role."""
+
+    def __init__(self, mixes: dict[str, Mix], seed: int, *, allow_code: bool, allow_cheating: bool) -> None:
+        self.members: list[Member] = []
+        self._roles: dict[str, tuple[int, Sequence[float]]] = {}
+        for role, mix in mixes.items():
+            agents, weights = zip(*read_mix(role, mix), strict=True)
+            self._roles[role] = len(self.members), weights
+            for agent in agents:
+                own_seed = derive_seed(seed, "seated", len(self.members))
+                self.members.append(Member(agent, own_seed, allow_code=allow_code, allow_cheating=allow_cheating))
+
+    def check_programs(self, num_games: int) -> None:
+        if num_games > MAX_GAMES_WITH_PROGRAMS and any(member.is_program for member in self.members):
+            raise ValueError(
+                f"A cmd: agent runs one process for each seat of each game, so it can sit in at most "
+                f"{MAX_GAMES_WITH_PROGRAMS} games, not {num_games}. Use fewer games (ppo.games when training)."
+            )
+
+    def draw(self, role: str, lots: Array) -> Array:
+        """The index of the member that each lot, from 0 to 1, picks."""
+        first, weights = self._roles[role]
+        return first + share_out(weights, lots)
+
+    def reseed(self, seed: int, *, mid_game: bool = False) -> None:
+        """Make the agents given as specs anew. In the middle of games, those that remember must stay."""
+        for index, member in enumerate(self.members):
+            if not (mid_game and member.traits.remembers):
+                member.reseed(derive_seed(seed, "seated", index))
+
+    def close(self) -> None:
+        for member in self.members:
+            member.close()
+
+
+@jit
+def draw_lots(slots: Array, key: int, lots: Array) -> None:
+    """Numbers from 0 to 1 that depend on the key, the game slot and the episode alone."""
+    for game in range(len(slots)):
+        episode_key = draw(draw(key, slots[game].index), slots[game].episode)
+        for role in range(lots.shape[1]):
+            lots[game, role] = below(draw(episode_key, role), 2**30) / 2**30

@@ -1,0 +1,264 @@
+"""The batched core beneath the Gymnasium and SB3 environments."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from belote_agents.driver.driver import Conduct, Driver
+from belote_agents.driver.kernels import ENDED, LEARNER, STOP_AFTER_EPISODE
+from belote_agents.driver.mixes import Mix
+from belote_agents.driver.roster import Roster, draw_lots
+from belote_env.backends.cpu import CPU
+from belote_env.encoding.raw import action_masks, are_illegal, layout_of, observe
+from belote_env.engine.batch import begin_games, observe_games
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
+from belote_env.engine.state import BIDDING, PLAYING, Array, as_bytes, side_of, take_states
+from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions, apply_reset_options
+from belote_env.envs.illegal import forfeit_rewards, mask_error
+from belote_env.errors import choice_index, whole_number
+from belote_env.game.raw import deal_from, views_from
+from belote_env.game.rules import Rules, RulesLike
+from belote_env.game.view import View, Views
+from belote_env.seeding import checked_seed, derive_seed
+
+LEARNED_PHASES = {"both": [BIDDING, PLAYING], "bidding": [BIDDING], "play": [PLAYING]}
+ON_ILLEGAL = ("raise", "forfeit")
+MAX_SKIPPED = 1000
+DEFAULT_BOT = "heuristic-v1"  # Versioned, so that a newer bot never changes a registered environment.
+
+# A game's place in a checkpoint, beside its state and its slot.
+_SEATING = np.dtype([("earned", "f8"), ("holders", "i4", (4, 2)), ("seat", "i4"), ("decisions", "i4")])
+
+
+class Outcome(NamedTuple):
+    """What one step did in each game."""
+
+    reward: Array
+    terminated: Array
+    truncated: Array
+    illegal: Array
+
+
+class SeatedGames:
+    """Games that each wait for the learner's decision, or have ended. The manual describes the options."""
+
+    def __init__(
+        self,
+        num_games: int,
+        seed: int | None = None,
+        rules: RulesLike = "standard",
+        *,
+        opponents: Mix = DEFAULT_BOT,
+        partner: Mix | None = DEFAULT_BOT,
+        learn: str = "both",
+        fallback: Mix = DEFAULT_BOT,
+        seat: int = 0,
+        episode: str = "deal",
+        reward: str = "margin",
+        encoding: str = "compact",
+        suit_order: str = "absolute",
+        max_throw_ins: int = MAX_THROW_INS,
+        skip_forced: bool = False,
+        critic_state: bool = False,
+        on_illegal: str = "raise",
+        allow_code: bool = False,
+        allow_cheating: bool = False,
+    ) -> None:
+        self.num_games = whole_number("The number of games", num_games, 1)
+        self.options = EpisodeOptions(Rules.of(rules), episode, reward, encoding, suit_order, max_throw_ins)
+        self.encoding = self.options.encoding
+        self.seat = whole_number("The seat", seat, 0, 3)
+        choice_index("part to learn", learn, tuple(LEARNED_PHASES))
+        choice_index("on_illegal option", on_illegal, ON_ILLEGAL)
+        self._learn, self._on_illegal, self._critic_state = learn, on_illegal, critic_state
+        self._holds_side = partner is None
+        self._seed = checked_seed(seed)
+        mixes = {"opponents": opponents, "partner": partner, "fallback": None if learn == "both" else fallback}
+        if opponents is None or (fallback is None and learn != "both"):
+            raise ValueError("opponents and fallback must name agents, such as 'heuristic'. Only partner may be None.")
+        seated = {role: mix for role, mix in mixes.items() if mix is not None}
+        self.roster = Roster(seated, self._seed, allow_code=allow_code, allow_cheating=allow_cheating)
+        self.roster.check_programs(self.num_games)
+        self._layout = layout_of(self.encoding)
+        self._driver = Driver(
+            *self.options.begin(self.num_games, self._seed, episode=-1),
+            self.roster.members,
+            Conduct(ending=STOP_AFTER_EPISODE, forced="unbatched", learner_forced=not skip_forced),
+            layout=self._layout,
+        )
+        self.seats = np.zeros(self.num_games, np.int64)  # The learner's that is to move, or that moved last.
+        self._decisions = np.zeros(self.num_games, np.int64)  # How many it has been offered in this episode.
+        self._legal = np.zeros(self.num_games, np.int64)
+        self._ready = False
+        self.skipped = np.zeros(self.num_games, np.int64)
+
+    @property
+    def observation_size(self) -> int:
+        return self.encoding.state_size if self._critic_state else self.encoding.size
+
+    @property
+    def ended(self) -> Array:
+        return np.asarray(self._driver.slots["status"] != RUNNING)
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> Array:
+        """Start every game on the first episode of `seed`, or else on its next. Returns the observations.
+
+        `options` may hold a `deck` and a `dealer` for this first deal.
+        """
+        if options:
+            apply_reset_options(
+                self._driver.states[:1].copy(), options
+            )  # A bad one is refused before anything changes.
+        if seed is not None:
+            self._seed = checked_seed(seed)
+            self._driver.states, self._driver.slots = self.options.begin(self.num_games, self._seed, episode=-1)
+            self.roster.reseed(self._seed)
+        self._run(np.ones(self.num_games, bool), options)
+        return self.observe()
+
+    def step(self, actions: Any) -> Outcome:
+        """Apply the learner's actions and let the agents answer. A game that had ended starts anew instead."""
+        self._require_reset()
+        actions, restarting = CPU.actions(actions, self.num_games), self.ended
+        illegal = are_illegal(actions, self._legal) & ~restarting
+        out_of_range, driver = (actions < 0) | (actions >= NUM_ACTIONS), self._driver
+        for game in np.flatnonzero(illegal & (out_of_range | (self._on_illegal == "raise")))[:1].tolist():
+            index = game if self.num_games > 1 else None
+            raise mask_error(deal_from(driver.states, game), int(actions[game]), self.encoding, index)
+        if illegal.any():
+            self._forfeit(illegal)
+        driver.advance(driver.games, actions)
+        self._run(restarting)
+        # What a new episode earned before the learner's first decision is paid with that decision.
+        earned = np.where(restarting, 0.0, driver.earned)
+        driver.earned -= earned
+        reward = (0.0 - earned if side_of(self.seat) else earned).astype(np.float32)
+        status = self._driver.slots["status"]
+        return Outcome(reward, status == TERMINATED, status == TRUNCATED, illegal)
+
+    def restart_ended(self) -> None:
+        self._run(self.ended)
+
+    def observe(self, games: Array | None = None, *, hidden: bool = False) -> Array:
+        """New arrays of the learner's observations. With `hidden` or `critic_state`, the hidden cards follow."""
+        self._require_reset()
+        states = self._driver.states if games is None else take_states(self._driver.states, games)
+        seats = self.seats if games is None else self.seats[games]
+        observations: Array = observe(states, seats, self.encoding, hidden=hidden or self._critic_state)[0]
+        return observations
+
+    def masks(self) -> Array:
+        """New `int8` action masks. That of a game that has ended is all zeros."""
+        self._require_reset()
+        return action_masks(self._legal)
+
+    def view(self, game: int) -> View:
+        self._require_reset()
+        return View(self._driver.states[game : game + 1], self.seats[game])
+
+    def views(self) -> Views:
+        """The learner's views, when no game has ended."""
+        return views_from(self._driver.states)
+
+    def records(self) -> dict[str, Array]:
+        """The games as plain bytes, for a checkpoint. The agents' own state is not included."""
+        driver = self._driver
+        seatings = np.rec.fromarrays([driver.earned, driver.holders, self.seats, self._decisions], _SEATING)
+        arrays = {"states": driver.states, "slots": driver.slots, "seatings": np.asarray(seatings)}
+        return {name: as_bytes(array).copy() for name, array in arrays.items()}
+
+    def restore(self, records: Mapping[str, Array]) -> None:
+        """Go back to the `records` of games with the same options."""
+        if any(records[name].shape != array.shape for name, array in self.records().items()):
+            raise ValueError(f"The records do not hold {self.num_games} games.")
+        driver, seatings = self._driver, records["seatings"].view(_SEATING).reshape(-1)
+        as_bytes(driver.states)[:], as_bytes(driver.slots)[:] = records["states"], records["slots"]
+        driver.earned[:], driver.holders[:], self.seats[:], self._decisions[:] = (
+            seatings[f] for f in _SEATING.names or ()
+        )
+        self._ready_agents(driver.games)
+        driver.advance(driver.games)
+        self._await_learner()
+
+    def _run(self, restarting: Array, opening: Mapping[str, Any] | None = None) -> None:
+        """Restart some games, then play on until every game has ended or waits for the learner."""
+        self._ready = False  # An agent that raises leaves the games between decisions.
+        self.skipped[restarting] = 0
+        driver, fresh, opening = self._driver, np.flatnonzero(restarting), opening or {}
+        while True:
+            if len(fresh):
+                self._begin_next(fresh, opening)
+            fresh = np.flatnonzero((driver.movers == ENDED) & (self._decisions == 0))
+            if len(fresh):
+                self._skip(fresh, given=opening.get("deck") is not None)
+            elif not driver.waits_for_players:
+                break
+            for holder, games in driver.round():
+                driver.advance(games, driver.ask(holder, games))
+        self._decisions += driver.movers == LEARNER
+        self._await_learner()
+
+    def _await_learner(self) -> None:
+        ended = self.ended
+        self.seats = np.where(ended, self.seats, self._driver.states["to_act"])
+        words = np.empty((self.num_games, self.encoding.size // 32), np.int32)
+        observe_games(0, self.num_games, self._driver.states, self.seats, self._layout, words, self._legal)
+        self._legal[ended] = 0
+        self._ready = True
+
+    def _skip(self, games: Array, *, given: bool) -> None:
+        """Count episodes that ended without a decision for the learner."""
+        self.skipped[games] += 1
+        if given:
+            raise ValueError(
+                f"With this deck and dealer the episode ends before the learner (learn={self._learn!r}) has a "
+                "decision. Choose another deck, dealer or seat, or other agents."
+            )
+        if self.skipped.max() >= MAX_SKIPPED:
+            raise ValueError(
+                f"The learner (learn={self._learn!r}) had no decision in {MAX_SKIPPED} episodes in a row. "
+                "Choose a fallback or opponents that take on some hands and pass on others."
+            )
+
+    def _begin_next(self, games: Array, opening: Mapping[str, Any]) -> None:
+        states, slots = take_states(self._driver.states, games), take_states(self._driver.slots, games)
+        slots["episode"] += 1
+        begin_games(0, len(games), states, slots)
+        for row in range(len(games) if opening else 0):
+            apply_reset_options(states[row : row + 1], opening)
+        as_bytes(self._driver.states)[games], as_bytes(self._driver.slots)[games] = as_bytes(states), as_bytes(slots)
+        self._driver.holders[games] = self._draw_seats(slots)
+        self._driver.earned[games] = self._decisions[games] = 0
+        self._ready_agents(games)
+        self._driver.advance(games)
+
+    def _draw_seats(self, slots: Array) -> Array:
+        lots = np.empty((len(slots), 3))
+        draw_lots(slots, derive_seed(self._seed, "seating"), lots)
+        holders, opposite = np.empty((len(slots), 4, 2), np.int32), self.seat ^ 2
+        holders[:] = self.roster.draw("opponents", lots[:, 0])[:, None, None]
+        if self._learn != "both":
+            holders[:, self.seat] = self.roster.draw("fallback", lots[:, 1])[:, None]
+        holders[:, self.seat, LEARNED_PHASES[self._learn]] = LEARNER
+        holders[:, opposite] = (
+            holders[:, self.seat] if self._holds_side else self.roster.draw("partner", lots[:, 2])[:, None]
+        )
+        return holders
+
+    def _ready_agents(self, games: Array) -> None:
+        for index, member in enumerate(self.roster.members):
+            if member.traits.remembers:
+                for row, seat in np.argwhere((self._driver.holders[games] == index).any(axis=2)).tolist():
+                    member.sit(int(games[row]), seat)
+
+    def _forfeit(self, games: Array) -> None:
+        """End these episodes with a result that no legal play could fall below."""
+        states = take_states(self._driver.states, games)
+        self._driver.earned[games] += forfeit_rewards(self.options, states, side_of(self.seat))
+        self._driver.slots["status"][games] = TERMINATED
+
+    def _require_reset(self) -> None:
+        if not self._ready:
+            raise RuntimeError("Call reset() first. It is also needed after an agent has raised an error.")

@@ -1,0 +1,1 @@
+"""Policy files, and playing them without PyTorch."""

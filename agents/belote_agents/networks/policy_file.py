@@ -1,0 +1,140 @@
+"""The policy format: weights in safetensors, with a header that says how to run them. Reading one runs no code."""
+
+import hashlib
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from belote_env.encoding.layouts import Encoding
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.state import Array
+from belote_env.errors import whole_number
+from belote_env.game.rules import Rules
+from belote_env.storage.files import write_atomically
+from belote_env.storage.versions import Format
+
+POLICY, _ENCODING = Format("belote-policy"), Format("encoding")
+
+
+class PolicyFileError(ValueError):
+    """A policy file that is damaged, or that this version cannot run."""
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """A built-in network, or the `module:Class` or `file.py:Class` of a custom one.
+
+    `mlp` is a stack of ReLU layers. `residual` has one width throughout: after the first layer, each pair of layers
+    reads the normalised stream and adds to it.
+    """
+
+    kind: str = "mlp"
+    hidden: tuple[int, ...] = (256, 256)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "hidden", tuple(whole_number("A layer's width", width, 1) for width in self.hidden))
+        if self.is_custom and ":" not in self.kind:
+            raise ValueError(f"Unknown network {self.kind!r}. Use mlp, residual, module:Class or file.py:Class.")
+        if self.kind == "residual" and (len(self.hidden) % 2 == 0 or len(set(self.hidden)) > 1):
+            raise ValueError(f"A residual network needs an odd number of equal widths, not {list(self.hidden)}.")
+
+    @property
+    def is_custom(self) -> bool:
+        return self.kind not in ("mlp", "residual")
+
+    def shapes(self, inputs: int, outputs: int = NUM_ACTIONS) -> dict[str, tuple[int, ...]]:
+        widths = (inputs, *self.hidden, outputs)
+        shapes: dict[str, tuple[int, ...]] = {}
+        for layer in range(len(widths) - 1):
+            shapes[f"layers.{layer}.weight"] = (widths[layer + 1], widths[layer])
+            shapes[f"layers.{layer}.bias"] = (widths[layer + 1],)
+        return shapes
+
+
+@dataclass(frozen=True, eq=False)
+class PolicyFile:
+    """A trained policy. `learned` is `"both"`, `"bidding"` or `"play"`; `fallback` plays the part that it lacks."""
+
+    weights: dict[str, Array]
+    architecture: Architecture
+    encoding: Encoding
+    rules: Rules
+    learned: str = "both"
+    fallback: str | None = None
+    notes: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.learned not in ("both", "bidding", "play") or (self.learned == "both") != (self.fallback is None):
+            raise ValueError(f"it learned {self.learned!r}, with {self.fallback!r} for the rest")
+        for name, weight in self.weights.items():
+            if not np.isfinite(weight).all():
+                raise ValueError(f"the tensor {name} holds values that are not finite")
+        if not self.architecture.is_custom:
+            expected = self.architecture.shapes(self.encoding.size)
+            found = {name: weight.shape for name, weight in self.weights.items()}
+            for name in sorted(expected.keys() | found.keys()):
+                if expected.get(name) != found.get(name):
+                    raise ValueError(f"the tensor {name} should have shape {expected.get(name)}, not {found.get(name)}")
+                if self.weights[name].dtype.kind != "f":  # The checksum covers the bytes, not their type.
+                    raise ValueError(f"the tensor {name} should be floating-point, not {self.weights[name].dtype}")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        header = {
+            **POLICY.header,
+            "architecture": asdict(self.architecture),
+            "encoding": {**asdict(self.encoding), "version": _ENCODING.version},
+            "rules": asdict(self.rules),
+            "learned": self.learned,
+            "fallback": self.fallback,
+            "checksum": checksum(self.weights),
+            "notes": self.notes,
+        }
+        # A single key, because safetensors orders several at random and equal policies should be equal files.
+        weights = {name: np.ascontiguousarray(weight) for name, weight in self.weights.items()}
+        write_atomically(Path(path), safetensors.numpy.save(weights, {"belote": json.dumps(header)}))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "PolicyFile":
+        try:
+            with safetensors.safe_open(path, "numpy") as stored:
+                header = json.loads((stored.metadata() or {}).get("belote", "{}"))
+                return cls._from_parts(header, {name: stored.get_tensor(name) for name in stored.keys()})  # noqa: SIM118
+        except KeyError as error:
+            raise PolicyFileError(f"Cannot load the policy {path}: its header lacks {error}.") from error
+        except (safetensors.SafetensorError, json.JSONDecodeError) as error:
+            if Path(path).suffix == ".py":
+                raise PolicyFileError(
+                    f"{path} is not a policy. To run a class in it, write py:{path}:CLASS."
+                ) from error
+            raise PolicyFileError(
+                f"Cannot load the policy {path}: it is damaged or is not a safetensors file ({error}). "
+                "Copy it again from its source."
+            ) from error
+        except (ValueError, TypeError, AttributeError) as error:
+            raise PolicyFileError(f"Cannot load the policy {path}: {str(error).rstrip('.')}.") from error
+
+    @classmethod
+    def _from_parts(cls, header: dict[str, Any], weights: dict[str, Array]) -> "PolicyFile":
+        if header.get("format") != POLICY.name:
+            raise ValueError("it is a safetensors file, but not a belote-env policy")
+        header = POLICY.read(header)
+        encoding = _ENCODING.read({"format": _ENCODING.name, **header["encoding"]})
+        del encoding["format"], encoding["version"]
+        if header["checksum"] != checksum(weights):
+            raise ValueError("its weights are damaged (the checksum differs). Copy it again from its source")
+        architecture, rules = Architecture(**header["architecture"]), Rules.of(header["rules"])
+        learned, fallback, notes = header["learned"], header["fallback"], header["notes"]
+        return cls(weights, architecture, Encoding(**encoding), rules, learned, fallback, notes)
+
+
+def checksum(weights: dict[str, Array]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(weights):
+        digest.update(weights[name].tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""What an agent is, what it declares, and how it is asked for actions."""

@@ -1,0 +1,79 @@
+"""What an agent is, and calling one on a batch whether or not it supports batches."""
+
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from belote_env.backends.cpu import CPU
+from belote_env.encoding.raw import are_illegal, legal_sets
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.state import Array
+from belote_env.errors import IllegalActionError
+from belote_env.game.notation import parse_action
+from belote_env.game.raw import records_of
+from belote_env.game.view import View, Views
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """Anything with `act(view)`.
+
+    Three more methods are used when present: `reset()`, called before each game; `act_batch(views)`, which returns
+    one action for each of a `Views`; and `probabilities(views)`, which returns `(N, 37)` action probabilities.
+    """
+
+    def act(self, view: View) -> int:
+        """Choose a legal action for the seat whose view this is."""
+
+
+class ChoiceError(IllegalActionError):
+    """An agent chose an illegal action. `choice` says so on one line, without the position."""
+
+    def __init__(self, message: str, *, choice: str = "") -> None:
+        super().__init__(message)
+        self.choice = choice
+
+
+class BatchedAgent:
+    """Base for agents that work on batches; a single decision is a batch of one."""
+
+    def act(self, view: View) -> int:
+        return int(self.act_batch(Views([view]))[0])
+
+    def act_batch(self, views: Views) -> Array:
+        raise NotImplementedError
+
+
+def reset(agent: Agent) -> None:
+    if hasattr(agent, "reset"):
+        agent.reset()
+
+
+def act_batch(agent: Agent, views: Views) -> Array:
+    """An agent's actions as `int64` ids, checked to be legal."""
+    if not len(views):
+        return np.empty(0, np.int64)
+    chosen = agent.act_batch(views) if hasattr(agent, "act_batch") else [parse_action(agent.act(v)) for v in views]
+    return checked_actions(agent, chosen, views)
+
+
+def checked_actions(agent: Agent, chosen: Any, views: Views) -> Array:
+    actions: Array = CPU.actions(chosen, len(views))
+    for row in np.flatnonzero(are_illegal(actions, legal_sets(records_of(views))))[:1]:
+        view = views[int(row)]
+        choice = f"{type(agent).__name__} chose action {actions[row]}, but the legal ones are {view.legal_actions()}"
+        raise ChoiceError(f"{choice}, in this position:\n{view}", choice=choice)
+    return actions
+
+
+def probabilities(agent: Agent, views: Views) -> Array:
+    """An agent's action probabilities, or certainty in the action that it picks if it gives none."""
+    if hasattr(agent, "probabilities"):
+        chances = np.asarray(agent.probabilities(views), np.float32)
+        if chances.shape != (len(views), NUM_ACTIONS) or not np.isfinite(chances).all():
+            raise ValueError(
+                f"{type(agent).__name__}.probabilities must return finite numbers of shape "
+                f"{(len(views), NUM_ACTIONS)}, one row for each view. It returned the shape {chances.shape}."
+            )
+        return chances
+    return np.eye(NUM_ACTIONS, dtype=np.float32)[act_batch(agent, views)]

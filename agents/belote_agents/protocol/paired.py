@@ -1,0 +1,50 @@
+"""Agents that share a seat: one bids, the other plays the cards."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from belote_agents.protocol.agent import Agent, BatchedAgent, act_batch, probabilities, reset
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.state import BIDDING, Array
+from belote_env.game.raw import records_of
+from belote_env.game.view import Views
+
+
+def is_bidding(views: Views) -> Array:
+    return np.asarray(records_of(views)["phase"] == BIDDING)
+
+
+class Paired(BatchedAgent):
+    """One agent's bidding with another's card play."""
+
+    def __init__(self, bidder: Agent, player: Agent) -> None:
+        self.bidder, self.player = bidder, player
+
+    def reset(self) -> None:
+        reset(self.bidder)
+        reset(self.player)
+
+    def act_batch(self, views: Views) -> Array:
+        bidding, actions = is_bidding(views), np.empty(len(views), np.int64)
+        actions[bidding] = act_batch(self.bidder, views[bidding])
+        actions[~bidding] = act_batch(self.player, views[~bidding])
+        return actions
+
+    def probabilities(self, views: Views) -> Array:
+        bidding, chances = is_bidding(views), np.empty((len(views), NUM_ACTIONS), np.float32)
+        chances[bidding] = probabilities(self.bidder, views[bidding])
+        chances[~bidding] = probabilities(self.player, views[~bidding])
+        return chances
+
+
+def parts_of(agent: Agent) -> list[Agent]:
+    """The agent, or the agents that a pair is made of."""
+    return parts_of(agent.bidder) + parts_of(agent.player) if isinstance(agent, Paired) else [agent]
+
+
+def with_fixed_part(learned: Agent, learn: str, fixed: Callable[[], Agent]) -> Agent:
+    """`learned` for the part that `learn` names, and `fixed()` for any other."""
+    if learn == "both":
+        return learned
+    return Paired(learned, fixed()) if learn == "bidding" else Paired(fixed(), learned)

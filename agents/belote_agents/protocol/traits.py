@@ -1,0 +1,38 @@
+"""What an agent declares about itself. Every place that seats one reads it from here."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from belote_agents.protocol.agent import Agent
+from belote_agents.protocol.paired import parts_of
+
+
+class Pace(IntEnum):
+    """How much work a decision is. It sets the size of the arena's chunks, so it is part of a bot's results.
+
+    A built-in bot declares `COMPILED` or `SEARCH` as the class attribute `pace`. The others follow from the methods.
+    """
+
+    COMPILED, BATCHED, SINGLE, SEARCH = range(4)
+
+
+class Traits(NamedTuple):
+    pace: Pace
+    batches: bool  # It can be in many games at once. One with `reset`, or only `act`, may keep track of a game.
+    remembers: bool  # It has `reset()`.
+    cheats: bool  # It has the one door to hidden cards, `act_with_open_cards(deal)`.
+
+
+def declared_pace(kind: object) -> Pace | None:
+    pace = getattr(kind, "pace", None)
+    return pace if isinstance(pace, Pace) else None
+
+
+def traits_of(agent: Agent) -> Traits:
+    """A pair is as slow as its slower part, and remembers or cheats if either does."""
+    parts = parts_of(agent)
+    remembers = any(hasattr(part, "reset") for part in parts)
+    batches = not remembers and all(hasattr(part, "act_batch") for part in parts)
+    usual = Pace.BATCHED if batches else Pace.SINGLE
+    pace = max(usual if (own := declared_pace(type(part))) is None else own for part in parts)
+    return Traits(pace, batches, remembers, any(hasattr(part, "act_with_open_cards") for part in parts))

@@ -1,0 +1,1 @@
+"""Observation layouts and suit orders, over raw records."""

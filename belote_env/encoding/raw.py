@@ -1,0 +1,74 @@
+"""An encoding over engine records: its layout, its observations and its actions.
+
+The four packages share this interface. It is not public.
+"""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from belote_env.backends.cpu import CPU
+from belote_env.backends.protocol import Backend
+from belote_env.encoding.layouts import SUIT_ORDERS, Encoding
+from belote_env.engine.batch import decode_actions, encode_actions, find_legal, observe_games, write_masks
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.classic.observation import WITH_HIDDEN, WITH_HISTORY, WITH_SCORES
+from belote_env.engine.state import Array
+from belote_env.errors import IllegalActionError
+
+
+@cache
+def layout_of(encoding: Encoding, *, hidden: bool = False) -> int:
+    """The encoding as kernels take it. `hidden` gives a critic's state."""
+    flags = WITH_HISTORY * (encoding.name == "history") | WITH_SCORES * encoding.scores | WITH_HIDDEN * hidden
+    return SUIT_ORDERS.index(encoding.suit_order) | flags
+
+
+def observe(
+    states: Any, seats: Any, encoding: Encoding, backend: Backend = CPU, *, hidden: bool = False
+) -> tuple[Any, Any, Any]:
+    """The observation, mask and action set of `seats[i]`, an `int64` array, in `states[i]`."""
+    count, size = len(seats), encoding.state_size if hidden else encoding.size
+    words, legal = backend.empty((count, size // 32), np.int32), backend.empty((count,), np.int64)
+    backend.run(observe_games, count, states, seats, layout_of(encoding, hidden=hidden), words, legal)
+    observation, masks = backend.empty((count, size), np.int8), backend.empty((count, NUM_ACTIONS), np.int8)
+    backend.expand(words, legal, observation, masks)
+    return observation, masks, legal
+
+
+def action_masks(legal: Array) -> Array:
+    masks = np.empty((len(legal), NUM_ACTIONS), np.int8)
+    write_masks(0, len(legal), legal, masks)
+    return masks
+
+
+def are_illegal(actions: Any, legal: Any) -> Any:
+    """Which actions are missing from their action sets, for NumPy arrays or tensors."""
+    in_range = actions.clip(0, NUM_ACTIONS - 1)
+    return (actions != in_range) | ((legal >> in_range) & 1 == 0)
+
+
+def absolute_actions(states: Array, actions: ArrayLike, encoding: Encoding) -> Array:
+    """The absolute ids of actions that the seats to act chose in the encoding's suit order."""
+    chosen = CPU.actions(actions, len(states))
+    for game in np.flatnonzero((chosen < 0) | (chosen >= NUM_ACTIONS))[:1]:
+        raise IllegalActionError(f"Action {chosen[game]} at index {game} is out of range: ids run from 0 to 36.")
+    absolute = np.empty(len(chosen), np.int64)
+    decode_actions(0, len(states), states, layout_of(encoding), chosen, absolute)
+    return absolute
+
+
+def encoded_actions(states: Any, absolute: Any, encoding: Encoding, backend: Backend = CPU) -> Any:
+    """The reverse of `absolute_actions`, for legal actions."""
+    actions = backend.empty((len(absolute),), np.int64)
+    backend.run(encode_actions, len(absolute), states, layout_of(encoding), absolute, actions)
+    return actions
+
+
+def legal_sets(states: Array) -> Array:
+    """The absolute action set of each seat to act."""
+    legal = np.empty(len(states), np.int64)
+    find_legal(0, len(states), states, legal)
+    return legal

@@ -1,0 +1,1 @@
+"""The classic game: its dealing, auction, score and observation, around the shared card play."""

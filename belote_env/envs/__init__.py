@@ -1,0 +1,1 @@
+"""The environments in which the caller plays all four seats."""

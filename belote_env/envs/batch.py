@@ -1,0 +1,236 @@
+"""Thousands of games stepped in one compiled call."""
+
+from collections.abc import Callable, Sequence, Sized
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from belote_env.backends import open_backend
+from belote_env.backends.protocol import Backend
+from belote_env.encoding.layouts import Encoding
+from belote_env.encoding.raw import are_illegal, layout_of, observe
+from belote_env.engine.batch import redeal_games
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
+from belote_env.engine.state import STATE, Array
+from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions
+from belote_env.envs.illegal import mask_error
+from belote_env.errors import NotationError, whole_number
+from belote_env.game.deal import Deal
+from belote_env.game.notation import DeckLike, parse_deck
+from belote_env.game.raw import deal_from, views_from
+from belote_env.game.rules import Rules, RulesLike
+from belote_env.game.view import Views
+from belote_env.seeding import MAX_INDEX, checked_seed
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """What `BatchEnv` returns. Every step has arrays of its own: NumPy on the CPU, tensors on a GPU.
+
+    Attributes:
+        observation: `(N, F)` `int8`, for the seat to act. After an ending it belongs to the next game.
+        action_mask: `(N, 37)` `int8`.
+        to_act: `(N,)` seats.
+        reward: `(N, 2)` `float32`, by side, for the action just applied.
+        terminated: `(N,)`, the episode ended by the rules.
+        truncated: `(N,)`, a match was stopped after too many thrown-in deals in a row.
+        done: `(N,)`, either of those.
+    """
+
+    observation: Any
+    action_mask: Any
+    to_act: Any
+    reward: Any
+    terminated: Any
+    truncated: Any
+    done: Any
+    _observe_finished: Callable[[], Any] = field(repr=False)
+
+    @cached_property
+    def final_observation(self) -> Any:
+        """`(N, F)`: where `done`, the ended game as its last mover sees it; zeros elsewhere."""
+        return self._observe_finished()
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The games of a `BatchEnv` at one moment, for `restore`."""
+
+    _options: EpisodeOptions
+    _states: Array = field(repr=False)
+    _slots: Array = field(repr=False)
+
+
+class BatchEnv:
+    """Many games at once, with all four seats played by the caller. A finished game restarts itself.
+
+    Args:
+        num_games: How many games run side by side.
+        seed: Names every deck. `None` draws a fresh one.
+        rules: A `Rules`, a preset's name or a mapping of switches.
+        episode: `"deal"` or `"match"`.
+        reward: `"margin"`, `"win"` or `"trick"`.
+        encoding: `"compact"` or `"history"`.
+        suit_order: `"absolute"`, `"trump_first"` or `"sorted"`, for observations, masks and actions alike.
+        max_throw_ins: A match is truncated after this many thrown-in deals in a row.
+        threads: CPU threads to step on. The games do not depend on it.
+        device: `"cpu"`, or `"cuda"` to keep everything on a GPU as PyTorch tensors.
+        first_slot: The slot number of game 0, so that several batches with one seed play different decks.
+    """
+
+    def __init__(
+        self,
+        num_games: int,
+        seed: int | None = None,
+        rules: RulesLike = "standard",
+        *,
+        episode: str = "deal",
+        reward: str = "margin",
+        encoding: str = "compact",
+        suit_order: str = "absolute",
+        max_throw_ins: int = MAX_THROW_INS,
+        threads: int = 1,
+        device: str = "cpu",
+        first_slot: int = 0,
+    ) -> None:
+        self.num_games = whole_number("The number of games", num_games, 1)
+        self.num_actions = NUM_ACTIONS
+        self._options = EpisodeOptions(Rules.of(rules), episode, reward, encoding, suit_order, max_throw_ins)
+        self._seed, self._layout = checked_seed(seed), layout_of(self.encoding)
+        self._first_slot = whole_number("first_slot", first_slot, 0, MAX_INDEX)
+        self._backend = open_backend(device, threads)
+        self._finished = self._backend.empty((self.num_games,), STATE)
+        self._words = self._backend.empty((self.num_games, self.encoding.size // 32), np.int32)
+        self._legal = self._backend.empty((self.num_games,), np.int64)
+        self._states: Any = None
+        self._slots: Any = None
+        self._to_act: Any = None
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of every game."""
+        return self._options.rules
+
+    @property
+    def encoding(self) -> Encoding:
+        """The layout of the observations."""
+        return self._options.encoding
+
+    def reset(
+        self,
+        seed: int | None = None,
+        *,
+        decks: Sequence[DeckLike] | Array | None = None,
+        dealers: int | Sequence[int] | Array | None = None,
+    ) -> Step:
+        """Start every game again: from the first episode of `seed`, or else each on its next episode.
+
+        `decks` and `dealers`, one for each game, replace those of this first deal.
+        """
+        fresh = seed is not None or self._slots is None
+        seed = self._seed if seed is None else checked_seed(seed)
+        episode = 0 if fresh else self._backend.get(self._slots)["episode"] + 1
+        states, slots = self._options.begin(self.num_games, seed, first_slot=self._first_slot, episode=episode)
+        if decks is not None:
+            states["deck"] = self._checked_decks(decks)
+        if dealers is not None:
+            states["dealer"] = self._checked_dealers(dealers)
+        if decks is not None or dealers is not None:
+            redeal_games(0, self.num_games, states)
+        return self.restore(Snapshot(self._options, states, slots))
+
+    def step(self, actions: Any) -> Step:
+        """Apply one action to each game. If any is illegal, no game moves."""
+        self._require_reset()
+        backend, count = self._backend, self.num_games
+        actions = backend.actions(actions, count)
+        illegal = are_illegal(actions, self._legal)
+        if illegal.any():
+            game = int((illegal * 1).argmax())
+            raise mask_error(self.deal(game), int(actions[game]), self.encoding, game)
+        reward, status = backend.empty((count, 2), np.float32), backend.empty((count,), np.int8)
+        to_act, observation = backend.empty((count,), np.int64), backend.empty((count, self.encoding.size), np.int8)
+        masks = backend.empty((count, NUM_ACTIONS), np.int8)
+        stepping = self._states, self._slots, actions, self._layout, self._finished, reward, status, to_act
+        backend.step(stepping, self._words, self._legal, observation, masks)
+        return self._step_result(observation, masks, to_act, reward, status)
+
+    def state(self) -> Any:
+        """For critics only: each mover's observation, followed by the cards hidden from it."""
+        self._require_reset()
+        return observe(self._states, self._to_act, self.encoding, self._backend, hidden=True)[0]
+
+    def views(self) -> Views:
+        """The view of the seat to act in each game, for an agent's `act_batch`."""
+        return views_from(self.snapshot()._states)
+
+    def deal(self, game: int) -> Deal:
+        """A copy of one game's current deal, with every card in sight."""
+        self._require_reset()
+        index = np.array([whole_number("The game index", game, 0, self.num_games - 1)])
+        return deal_from(self._backend.get(self._backend.take(self._states, self._backend.put(index))))
+
+    def snapshot(self) -> Snapshot:
+        """A picklable copy of every game, with the decks still to come."""
+        self._require_reset()
+        return Snapshot(self._options, self._backend.get(self._states), self._backend.get(self._slots))
+
+    def restore(self, snapshot: Snapshot) -> Step:
+        """Go back to a snapshot from a batch with the same size and options, on any device."""
+        if snapshot._options != self._options or len(snapshot._states) != self.num_games:
+            raise ValueError(
+                f"The snapshot holds {len(snapshot._states)} games with {snapshot._options}, "
+                f"but this batch has {self.num_games} with {self._options}. Create a batch that matches."
+            )
+        backend, count = self._backend, self.num_games
+        self._seed, self._first_slot = int(snapshot._slots["seed"][0]) % 2**64, int(snapshot._slots["index"][0])
+        self._states, self._slots = backend.put(snapshot._states), backend.put(snapshot._slots)
+        to_act = backend.put(snapshot._states["to_act"].astype(np.int64))
+        observation, masks, self._legal = observe(self._states, to_act, self.encoding, backend)
+        reward, status = backend.put(np.zeros((count, 2), np.float32)), backend.put(np.zeros(count, np.int8))
+        return self._step_result(observation, masks, to_act, reward, status)
+
+    def _step_result(self, observation: Any, masks: Any, to_act: Any, reward: Any, status: Any) -> Step:
+        done = status != RUNNING
+        ended = self._backend.indices(done)
+        finished = self._backend.take(self._finished, ended)
+        movers = self._to_act[ended] if len(ended) else ended
+        self._to_act = to_act + 0  # A private copy: the caller may write to the step's arrays.
+        final = partial(_observe_finished, self._backend, self.num_games, ended, finished, movers, self.encoding)
+        return Step(observation, masks, to_act, reward, status == TERMINATED, status == TRUNCATED, done, final)
+
+    def _require_reset(self) -> None:
+        if self._states is None:
+            raise RuntimeError("Call reset() before using a BatchEnv.")
+
+    def _checked_decks(self, decks: Sequence[DeckLike] | Array) -> list[list[int]]:
+        if isinstance(decks, str) or not isinstance(decks, Sized) or len(decks) != self.num_games:
+            raise ValueError(f"decks must be a list of {self.num_games} decks, one for each game.")
+        parsed = []
+        for game, deck in enumerate(decks):
+            try:
+                parsed.append(parse_deck(deck))
+            except NotationError as error:
+                raise NotationError(f"Deck at index {game}: {error}") from None
+        return parsed
+
+    def _checked_dealers(self, dealers: int | Sequence[int] | Array) -> list[int]:
+        if np.shape(dealers) not in ((), (self.num_games,)):
+            raise ValueError(f"dealers must be one seat, or {self.num_games} seats, one for each game.")
+        return [whole_number("A dealer", dealer, 0, 3) for dealer in np.ravel(dealers).tolist()]
+
+
+def raw_games(batch: BatchEnv) -> tuple[Backend, Any]:
+    """A batch's backend, and its engine records there. The four packages share this. It is not public."""
+    batch._require_reset()
+    return batch._backend, batch._states
+
+
+def _observe_finished(backend: Backend, count: int, ended: Any, states: Any, movers: Any, encoding: Encoding) -> Any:
+    observation = backend.empty((count, encoding.size), np.int8)
+    observation[:] = 0
+    observation[ended] = observe(states, movers, encoding, backend)[0]
+    return observation

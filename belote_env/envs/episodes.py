@@ -1,0 +1,62 @@
+"""The options that every environment shares, and the engine records that they set up."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from belote_env.encoding.layouts import Encoding
+from belote_env.engine.batch import begin_games
+from belote_env.engine.classic.dealing import start_deal
+from belote_env.engine.episode import NO_LIMIT, new_slots
+from belote_env.engine.state import Array
+from belote_env.errors import choice_index, unknown, whole_number
+from belote_env.game.notation import parse_deck
+from belote_env.game.rules import Rules, blank_states
+from belote_env.seeding import signed
+
+EPISODES = ("deal", "match")
+REWARDS = ("margin", "win", "trick")
+MAX_THROW_INS = 20
+_RESET_OPTIONS = ("deck", "dealer")
+
+
+@dataclass(frozen=True)
+class EpisodeOptions:
+    rules: Rules
+    episode: str = "deal"
+    reward: str = "margin"
+    encoding_name: str = "compact"
+    suit_order: str = "absolute"
+    max_throw_ins: int = MAX_THROW_INS
+
+    def __post_init__(self) -> None:
+        choice_index("episode", self.episode, EPISODES)
+        choice_index("reward", self.reward, REWARDS)
+        whole_number("max_throw_ins", self.max_throw_ins, 1, NO_LIMIT)
+        Encoding(self.encoding_name, self.suit_order)
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        return Encoding(self.encoding_name, self.suit_order, scores=self.episode == "match")
+
+    def begin(self, count: int, seed: int, *, first_slot: int = 0, episode: int | Array = 0) -> tuple[Array, Array]:
+        """The states and slots of `count` games at the start of an episode."""
+        options = {"reward": REWARDS.index(self.reward), "max_throw_ins": self.max_throw_ins}
+        states = blank_states(count, self.rules)
+        slots = new_slots(count, signed(seed), first_slot, episode, is_match=self.episode == "match", **options)
+        begin_games(0, count, states, slots)
+        return states, slots
+
+
+def apply_reset_options(states: Array, options: Mapping[str, Any]) -> None:
+    if not isinstance(options, Mapping):
+        raise ValueError(f"The reset options are a dict with the keys 'deck' or 'dealer', not {options!r}.")
+    for name in options:
+        if name not in _RESET_OPTIONS:  # Not an error, because PettingZoo's own api_test passes an unknown one.
+            warnings.warn(f"{unknown('reset option', name, _RESET_OPTIONS)} It is ignored.", stacklevel=3)
+    deck, dealer = options.get("deck"), options.get("dealer")
+    if deck is not None:
+        states["deck"] = parse_deck(deck)
+    start_deal(states[0], whole_number("The dealer", states["dealer"][0] if dealer is None else dealer, 0, 3))

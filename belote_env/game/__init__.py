@@ -1,0 +1,1 @@
+"""The game as Python objects: rules, deals, matches and views."""

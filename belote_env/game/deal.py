@@ -1,0 +1,135 @@
+"""One deal, with every card in sight."""
+
+from collections.abc import Sized
+
+import numpy as np
+
+from belote_env.engine.cards import NUM_CARDS, PASS, members
+from belote_env.engine.classic.deal import apply_if_legal, legal_actions
+from belote_env.engine.classic.dealing import start_deal
+from belote_env.engine.episode import first_dealer
+from belote_env.engine.random import shuffle
+from belote_env.engine.state import Array, copy_states
+from belote_env.errors import RuleError, whole_number
+from belote_env.game.notation import ACTION_NAMES, SUIT_WORDS, ActionLike, DeckLike, names, parse_action, parse_deck
+from belote_env.game.rules import MAX_TARGET, Rules, RulesLike, blank_states
+from belote_env.game.table import Table
+from belote_env.game.view import View
+from belote_env.seeding import MAX_INDEX, checked_seed, signed
+
+
+def seeded_deck(seed: int, slot: int = 0, episode: int = 0, deal: int = 0) -> list[int]:
+    """The deck, top card first, of a given deal of a given episode in a given game slot."""
+    place = {"slot": slot, "episode": episode, "deal": deal}
+    indices = [whole_number(f"The {name}", value, 0, MAX_INDEX) for name, value in place.items()]
+    deck = np.zeros(NUM_CARDS, np.int8)
+    shuffle(deck, signed(checked_seed(seed)), *indices)
+    return list(deck.tolist())
+
+
+class Deal(Table):
+    """A deal from the first bid to the score.
+
+    Args:
+        deck: The 32 cards, top first, as text, names or ids.
+        dealer: The dealer's seat. The next seat bids and leads first.
+        rules: A `Rules`, a preset's name or a mapping of switches.
+        totals: The match totals before this deal.
+        carried: Points held by earlier litiges.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        deck: DeckLike,
+        dealer: int = 3,
+        rules: RulesLike = "standard",
+        *,
+        totals: tuple[int, int] = (0, 0),
+        carried: int = 0,
+    ) -> None:
+        self._adopt(blank_states(1, Rules.of(rules)))
+        if not isinstance(totals, Sized) or len(totals) != 2:
+            raise ValueError(f"The totals are two numbers, one for each side, not {totals!r}.")
+        self._state["deck"] = parse_deck(deck)
+        self._state["totals"] = [whole_number("A match total", total, 0, 2 * MAX_TARGET) for total in totals]
+        self._state["carried"] = whole_number("The carried points", carried, 0, MAX_TARGET)
+        start_deal(self._state, whole_number("The dealer", dealer, 0, 3))
+
+    @classmethod
+    def from_seed(cls, seed: int, slot: int = 0, *, episode: int = 0, rules: RulesLike = "standard") -> "Deal":
+        """The deal that an environment with this seed plays in that game slot and episode."""
+        deck = seeded_deck(seed, slot, episode)
+        return cls(deck, first_dealer(int(slot), int(episode)), rules)
+
+    @classmethod
+    def _of_record(cls, states: Array) -> "Deal":
+        deal = cls.__new__(cls)
+        deal._adopt(copy_states(states))
+        return deal
+
+    @property
+    def deck(self) -> tuple[int, ...]:
+        """The deck as it was dealt, top card first."""
+        return tuple(self._state["deck"].tolist())
+
+    @property
+    def hands(self) -> tuple[tuple[int, ...], ...]:
+        """The cards that each seat now holds, in order of id."""
+        return tuple(tuple(members(hand)) for hand in self._state["hands"])
+
+    @property
+    def held(self) -> int:
+        """The points that this deal put on hold by ending in a litige."""
+        return int(self._state["held"])
+
+    def legal_actions(self) -> list[int]:
+        """The legal actions of the seat to act, in order of id."""
+        return members(legal_actions(self._state))
+
+    def apply(self, action: ActionLike) -> None:
+        """Play a card or bid, by id or name. An illegal one raises `IllegalActionError` and changes nothing."""
+        action = parse_action(action)
+        if not apply_if_legal(self._state, action):
+            raise rule_error(self, action)
+
+    def view(self, seat: int) -> View:
+        """What `seat` knows now."""
+        if self.is_over and seat == self.to_act:
+            raise ValueError("The deal is over, so no seat is to act. Ask for the view of a seat from 0 to 3.")
+        return View(self._states, seat)
+
+    def copy(self) -> "Deal":
+        """An independent deal in the same position."""
+        return self._of_record(self._states)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Deal) and self._states.tobytes() == other._states.tobytes()
+
+    def __str__(self) -> str:
+        return self._describe(dict(enumerate(self.hands)))
+
+    def __repr__(self) -> str:
+        return f"<Deal {names(self.deck)!r}, dealer {self.dealer}, actions {names(self.actions)!r}>"
+
+
+def rule_error(deal: Deal, action: int) -> RuleError:
+    """The error that says why an action is illegal."""
+    if deal.is_over:
+        return RuleError(f"Cannot apply {ACTION_NAMES[action]}: the deal is over.")
+    legal = deal.legal_actions()
+    if deal.trump is None:
+        reason = "the bidding is not over" if action < PASS else "that suit is not on offer in this round"
+    elif action >= PASS:
+        reason = "the bidding is over"
+    elif action not in deal.hands[deal.to_act]:
+        reason = "{it} {does} not hold that card"
+    elif action // 8 == deal.trump and any(card // 8 == deal.trump for card in legal):
+        reason = "{it} must play a higher trump"
+    else:
+        led = deal.current_trick[0] // 8
+        reason = "{it} must " + (f"follow {SUIT_WORDS[led]}" if legal[0] // 8 == led else "trump")
+    attempt = f"{'play' if action < PASS else 'bid'} {ACTION_NAMES[action]}"
+    message = f"Seat {deal.to_act} cannot {attempt}: {reason.format(it='it', does='does')}."
+    return RuleError(f"{message} Legal actions: {names(legal)}.", attempt=attempt, reason=reason)

@@ -1,0 +1,30 @@
+"""Engine records to and from `Deal`, `View` and `Views`.
+
+The four packages share this interface. It is not public.
+"""
+
+from belote_env.engine.state import Array
+from belote_env.game.deal import Deal
+from belote_env.game.match import Match
+from belote_env.game.table import Table
+from belote_env.game.view import Views
+
+
+def records_of(holder: Table | Views) -> Array:
+    """The records behind views, or the array of one behind a deal or a view. They are not a copy."""
+    return holder._states
+
+
+def deal_from(states: Array, game: int = 0) -> Deal:
+    """A deal over its own copy of `states[game]`."""
+    return Deal._of_record(states[game : game + 1])
+
+
+def views_from(states: Array, games: Array | None = None) -> Views:
+    """What the seat to act sees in each of `states[games]`, which must all be unfinished."""
+    return Views._of_games(states, games)
+
+
+def match_slots(match: Match) -> Array:
+    """The array of one `SLOT` record that names a match's decks."""
+    return match._slots

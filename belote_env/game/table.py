@@ -1,0 +1,176 @@
+"""What everyone at the table knows: the part that `Deal` and `View` share."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from belote_env.engine.cards import PASS, TAKE, cards_beating, contains
+from belote_env.engine.classic.scoring import side_points
+from belote_env.engine.state import NOBODY, OVER, STATE, Array
+from belote_env.game.notation import SUIT_WORDS, names
+from belote_env.game.rules import Rules, rules_in
+
+RESULT_NAMES = (None, "made", "failed", "litige", "thrown_in")
+_PHASE_NAMES = ("bidding", "playing", "over")
+
+
+class Trick(NamedTuple):
+    """A trick's leader, its cards in order, and the seat that won it or is winning it so far."""
+
+    leader: int
+    cards: tuple[int, ...]
+    winner: int
+
+
+class Table:
+    """The public facts of a deal. Seats, suits and cards are ids."""
+
+    __slots__ = ("_state", "_states")
+
+    def _adopt(self, states: Array) -> None:
+        self._states = states  # An array of one engine record.
+        self._state = states[0]
+
+    def __getstate__(self) -> Any:
+        return self._states.tobytes()
+
+    def __setstate__(self, record: Any) -> None:
+        self._adopt(np.frombuffer(bytearray(record), STATE))
+
+    def _optional(self, field: str) -> int | None:
+        value = int(self._state[field])
+        return None if value == NOBODY else value
+
+    def _by_side(self, field: str) -> tuple[int, int]:
+        first, second = self._state[field].tolist()
+        return first, second
+
+    @property
+    def rules(self) -> Rules:
+        """The rules in force."""
+        return rules_in(self._state)
+
+    @property
+    def phase(self) -> str:
+        """`"bidding"`, `"playing"` or `"over"`."""
+        return _PHASE_NAMES[int(self._state["phase"])]
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the deal is scored or thrown in."""
+        return int(self._state["phase"]) == OVER
+
+    @property
+    def to_act(self) -> int:
+        """The seat to act, or -1 once the deal is over."""
+        return int(self._state["to_act"])
+
+    @property
+    def dealer(self) -> int:
+        """The dealer's seat."""
+        return int(self._state["dealer"])
+
+    @property
+    def turned(self) -> int:
+        """The card turned up for the bidding."""
+        return int(self._state["turned"])
+
+    @property
+    def trump(self) -> int | None:
+        """The trump suit, once someone has taken."""
+        return self._optional("trump")
+
+    @property
+    def taker(self) -> int | None:
+        """The seat that took."""
+        return self._optional("taker")
+
+    @property
+    def belote_caller(self) -> int | None:
+        """The seat that has called Belote, under the `belote_called` rule."""
+        return self._optional("belote_caller")
+
+    @property
+    def bids(self) -> tuple[int, ...]:
+        """The bids so far, starting after the dealer."""
+        return (PASS,) * int(self._state["passes"]) + (() if self.trump is None else (TAKE + self.trump,))
+
+    @property
+    def plays(self) -> tuple[int, ...]:
+        """The cards played so far, in order."""
+        return tuple(self._state["plays"][: self._state["num_played"]].tolist())
+
+    @property
+    def actions(self) -> tuple[int, ...]:
+        """Every action so far: the bids, then the cards."""
+        return self.bids + self.plays
+
+    @property
+    def tricks(self) -> tuple[Trick, ...]:
+        """The tricks so far. The last may be unfinished."""
+        plays, trump, leader = self.plays, int(self._state["trump"]), (self.dealer + 1) % 4
+        tricks = []
+        for start in range(0, len(plays), 4):
+            cards, best = plays[start : start + 4], 0
+            for position, card in enumerate(cards):
+                if contains(cards_beating(cards[best], trump), card):
+                    best = position
+            tricks.append(Trick(leader, cards, (leader + best) % 4))
+            leader = tricks[-1].winner
+        return tuple(tricks)
+
+    @property
+    def current_trick(self) -> tuple[int, ...]:
+        """The cards on the table, lead first."""
+        plays = self.plays
+        return plays[len(plays) // 4 * 4 :]
+
+    @property
+    def points(self) -> tuple[int, int]:
+        """Card points by side, with the last trick and capot, without Belote."""
+        return side_points(self._state, 0), side_points(self._state, 1)
+
+    @property
+    def result(self) -> str | None:
+        """`"made"`, `"failed"`, `"litige"` or `"thrown_in"`; `None` until the deal is over."""
+        return RESULT_NAMES[int(self._state["result"])]
+
+    @property
+    def scores(self) -> tuple[int, int]:
+        """What each side scores for this deal, without points released from an earlier litige."""
+        return self._by_side("scores")
+
+    @property
+    def totals(self) -> tuple[int, int]:
+        """The match totals before this deal."""
+        return self._by_side("totals")
+
+    @property
+    def carried(self) -> int:
+        """Points that earlier litiges hold for the winner of this deal."""
+        return int(self._state["carried"])
+
+    def _repr_svg_(self: Any) -> str:
+        from belote_env.rendering import svg
+
+        return svg(self)
+
+    def _describe(self, hands: dict[int, tuple[int, ...]]) -> str:
+        lines = [f"Dealer: seat {self.dealer}. Turned: {names([self.turned])}. Bids: {names(self.bids) or 'none'}."]
+        if any(self.totals) or self.carried:
+            held = f", {self.carried} held" if self.carried else ""
+            lines.insert(0, f"Match: {self.totals[0]} to {self.totals[1]}{held}.")
+        if self.trump is not None:
+            lines.append(f"Seat {self.taker} took in {SUIT_WORDS[self.trump]}.")
+        if self.belote_caller is not None:
+            lines.append(f"Seat {self.belote_caller} called Belote.")
+        for number, trick in enumerate(self.tricks, 1):
+            ending = f", won by seat {trick.winner}" if len(trick.cards) == 4 else ""
+            lines.append(f"Trick {number}: seat {trick.leader} led {names(trick.cards)}{ending}")
+        lines += [f"Seat {seat}: {names(hand)}" for seat, hand in hands.items() if hand]
+        status = f"Points: {self.points[0]} to {self.points[1]}. " if self.plays else ""
+        if self.result is None:
+            status += f"Seat {self.to_act} to act."
+        else:
+            status += f"Result: {self.result.replace('_', ' ')}. Scores: {self.scores[0]} to {self.scores[1]}."
+        return "\n".join([*lines, status])

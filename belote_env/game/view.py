@@ -1,0 +1,145 @@
+"""What one seat knows, alone and in batches. Hidden cards are erased from the copy, not just left unread."""
+
+from collections.abc import Sequence
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from belote_env.encoding.layouts import Encoding
+from belote_env.encoding.raw import absolute_actions, action_masks, legal_sets, observe
+from belote_env.engine.batch import view_games
+from belote_env.engine.cards import members
+from belote_env.engine.classic.deal import legal_actions
+from belote_env.engine.state import STATE, Array, as_bytes, conceal, copy_states, possible_cards, take_states
+from belote_env.errors import whole_number
+from belote_env.game.notation import names
+from belote_env.game.table import Table
+
+
+class View(Table):
+    """One seat's knowledge of a deal, frozen when it was taken. Get one from `deal.view(seat)`.
+
+    Views are equal when their seat knows the same things, and can be hashed.
+    """
+
+    __slots__ = ("_seat",)
+
+    def __init__(self, states: Array, seat: int) -> None:
+        self._seat = whole_number("The seat", seat, 0, 3)
+        self._adopt(copy_states(states))
+        conceal(self._state, self._seat)
+
+    def __getstate__(self) -> Any:
+        return self._seat, super().__getstate__()
+
+    def __setstate__(self, stored: Any) -> None:
+        self._seat, record = stored
+        super().__setstate__(record)
+
+    @property
+    def seat(self) -> int:
+        """The seat that sees this."""
+        return self._seat
+
+    @property
+    def hand(self) -> tuple[int, ...]:
+        """The seat's cards, in order of id."""
+        return tuple(members(self._state["hands"][self._seat]))
+
+    @property
+    def opening_hand(self) -> tuple[int, ...]:
+        """The five cards that the seat held during the bidding."""
+        return tuple(members(self._state["opening"][self._seat]))
+
+    @property
+    def held(self) -> int:
+        """All the points that litiges now hold: `carried`, plus this deal's if it ended in one."""
+        return self.carried + int(self._state["held"])
+
+    def legal_actions(self) -> list[int]:
+        """The seat's legal actions in order of id; none when it is not to act."""
+        return members(legal_actions(self._state)) if self.to_act == self._seat else []
+
+    def possible_cards(self, seat: int) -> tuple[int, ...]:
+        """The cards that `seat` may hold, given the turned card and what the rules made each player show."""
+        seat = whole_number("The seat", seat, 0, 3)
+        if seat == self._seat:
+            return self.hand
+        if int(self._state["played"][seat]).bit_count() == 8:
+            return ()
+        return tuple(members(possible_cards(self._state, self._seat, seat)))
+
+    def observation(self, encoding: Encoding | None = None) -> Array:
+        """The `int8` observation that an environment would give this seat."""
+        return np.asarray(observe(self._states, np.full(1, self._seat), encoding or Encoding())[0][0])
+
+    @property
+    def key(self) -> bytes:
+        """The information state: equal for two views exactly when they are equal. Not a storage format."""
+        return bytes([self._seat]) + self._states.tobytes()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __str__(self) -> str:
+        return self._describe({self._seat: self.hand})
+
+    def __repr__(self) -> str:
+        return f"<View of seat {self._seat}: hand {names(self.hand)!r}, actions {names(self.actions)!r}>"
+
+
+class Views(Sequence[View]):
+    """The views of the seats to act in many games: what an agent's `act_batch` receives."""
+
+    def __init__(self, views: Sequence[View]) -> None:
+        for view in views:
+            if not isinstance(view, View):
+                raise ValueError(
+                    f"An agent acts on a View, not a {type(view).__name__}. Use deal.view(deal.to_act) or env.view()."
+                )
+            if view.to_act != view.seat:
+                reason = "the deal is over" if view.is_over else f"it is seat {view.to_act}'s turn"
+                raise ValueError(f"Seat {view.seat} has no action to choose: {reason}. Use deal.view(deal.to_act).")
+        self._states: Array = np.frombuffer(bytearray().join(as_bytes(view._states).data for view in views), STATE)
+
+    @classmethod
+    def _of_games(cls, states: Array, games: Array | None = None) -> "Views":
+        games = np.arange(len(states)) if games is None else games
+        views = cls.__new__(cls)
+        views._states = np.empty(len(games), STATE)
+        view_games(0, len(games), states, games, views._states)
+        return views
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    @overload
+    def __getitem__(self, index: int) -> View: ...
+    @overload
+    def __getitem__(self, index: slice | Array) -> "Views": ...
+    def __getitem__(self, index: int | slice | Array) -> "View | Views":
+        if isinstance(index, slice | np.ndarray):
+            return Views._of_games(self._states, np.arange(len(self))[index])
+        state = take_states(self._states, index)
+        return View(state, state["to_act"][0])
+
+    @property
+    def to_act(self) -> Array:
+        """The seat of each view."""
+        return self._states["to_act"].astype(np.int64)
+
+    def action_mask(self) -> Array:
+        """The `(N, 37)` masks, by absolute action id."""
+        return action_masks(legal_sets(self._states))
+
+    def encode(self, encoding: Encoding) -> tuple[Array, Array]:
+        """The observations and the action masks, both in the encoding's suit order."""
+        return observe(self._states, self.to_act, encoding)[:2]
+
+    def absolute(self, actions: ArrayLike, encoding: Encoding) -> Array:
+        """Turn actions chosen in the encoding's suit order into absolute ids."""
+        return absolute_actions(self._states, actions, encoding)

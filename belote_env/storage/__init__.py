@@ -1,0 +1,1 @@
+"""Versioned files: game records and exported arrays."""

@@ -1,0 +1,101 @@
+"""Game records as arrays for imitation learning."""
+
+import os
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from belote_env.encoding.layouts import Encoding
+from belote_env.encoding.raw import encoded_actions
+from belote_env.engine.state import Array
+from belote_env.game.raw import records_of
+from belote_env.game.view import View, Views
+from belote_env.storage.records import GameRecord
+from belote_env.storage.versions import Format
+
+ARRAYS = Format("belote-arrays")
+_RECORDS_AT_ONCE = 256
+
+
+def record_arrays(
+    records: Iterable[GameRecord], encoding: Encoding | None = None, *, player: str | None = None
+) -> dict[str, Array]:
+    """One row for each decision: `observation`, `action_mask`, `action`, `seat`, `game` and `margin`.
+
+    The first three are what an environment with this encoding would give and take. `game` numbers the records from 0.
+    `margin` is the acting side's score for the deal minus the other side's, and 0 if the deal is unfinished.
+    `player` keeps only the decisions of the player with that name.
+    """
+    return _arrays(enumerate(records), encoding or Encoding(), player)
+
+
+def _arrays(records: Iterable[tuple[int, GameRecord]], encoding: Encoding, player: str | None) -> dict[str, Array]:
+    rows = [(view, action, game, margin) for game, record in records for view, action, margin in _steps(record, player)]
+    views = Views([row[0] for row in rows])
+    absolute, games, margins = np.array([row[1:] for row in rows], np.int64).reshape(-1, 3).T
+    observations, masks = views.encode(encoding)
+    return {
+        "observation": observations,
+        "action_mask": masks,
+        "action": encoded_actions(records_of(views), absolute.copy(), encoding),
+        "seat": views.to_act.astype(np.int8),
+        "game": games.copy(),
+        "margin": margins.astype(np.int16),
+    }
+
+
+def _steps(record: GameRecord, player: str | None) -> Iterator[tuple[View, int, int]]:
+    if not isinstance(record, GameRecord):
+        raise ValueError(
+            f"Expected game records, not a {type(record).__name__}. Use read_records(path) or GameRecord(game)."
+        )
+    for number, played in enumerate(record.deals):
+        deal, scores = record.position(deal=number), played.scores
+        for action in played.actions:
+            seat = deal.to_act
+            if player is None or (record.players and record.players[seat] == player):
+                yield deal.view(seat), action, scores[seat % 2] - scores[1 - seat % 2]
+            deal.apply(action)
+
+
+def export_arrays(
+    records: Iterable[GameRecord], path: str | os.PathLike[str], encoding: Encoding, player: str | None = None
+) -> int:
+    """Write `record_arrays` to a new `.npz` file, with memory that does not grow. Returns the number of rows."""
+    path, numbered, rows = Path(path), enumerate(records), 0
+    if path.exists():
+        raise FileExistsError(f"{path} already exists. Choose another name.")
+    if not path.parent.is_dir():
+        raise ValueError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
+    empty, players = _arrays([], encoding, player), set[str]()
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent, prefix=".export-")))
+        columns = {name: stack.enter_context((scratch / name).open("w+b")) for name in empty}
+        while batch := list(islice(numbered, _RECORDS_AT_ONCE)):
+            arrays = _arrays(batch, encoding, player)
+            rows += len(arrays["action"])
+            players |= set() if rows else {name for _, record in batch for name in record.players}
+            for name, array in arrays.items():
+                columns[name].write(array.tobytes())
+        if not rows:
+            whose = f" by {player!r}. The players are: {sorted(players)[:20]}" if player else ""
+            raise ValueError(f"The records hold no decisions{whose}.")
+        labels = ARRAYS.header | {"encoding": encoding.name, "suit_order": encoding.suit_order}
+        with zipfile.ZipFile(scratch / "all.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, value in (labels | {"scores": encoding.scores}).items():
+                with archive.open(f"{name}.npy", "w") as member:
+                    np.save(member, np.array(value))
+            for name, column in columns.items():
+                header = np.lib.format.header_data_from_array_1_0(empty[name])
+                column.seek(0)
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.lib.format.write_array_header_1_0(member, header | {"shape": (rows, *empty[name].shape[1:])})
+                    shutil.copyfileobj(column, member)
+        (scratch / "all.npz").replace(path)
+    return rows

@@ -1,0 +1,107 @@
+"""Reading JSON from files and programs that may be damaged or hostile, within stated limits."""
+
+import gzip
+import io
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+MAX_LINE_BYTES = 1 << 20
+MAX_DOCUMENT_BYTES = 1 << 24
+MAX_DEPTH = 16
+
+_GZIP_MAGIC = b"\x1f\x8b"
+# The closing quote is optional, so that an unfinished string is skipped once and not searched again from each quote.
+_STRINGS = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_BRACKETS = re.compile(r"[][{}]")
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """The lines of a plain or gzipped file that are not blank. An overlong one is cut just past the limit."""
+    with path.open("rb") as file:
+        content = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file
+        # Latin-1 keeps the bytes as they are, so bad UTF-8 is found on its own line. Any kind of line end will do.
+        lines, number = io.TextIOWrapper(content, "latin-1"), 0
+        try:
+            while line := lines.readline(MAX_LINE_BYTES + 1).encode("latin-1"):
+                number += 1
+                if line.removeprefix(b"\xef\xbb\xbf").strip() or len(line) > MAX_LINE_BYTES:
+                    yield number, line
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise ValueError(f"{path}, line {number + 1}: the compressed data is cut short or damaged.") from error
+
+
+def parse_object(data: bytes, *, max_bytes: int = MAX_LINE_BYTES) -> dict[str, Any]:
+    """One JSON object, with its own keys in lower case."""
+    if len(data) > max_bytes:
+        raise ValueError(f"it is longer than the limit of {max_bytes:,} bytes")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8 text; save it as UTF-8") from None
+    _check_depth(text)
+    try:
+        found = json.loads(text, object_pairs_hook=_without_repeats, parse_float=_number)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}" if "\n" in text.strip() else f"character {error.pos + 1}"
+        raise ValueError(f"it is cut short or is not JSON ({error.msg.removesuffix(' at')} at {place})") from None
+    return lower_keys(found)
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """A file that holds one JSON object."""
+    content, last = bytearray(), 0
+    for number, line in numbered_lines(path):
+        content += b"\n" * (number - last - 1) + line  # Blank lines go back, so that errors name the right line.
+        last = number
+        if len(content) > MAX_DOCUMENT_BYTES:
+            break
+    return parse_object(bytes(content), max_bytes=MAX_DOCUMENT_BYTES)
+
+
+def lower_keys(found: Any) -> dict[str, Any]:
+    if not isinstance(found, dict):
+        raise ValueError(f"expected a JSON object in braces, not {brief(found)}")
+    return _without_repeats([(key.strip().lower(), value) for key, value in found.items()])
+
+
+def brief(value: Any, limit: int = 60) -> str:
+    """A value for a message: short, and free of control characters."""
+    text = repr(value)
+    return text if len(text) <= limit else f"{text[:limit]}..."
+
+
+def _number(text: str) -> int | float:
+    """Some languages write every number with a point."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
+def _check_depth(text: str) -> None:
+    if text.count("[") + text.count("{") <= MAX_DEPTH:
+        return
+    depth = 0
+    for bracket in _BRACKETS.finditer(_STRINGS.sub("", text)):
+        depth += 1 if bracket[0] in "[{" else -1
+        if depth > MAX_DEPTH:
+            raise ValueError(f"it nests deeper than the limit of {MAX_DEPTH} levels")
+        if depth < 0:
+            return  # The parser stops here too.
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise ValueError(f"the key {brief(key)} appears twice")
+        fields[key] = value
+    return fields
+
+
+def first_problem(error: Any) -> str:
+    """The first complaint in a Pydantic error, on one line."""
+    problem = error.errors()[0]
+    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].lower()}"

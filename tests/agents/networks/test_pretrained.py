@@ -1,0 +1,32 @@
+"""The shipped weights."""
+
+import hashlib
+
+import pytest
+
+from belote_agents import head_to_head, make
+from belote_agents.networks.pretrained import PRETRAINED_FILE
+from belote_env import Deal
+
+RELEASED = {
+    "pretrained-v1": "a5a9ddb9783bca9e0a1952347d7db54d6270958c802edc8dae1b8fb1122027a0",
+    "pretrained-small-v1": "069d2065d0996313b73f2ac8db5d5320a0cf7f828ca0855ed85c1a792102171f",
+}
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_released_weights_never_change(name):
+    content = PRETRAINED_FILE.with_stem(name).read_bytes()
+    assert hashlib.sha256(content).hexdigest() == RELEASED[name], "New weights need a new version."
+    assert len(content) <= 5_000_000
+
+
+def test_pretrained_beats_the_heuristic():
+    assert head_to_head("pretrained-v1", "heuristic-v1", deals=1000, seed=3).ci95[0] > 3
+
+
+def test_a_temperature_belongs_to_one_agent_although_weights_are_shared():
+    deal = Deal.from_seed(1)
+    deal.apply(deal.legal_actions()[-1])
+    view, greedy, hot = deal.view(deal.to_act), make("pretrained"), make("pretrained:temperature=100")
+    assert len({greedy.act(view) for _ in range(20)}) == 1 < len({hot.act(view) for _ in range(20)})

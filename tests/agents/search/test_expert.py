@@ -1,0 +1,123 @@
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from belote_agents import make, sample_deals
+from belote_agents.networks.player_model import player_model, predict
+from belote_agents.networks.policy import PolicyAgent
+from belote_agents.networks.policy_file import Architecture, PolicyFile
+from belote_agents.search.beliefs import _SURPRISE, Beliefs
+from belote_agents.search.expert import MODEL_FILE, _race
+from belote_agents.search.play_outs import played_margins
+from belote_agents.search.sampler import sample_worlds
+from belote_env import Deal, Rules
+from belote_env.encoding.layouts import Encoding
+from belote_env.game.view import Views
+from search_positions import positions
+
+
+@pytest.fixture(scope="module")
+def small():
+    return PolicyFile.load(MODEL_FILE)
+
+
+def random_policy(hidden, encoding, kind="mlp"):
+    architecture, random = Architecture(kind, hidden), np.random.default_rng(0)
+    weights = {name: random.normal(0, 0.1, shape) for name, shape in architecture.shapes(encoding.size).items()}
+    return PolicyFile(weights, architecture, encoding, Rules())
+
+
+def self_play(policy, slot, cards_played):
+    agent, deal = PolicyAgent(policy), Deal.from_seed(5, slot)
+    while not deal.is_over and len(deal.plays) < cards_played:
+        deal.apply(agent.act(deal.view(deal.to_act)))
+    return deal
+
+
+def test_the_compiled_model_agrees_with_the_numpy_network(small):
+    views = [deal.view(deal.to_act) for seed in range(4) for deal in positions(seed, "ffb") if not deal.is_over]
+    for policy in (small, random_policy((70, 33), Encoding("history", "trump_first"))):
+        model = player_model(policy)
+        for view, expected in zip(views, PolicyAgent(policy).probabilities(Views(views)), strict=True):
+            best, legal = predict(model, view._state), view.legal_actions()
+            odds = np.exp(model.logits[legal] - model.logits[best])
+            assert odds.max() == 1
+            assert odds / odds.sum() == pytest.approx(expected[legal], abs=0.02)
+
+
+def test_the_model_refuses_other_architectures():
+    with pytest.raises(ValueError, match="two hidden layers"):
+        player_model(random_policy((8, 8, 8), Encoding(), "residual"))
+
+
+def test_play_outs_are_honest_self_play(small):
+    model, deal = player_model(small), next(deal for deal in positions(1) if len(deal.plays) == 4)
+    cards = np.array(deal.legal_actions())
+    for card, margin in zip(cards, played_margins(model, deal._states, cards)[0], strict=True):
+        end = deal.copy()
+        end.apply(card)
+        while not end.is_over:
+            end.apply(predict(model, end.view(end.to_act)._state))
+        assert margin == end.scores[deal.to_act % 2] - end.scores[1 - deal.to_act % 2]
+
+
+def likelihood(agent, sample, seat):
+    """The chance of the other seats' actions, by replaying the sample from its deck."""
+    deal, views, actions = Deal(sample.deck, sample.dealer), [], []
+    for action in sample.actions:
+        if deal.to_act != seat:
+            views.append(deal.view(deal.to_act))
+            actions.append(action)
+        deal.apply(action)
+    chances = agent.probabilities(Views(views))[np.arange(len(views)), actions]
+    return math.prod((1 - _SURPRISE) * chances + _SURPRISE / Views(views).action_mask().sum(axis=1))
+
+
+def test_beliefs_converge_to_the_posterior_of_replayed_uniform_samples(small):
+    deal = next(deal for slot in range(9) if not (deal := self_play(small, slot, 22)).is_over)
+    view, agent = deal.view(deal.to_act), PolicyAgent(small)
+    exact, found, uniform = Counter(), Counter(), Counter()
+    for sample in sample_deals(view, 1500, seed=0):
+        exact[sample._state["hands"].tobytes()] += likelihood(agent, sample, view.seat)
+        uniform[sample._state["hands"].tobytes()] += 1
+    beliefs = Beliefs(player_model(small), view, 3)
+    for start in range(0, 40_000, 1000):
+        for world, weight in zip(*beliefs.draw(range(start, start + 1000), wanted=20), strict=True):
+            found[world["hands"].tobytes()] += weight
+
+    def distance(counts):
+        return sum(abs(counts[key] / counts.total() - exact[key] / exact.total()) for key in exact | counts) / 2
+
+    assert distance(found) < distance(uniform) / 2
+    assert found.total() == pytest.approx(beliefs.evidence, rel=0.1)
+
+
+def test_weighing_finds_hidden_cards_better_than_uniform_sampling(small):
+    model, gains = player_model(small), []
+    for deal in (self_play(small, slot, 8) for slot in range(30)):
+        if not deal.is_over:
+            view, truth = deal.view(deal.to_act), deal._states["hands"]
+            worlds, weights = Beliefs(model, view, 1).draw(range(1000), wanted=200)
+            weighed, uniform = (
+                np.bitwise_count(w["hands"] & truth).sum(axis=1) for w in (worlds, sample_worlds(view, 1, range(200)))
+            )
+            gains.append(np.average(weighed, weights=weights) - uniform.mean())
+    assert np.mean(gains) > 3 * np.std(gains) / math.sqrt(len(gains))
+
+
+def test_the_race_drops_beaten_and_identical_cards_and_keeps_doubtful_ones():
+    luck, noise = np.random.default_rng(0).normal(0, 100, 100), np.tile([40.0, -40.0], 50)
+    margins = np.stack([luck, luck + 2 + noise, luck - 30 + noise, luck + 2 + noise], axis=1)
+    best, running = _race(margins, np.ones(100), np.zeros(4))
+    assert (best, running.tolist()) == (1, [True, True, False, False])
+    assert _race(margins, np.ones(100), np.array([0, -3, -3, -3]))[0] == 0
+
+
+def test_the_expert_bids_like_the_policy_and_searches_its_cards():
+    expert, policy, changed = make("expert:worlds=200"), make("pretrained"), {"bidding": 0, "playing": 0}
+    for deal in (deal for seed in range(6) for deal in positions(seed) if not deal.is_over):
+        view = deal.view(deal.to_act)
+        changed[deal.phase] += expert.act(view) != policy.act(view)
+    assert changed["bidding"] == 0 < changed["playing"]

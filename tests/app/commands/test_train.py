@@ -1,0 +1,130 @@
+import json
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import tomli_w
+
+from belote_app.cli import main
+from belote_app.commands.training_options import gather_settings, weighted
+from belote_env import Rules
+from belote_training.run.folder import RunFolder
+from tiny_runs import TINY, before_iteration
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs `belote-env` in a folder that holds tiny.toml, and returns its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    settings = {name: value for name, value in TINY.items() if name != "opponents"}
+    settings |= {"steps": 200, "evaluation": {"count": 1, "deals": 4, "final_deals": 8}}
+    Path("tiny.toml").write_text(tomli_w.dumps(settings))
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["belote-env", *line.split()])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_train_ends_with_each_baselines_margin_and_interval(command):
+    status, output, _ = command("train --config tiny.toml --learner sb3 --seed 1 --out run")
+    assert status == 0 and Path("run/policy.safetensors").is_file()
+    margins = json.loads(Path("run/result.json").read_text())["margins"]
+    assert {"basic", "heuristic"} <= margins.keys()
+    for name, found in margins.items():
+        figures = re.search(rf"against {name} +(\S+) points a deal, 95% interval (\S+) to (\S+), over 8 unseen", output)
+        assert list(map(float, figures.groups())) == pytest.approx([found["margin"], *found["ci95"]], abs=0.051)
+
+
+def test_flags_win_over_the_file_and_are_saved_with_the_run(command):
+    status, output, _ = command(
+        "train --config tiny.toml --steps 100 --learn play --fixed basic --episode match --rules ffb --teacher basic "
+        "--set rules.target=300 --set ppo.clip=0.1 --opponent basic@3 --opponent self --partner heuristic "
+        "--network residual --hidden 8,8,8 --json --quiet"
+    )
+    assert status == 0 and Path(json.loads(output)["policy"]) == Path("runs/train-1/policy.safetensors")
+    config = RunFolder("runs/train-1").read_config()
+    assert (config.steps, config.learn, config.fixed, config.episode) == (100, "play", "basic", "match")
+    assert (config.game_rules.tie, config.game_rules.target, config.warm_start.teacher) == ("litige", 300, "basic")
+    assert (config.opponents, config.partners) == ({"basic": 3, "self": 1}, {"heuristic": 1})
+    assert (config.network.kind, config.network.hidden) == ("residual", [8, 8, 8])
+    assert (config.ppo.clip, config.ppo.games) == (0.1, TINY["ppo"]["games"])
+
+
+def test_ctrl_c_says_how_to_resume(command):
+    with before_iteration(0, lambda _: signal.raise_signal(signal.SIGINT)):
+        status, _, errors = command("train --config tiny.toml --out run")
+    assert status == 130 and "--out run --resume" in errors
+    assert command("train --out run --resume")[0] == 0 and Path("run/result.json").exists()
+
+
+def test_several_seeds_report_their_spread(command):
+    report = json.loads(command("train --config tiny.toml --seeds 1,2 --out runs --json")[1])
+    margins = [report["seeds"][seed]["margins"]["basic"]["margin"] for seed in "12"]
+    assert report["spread"]["basic"]["mean"] == pytest.approx(sum(margins) / 2)
+    output = command("train --seeds 1,2 --out runs --resume")[1]
+    assert f"standard deviation {report['spread']['basic']['deviation']:.1f}" in output
+    assert "--seeds" in command("train --out runs --resume")[2]
+    assert command("report runs")[0] == 0 and "2 training runs" in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_exploit_reports_a_lower_bound(command):
+    report = json.loads(command("exploit random --config tiny.toml --set evaluation.final_deals=200 --json")[1])
+    assert report["lower_bound"] == max(0, report["ci95"][0]) and report["deals"] == 200
+    assert RunFolder("runs/exploit-1").read_config().opponents == {"random": 1}
+    assert "no clear way to exploit heuristic" in command("exploit heuristic --config tiny.toml")[1]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train --set ppo.clips=1", "Did you mean 'clip'"),
+        ("train --set clip", "KEY=VALUE"),
+        ("train --seed 1 --set seed=2", "given twice"),
+        ("train --seed 1 --set seed.x=2", "not a table"),
+        ("train --minutes 1 --steps 5", "not both"),
+        ("train --seed 1 --seeds 1,2", "not both"),
+        ("train --seeds 1,1", "different seeds"),
+        ("train --seeds one", "whole numbers"),
+        ("train --config missing.toml", "missing.toml"),
+        ("train --opponent basic@-1", "opponents.basic"),
+        ("train --opponent oracle", "training seats no such agent"),
+        ("train --fixed basic", "Add --learn"),
+        ("train --teacher basic --start-from pretrained", "not both"),
+        ("train --rules ffb,targt=500", "Did you mean 'target'"),
+        ("train --resume", "--out"),
+        ("train --out . --minutes 1", "not an empty folder"),
+        ("exploit heuristik", "Did you mean 'heuristic'"),
+        ("exploit self", "not a frozen agent"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_creates_nothing(command, line, message):
+    status, output, errors = command(line)
+    assert (status, output, errors.count("\n")) == (1, "", 1) and message in errors
+    assert [path.name for path in Path().iterdir()] == ["tiny.toml"]
+
+
+def test_settings_and_weights_are_read_as_people_write_them():
+    assert weighted(["pimc:worlds=20@0.5", "me@home/policy", "basic", "basic@2"]) == {
+        "pimc:worlds=20": 0.5,
+        "me@home/policy": 1,
+        "basic": 3,
+    }
+    settings = gather_settings(None, {}, ["fixed = basic", "network.hidden=[8, 8]", "rules.must_undertrump=False"])
+    assert (settings["fixed"], settings["network"]) == ("basic", {"hidden": [8, 8]})
+    assert Rules.of(settings["rules"]) == Rules(must_undertrump=False)
+    settings = gather_settings(None, {"rules": "tie=litige,target=500"}, ["rules.belote_called=true"])
+    assert Rules.of(settings["rules"]) == Rules(tie="litige", target=500, belote_called=True)
+
+
+@pytest.mark.parametrize("arguments", [["train"], ["exploit", "basic"]])
+def test_without_torch_the_install_command_is_named(arguments, tmp_path):
+    script = "import sys; sys.modules['torch'] = None; from belote_app.cli import main; main()"
+    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 1 and 'pip install ".[train]"' in done.stderr and "Traceback" not in done.stderr

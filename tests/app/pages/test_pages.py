@@ -1,0 +1,150 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import belote_agents
+from belote_app.pages.charts import Axis
+from belote_env import Match
+from belote_env.storage.records import GameRecord, write_records
+from page_samples import MARKUP_FOLDER, basic_deal, command, write_games, write_run, write_tournament
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def page(name="report.html"):
+    html = Path(name).read_text(encoding="utf-8")
+    assert "<img" not in html
+    assert not re.search(r"https?:|<link|@import|url\(", html)
+    return html
+
+
+def replayed(name):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page(name))[1])["deals"]
+
+
+def test_a_replay_holds_the_solvers_costs_and_the_agents_choices():
+    deals = write_games("games.jsonl.gz")
+    command("replay", "games.jsonl.gz", "--agent", "basic")
+    shown = replayed("games.html")
+    assert [deal["ending"] for deal in shown[2:]] == ["Thrown in: 0 to 0", "Unfinished"]
+    for deal, data in zip(deals[:2], shown[:2], strict=True):
+        frames = data["frames"][:-1]
+        assert tuple(frame["action"] for frame in frames) == deal.actions
+        lost = [0, 0]
+        for frame in frames:
+            (chosen,) = (choice for choice in frame["choices"] if choice["action"] == frame["action"])
+            assert chosen["preference"] == 1
+            lost[frame["seat"] % 2] += chosen["cost"] or 0
+        # The costs explain exactly how the result differs from that of perfect play.
+        start = GameRecord(deal).position(len(deal.bids))
+        side = start.to_act % 2
+        perfect = max(belote_agents.solve(start).values())
+        assert sum(lost) > 0
+        assert deal.points[side] - deal.points[1 - side] == perfect - lost[side] + lost[1 - side]
+
+
+def test_a_replay_reads_no_further_than_it_shows():
+    match = Match(1)
+    for _ in range(16):
+        match.apply("pass")
+    write_records("games.jsonl", [basic_deal(0), match])
+    with Path("games.jsonl").open("a") as file:
+        file.write("damaged\n")
+    assert "--skip 4" in command("replay", "games.jsonl", "--skip", 2, "--deals", 2).output
+    assert [deal["title"] for deal in replayed("games.html")] == ["Match 2, deal 2", "Match 2, deal 3"]
+    with pytest.raises(ValueError, match="line 3"):
+        command("replay", "games.jsonl", "--out", "all.html")
+    assert not Path("all.html").exists()
+
+
+def test_a_page_replaces_a_file_only_when_asked_and_never_its_input():
+    write_records("games.jsonl", [Match(1)])
+    Path("games.html").write_text("mine")
+    with pytest.raises(ValueError, match="--overwrite"):
+        command("replay", "games.jsonl")
+    with pytest.raises(ValueError, match="is an input"):
+        command("replay", "games.jsonl", "--out", "games.jsonl", "--overwrite")
+    assert Path("games.html").read_text() == "mine"
+    command("replay", "games.jsonl", "--overwrite")
+    assert len(replayed("games.html")) == 1
+
+
+def test_a_tournament_report_gives_every_rating_and_pairing():
+    result = write_tournament(Path("result.json"))
+    command("report", "result.json")
+    html = page().replace("−", "-")
+    for rating in result.ratings:
+        assert rating.name == "basic" or f"{rating.ci95[0]:+.1f} to {rating.ci95[1]:+.1f}" in html
+    for score in result.scores:
+        assert f"<b>{score.margin:+.1f}</b>" in html and f"<b>{-score.margin:+.1f}</b>" in html
+    assert all(f"{bot.take_rate_round_one:.1%}" in html for bot in result.bots)
+
+
+def test_a_head_to_head_of_matches_has_a_report():
+    result = belote_agents.head_to_head("basic", "random", matches=1, rules={"target": 200})
+    Path("result.json").write_text(result.to_json())
+    command("report", "result.json")
+    assert "Points a match over random" in page() and "standard with target=200" in page()
+
+
+def test_runs_are_overlaid_with_their_intervals():
+    write_run(Path("a/run"), [-7, 3, 17])
+    write_run(Path("b", MARKUP_FOLDER), [0, float("nan"), 7], finished=False, rules="ffb")
+    write_run(Path("c"), [], finished=False)
+    command("report", "a/run", Path("b", MARKUP_FOLDER), "c")
+    html = page()
+    assert "<b>+12.5</b> ± 1.5" in html and "not comparable" in html
+    # The first chart runs from 0 to 3,000 decisions, and from -10 to 20 points.
+    assert re.findall(r'class="curve" points="(.*?)"', html)[:2] == [
+        "33.33,10 66.67,43.33 100,90",
+        "33.33,33.33 100,56.67",
+    ]
+    assert re.findall(r'class="band" points="(.*?)"', html)[1] == "33.33,43.33 100,66.67 100,46.67 33.33,23.33"
+
+
+def test_reading_a_run_needs_no_pytorch():
+    write_run(Path("run"), [1])
+    script = "import sys; sys.modules['torch'] = None; from belote_app.cli import main; main()"
+    subprocess.run([sys.executable, "-c", script, "report", "run"], check=True)
+    assert "Training run run" in page()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("report", "missing"), "no file or folder"),
+        (("report", "empty"), "no training run"),
+        (("report", "empty.jsonl"), "Cannot read the result"),
+        (("report", "run", "empty.jsonl"), "one result file"),
+        (("report", "run", "./run"), "named twice"),
+        (("report", "run", "--out", "empty"), "is a folder"),
+        (("report", "damaged"), "damaged"),
+        (("report", "newer"), "Upgrade"),
+        (("replay", "empty.jsonl"), "holds no deals"),
+    ],
+)
+def test_bad_sources_are_explained(arguments, message):
+    Path("empty").mkdir()
+    Path("empty.jsonl").touch()
+    write_run(Path("run"), [1])
+    write_run(Path("damaged"), [1]).result_file.write_text("[]")
+    write_run(Path("newer"), [1]).write_result({"version": 99})
+    with pytest.raises(ValueError, match=message):
+        command(*arguments)
+    assert not list(Path().glob("*.html"))
+
+
+@given(st.lists(st.floats(-1e12, 1e12)))
+def test_an_axis_holds_its_values_between_a_few_distinct_ticks(values):
+    axis = Axis.covering(values)
+    assert all(0 <= axis.place(value) <= 100 for value in values)
+    assert 2 <= len(axis.ticks) == len(set(map(axis.label, axis.ticks))) <= 8

@@ -1,0 +1,168 @@
+import itertools
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import belote_env
+from belote_env import BatchEnv, Deal, Encoding, split_observation
+from reference import ACTIONS, CARDS, STANDARD, SUITS, points_of, strength, winning_play
+from sample_games import allowed, any_rules, any_seed, named, random_positions
+
+SUIT_ORDERS = ("absolute", "trump_first", "sorted")
+
+
+def ones(count, length):
+    return [int(position < count) for position in range(length)]
+
+
+def binary(number, length):
+    return [number >> position & 1 for position in range(length)]
+
+
+def suits_in_order(plain, seat, suit_order):
+    if suit_order == "absolute":
+        return SUITS
+    start = SUITS.index(plain.trump or plain.turned[1])
+    first, *others = SUITS[start:] + SUITS[:start]
+    if suit_order == "sorted":
+        dealt = plain.hands[seat] + [card for player, card in plain.plays if player == seat]
+        ranks = {
+            suit: sorted((CARDS.index(card) % 8 for card in dealt if card[1] == suit), reverse=True) for suit in SUITS
+        }
+        others.sort(key=lambda suit: (len(ranks[suit]), ranks[suit], SUITS.index(suit)), reverse=True)
+    return "".join([first, *others])
+
+
+def actions_in_order(suits):
+    return [rank + suit for suit in suits for rank in "789TJQKA"] + ["pass", *suits]
+
+
+def expected_parts(plain, view, suits):
+    """Every part of a critic's state with the history encoding, from the manual's description."""
+    seats = [(view.seat + step) % 4 for step in range(4)]
+    sides, trump, order = [view.seat % 2, 1 - view.seat % 2], plain.trump, actions_in_order(suits)[:32]
+
+    def cards(members):
+        members = set(members)
+        return [int(card in members) for card in order]
+
+    def one_seat(chosen):
+        return [int(seat == chosen) for seat in seats]
+
+    live = [card for hand in plain.hands for card in hand] if trump else []
+    by_suit = [[card for card in live if card[1] == suit] for suit in SUITS]
+    trick_points = sum(points_of(card, trump) for _, card in plain.trick)
+    points = [min(plain.points[side], 162) for side in sides]
+    phase = 3 if plain.result else 2 if trump else len(plain.bids) // 4
+    hands = plain.hands if trump or plain.result else plain.hands_if_taken_by(plain.to_act)
+    return {
+        "hand": cards(plain.hands[view.seat]),
+        "turned": cards([plain.turned]),
+        "played": [cards(card for player, card in plain.plays if player == seat) for seat in seats],
+        "trick": [cards(card for player, card in plain.trick if player == seat) for seat in seats[1:]],
+        "possible": [cards(named(view.possible_cards(seat))) for seat in seats[1:]],
+        "masters": cards(max(suit, key=lambda card: strength(card, trump)) for suit in by_suit if suit),
+        "points": [ones(total // 16, 12) + binary(total % 16, 4) for total in points],
+        "trump": [int(suit == trump) for suit in suits],
+        "taker": one_seat(plain.taker),
+        "dealer": one_seat(plain.dealer),
+        "leader": one_seat(plain.leader),
+        "winning": one_seat(winning_play(plain.trick, trump)[0] if plain.trick else None),
+        "belote": one_seat(plain.belote_caller),
+        "to_act": one_seat(plain.to_act),
+        "phase": [int(index == phase) for index in range(4)],
+        "passes": ones(plain.bids.count("pass"), 8),
+        "tricks": [ones(plain.tricks_won[side], 8) for side in sides],
+        "stake": ones(trick_points / 4, 8),
+        "opening": cards(plain.openings[view.seat]),
+        "plays": [cards([card]) for _, card in plain.plays] + [cards([])] * (32 - len(plain.plays)),
+        "hands": [cards(hands[seat]) for seat in seats],
+        "openings": [cards(plain.openings[seat]) for seat in seats[1:]],
+    }
+
+
+def as_lists(observation):
+    return {name: part.tolist() for name, part in split_observation(observation).items()}
+
+
+@pytest.mark.parametrize("suit_order", SUIT_ORDERS)
+@given(seed=any_seed, rules=any_rules)
+@settings(max_examples=8)
+def test_every_part_and_mask_matches_a_plain_recomputation(suit_order, seed, rules):
+    env = belote_env.env(rules, encoding="history", suit_order=suit_order)
+    order = None
+    for deal, plain in random_positions(seed, rules):
+        if order is None:
+            env.reset(options={"deck": deal.deck, "dealer": deal.dealer})
+        else:
+            env.step(order.index(ACTIONS[deal.actions[-1]]))
+        assert env.deal == deal
+        for seat, agent in enumerate(env.possible_agents):
+            view, suits, seen = deal.view(seat), suits_in_order(plain, seat, suit_order), env.observe(agent)
+            expected = expected_parts(plain, view, suits)
+            assert as_lists(seen) == {name: expected[name] for name in env.encoding.parts}
+            assert np.array_equal(view.observation(Encoding("compact", suit_order)), seen["observation"][:512])
+            offered = {actions_in_order(suits)[action] for action in allowed(seen["action_mask"])}
+            assert offered == (set(plain.legal()) if seat == plain.to_act else set())
+            if agent == env.agent_selection:
+                assert as_lists(env.state()) == expected
+                order = actions_in_order(suits)
+
+
+@given(any_seed, any_rules)
+@settings(max_examples=15)
+def test_the_history_encoding_decodes_back_to_the_bids_and_ordered_plays(seed, rules):
+    for deal, _ in random_positions(seed, rules):
+        parts = split_observation(deal.view(seed % 4).observation(Encoding("history")))
+        bids = ["pass"] * int(parts["passes"].sum()) + [SUITS[suit] for suit in allowed(parts["trump"])]
+        assert bids + named(np.nonzero(parts["plays"])[1]) == named(deal.actions)
+
+
+@given(st.tuples(*[st.integers(0, 60_000)] * 2), st.integers(0, 30_000), st.integers(1, 30_000), st.integers(0, 3))
+def test_match_scores_are_encoded_without_loss(totals, held, target, seat):
+    deal = Deal(CARDS, rules={"target": target}, totals=totals, carried=held)
+    parts = as_lists(deal.view(seat).observation(Encoding(scores=True)))
+    totals = totals[seat % 2], totals[1 - seat % 2]
+    assert parts["totals"] == [binary(total, 16) for total in totals]
+    assert parts["progress"] == [ones(32 * total // target, 32) for total in totals]
+    assert (parts["held"], parts["target"]) == (binary(held, 16), binary(target, 16))
+
+
+def test_moving_everyone_one_seat_on_changes_no_observation():
+    for deal, _ in random_positions(1, STANDARD):
+        moved = Deal(deal.deck, (deal.dealer + 1) % 4)
+        for action in deal.actions:
+            moved.apply(action)
+        for seat in range(4):
+            assert np.array_equal(deal.view(seat).observation(), moved.view((seat + 1) % 4).observation())
+
+
+@pytest.mark.parametrize(("encoding", "episode"), list(itertools.product(("compact", "history"), ("deal", "match"))))
+def test_split_observation_covers_batches_and_states_of_every_layout(encoding, episode):
+    batch = BatchEnv(3, seed=1, encoding=encoding, episode=episode)
+    observations = batch.reset().observation
+    shapes = {name: part.shape for name, part in split_observation(observations).items()}
+    assert shapes == {name: (3, *shape) for name, shape in batch.encoding.parts.items()}
+    assert ("totals" in shapes, "plays" in shapes) == (episode == "match", encoding == "history")
+    parts = split_observation(batch.state())
+    assert list(parts) == [*shapes, "hands", "openings"]
+    assert np.array_equal(np.hstack([parts[name].reshape(3, -1) for name in shapes]), observations)
+
+
+def test_split_observation_refuses_an_unknown_length():
+    with pytest.raises(ValueError, match="No encoding has 37 entries"):
+        split_observation([0] * 37)
+
+
+def test_the_manual_lists_every_part_in_order_with_its_shape_and_every_length():
+    page = (Path(__file__).parents[3] / "docs" / "environments.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| `(\w+)` \| (\d+(?: × \d+)?) \|", page, re.MULTILINE)
+    parts = split_observation(np.zeros(Encoding("history", scores=True).state_size))
+    assert listed == [(name, " × ".join(map(str, part.shape))) for name, part in parts.items()]
+    for name in ("compact", "history"):
+        deal, match = Encoding(name), Encoding(name, scores=True)
+        assert f'| `"{name}"` | {deal.size} | {match.size} | {deal.state_size} | {match.state_size} |' in page

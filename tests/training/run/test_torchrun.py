@@ -1,0 +1,79 @@
+"""Data-parallel training with two real processes over gloo, on loopback."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from safetensors.numpy import load_file
+
+from belote_training import train
+from belote_training.run.folder import RunFolder
+
+pytestmark = pytest.mark.slow
+
+SETTINGS = {
+    "steps": 120_000,
+    "threads": 1,
+    "network": {"hidden": [64], "critic_hidden": [64]},
+    "warm_start": {"share": 0.7, "teacher": "basic", "batch": 256},
+    "ppo": {"games": 128, "horizon": 8, "batch": 512},
+    "evaluation": {"opponents": ["random"], "count": 2, "deals": 20, "final_deals": 400},
+}
+
+# Only rank 1 is interrupted, as when one machine is taken away. Each rank then writes down what it holds.
+WORKER = """
+import json, os, signal, sys
+from safetensors.torch import save_file
+from belote_training import train
+from belote_training.run.session import Session, TrainingInterrupted
+
+out, settings, stop_at = sys.argv[1], json.loads(sys.argv[2]), int(sys.argv[3])
+rank, iterate, sessions = os.environ["RANK"], Session._iterate, set()
+
+def watched(session):
+    sessions.add(session)
+    if session.counters.iterations == stop_at and rank == "1":
+        signal.raise_signal(signal.SIGTERM)
+    return iterate(session)
+
+Session._iterate = watched
+try:
+    train(out, settings, resume=not settings, quiet=True)
+except TrainingInterrupted:
+    pass
+learner = sessions.pop().learner
+held = {"decks": learner._pupil.round.state[0], **learner.actor.state_dict()}
+save_file(held | {f"critic.{k}": v for k, v in learner._pupil.critic.state_dict().items()}, f"{out}.{rank}")
+"""
+
+
+def two_ranks(tmp_path, settings, stop_at=-1):
+    script = tmp_path / "worker.py"
+    script.write_text(WORKER)
+    launcher = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
+    meeting = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
+    command = [sys.executable, *launcher, *meeting, script, tmp_path / "run", json.dumps(settings), str(stop_at)]
+    loopback = {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
+    done = subprocess.run(command, env=os.environ | loopback, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    first, second = (load_file(tmp_path / f"run.{rank}") for rank in range(2))
+    assert (first.pop("decks") != second.pop("decks")).any()
+    assert all((first[name] == second[name]).all() for name in first)
+
+
+def test_ranks_stay_equal_learn_and_resume_in_other_numbers(tmp_path):
+    from tiny_runs import interrupted_at
+
+    folder = RunFolder(tmp_path / "run")
+    two_ranks(tmp_path, SETTINGS, stop_at=20)
+    assert not folder.result_file.exists()
+    with interrupted_at(30):
+        train(folder.path, resume=True, quiet=True)
+    two_ranks(tmp_path, {})
+    result = json.loads(folder.result_file.read_text())
+    assert 120_000 <= result["steps"] < 123_000
+    assert result["margins"]["random"]["ci95"][0] > 20
+    steps = [row["steps"] for row in folder.read_metrics()]
+    assert steps == sorted(set(steps))

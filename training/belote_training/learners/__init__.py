@@ -1,0 +1,1 @@
+"""The learners, and the games that they learn from."""

@@ -1,0 +1,76 @@
+"""The buffers that one round of the native learner's games fills."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from belote_agents.baselines.kernels import BASELINES
+from belote_agents.driver.kernels import FIRST_COMPILED, LEARNER, SNAPSHOT
+from belote_env.engine.batch import find_movers, observe_games
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.classic.observation import WITH_HIDDEN
+from belote_env.engine.state import PLAYING, STATE
+from belote_env.seeding import derive_seed
+from belote_training.learners.games import TrainingGames
+from belote_training.learners.play_outs import roll_out_actions
+
+# The kinds of opponent that the critic tells apart: the baselines, the learner, its snapshots, and any guest.
+_RIVALS = [*(FIRST_COMPILED - kind for kind in range(len(BASELINES))), LEARNER, SNAPSHOT]
+RIVAL_KINDS = len(_RIVALS) + 1
+
+
+class Round:
+    """Row `t` of each buffer is the decision that every game faces at tick `t`, and what came of it.
+
+    The buffers are tensors on the learner's device, which the kernels write in place.
+    """
+
+    def __init__(self, games: TrainingGames, horizon: int, state_size: int) -> None:
+        self.games, self.horizon, backend = games, horizon, games.backend
+        next_holders = np.roll(games.seating.holders[:, :, PLAYING], -1, 1)
+        kinds = np.select([next_holders == holder for holder in _RIVALS], list(range(len(_RIVALS))), len(_RIVALS))
+        self._rivals = torch.tensor(kinds, device=backend.name)
+        self._scratch = backend.empty((games.count,), STATE)
+        self._words = backend.empty((games.count, state_size // 32), np.int32)
+        self._legal = backend.empty((games.count,), np.int64)
+
+        def buffer(ticks: int, dtype: torch.dtype, *shape: int) -> Tensor:
+            return torch.zeros(ticks, games.count, *shape, dtype=dtype, device=backend.name)
+
+        # The observation comes first in a state, and is all that the actor is given.
+        self.state = buffer(horizon + 1, torch.int8, state_size)
+        self.mask = buffer(horizon + 1, torch.int8, NUM_ACTIONS)
+        self.mover = buffer(horizon + 1, torch.int64)
+        self.holder = buffer(horizon + 1, torch.int64)
+        self.rival = buffer(horizon + 1, torch.int64)  # Who plays the cards of the seat after the mover.
+        self.action = buffer(horizon, torch.int64)
+        self.log_chance = buffer(horizon, torch.float32)
+        self.reward = buffer(horizon, torch.float32)  # Side 0's.
+        self.ended = buffer(horizon, torch.int8)
+        self.action_value = buffer(horizon, torch.float32, NUM_ACTIONS)
+
+    def begin(self, seed: int) -> None:
+        self.games.begin_round(seed)
+        self._observe(0)
+
+    def play(self, tick: int, seed: int) -> None:
+        """Apply row `tick`'s actions, and fill the next row."""
+        self.games.play(self.action[tick], derive_seed(seed, "tick", tick))
+        self.reward[tick] = torch.as_tensor(self.games.driver.earned)
+        self.ended[tick] = torch.as_tensor(self.games.driver.restarted)
+        self._observe(tick + 1)
+
+    def _observe(self, row: int) -> None:
+        games, backend, states = self.games, self.games.backend, self.games.driver.states
+        mover, state, mask = (backend.share(buffer[row]) for buffer in (self.mover, self.state, self.mask))
+        backend.run(find_movers, games.count, states, mover)
+        backend.run(observe_games, games.count, states, mover, games.layout | WITH_HIDDEN, self._words, self._legal)
+        backend.expand(self._words, self._legal, state, mask)
+        self.holder[row] = torch.as_tensor(games.driver.movers)
+        self.rival[row] = self._rivals.gather(1, self.mover[row, :, None])[:, 0]
+
+    def roll_out(self, tick: int, teacher: int, seed: int) -> None:
+        """Fill row `tick` of `action_value`."""
+        games, key = self.games, derive_seed(seed, "rollouts", tick)
+        arguments = games.driver.states, games.driver.holders, self._legal, games.layout, teacher, key, self._scratch
+        games.backend.run(roll_out_actions, games.count, *arguments, games.backend.share(self.action_value[tick]))

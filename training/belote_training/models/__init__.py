@@ -1,0 +1,1 @@
+"""Networks, their losses and optimiser, and the hardware that they run on."""

@@ -1,0 +1,66 @@
+"""The optimiser: Muon for hidden weight matrices, Adam for the rest.
+
+PyTorch's own Muon computes in bfloat16 only, which crawls on CPUs without it, and takes one matrix at a time.
+"""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+import torch
+from torch import Tensor, nn
+
+from belote_training.models.tensors import Tensors, load_optimizer_state, optimizer_state, prefixed, section
+
+_MOMENTUM = 0.9
+_WEIGHT_DECAY = 0.1
+_NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # Coefficients from Jordan et al., "Muon" (2024).
+_SMALLEST_MATRIX = 64  # Narrower ones are output heads.
+_ADAM_STEP_SIZE = 0.2  # The typical size of an Adam update, which lets both share one learning rate.
+
+
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """Push the singular values of a stack of matrices towards 1."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalised(matrices.mT).mT
+    a, b, c = _NEWTON_SCHULZ
+    x: Tensor = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    for _ in range(5):
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x
+
+
+class Muon:
+    def __init__(self, parameters: Iterable[nn.Parameter], dtype: torch.dtype) -> None:
+        self.parameters = [parameter for parameter in parameters if parameter.requires_grad]
+        self._dtype = dtype
+        matrices = [p for p in self.parameters if p.ndim == 2 and min(p.shape) >= _SMALLEST_MATRIX]
+        self._stacks = [list(same) for _, same in groupby(sorted(matrices, key=Tensor.size), Tensor.size)]
+        self._momenta = [torch.zeros_like(torch.stack(list(stack))) for stack in self._stacks]
+        others = [p for p in self.parameters if not any(p is matrix for matrix in matrices)]
+        self._adam = torch.optim.Adam([{"params": others}], betas=(0.9, 0.99), fused=True)
+
+    @torch.no_grad()
+    def step(self, learning_rate: float) -> None:
+        """Apply the gradients and clear them."""
+        nn.utils.clip_grad_norm_(self.parameters, 1.0)
+        for stack, momentum in zip(self._stacks, self._momenta, strict=True):
+            gradient = torch.stack([torch.zeros_like(p) if p.grad is None else p.grad for p in stack])
+            momentum.lerp_(gradient, 1 - _MOMENTUM)
+            update = orthogonalised(gradient.lerp_(momentum, _MOMENTUM).to(self._dtype)).float()
+            rate = learning_rate * _ADAM_STEP_SIZE * max(update.shape[1:]) ** 0.5
+            torch._foreach_mul_(list(stack), 1 - learning_rate * _WEIGHT_DECAY)
+            torch._foreach_add_(list(stack), update.contiguous().unbind(), alpha=-rate)
+        self._adam.param_groups[0]["lr"] = learning_rate
+        self._adam.step()
+        for parameter in self.parameters:
+            parameter.grad = None
+
+    def state(self) -> Tensors:
+        momenta = {f"momentum/{index}": momentum for index, momentum in enumerate(self._momenta)}
+        return momenta | prefixed("adam", optimizer_state(self._adam))
+
+    def load_state(self, state: Tensors) -> None:
+        for index, momentum in enumerate(self._momenta):
+            momentum.copy_(state[f"momentum/{index}"])
+        load_optimizer_state(self._adam, section("adam", state))

@@ -1,0 +1,1 @@
+"""What every learner shares: settings, the run folder, checkpoints, evaluation and logs."""

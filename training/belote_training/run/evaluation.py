@@ -1,0 +1,69 @@
+"""Measuring a policy during and after a run. Training, selection and final results use three separate streams."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from belote_agents.arena import head_to_head
+from belote_agents.networks.policy import PolicyAgent
+from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.protocol.agent import Agent
+from belote_agents.protocol.paired import with_fixed_part
+from belote_agents.registry.making import make
+from belote_env.seeding import derive_seed
+from belote_training.run.config import TrainConfig
+from belote_training.run.folder import Row
+
+
+@dataclass(frozen=True)
+class Margin:
+    """A duplicate margin in points a deal, with its 95% interval over `deals` decks."""
+
+    margin: float
+    ci95: tuple[float, float]
+    deals: int
+
+
+def selection_seed(config: TrainConfig) -> int:
+    return derive_seed(config.seed, "selection deals")
+
+
+def final_seed(config: TrainConfig) -> int:
+    return derive_seed(config.seed, "final deals")
+
+
+def _factory(policy: PolicyFile, config: TrainConfig, allow_code: bool) -> Callable[[int], Agent]:
+    agent = PolicyAgent(policy, allow_code=allow_code)
+
+    def seat(seed: int) -> Agent:
+        return with_fixed_part(agent, config.learn, lambda: make(config.fixed, seed, allow_code=allow_code))
+
+    return seat
+
+
+def _margins(policy: PolicyFile, config: TrainConfig, deals: int, seed: int, allow_code: bool) -> dict[str, Margin]:
+    learner, margins = _factory(policy, config, allow_code), {}
+    for opponent in config.evaluation.opponents:
+        result = head_to_head(learner, opponent, deals=deals, seed=seed, rules=config.game_rules, allow_code=allow_code)
+        margins[opponent] = Margin(result.margin, result.ci95, deals)
+    return margins
+
+
+def final_margins(policy: PolicyFile, config: TrainConfig, *, allow_code: bool) -> dict[str, Margin]:
+    return _margins(policy, config, config.evaluation.final_deals, final_seed(config), allow_code)
+
+
+def evaluate(policy: PolicyFile, config: TrainConfig, *, allow_code: bool) -> Row:
+    """Margins on the selection deals, and how the policy bids against itself."""
+    row, deals, seed = {}, config.evaluation.deals, selection_seed(config)
+    for opponent, result in _margins(policy, config, deals, seed, allow_code).items():
+        row[f"margin/{opponent}"] = result.margin
+        row[f"margin_low/{opponent}"], row[f"margin_high/{opponent}"] = result.ci95
+    learner = _factory(policy, config, allow_code)
+    mirror = head_to_head(learner, learner, deals=max(2, deals // 4), seed=seed, rules=config.game_rules).bots[0]
+    rates = {
+        "take_rate_round_one": mirror.take_rate_round_one,
+        "take_rate_round_two": mirror.take_rate_round_two,
+        "made_rate": mirror.made_rate,
+        "thrown_in_rate": mirror.thrown_in_rate,
+    }
+    return row | {name: rate for name, rate in rates.items() if rate is not None}

@@ -1,0 +1,104 @@
+"""Checks that run before a folder is created, so that a mistake leaves nothing behind."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.protocol.traits import traits_of
+from belote_agents.registry.making import make
+from belote_agents.registry.specs import built_in_spec, policy_file_of, runs_code, searches
+from belote_env.errors import UnknownNameError
+from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig, build_config, merge
+
+
+def starting_policy(spec: str) -> PolicyFile:
+    path = policy_file_of(spec)
+    if path is None:
+        raise ValueError(f"start_from must be a policy file, a run folder or pretrained; {spec!r} is none of these.")
+    return PolicyFile.load(path)
+
+
+def _sizes_for_search_bots(config: TrainConfig) -> dict[str, Any]:
+    """At the usual sizes, one iteration or evaluation with a search bot would outlast the whole budget."""
+    fixed = [] if config.learn == "both" else [config.fixed]
+    seated = [*config.opponents, *config.partners, *fixed, config.warm_start.teacher]
+    sizes: dict[str, Any] = {"ppo": {"games": 32}} if any(map(searches, seated)) else {}
+    if any(map(searches, [*config.evaluation.opponents, *fixed])):
+        sizes["evaluation"] = {"count": 2, "deals": 10, "final_deals": 200}
+    return sizes
+
+
+def new_config(settings: Mapping[str, Any]) -> TrainConfig:
+    """Validated settings for a new run. A starting policy brings its own network."""
+    settings = merge(_sizes_for_search_bots(build_config(settings)), settings)
+    config = build_config(settings)
+    if config.start_from is None:
+        return config
+    policy = starting_policy(config.start_from)
+    network = {
+        "kind": policy.architecture.kind,
+        "hidden": list(policy.architecture.hidden),
+        "encoding": policy.encoding.name,
+        "suit_order": policy.encoding.suit_order,
+    }
+    for name, value in settings.get("network", {}).items():
+        if network.get(name, value) != value:
+            raise ValueError(
+                f"network.{name} is {network[name]!r} in {config.start_from}, not {value!r}. Leave it out."
+            )
+    inherited = {"network": network | {"critic_hidden": network["hidden"]}, "warm_start": {"share": 0.1}}
+    return build_config(merge(inherited, settings))
+
+
+def check_agents(config: TrainConfig, *, allow_code: bool) -> None:
+    outside = [spec for spec in config.agent_specs if runs_code(spec)]
+    outside += [config.network.kind] if config.architecture.is_custom else []
+    if outside and not allow_code:
+        raise ValueError(
+            f"These settings run outside code: {', '.join(outside)}. "
+            "If you trust it, pass --allow-code (allow_code=True in Python)."
+        )
+    for spec in config.agent_specs:
+        try:
+            agent = make(spec, allow_code=allow_code, allow_cheating=True)
+        except UnknownNameError as error:
+            if spec in (*config.opponents, *config.partners) and error.kind == "agent":
+                raise ValueError(f"{error} Opponents and partners may also be {SELF} or {SNAPSHOTS}.") from error
+            raise
+        if traits_of(agent).cheats:
+            raise ValueError(f"{spec} cheats: it sees every hand, and training seats no such agent. Choose another.")
+
+
+def cautions(config: TrainConfig, folder: Path) -> Iterator[str]:
+    """Settings that work, but not as their author may expect."""
+    if config.learn != "both" and not built_in_spec(config.fixed_part):
+        pair = f"{folder}+{config.fixed_part}" if config.learn == "bidding" else f"{config.fixed_part}+{folder}"
+        yield (
+            f"a policy file can name only a built-in bot, so this one will leave the rest to heuristic. "
+            f"To play as it was trained and measured, use the spec {pair}"
+        )
+    if config.start_from is not None:
+        learned = starting_policy(config.start_from).learned
+        if learned not in ("both", config.learn):
+            yield f"{config.start_from} learned only the {learned}, so the rest starts from an untrained network."
+
+
+def teacher_policy(config: TrainConfig) -> PolicyFile:
+    """The policy that the native learner's warm start distils."""
+    spec = config.warm_start.teacher
+    path = policy_file_of(spec)
+    if path is None:
+        raise ValueError(f"The native learner's teacher must be random, basic, heuristic or a policy, not {spec!r}.")
+    policy = PolicyFile.load(path)
+    if policy.learned not in ("both", config.learn):
+        raise ValueError(
+            f"The teacher {spec} learned only the {policy.learned}, so it cannot teach the rest. "
+            f"Add --learn {policy.learned}, or choose another."
+        )
+    if (policy.encoding.name, policy.encoding.suit_order) != (config.network.encoding, config.network.suit_order):
+        raise ValueError(
+            f"The teacher {spec} needs network.encoding = {policy.encoding.name!r} "
+            f"and network.suit_order = {policy.encoding.suit_order!r}."
+        )
+    return policy

@@ -1,0 +1,53 @@
+"""Showing a run as it goes: the progress bar, TensorBoard and the CSV file."""
+
+from types import TracebackType
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from belote_training.run.checkpoint import Counters
+from belote_training.run.event_file import EventFile
+from belote_training.run.folder import Row, RunFolder
+
+COLLAPSED_THROWN_IN_RATE = 0.3  # Good players throw in about 3% of deals.
+
+
+class Reporter:
+    def __init__(self, folder: RunFolder, counters: Counters, *, quiet: bool) -> None:
+        self._folder, self._quiet = folder, quiet
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        self._events = EventFile(folder.tensorboard, first_step=counters.steps + 1)
+        columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}")
+        self._bar = Progress(*columns, console=self._console, disable=quiet, refresh_per_second=2)
+        self._task = self._bar.add_task("compiling", total=1.0)
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        self._bar.stop()
+
+    def show(self, progress: float, counters: Counters) -> None:
+        speed = counters.steps / max(counters.seconds, 1e-9)
+        self._bar.update(self._task, completed=progress, description=f"{counters.steps:,} decisions, {speed:,.0f}/s")
+
+    def log(self, rows: list[Row]) -> None:
+        """Record the newest of the rows."""
+        row = rows[-1]
+        self._folder.write_metrics(rows)
+        self._events.add(int(row["steps"]), row)
+        opponents = [name.removeprefix("margin/") for name in row if name.startswith("margin/")]
+        if opponents and not self._quiet:
+            margins = ", ".join(
+                f"{row[f'margin/{name}']:+.1f} ± {row[f'margin_high/{name}'] - row[f'margin/{name}']:.1f} vs {name}"
+                for name in opponents
+            )
+            self._console.print(f"{row['progress']:4.0%}  {margins}; {row['thrown_in_rate']:.0%} thrown in")
+        if row.get("thrown_in_rate", 0) > COLLAPSED_THROWN_IN_RATE:
+            self._console.print(
+                f"Warning: bidding is collapsing into passing: {row['thrown_in_rate']:.0%} of self-play deals are "
+                "thrown in. Give the baselines more weight in opponents, or raise warm_start.share.",
+                style="yellow",
+            )

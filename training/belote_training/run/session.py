@@ -1,0 +1,160 @@
+"""The loop that both learners run in: budget, evaluation, logging, checkpoints and stopping cleanly."""
+
+import math
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+import torch
+
+from belote_agents.networks.policy_file import PolicyFile
+from belote_env import __version__
+from belote_env.seeding import derive_seed
+from belote_training.models.ranks import Ranks
+from belote_training.models.tensors import Tensors, prefixed, section
+from belote_training.run.checkpoint import Counters, save_checkpoint
+from belote_training.run.config import TrainConfig
+from belote_training.run.evaluation import evaluate
+from belote_training.run.folder import Row, RunFolder
+from belote_training.run.learner import Learner
+from belote_training.run.policies import export_policy
+from belote_training.run.pool import SnapshotPool
+from belote_training.run.reporting import Reporter
+
+_LOG_ROWS = 100
+
+
+class TrainingInterrupted(KeyboardInterrupt):
+    """Ctrl-C or SIGTERM stopped a run, after it saved a checkpoint."""
+
+
+@contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """Turn the first Ctrl-C or SIGTERM into a flag, so that the iteration finishes. A second one acts as usual."""
+    requested = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    usual = {number: signal.getsignal(number) for number in numbers}
+
+    def request(number: int, _frame: object) -> None:
+        requested.set()
+        signal.signal(number, usual[signal.Signals(number)])
+
+    for number in usual:
+        signal.signal(number, request)
+    try:
+        yield requested
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+
+class Session:
+    def __init__(
+        self,
+        config: TrainConfig,
+        folder: RunFolder,
+        learner: Learner,
+        pool: SnapshotPool,
+        ranks: Ranks,
+        allow_code: bool,
+    ) -> None:
+        self.config, self.folder, self.learner, self.pool, self.ranks = config, folder, learner, pool, ranks
+        self.allow_code = allow_code
+        self.counters = Counters()
+
+    @property
+    def progress(self) -> float:
+        if self.config.minutes is not None:
+            return min(1.0, self.counters.seconds / (60 * self.config.minutes))
+        return min(1.0, self.counters.steps / (self.config.steps or 1))
+
+    def restore(self, counters: Counters, tensors: Tensors) -> None:
+        self.counters = counters
+        try:
+            self.learner.actor.load_state_dict(section("actor", tensors))
+            self.pool.load_state(section("pool", tensors), next(self.learner.actor.parameters()).device)
+            self.learner.load_state(section("learner", tensors))
+        except (RuntimeError, KeyError, ValueError) as error:
+            raise ValueError(
+                f"The checkpoint does not fit {self.folder.config_file}. Was that edited? {error}"
+            ) from error
+
+    def run(self, *, quiet: bool) -> None:
+        config, counters = self.config, self.counters
+        reporting = Reporter(self.folder, counters, quiet=quiet) if self.ranks.is_first else nullcontext()
+        with reporting as reporter, _stop_requests() as stop_requested:
+            if self.progress < 1:
+                self.learner.compile()
+            began, saved_at = time.monotonic() - counters.seconds, counters.seconds
+            while self.progress < 1:
+                before = self.progress
+                metrics = self._iterate()
+                # Every rank must see the same clock and the same stop request.
+                shared = self.ranks.gather([time.monotonic() - began, stop_requested.is_set(), metrics.pop("steps")])
+                counters.iterations += 1
+                counters.seconds, stopping = float(shared[0, 0]), bool(shared[:, 1].any())
+                counters.steps += int(shared[:, 2].sum())
+                if reporter is not None:
+                    self._report(reporter, before, metrics)
+                # An evaluation may replace the best policy, so the row that justifies it must survive a kill too.
+                evaluated = self._passed_one_of(config.evaluation.count, before)
+                if stopping or evaluated or counters.seconds - saved_at >= config.checkpoint_seconds:
+                    self._checkpoint()
+                    saved_at = counters.seconds
+                if stopping and self.progress < 1:
+                    raise TrainingInterrupted(f"Stopped and saved. Continue with --out {self.folder.path} --resume.")
+
+    def _iterate(self) -> Row:
+        if self.progress >= self.config.warm_start.share:
+            self.pool.update(self.learner.actor, self.progress)
+        seed = derive_seed(self.config.seed, "iteration", self.ranks.rank, self.counters.iterations)
+        torch.manual_seed(seed)
+        try:
+            metrics = self.learner.iterate(self.progress, seed)
+        except FloatingPointError as error:
+            raise self._divergence() from error
+        weights = torch.nn.utils.get_total_norm([weight.detach() for weight in self.learner.actor.parameters()])
+        if not all(map(math.isfinite, [float(weights.half()), *metrics.values()])):
+            raise self._divergence()
+        return metrics
+
+    def _divergence(self) -> FloatingPointError:
+        return FloatingPointError(
+            f"Training diverged to NaN or infinity after {self.counters.steps:,} decisions. The last good checkpoint "
+            f"and policy in {self.folder.path} are untouched. Start a new run with a lower learning rate."
+        )
+
+    def _passed_one_of(self, marks: int, before: float) -> bool:
+        """Whether the run has just crossed one of `marks` evenly spaced points, the last of which is its end."""
+        return int(self.progress * marks) > int(before * marks)
+
+    def _report(self, reporter: Reporter, before: float, metrics: Row) -> None:
+        counters, evaluating = self.counters, self._passed_one_of(self.config.evaluation.count, before)
+        reporter.show(self.progress, counters)
+        if evaluating or self._passed_one_of(_LOG_ROWS, before):
+            row = {"steps": counters.steps, "seconds": counters.seconds, "progress": self.progress, **metrics}
+            counters.rows.append(row | (self._evaluate_and_save() if evaluating else {}))
+            reporter.log(counters.rows)
+
+    def policy(self) -> PolicyFile:
+        notes = {"learner": self.config.learner, "seed": self.config.seed, "steps": self.counters.steps}
+        return export_policy(self.learner.actor, self.config, {**notes, "package_version": __version__})
+
+    def _evaluate_and_save(self) -> Row:
+        """What is measured is exactly what is written, rounding included."""
+        began, policy = time.monotonic(), self.policy()
+        row = evaluate(policy, self.config, allow_code=self.allow_code)
+        policy.save(self.folder.policy_file)
+        yardstick = f"margin/{self.config.evaluation.opponents[0]}"
+        if all(row[yardstick] >= earlier.get(yardstick, -math.inf) for earlier in self.counters.rows):
+            policy.save(self.folder.best_file)
+        return row | {"time/evaluate": time.monotonic() - began}
+
+    def _checkpoint(self) -> None:
+        tensors = prefixed("actor", self.learner.actor.state_dict()) | prefixed("pool", self.pool.state())
+        tensors |= prefixed("learner", self.learner.state())
+        if not all(tensor.isfinite().all() for tensor in tensors.values()):
+            raise self._divergence()
+        self.ranks.from_first(lambda: save_checkpoint(self.folder.checkpoint_file, self.counters, tensors))
