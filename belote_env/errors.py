@@ -9,6 +9,14 @@ from types import ModuleType
 from typing import Any
 
 
+class WithFields(ValueError):
+    """An error whose keyword arguments become its attributes, so that no caller needs to read its message."""
+
+    def __init__(self, message: str, **fields: Any) -> None:
+        super().__init__(message)
+        vars(self).update(fields)
+
+
 class NotationError(ValueError):
     """A card, action or deck that cannot be read."""
 
@@ -17,28 +25,24 @@ class IllegalActionError(ValueError):
     """An action that the rules do not allow here. The game is unchanged."""
 
 
-class RuleError(IllegalActionError):
+class RuleError(WithFields, IllegalActionError):
     """A bid or card that breaks a rule. In `reason`, `{it}` and `{does}` stand for the seat and its verb."""
 
-    def __init__(self, message: str, *, attempt: str = "", reason: str = "") -> None:
-        super().__init__(message)
-        self.attempt, self.reason = attempt, reason
+    attempt = reason = ""
 
 
-class MaskError(IllegalActionError):
+class MaskError(WithFields, IllegalActionError):
     """An environment was given the id `action` for game number `game`, whose mask allows only `allowed`."""
 
-    def __init__(self, message: str, *, action: int = -1, game: int = 0, allowed: Collection[int] = ()) -> None:
-        super().__init__(message)
-        self.action, self.game, self.allowed = action, game, allowed
+    action: int
+    game: int
+    allowed: list[int]
 
 
-class UnknownNameError(ValueError):
+class UnknownNameError(WithFields):
     """A name that is none of those that exist for its `kind`, such as "agent" or "rule"."""
 
-    def __init__(self, message: str, *, kind: str = "") -> None:
-        super().__init__(message)
-        self.kind = kind
+    kind: str
 
 
 class MissingExtraError(ImportError):

@@ -14,16 +14,11 @@ if TYPE_CHECKING:
     from belote_agents.solver import best_line, solve, solve_batch
 
 # A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
-_HOMES: dict[str, str] = {
-    "best_line": "solver",
-    "choose_actions": "driver.batch_play",
-    "head_to_head": "arena",
-    "load_result": "arena",
-    "run_suite": "arena",
-    "sample_deals": "search.sampler",
-    "solve": "solver",
-    "solve_batch": "solver",
-    "tournament": "arena",
+_HOMES = {
+    "arena": ("head_to_head", "load_result", "run_suite", "tournament"),
+    "driver.batch_play": ("choose_actions",),
+    "search.sampler": ("sample_deals",),
+    "solver": ("best_line", "solve", "solve_batch"),
 }
 __getattr__ = lazy_exports(__name__, _HOMES)
 _register_gymnasium()

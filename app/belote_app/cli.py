@@ -9,6 +9,7 @@ import typer
 from belote_app.commands.contests import arena, check_bot, show, suite, tournament
 from belote_app.commands.exploit import exploit
 from belote_app.commands.export import export
+from belote_app.commands.flags import with_groups
 from belote_app.commands.pages import replay, report
 from belote_app.commands.play import play
 from belote_app.commands.train import train
@@ -21,18 +22,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-# Commands are registered here: app.command()(function)
-app.command()(train)
-app.command()(exploit)
-app.command()(arena)
-app.command()(tournament)
-app.command()(suite)
-app.command()(show)
-app.command()(check_bot)
-app.command()(export)
-app.command()(play)
-app.command()(replay)
-app.command()(report)
+for command in (train, exploit, arena, tournament, suite, show, check_bot, export, play, replay, report):
+    app.command()(with_groups(command))
 
 
 def _print_version(asked: bool) -> None:

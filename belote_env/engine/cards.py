@@ -157,7 +157,3 @@ def members(bits: int) -> list[int]:
         found.append((bits & -bits).bit_length() - 1)
         bits &= bits - 1
     return found
-
-
-def set_of(ids: Iterable[int]) -> int:
-    return sum(1 << member for member in set(map(int, ids)))

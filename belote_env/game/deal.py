@@ -1,6 +1,6 @@
 """One deal, with every card in sight."""
 
-from collections.abc import Sized
+from collections.abc import Iterator, Sized
 
 import numpy as np
 
@@ -133,3 +133,12 @@ def rule_error(deal: Deal, action: int) -> RuleError:
     attempt = f"{'play' if action < PASS else 'bid'} {ACTION_NAMES[action]}"
     message = f"Seat {deal.to_act} cannot {attempt}: {reason.format(it='it', does='does')}."
     return RuleError(f"{message} Legal actions: {names(legal)}.", attempt=attempt, reason=reason)
+
+
+def positions(deal: Deal) -> Iterator[Deal]:
+    """The deal as it stood before each of its actions, and then as it stands now."""
+    position = Deal(deal.deck, deal.dealer, deal.rules, totals=deal.totals, carried=deal.carried)
+    for action in deal.actions:
+        yield position.copy()
+        position.apply(action)
+    yield position

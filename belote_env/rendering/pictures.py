@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from belote_env.game.deal import Deal
+from belote_env.game.deal import Deal, positions
 from belote_env.game.match import Match
 from belote_env.game.view import View
 from belote_env.rendering.layout import HEIGHT, WIDTH, table_shapes
@@ -39,15 +39,6 @@ def svg(table: Deal | View | Match) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" width="{WIDTH * 3 // 4}" role="img" '
         f'style="max-width:100%;height:auto"><desc>{escape(str(shown))}</desc>{svg_elements(table_shapes(shown))}</svg>'
     )
-
-
-def positions(deal: Deal) -> Iterator[Deal]:
-    """The deal as it stood before each of its actions, and then as it stands now."""
-    position = Deal(deal.deck, deal.dealer, deal.rules, totals=deal.totals, carried=deal.carried)
-    for action in deal.actions:
-        yield position.copy()
-        position.apply(action)
-    yield position
 
 
 def save_gif(

@@ -14,6 +14,7 @@ import numpy as np
 from belote_env.encoding.layouts import Encoding
 from belote_env.encoding.raw import encoded_actions
 from belote_env.engine.state import Array
+from belote_env.game.deal import positions
 from belote_env.game.raw import records_of
 from belote_env.game.view import View, Views
 from belote_env.storage.records import GameRecord
@@ -55,13 +56,11 @@ def _steps(record: GameRecord, player: str | None) -> Iterator[tuple[View, int, 
         raise ValueError(
             f"Expected game records, not a {type(record).__name__}. Use read_records(path) or GameRecord(game)."
         )
-    for number, played in enumerate(record.deals):
-        deal, scores = record.position(deal=number), played.scores
-        for action in played.actions:
-            seat = deal.to_act
+    for played in record.deals:
+        for deal, action in zip(positions(played), played.actions, strict=False):
+            seat, scores = deal.to_act, played.scores
             if player is None or (record.players and record.players[seat] == player):
                 yield deal.view(seat), action, scores[seat % 2] - scores[1 - seat % 2]
-            deal.apply(action)
 
 
 def export_arrays(

@@ -9,7 +9,7 @@ from belote_env.game.deal import Deal
 from belote_env.game.match import Match
 from belote_env.game.notation import split_names
 from belote_env.game.rules import Rules
-from belote_env.storage.jsonl import brief, lower_keys
+from belote_env.storage.parsing import brief, lower_keys
 
 
 class _Fields(BaseModel):

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from belote_env.errors import located, whole_number
-from belote_env.game.deal import Deal
+from belote_env.game.deal import Deal, positions
 from belote_env.game.match import Match
 from belote_env.game.notation import names
 from belote_env.game.raw import match_slots
-from belote_env.storage.jsonl import brief, numbered_lines, parse_object
+from belote_env.storage.parsing import brief, numbered_lines, parse_object
 from belote_env.storage.versions import Format
 
 RECORD = Format("belote-game")
@@ -53,10 +53,7 @@ class GameRecord:
     def position(self, actions: int = 0, *, deal: int = 0) -> Deal:
         """A new `Deal` to play on from: deal number `deal`, from 0, after its first `actions` bids and cards."""
         played = self.deals[whole_number("The deal number", deal, 0, len(self.deals) - 1)]
-        position = Deal(played.deck, played.dealer, played.rules, totals=played.totals, carried=played.carried)
-        for action in played.actions[: whole_number("The number of actions", actions, 0, len(played.actions))]:
-            position.apply(action)
-        return position
+        return list(positions(played))[whole_number("The number of actions", actions, 0, len(played.actions))]
 
     def to_json(self) -> str:
         """The record as one line, without its newline."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from belote_env.storage.jsonl import brief
+from belote_env.storage.parsing import brief
 
 
 class VersionError(ValueError):

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from belote_training.runs import TrainResult, train
 
 # A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
-_HOMES = {"SeatVecEnv": "learners.sb3.vec_env", "TrainResult": "runs", "exploit": "best_response", "train": "runs"}
+_HOMES = {"best_response": ("exploit",), "learners.sb3.vec_env": ("SeatVecEnv",), "runs": ("TrainResult", "train")}
 __getattr__ = lazy_exports(__name__, _HOMES)
 
 __all__ = ["SeatVecEnv", "TrainResult", "exploit", "train"]

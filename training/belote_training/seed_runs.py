@@ -1,13 +1,13 @@
 """One set of settings trained on several seeds, and the spread between them."""
 
+import math
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scipy import stats
-
+from belote_agents.arena.results.statistics import mean_interval
 from belote_training.run.folder import RunFolder
 from belote_training.run.preflight import new_config
 from belote_training.runs import TrainResult, train
@@ -51,5 +51,5 @@ def train_seeds(
 
 def spread(margins: Sequence[float]) -> Spread:
     mean, deviation = statistics.fmean(margins), statistics.stdev(margins)
-    half_width = float(stats.t.ppf(0.975, len(margins) - 1)) * deviation / len(margins) ** 0.5
-    return Spread(mean, (mean - half_width, mean + half_width), deviation, min(margins), max(margins))
+    ci95 = mean_interval(len(margins), sum(margins), sum(margin**2 for margin in margins), math.inf)
+    return Spread(mean, ci95, deviation, min(margins), max(margins))

@@ -71,17 +71,9 @@ def head_to_head(
         allow_cheating: Allow bots that see every hand.
     """
     count = _count(deals, matches)
-    with running(
-        solver_loss=solver_loss,
-        workers=workers,
-        ray=ray,
-        timeout=timeout,
-        record=record,
-        checkpoint=checkpoint,
-        progress=progress,
-        allow_code=allow_code,
-        allow_cheating=allow_cheating,
-    ) as runner:
+    files = {"record": record, "checkpoint": checkpoint, "progress": progress}
+    allowed = {"allow_code": allow_code, "allow_cheating": allow_cheating}
+    with running(solver_loss=solver_loss, workers=workers, ray=ray, timeout=timeout, **files, **allowed) as runner:
         terms = runner.terms(seed, rules, matches is not None, partner=partner, bidder=bidder, player=player)
         pairing = Pairing(runner.enter(a), runner.enter(b), count, terms)
         tallies = runner.play([pairing])

@@ -1,7 +1,5 @@
 """Tournaments described in TOML."""
 
-import re
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +7,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from belote_agents.registry.built_ins import built_in_name
 from belote_agents.registry.specs import policy_path, runs_code, split_spec
+from belote_env import Rules
 from belote_env.errors import unknown
-from belote_env.game.rules import Rules
-from belote_env.storage.jsonl import MAX_LINE_BYTES, first_problem, lower_keys
+from belote_env.storage.parsing import first_problem, lower_keys, read_toml
 from belote_env.storage.versions import Format
 
 TOURNAMENT = Format("belote-tournament")
@@ -37,7 +35,7 @@ class _Settings(BaseModel):
 def read_tournament(path: Path, *, allow_code: bool) -> dict[str, Any]:
     """The arguments for `tournament` that a file gives."""
     try:
-        fields = TOURNAMENT.read({"format": TOURNAMENT.name, "version": 1} | lower_keys(_parse(path)))
+        fields = TOURNAMENT.read({"format": TOURNAMENT.name, "version": 1} | lower_keys(read_toml(path)))
         for key in fields:
             if key not in _Settings.model_fields:
                 raise unknown("setting", key, _Settings.model_fields)
@@ -67,22 +65,6 @@ def read_tournament(path: Path, *, allow_code: bool) -> dict[str, Any]:
         raise ValueError(f"Cannot read the tournament {path}: {reason}.") from None
     except ValueError as error:
         raise ValueError(f"Cannot read the tournament {path}: {str(error).rstrip('.')}.") from None
-
-
-def _parse(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        content = file.read(MAX_LINE_BYTES + 1)
-    if len(content) > MAX_LINE_BYTES:
-        raise ValueError(f"it is longer than the limit of {MAX_LINE_BYTES:,} bytes")
-    try:
-        text = content.decode("utf-8-sig")
-        if re.search(r"^(?:[^.=#\n]*+\.){100}", text, re.MULTILINE):  # The parser takes quadratic time on such a key.
-            raise RecursionError
-        return tomllib.loads(text)
-    except UnicodeDecodeError:
-        raise ValueError("it is not UTF-8 text; save it as UTF-8") from None
-    except RecursionError:
-        raise ValueError("it nests too deeply") from None
 
 
 def _beside(folder: Path, spec: str) -> str:

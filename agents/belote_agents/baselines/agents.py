@@ -7,12 +7,12 @@ import numpy as np
 from belote_agents.baselines.kernels import BASELINES, RANDOM, act_on_views
 from belote_agents.protocol.agent import BatchedAgent
 from belote_agents.protocol.traits import Pace
+from belote_env import Views
 from belote_env.backends.cpu import CPU
 from belote_env.backends.protocol import Backend
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.game.raw import records_of
-from belote_env.game.view import Views
 from belote_env.seeding import signed
 
 

@@ -9,11 +9,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from belote_agents.gym.games import SeatedGames
+from belote_env import View, parse_action
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.errors import choice_index
-from belote_env.game.notation import parse_action
-from belote_env.game.view import View
 
 RENDER_MODES = ("ansi", "rgb_array")
 

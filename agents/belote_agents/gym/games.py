@@ -9,6 +9,7 @@ from belote_agents.driver.driver import Conduct, Driver
 from belote_agents.driver.kernels import ENDED, LEARNER, STOP_AFTER_EPISODE
 from belote_agents.driver.mixes import Mix
 from belote_agents.driver.roster import Roster, draw_lots
+from belote_env import View, Views
 from belote_env.backends.cpu import CPU
 from belote_env.encoding.raw import action_masks, are_illegal, layout_of, observe
 from belote_env.engine.batch import begin_games, observe_games
@@ -20,7 +21,6 @@ from belote_env.envs.illegal import forfeit_rewards, mask_error
 from belote_env.errors import choice_index, whole_number
 from belote_env.game.raw import deal_from, views_from
 from belote_env.game.rules import Rules, RulesLike
-from belote_env.game.view import View, Views
 from belote_env.seeding import checked_seed, derive_seed
 
 LEARNED_PHASES = {"both": [BIDDING, PLAYING], "bidding": [BIDDING], "play": [PLAYING]}
@@ -108,9 +108,7 @@ class SeatedGames:
         `options` may hold a `deck` and a `dealer` for this first deal.
         """
         if options:
-            apply_reset_options(
-                self._driver.states[:1].copy(), options
-            )  # A bad one is refused before anything changes.
+            apply_reset_options(self._driver.states[:1].copy(), options)  # Refuses a bad one before anything changes.
         if seed is not None:
             self._seed = checked_seed(seed)
             self._driver.states, self._driver.slots = self.options.begin(self.num_games, self._seed, episode=-1)
@@ -175,9 +173,8 @@ class SeatedGames:
             raise ValueError(f"The records do not hold {self.num_games} games.")
         driver, seatings = self._driver, records["seatings"].view(_SEATING).reshape(-1)
         as_bytes(driver.states)[:], as_bytes(driver.slots)[:] = records["states"], records["slots"]
-        driver.earned[:], driver.holders[:], self.seats[:], self._decisions[:] = (
-            seatings[f] for f in _SEATING.names or ()
-        )
+        driver.earned[:], driver.holders[:] = seatings["earned"], seatings["holders"]
+        self.seats[:], self._decisions[:] = seatings["seat"], seatings["decisions"]
         self._ready_agents(driver.games)
         driver.advance(driver.games)
         self._await_learner()

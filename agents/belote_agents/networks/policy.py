@@ -6,9 +6,9 @@ import numpy as np
 
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.protocol.agent import BatchedAgent
+from belote_env import Views
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
-from belote_env.game.view import Views
 
 NORM_EPSILON = 1e-6
 

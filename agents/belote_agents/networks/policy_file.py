@@ -1,6 +1,5 @@
 """The policy format: weights in safetensors, with a header that says how to run them. Reading one runs no code."""
 
-import hashlib
 import json
 import os
 from dataclasses import asdict, dataclass, field
@@ -9,14 +8,12 @@ from typing import Any
 
 import numpy as np
 import safetensors
-import safetensors.numpy
 
-from belote_env.encoding.layouts import Encoding
+from belote_env import Encoding, Rules
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.errors import whole_number
-from belote_env.game.rules import Rules
-from belote_env.storage.files import write_atomically
+from belote_env.storage.tensors import checksum, read_tensors, write_tensors
 from belote_env.storage.versions import Format
 
 POLICY, _ENCODING = Format("belote-policy"), Format("encoding")
@@ -95,16 +92,12 @@ class PolicyFile:
             "checksum": checksum(self.weights),
             "notes": self.notes,
         }
-        # A single key, because safetensors orders several at random and equal policies should be equal files.
-        weights = {name: np.ascontiguousarray(weight) for name, weight in self.weights.items()}
-        write_atomically(Path(path), safetensors.numpy.save(weights, {"belote": json.dumps(header)}))
+        write_tensors(Path(path), header, self.weights)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "PolicyFile":
         try:
-            with safetensors.safe_open(path, "numpy") as stored:
-                header = json.loads((stored.metadata() or {}).get("belote", "{}"))
-                return cls._from_parts(header, {name: stored.get_tensor(name) for name in stored.keys()})  # noqa: SIM118
+            return cls._from_parts(*read_tensors(path))
         except KeyError as error:
             raise PolicyFileError(f"Cannot load the policy {path}: its header lacks {error}.") from error
         except (safetensors.SafetensorError, json.JSONDecodeError) as error:
@@ -131,10 +124,3 @@ class PolicyFile:
         architecture, rules = Architecture(**header["architecture"]), Rules.of(header["rules"])
         learned, fallback, notes = header["learned"], header["fallback"], header["notes"]
         return cls(weights, architecture, Encoding(**encoding), rules, learned, fallback, notes)
-
-
-def checksum(weights: dict[str, Array]) -> str:
-    digest = hashlib.sha256()
-    for name in sorted(weights):
-        digest.update(weights[name].tobytes())
-    return digest.hexdigest()

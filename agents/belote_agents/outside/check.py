@@ -9,8 +9,7 @@ from typing import NamedTuple
 from belote_agents.outside import CODE_PREFIXES, make_isolated
 from belote_agents.outside.fault import BotFault
 from belote_agents.outside.programs import ChildAgent
-from belote_env.game.deal import Deal
-from belote_env.game.view import View
+from belote_env import Deal, View
 
 
 class Finding(NamedTuple):

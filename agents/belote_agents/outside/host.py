@@ -18,11 +18,9 @@ from belote_agents.outside.fault import BotNotFound
 from belote_agents.outside.fork_server import MAX_REQUEST_BYTES
 from belote_agents.outside.python_bots import find_factory, instantiate
 from belote_agents.protocol.agent import reset
+from belote_env import Deal, View, action_name
 from belote_env.engine.state import STATE
-from belote_env.game.deal import Deal
-from belote_env.game.notation import action_name
-from belote_env.game.view import View
-from belote_env.storage.jsonl import brief
+from belote_env.storage.parsing import brief
 
 
 def _explained(error: Exception) -> str:

@@ -11,8 +11,8 @@ from belote_agents.outside import protocol
 from belote_agents.outside.channel import Channel
 from belote_agents.outside.fault import BotFault, BotNotFound
 from belote_agents.outside.fork_server import FORK_SERVER
+from belote_env import View
 from belote_env.game.raw import records_of
-from belote_env.game.view import View
 from belote_env.seeding import derive_seed
 
 

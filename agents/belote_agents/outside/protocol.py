@@ -6,9 +6,9 @@ from typing import Any
 
 from belote_agents.outside.channel import MAX_REPLY_BYTES
 from belote_agents.outside.fault import BotFault
+from belote_env import View
 from belote_env.game.notation import ACTION_NAMES, SUITS, names, parse_action
-from belote_env.game.view import View
-from belote_env.storage.jsonl import brief, parse_object
+from belote_env.storage.parsing import brief, parse_object
 from belote_env.storage.versions import Format
 
 PROTOCOL = Format("belote-bot")

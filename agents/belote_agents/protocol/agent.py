@@ -4,14 +4,13 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from belote_env import View, Views, parse_action
 from belote_env.backends.cpu import CPU
 from belote_env.encoding.raw import are_illegal, legal_sets
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
-from belote_env.errors import IllegalActionError
-from belote_env.game.notation import parse_action
+from belote_env.errors import IllegalActionError, WithFields
 from belote_env.game.raw import records_of
-from belote_env.game.view import View, Views
 
 
 @runtime_checkable
@@ -26,12 +25,10 @@ class Agent(Protocol):
         """Choose a legal action for the seat whose view this is."""
 
 
-class ChoiceError(IllegalActionError):
+class ChoiceError(WithFields, IllegalActionError):
     """An agent chose an illegal action. `choice` says so on one line, without the position."""
 
-    def __init__(self, message: str, *, choice: str = "") -> None:
-        super().__init__(message)
-        self.choice = choice
+    choice: str
 
 
 class BatchedAgent:

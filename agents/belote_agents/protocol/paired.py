@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from belote_agents.protocol.agent import Agent, BatchedAgent, act_batch, probabilities, reset
+from belote_env import Views
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import BIDDING, Array
 from belote_env.game.raw import records_of
-from belote_env.game.view import Views
 
 
 def is_bidding(views: Views) -> Array:

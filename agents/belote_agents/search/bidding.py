@@ -3,10 +3,10 @@
 import numpy as np
 
 from belote_agents.baselines.basic import basic_bid
-from belote_agents.baselines.kernels import BASIC, play_out_baseline
+from belote_agents.baselines.kernels import BASIC, play_out_action
 from belote_agents.search.sampler import sample_worlds
 from belote_env.engine.cards import PASS
-from belote_env.engine.classic.deal import apply_action
+from belote_env.engine.classic.deal import try_action
 from belote_env.engine.classic.scoring import margin
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.state import STATE, Array, State, seat_after, side_of
@@ -33,9 +33,7 @@ def _add_margins(worlds: Array, bids: Array, scratch: Array, margins: Array) -> 
         if not _explains_passes(scratch[0], seat):
             continue
         for index in range(len(bids)):
-            scratch[0] = worlds[row]
-            apply_action(scratch[0], bids[index])
-            play_out_baseline(scratch[0], BASIC, 0)
+            try_action(scratch[0], worlds[row], bids[index], play_out_action, (BASIC, 0))
             margins[index] += margin(scratch[0], side_of(seat))
 
 

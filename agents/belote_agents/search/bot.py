@@ -2,7 +2,7 @@
 
 from belote_agents.protocol.traits import Pace
 from belote_agents.search.bidding import simulated_bid
-from belote_env.game.view import View, Views
+from belote_env import View, Views
 from belote_env.seeding import derive_seed
 
 

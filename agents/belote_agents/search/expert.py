@@ -10,8 +10,8 @@ from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
 from belote_agents.search.play_outs import played_margins
+from belote_env import View, Views
 from belote_env.engine.state import Array
-from belote_env.game.view import View, Views
 
 MODEL_FILE = PRETRAINED_FILE.with_name("pretrained-small-v1.safetensors")
 DEFAULT_WORLDS = 8000

@@ -6,11 +6,10 @@ import numpy as np
 
 from belote_agents.protocol.traits import Pace
 from belote_agents.search.solved import solved_margins
+from belote_env import Deal, View
 from belote_env.engine.cards import PASS
 from belote_env.engine.state import STATE, side_of
-from belote_env.game.deal import Deal
 from belote_env.game.raw import records_of
-from belote_env.game.view import View
 
 
 @lru_cache(maxsize=256)  # The bids of one deal weigh the same contracts again and again.

@@ -7,9 +7,9 @@ from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
 from belote_agents.search.sampler import sample_worlds
 from belote_agents.search.solved import solved_margins
+from belote_env import View
 from belote_env.engine.cards import NUM_CARDS, card_points
 from belote_env.game.raw import records_of
-from belote_env.game.view import View
 
 DEFAULT_WORLDS = 64
 

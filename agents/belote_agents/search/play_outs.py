@@ -3,7 +3,7 @@
 import numpy as np
 
 from belote_agents.networks.player_model import PlayerModel, likeliest_action
-from belote_env.engine.classic.deal import apply_action, play_out
+from belote_env.engine.classic.deal import try_action
 from belote_env.engine.classic.scoring import margin
 from belote_env.engine.jit import jit
 from belote_env.engine.state import STATE, Array, side_of
@@ -13,11 +13,8 @@ from belote_env.engine.state import STATE, Array, side_of
 def _play_out(model: PlayerModel, worlds: Array, cards: Array, scratch: Array, margins: Array) -> None:
     for row in range(len(worlds)):
         for index in range(len(cards)):
-            scratch[0] = worlds[row]
-            state = scratch[0]
-            apply_action(state, cards[index])
-            play_out(state, likeliest_action, model)
-            margins[row, index] = margin(state, side_of(worlds[row].to_act))
+            try_action(scratch[0], worlds[row], cards[index], likeliest_action, model)
+            margins[row, index] = margin(scratch[0], side_of(worlds[row].to_act))
 
 
 def played_margins(model: PlayerModel, worlds: Array, cards: Array) -> Array:

@@ -12,11 +12,11 @@ from belote_agents.solver.node import NODE
 from belote_agents.solver.position import first_unsolvable
 from belote_agents.solver.table import TABLE
 from belote_agents.solver.values import ILLEGAL, value_cards
+from belote_env import Deal
 from belote_env.backends.cpu import usable_cores
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.state import STATE, Array
 from belote_env.errors import whole_number
-from belote_env.game.deal import Deal
 from belote_env.game.raw import records_of
 
 _DEALS_PER_JOB = 8  # Few enough to balance the threads and to answer Ctrl-C promptly.

@@ -13,15 +13,7 @@ The last three let one proof refute several cards and, through the table, settle
 import numpy as np
 
 from belote_agents.solver.layout import TRUMPS, beating, down_to, whole_suit
-from belote_agents.solver.node import (
-    best_card_ranks,
-    following,
-    hand_of,
-    legal_replies,
-    legality_ranks,
-    need_of,
-    play,
-)
+from belote_agents.solver.node import best_card_ranks, following, hand_of, legal_replies, legality_ranks, need_of, play
 from belote_agents.solver.ordering import next_card, rate_cards
 from belote_agents.solver.table import UNKNOWN, recall, remember
 from belote_env.engine.cards import contains, count, lowest, without_lowest

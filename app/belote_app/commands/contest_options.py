@@ -3,11 +3,15 @@
 import shutil
 import sys
 from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from belote_app.commands.flags import flag
 
 if TYPE_CHECKING:
     from belote_agents.arena.results.kinds import Result
@@ -23,35 +27,35 @@ class Style(StrEnum):
 _STYLE_OF_SUFFIX = {".json": Style.json, ".csv": Style.csv, ".md": Style.markdown, ".txt": Style.table}
 
 
-def _option(text: str, panel: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel=panel, show_default=False, **settings)
+Format = Annotated[Style, flag("--format", "How to print the result. Default: table.", "Output", case_sensitive=False)]
+_contest, _output, _running = (partial(flag, panel=panel) for panel in ("Contest", "Output", "Running"))
 
 
-Deals = Annotated[int | None, _option("Decks to play, each twice with sides swapped. Default: 1000.", "Contest")]
-Matches = Annotated[int | None, _option("Play this many duplicate matches in place of deals.", "Contest")]
-Seed = Annotated[int | None, _option("Names the decks and seeds the bots. Default: 0.", "Contest")]
-RulesText = Annotated[
-    str | None, _option("standard, ffb, or switches such as 'ffb,target=500'. Default: standard.", "Contest", "--rules")
-]
-Partner = Annotated[str | None, _option("Seat this bot as everyone's partner.", "Contest", metavar="BOT")]
-Bidder = Annotated[str | None, _option("This bot bids for all: compares card play.", "Contest", metavar="BOT")]
-Player = Annotated[str | None, _option("This bot plays all cards: compares bidding.", "Contest", metavar="BOT")]
-SolverLoss = Annotated[bool, _option("Report points lost against the exact solver. Slow.", "Output", "--solver-loss")]
-Format = Annotated[
-    Style, _option("How to print the result. Default: table.", "Output", "--format", case_sensitive=False)
-]
-Json = Annotated[bool, _option("Short for --format json.", "Output", "--json")]
-Out = Annotated[Path | None, _option("Also save the result: .json, .csv, .md or .txt. Allows --resume.", "Output")]
-Record = Annotated[Path | None, _option("Save every game as JSON Lines (.jsonl or .jsonl.gz).", "Output")]
-Quiet = Annotated[bool, _option("Show no progress.", "Output", "--quiet")]
-Workers = Annotated[int, _option("Processes to use. The result is the same for any number.", "Running")]
-Ray = Annotated[str | None, _option("Play on a Ray cluster: HOST:PORT, auto or local.", "Running", metavar="ADDRESS")]
-Resume = Annotated[bool, _option("Continue a killed contest that had the same --out.", "Running", "--resume")]
-Timeout = Annotated[float | None, _option("Seconds that an outside bot has for a move. Default: 10.", "Running")]
-AllowCode = Annotated[
-    bool, _option("Let files name code to run: custom networks, py: and cmd:.", "Running", "--allow-code")
-]
-AllowCheating = Annotated[bool, _option("Allow oracle, which sees every hand.", "Running", "--allow-cheating")]
+@dataclass
+class TermFlags:
+    deals: Annotated[int | None, _contest("--deals", "Decks, each played from both sides. Default: 1000.")] = None
+    matches: Annotated[int | None, _contest("--matches", "Play this many duplicate matches in place of deals.")] = None
+    seed: Annotated[int | None, _contest("--seed", "Names the decks and seeds the bots. Default: 0.")] = None
+    rules: Annotated[str | None, _contest("--rules", "standard (the default), ffb, or as in ffb,target=500.")] = None
+    partner: Annotated[str | None, _contest("--partner", "Seat this bot as everyone's partner.", metavar="BOT")] = None
+    bidder: Annotated[str | None, _contest("--bidder", "It bids for all: compares card play.", metavar="BOT")] = None
+    player: Annotated[str | None, _contest("--player", "It plays all cards: compares bidding.", metavar="BOT")] = None
+
+
+@dataclass
+class RunFlags:
+    style: Format = Style.table
+    as_json: Annotated[bool, _output("--json", "Short for --format json.")] = False
+    out: Annotated[Path | None, _output("--out", "Save the result: .json, .csv, .md or .txt. Allows --resume.")] = None
+    record: Annotated[Path | None, _output("--record", "Save every game as JSON Lines (.jsonl or .jsonl.gz).")] = None
+    solver_loss: Annotated[bool, _output("--solver-loss", "Report points lost against the exact solver. Slow.")] = False
+    quiet: Annotated[bool, _output("--quiet", "Show no progress.")] = False
+    workers: Annotated[int, _running("--workers", "Processes to use. The result is the same for any number.")] = 1
+    ray: Annotated[str | None, _running("--ray", "A Ray cluster: HOST:PORT, auto or local.", metavar="ADDRESS")] = None
+    resume: Annotated[bool, _running("--resume", "Continue a killed contest that had the same --out.")] = False
+    timeout: Annotated[float | None, _running("--timeout", "Seconds for an outside bot's move. Default: 10.")] = None
+    allow_code: Annotated[bool, _running("--allow-code", "Let files name code: networks, py: and cmd:.")] = False
+    allow_cheating: Annotated[bool, _running("--allow-cheating", "Allow oracle, which sees every hand.")] = False
 
 
 def given(**options: Any) -> dict[str, Any]:
@@ -61,9 +65,7 @@ def given(**options: Any) -> dict[str, Any]:
 
 
 def read_rules(text: str) -> Any:
-    from dataclasses import asdict
-
-    from belote_env.game.rules import Rules
+    from belote_env import Rules
 
     items = [item.strip().lower() for item in text.split(",")]
     switches = asdict(Rules.of("standard" if "=" in items[0] else items.pop(0)))
@@ -78,15 +80,16 @@ def render(result: "Result", style: Style) -> str:
     return {Style.json: result.to_json, Style.csv: result.to_csv, Style.markdown: result.to_markdown}[style]()
 
 
-def run_contest(
-    contest: Callable[..., "Result"], style: Style, out: Path | None, record: Path | None, resume: bool, quiet: bool
-) -> None:
+def run_contest(contest: Callable[..., "Result"], flags: RunFlags) -> None:
     """Play a contest, print its result and save it. Until then, finished work is kept beside `out`."""
     from belote_env.storage.files import write_atomically
 
-    checkpoint = _checkpoint_for(out, record, resume)
+    out, checkpoint = flags.out, _checkpoint_for(flags.out, flags.record, flags.resume)
+    passed_on = ("workers", "ray", "timeout", "solver_loss", "record", "allow_code", "allow_cheating")
     try:
-        result = contest(checkpoint=checkpoint, record=record, progress=not quiet)
+        result = contest(
+            checkpoint=checkpoint, progress=not flags.quiet, **given(**{k: vars(flags)[k] for k in passed_on})
+        )
     except KeyboardInterrupt:
         if checkpoint and checkpoint.exists():
             typer.echo("Stopped. To continue, run the same command with --resume.", err=True)
@@ -94,7 +97,7 @@ def run_contest(
     if out and checkpoint:
         write_atomically(out, render(result, _STYLE_OF_SUFFIX[out.suffix.lower()]).encode())
         checkpoint.unlink()
-    typer.echo(render(result, style), nl=False)
+    typer.echo(render(result, Style.json if flags.as_json else flags.style), nl=False)
 
 
 def _checkpoint_for(out: Path | None, record: Path | None, resume: bool) -> Path | None:

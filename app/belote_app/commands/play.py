@@ -13,7 +13,7 @@ from belote_app.commands.contest_options import given
 
 if TYPE_CHECKING:
     from belote_app.terminal.saving import SavedMatch
-    from belote_env.game.match import Match
+    from belote_env import Match
 
 _DEFAULT_BOT = "pretrained"
 
@@ -45,9 +45,8 @@ def play(
     from belote_app.terminal.game import Game
     from belote_app.terminal.saving import PERSON_NAME, SavedMatch, read_unfinished
     from belote_app.terminal.screen import Screen
-    from belote_env.game.match import Match
+    from belote_env import GameRecord, Match
     from belote_env.seeding import derive_seed
-    from belote_env.storage.records import GameRecord
 
     if resume is None:
         match = Match(seed, **given(rules=rules))

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from belote_app.commands import training_options as options
-from belote_app.commands.training_options import GAME, NETWORK, PLAYERS, RUN, flag
+from belote_app.commands.flags import flag
+from belote_app.commands.training_options import GAME, NETWORK, PLAYERS, RUN
 
 if TYPE_CHECKING:
     from belote_training.runs import TrainResult
@@ -18,23 +19,10 @@ _MIX = "self, snapshots or any agent, with an optional weight as in basic@0.5. R
 
 
 def train(
-    out: options.Out = None,
-    config: options.Config = None,
-    assignments: options.Assignments = None,
-    resume: options.Resume = False,
-    learner: options.LearnerName = None,
-    seed: options.Seed = None,
+    common: options.TrainingFlags,
     seeds: Annotated[
         str | None, flag("--seeds", "Train each of these seeds in turn, and report their spread.", RUN, "1,2,3")
     ] = None,
-    allow_code: options.AllowCode = False,
-    as_json: options.AsJson = False,
-    quiet: options.Quiet = False,
-    minutes: options.Minutes = None,
-    steps: options.Steps = None,
-    device: options.Device = None,
-    threads: options.Threads = None,
-    rules: options.RulesName = None,
     episode: Annotated[
         str | None, flag("--episode", "deal (the default), or match to learn to win matches.", GAME, "KIND")
     ] = None,
@@ -47,7 +35,6 @@ def train(
     teacher: Annotated[
         str | None, flag("--teacher", "Who the warm start learns from. Default: heuristic.", PLAYERS, "AGENT")
     ] = None,
-    start_from: options.StartFrom = None,
     network: Annotated[
         str | None, flag("--network", "mlp, residual, or your own as file.py:Class or module:Class.", NETWORK, "KIND")
     ] = None,
@@ -57,38 +44,29 @@ def train(
     from belote_env.errors import import_extra
 
     runs = import_extra("belote_training.runs", "train", "Training")
-    if seed is not None and seeds is not None:
+    if common.seed is not None and seeds is not None:
         raise ValueError("Give --seed or --seeds, not both.")
     flags = {
-        "learner": learner,
-        "seed": seed,
-        "minutes": minutes,
-        "steps": steps,
-        "device": device,
-        "threads": threads,
-        "rules": rules,
         "episode": episode,
         "learn": learn,
         "fixed": fixed,
         "opponents": options.weighted(opponents),
         "partners": options.weighted(partners),
         "warm_start.teacher": teacher,
-        "start_from": start_from,
         "network.kind": network,
         "network.hidden": options.numbers("--hidden", hidden),
     }
-    settings, path = options.gather_settings(config, flags, assignments), options.run_path(out, "train", resume=resume)
-    if fixed is not None and settings.get("learn", "both") == "both" and not resume:
+    settings, path = common.settings(flags), options.run_path(common.out, "train", resume=common.resume)
+    if fixed is not None and settings.get("learn", "both") == "both" and not common.resume:
         raise ValueError("--fixed names who does the part that is not learned. Add --learn bidding or --learn play.")
     if teacher is not None and "start_from" in settings:
         raise ValueError("A run that starts from a policy has no teacher. Give --teacher or --start-from, not both.")
-    switches = {"resume": resume, "allow_code": allow_code, "quiet": quiet}
     with options.stopping_cleanly(path):
         if (several := options.numbers("--seeds", seeds)) is not None:
-            _train_seeds(path, several, settings, switches, as_json=as_json)
+            _train_seeds(path, several, settings, common)
         else:
-            result = runs.train(path, settings, **switches)
-            report(json.dumps(result, default=_plain) if as_json else describe(result))
+            result = runs.train(path, settings, **common.switches)
+            report(json.dumps(result, default=_plain) if common.as_json else describe(result))
 
 
 def report(text: str) -> None:
@@ -112,19 +90,17 @@ def interval(bounds: tuple[float, float]) -> str:
     return f"{bounds[0]:+.1f} to {bounds[1]:+.1f}"
 
 
-def _train_seeds(
-    out: Path, seeds: list[int], settings: dict[str, Any], switches: dict[str, bool], *, as_json: bool
-) -> None:
+def _train_seeds(out: Path, seeds: list[int], settings: dict[str, Any], common: options.TrainingFlags) -> None:
     from belote_training.seed_runs import spread, train_seeds
 
     results: dict[int, TrainResult] = {}
-    for seed, result in train_seeds(out, seeds, settings, **switches):
+    for seed, result in train_seeds(out, seeds, settings, **common.switches):
         results[seed] = result
-        if not as_json:
+        if not common.as_json:
             report(f"Seed {seed}: {describe(result)}")
     opponents = results[seeds[0]].margins
     spreads = {name: spread([each.margins[name].margin for each in results.values()]) for name in opponents}
-    if as_json:
+    if common.as_json:
         report(json.dumps({"seeds": results, "spread": spreads}, default=_plain))
         return
     report(f"Across {len(seeds)} seeds:")

@@ -4,48 +4,51 @@ import itertools
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from belote_app.commands.contest_options import read_rules
+from belote_app.commands.flags import flag
 
 RUN, BUDGET, GAME, PLAYERS, NETWORK = "Run", "Budget", "Game", "Players", "Network"
 INTERRUPTED = 130
 
 
-def flag(name: str, text: str, panel: str, metavar: str | None = None) -> Any:
-    return typer.Option(name, help=text, rich_help_panel=panel, metavar=metavar, show_default=False)
+@dataclass
+class TrainingFlags:
+    out: Annotated[Path | None, flag("--out", "The run folder. Default: a new one under runs/.", RUN, "FOLDER")] = None
+    config: Annotated[Path | None, flag("--config", "A TOML file of settings. Flags win over it.", RUN, "FILE")] = None
+    assignments: Annotated[list[str] | None, flag("--set", "Any setting. Repeatable.", RUN, "KEY=VALUE")] = None
+    resume: Annotated[bool, flag("--resume", "Finish the remaining budget of the run in --out.", RUN)] = False
+    learner: Annotated[str | None, flag("--learner", "native (the default) or sb3.", RUN, "NAME")] = None
+    seed: Annotated[int | None, flag("--seed", "Seeds the weights, deals and bots. Default: 0.", RUN, "N")] = None
+    allow_code: Annotated[bool, flag("--allow-code", "Allow a custom network, and py: or cmd: agents.", RUN)] = False
+    as_json: Annotated[bool, flag("--json", "Print the result as JSON.", RUN)] = False
+    quiet: Annotated[bool, flag("--quiet", "Show warnings and the result only.", RUN)] = False
+    minutes: Annotated[float | None, flag("--minutes", "The whole training time. Default: 5.", BUDGET, "X")] = None
+    steps: Annotated[int | None, flag("--steps", "A budget in decisions, which repeats exactly.", BUDGET, "N")] = None
+    device: Annotated[str | None, flag("--device", "cpu (the default), cuda or cuda:N.", BUDGET, "NAME")] = None
+    threads: Annotated[int | None, flag("--threads", "CPU threads. By default, one for each core.", BUDGET, "N")] = None
+    rules: Annotated[str | None, flag("--rules", "standard (default), ffb, or ffb,target=500.", GAME, "RULES")] = None
+    start_from: Annotated[
+        str | None, flag("--start-from", "A policy file, a run folder or pretrained, to go on from.", NETWORK, "POLICY")
+    ] = None
 
+    @property
+    def switches(self) -> dict[str, bool]:
+        return {"resume": self.resume, "allow_code": self.allow_code, "quiet": self.quiet}
 
-Out = Annotated[Path | None, flag("--out", "The run folder. By default, a new one under runs/.", RUN, "FOLDER")]
-Config = Annotated[Path | None, flag("--config", "A TOML file of settings. Flags win over it.", RUN, "FILE")]
-Assignments = Annotated[
-    list[str] | None, flag("--set", "Any setting, such as ppo.learning_rate=3e-4. Repeatable.", RUN, "KEY=VALUE")
-]
-Resume = Annotated[bool, flag("--resume", "Finish the remaining budget of the run in --out.", RUN)]
-LearnerName = Annotated[str | None, flag("--learner", "native (the default) or sb3.", RUN, "NAME")]
-Seed = Annotated[int | None, flag("--seed", "Seeds the weights, the deals and the bots. Default: 0.", RUN, "N")]
-AllowCode = Annotated[bool, flag("--allow-code", "Allow a custom network, and py: or cmd: agents.", RUN)]
-AsJson = Annotated[bool, flag("--json", "Print the result as JSON.", RUN)]
-Quiet = Annotated[bool, flag("--quiet", "Show warnings and the result only.", RUN)]
-Minutes = Annotated[float | None, flag("--minutes", "Training time, warm start included. Default: 5.", BUDGET, "X")]
-Steps = Annotated[int | None, flag("--steps", "A budget in decisions, which repeats exactly.", BUDGET, "N")]
-Device = Annotated[str | None, flag("--device", "cpu (the default), cuda or cuda:N.", BUDGET, "NAME")]
-Threads = Annotated[int | None, flag("--threads", "CPU threads. By default, one for each core.", BUDGET, "N")]
-RulesName = Annotated[
-    str | None, flag("--rules", "standard (the default), ffb, or switches as in ffb,target=500.", GAME, "RULES")
-]
-StartFrom = Annotated[
-    str | None, flag("--start-from", "A policy file, a run folder or pretrained, to train further.", NETWORK, "POLICY")
-]
+    def settings(self, more: Mapping[str, Any]) -> dict[str, Any]:
+        names = ("learner", "seed", "minutes", "steps", "device", "threads", "rules", "start_from")
+        return gather_settings(self.config, {name: vars(self)[name] for name in names} | {**more}, self.assignments)
 
 
 def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: list[str] | None) -> dict[str, Any]:
     """The file's settings, overridden by the flags (named by dotted key) and by --set."""
-    from belote_env.game.rules import Rules
+    from belote_env import Rules
     from belote_training.run.config import merge, read_settings
 
     from_file = {} if config is None else read_settings(config)

@@ -10,13 +10,12 @@ from markupsafe import Markup
 from belote_agents.protocol.agent import Agent
 from belote_app.pages.page import render
 from belote_app.pages.review import review
+from belote_env import read_records
 from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.game.deal import Deal
+from belote_env.game.deal import Deal, positions
 from belote_env.rendering import cards
-from belote_env.rendering.pictures import positions
 from belote_env.rendering.vector import svg_elements
 from belote_env.rendering.wording import RESULT_WORDS, action_label, in_hand_order, last_bid
-from belote_env.storage.records import read_records
 
 
 @dataclass(frozen=True)

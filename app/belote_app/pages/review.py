@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from belote_agents.protocol.agent import Agent, probabilities, reset
 from belote_agents.solver import solve
-from belote_env.game.deal import Deal
-from belote_env.game.view import Views
-from belote_env.rendering.pictures import positions
+from belote_env import Views
+from belote_env.game.deal import Deal, positions
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from belote_agents.arena.results.kinds import HeadToHeadResult, Ranking, SuiteRe
 from belote_agents.arena.results.stored import load_result
 from belote_app.pages.charts import Axis
 from belote_app.pages.page import render
-from belote_env.game.rules import Rules
+from belote_env import Rules
 
 
 @dataclass(frozen=True)

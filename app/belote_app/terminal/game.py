@@ -10,10 +10,9 @@ from belote_agents.driver.player import Player
 from belote_agents.protocol.agent import Agent, probabilities, reset
 from belote_app.terminal.moves import read_move
 from belote_app.terminal.screen import HELP, PERSON, Screen
+from belote_env import Match, View, Views
 from belote_env.errors import NotationError, RuleError
-from belote_env.game.match import Match
 from belote_env.game.raw import match_slots, records_of
-from belote_env.game.view import View, Views
 
 _QUIT_WORDS = ("quit", "exit", "stop")
 _HINTS_SHOWN, _LEAST_HINT = 3, 0.01

@@ -3,10 +3,8 @@
 import re
 from contextlib import suppress
 
+from belote_env import NotationError, View, parse_action
 from belote_env.engine.cards import PASS, TAKE
-from belote_env.errors import NotationError
-from belote_env.game.notation import parse_action
-from belote_env.game.view import View
 from belote_env.rendering.wording import action_label
 
 _PASSES = ("p", "n", "no", "non")

@@ -5,7 +5,7 @@ import itertools
 from pathlib import Path
 
 from belote_app.terminal.screen import PERSON
-from belote_env.game.match import Match
+from belote_env import Match
 from belote_env.storage.files import write_atomically
 from belote_env.storage.records import GameRecord, is_compressed, read_records, write_records
 

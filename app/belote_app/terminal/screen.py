@@ -7,11 +7,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from belote_env import Deal, Match, View
 from belote_env.engine.cards import PASS, TAKE
-from belote_env.game.deal import Deal
-from belote_env.game.match import Match
 from belote_env.game.notation import SUIT_WORDS
-from belote_env.game.view import View
 from belote_env.rendering.wording import RESULT_WORDS, action_label, in_hand_order
 
 PERSON = 0

@@ -8,7 +8,7 @@ from belote_env.engine.classic.bidding import bid, legal_bids
 from belote_env.engine.classic.scoring import score_deal
 from belote_env.engine.jit import inline, jit, template
 from belote_env.engine.play import legal_cards, play_card
-from belote_env.engine.state import BIDDING, OVER, PLAYING, State
+from belote_env.engine.state import BIDDING, OVER, PLAYING, State, copy_state
 
 
 @inline
@@ -44,3 +44,11 @@ def play_out(state: State, choose: Callable[[State, Any], int], players: Any) ->
     """Finish a deal with the actions that `choose(state, players)` gives."""
     while state.phase != OVER:
         apply_action(state, choose(state, players))
+
+
+@template
+def try_action(trial: State, state: State, action: int, choose: Callable[[State, Any], int], players: Any) -> None:
+    """Make `trial` the finished deal that follows from an action in `state`."""
+    copy_state(trial, state)
+    apply_action(trial, action)
+    play_out(trial, choose, players)

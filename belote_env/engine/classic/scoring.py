@@ -2,17 +2,7 @@
 
 from belote_env.engine.cards import belote_cards
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.state import (
-    FAILED,
-    LITIGE,
-    MADE,
-    NOBODY,
-    OVER,
-    TIE_LITIGE,
-    TIE_TAKERS,
-    State,
-    side_of,
-)
+from belote_env.engine.state import FAILED, LITIGE, MADE, NOBODY, OVER, TIE_LITIGE, TIE_TAKERS, State, side_of
 
 DEAL_POINTS = 162
 CAPOT_POINTS = 252

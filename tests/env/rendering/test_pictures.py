@@ -7,10 +7,10 @@ from PIL import Image
 
 import belote_env
 from belote_env import Deal, Match, seeded_deck
+from belote_env.game.deal import positions
 from belote_env.game.notation import names, parse_action
 from belote_env.rendering import picture, save_gif, svg
 from belote_env.rendering.cards import BACK, HEIGHT, WIDTH, card_shapes
-from belote_env.rendering.pictures import positions
 from belote_env.rendering.raster import rasterise
 from belote_env.rendering.wording import in_hand_order
 

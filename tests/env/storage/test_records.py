@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import belote_env
 from belote_env import Deal, Encoding, GameRecord, Match, RecordError, read_records, record_arrays, write_records
 from belote_env.storage.imitation import export_arrays
-from belote_env.storage.jsonl import MAX_LINE_BYTES
+from belote_env.storage.parsing import MAX_LINE_BYTES
 
 SAMPLE = Path(__file__).parents[2] / "data" / "formats" / "games-v1.jsonl"
 JSON_VALUES = st.recursive(

@@ -4,11 +4,11 @@ from belote_agents.baselines.kernels import play_out_action
 from belote_agents.driver.kernels import FIRST_COMPILED, compiled_holder
 from belote_env.engine.batch import real_action
 from belote_env.engine.cards import NUM_ACTIONS, contains
-from belote_env.engine.classic.deal import apply_action, play_out
+from belote_env.engine.classic.deal import try_action
 from belote_env.engine.classic.scoring import DEAL_POINTS, margin, outcome
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import draw
-from belote_env.engine.state import THROWN_IN, Array, State, copy_state, side_of
+from belote_env.engine.state import THROWN_IN, Array, State, side_of
 
 _WIDEST_BLUR = 26  # In card points. It narrows by one with each card played, so endgames are scored exactly.
 
@@ -55,7 +55,6 @@ def roll_out_actions(
         for action in range(NUM_ACTIONS):
             values[game, action] = 0
             if contains(legal[game], action):
-                copy_state(trial, state)
-                apply_action(trial, real_action(states, game, layout, action))
-                play_out(trial, _seated_or_teacher, (holders[game], teacher, draw(key, game)))
+                table = holders[game], teacher, draw(key, game)
+                try_action(trial, state, real_action(states, game, layout, action), _seated_or_teacher, table)
                 values[game, action] = _blurred_margin(trial, side_of(state.to_act), blur)

@@ -1,15 +1,12 @@
 """A run's whole state in one safetensors file, replaced atomically."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import safetensors
-import safetensors.torch
 import torch
 
-from belote_agents.networks.policy_file import checksum
-from belote_env.storage.files import write_atomically
+from belote_env.storage.tensors import checksum, read_tensors, write_tensors
 from belote_env.storage.versions import Format, VersionError
 from belote_training.models.tensors import Tensors
 from belote_training.run.folder import Row
@@ -28,26 +25,20 @@ class Counters:
 
 
 def save_checkpoint(path: Path, counters: Counters, tensors: Tensors) -> None:
-    on_host = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
-    header = RUN_CHECKPOINT.header | {"checksum": _checksum(on_host), "tally": asdict(counters)}
-    write_atomically(path, safetensors.torch.save(on_host, {"belote": json.dumps(header)}))
+    on_host = {name: tensor.numpy(force=True) for name, tensor in tensors.items()}
+    header = RUN_CHECKPOINT.header | {"checksum": checksum(on_host), "tally": asdict(counters)}
+    write_tensors(path, header, on_host)
 
 
 def load_checkpoint(path: Path) -> tuple[Counters, Tensors]:
     try:
-        # The PyTorch reader opens the file twice, and a running trainer may replace it in between.
-        with safetensors.safe_open(path, "numpy") as stored:
-            header = RUN_CHECKPOINT.read(json.loads(stored.metadata()["belote"]))
-            tensors = {name: torch.tensor(stored.get_tensor(name)) for name in stored.keys()}  # noqa: SIM118
-        if header["checksum"] == _checksum(tensors):
-            return Counters(**header["tally"]), tensors
+        header, arrays = read_tensors(path)
+        header = RUN_CHECKPOINT.read(header)
+        if header["checksum"] == checksum(arrays):
+            return Counters(**header["tally"]), {name: torch.tensor(array) for name, array in arrays.items()}
         cause = "its checksum differs"
     except VersionError as error:
         raise ValueError(f"Cannot read the checkpoint {path}: {error}.") from error
     except (safetensors.SafetensorError, ValueError, KeyError, TypeError, AttributeError) as error:
         cause = str(error)
     raise ValueError(f"The checkpoint {path} is damaged ({cause}). Start a new run from its policy with --start-from.")
-
-
-def _checksum(tensors: Tensors) -> str:
-    return checksum({name: tensor.numpy() for name, tensor in tensors.items()})

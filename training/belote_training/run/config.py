@@ -1,7 +1,6 @@
 """Training settings: their meaning, their limits, and reading them from TOML."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -11,10 +10,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from belote_agents.networks.policy_file import Architecture
 from belote_agents.registry.specs import split_spec
-from belote_env.encoding.layouts import Encoding
+from belote_env import Encoding, Rules
 from belote_env.errors import unknown
-from belote_env.game.rules import Rules
 from belote_env.seeding import MAX_SEED
+from belote_env.storage.parsing import read_toml
 from belote_env.storage.versions import Format
 
 SETTINGS = Format("belote-settings")
@@ -163,10 +162,8 @@ SECTIONS = {
 
 def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
     try:
-        return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise ValueError(f"Cannot read the settings in {path}: save the file as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
+        return read_toml(Path(path))
+    except ValueError as error:
         raise ValueError(f"Cannot read the settings in {path}: {error}.") from error
 
 

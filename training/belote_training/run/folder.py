@@ -5,13 +5,11 @@ import io
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from belote_env.storage.files import write_atomically
+from belote_env.storage.files import held_lock, write_atomically
 from belote_env.storage.versions import Format
 from belote_training.run.config import TrainConfig, merge, read_settings, validate
 
@@ -39,19 +37,10 @@ class RunFolder:
             advice = "Add --resume to continue that run, or choose" if self.config_file.exists() else "Choose"
             raise ValueError(f"{self.path} already exists and is not an empty folder. {advice} another --out.")
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Hold the folder. The operating system lets go if the process is killed."""
+    def locked(self) -> AbstractContextManager[None]:
         self.path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self._lock_file)
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            raise ValueError(f"Another process is training in {self.path}. Stop it, or choose another --out.") from None
-        try:
-            yield
-        finally:
-            lock.release()
+        busy = f"Another process is training in {self.path}. Stop it, or choose another --out."
+        return held_lock(self._lock_file, busy)
 
     def write_config(self, config: TrainConfig) -> None:
         write_atomically(self.config_file, config.to_toml().encode())

@@ -22,7 +22,7 @@ from belote_agents.protocol.traits import Pace, traits_of
 from belote_agents.registry.built_ins import built_in_name
 from belote_agents.registry.making import load_policy, make
 from belote_agents.registry.specs import policy_path, split_spec
-from belote_env.game.deal import Deal
+from belote_env import Deal
 from belote_env.game.raw import records_of
 from belote_env.seeding import derive_seed
 

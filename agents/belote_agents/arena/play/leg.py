@@ -16,13 +16,10 @@ from belote_agents.outside.fault import BotFault
 from belote_agents.outside.programs import ChildAgent
 from belote_agents.protocol.agent import ChoiceError, reset
 from belote_agents.protocol.paired import parts_of
+from belote_env import Deal, GameRecord, IllegalActionError, Match, NotationError
 from belote_env.engine.episode import RUNNING, TERMINATED
 from belote_env.engine.state import PLAYING, Array, take_states
-from belote_env.errors import IllegalActionError, NotationError
-from belote_env.game.deal import Deal
-from belote_env.game.match import Match
 from belote_env.game.raw import deal_from
-from belote_env.storage.records import GameRecord
 
 MAX_STALLS = 3
 """After this many timeouts or failed starts in one leg, a side retires."""

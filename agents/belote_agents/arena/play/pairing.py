@@ -6,9 +6,9 @@ from belote_agents.arena.play.entrants import Entrant
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.paired import Paired
 from belote_agents.protocol.traits import Pace
+from belote_env import Rules
 from belote_env.envs.episodes import EpisodeOptions
 from belote_env.envs.illegal import worst_loss
-from belote_env.game.rules import Rules
 from belote_env.seeding import derive_seed
 
 FIRST, SECOND, PARTNER = range(3)

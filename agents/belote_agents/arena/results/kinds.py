@@ -5,10 +5,18 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
-from belote_agents.arena.results.cells import bot_cells, estimate_cells, score_cell, span
 from belote_agents.arena.results.figures import BotReport, Rating, Score
-from belote_agents.arena.results.tables import Grid, as_csv, as_markdown, as_text
-from belote_env.game.rules import Rules
+from belote_agents.arena.results.tables import (
+    Grid,
+    as_csv,
+    as_markdown,
+    as_text,
+    bot_cells,
+    estimate_cells,
+    score_cell,
+    span,
+)
+from belote_env import Rules
 from belote_env.storage.versions import Format
 
 RESULT = Format("belote-result")

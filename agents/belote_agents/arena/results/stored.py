@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from belote_agents.arena.results.kinds import RESULT, HeadToHeadResult, SuiteResult, TournamentResult
-from belote_env.game.rules import Rules
-from belote_env.storage.jsonl import brief, first_problem, read_document
+from belote_env import Rules
+from belote_env.storage.parsing import brief, first_problem, read_document
 
 
 def load_result(path: str | os.PathLike[str]) -> HeadToHeadResult | TournamentResult | SuiteResult:

@@ -12,8 +12,8 @@ from typing import Any, BinaryIO
 import belote_env
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.play.tally import Tally
-from belote_env.storage.files import write_atomically
-from belote_env.storage.jsonl import read_document
+from belote_env.storage.files import held_lock, write_atomically
+from belote_env.storage.parsing import read_document
 from belote_env.storage.records import is_compressed
 from belote_env.storage.versions import Format
 
@@ -37,7 +37,11 @@ class Ledger:
                 raise ValueError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
         with ExitStack() as stack:
             if self._checkpoint:
-                stack.enter_context(_locked(self._checkpoint))
+                lock = self._checkpoint.with_name(f".{self._checkpoint.name}.lock")
+                busy = f"Another contest is running on {self._checkpoint}. Wait for it, or choose another name."
+                stack.enter_context(held_lock(lock, busy))
+                if os.name == "posix":
+                    stack.callback(lock.unlink, missing_ok=True)
             if self._checkpoint and self._checkpoint.exists():
                 self._resume(self._checkpoint)
             elif self._record and self._record.exists():
@@ -85,23 +89,6 @@ class Ledger:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             reason = str(error).rstrip(".") if isinstance(error, ValueError) else "it is damaged"
             raise ValueError(f"Cannot resume from {checkpoint}: {reason}. Delete it to start again.") from error
-
-
-@contextmanager
-def _locked(checkpoint: Path) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    lock = checkpoint.with_name(f".{checkpoint.name}.lock")
-    try:
-        held = FileLock(lock).acquire(blocking=False)
-    except Timeout:
-        raise ValueError(f"Another contest is running on {checkpoint}. Wait for it, or choose another name.") from None
-    with held:
-        try:
-            yield
-        finally:
-            if os.name == "posix":
-                lock.unlink(missing_ok=True)
 
 
 def _identity(pairings: Sequence[Pairing], record: Path | None) -> dict[str, Any]:

@@ -6,15 +6,9 @@ from belote_agents.baselines.heuristic.following import (
     spent_trump_merit,
     trick_merit,
 )
-from belote_agents.baselines.heuristic.inference import (
-    read_table,
-)
+from belote_agents.baselines.heuristic.inference import read_table
 from belote_agents.baselines.heuristic.leading import plain_lead_merit, tens_under_live_aces, trump_lead_merit
-from belote_env.engine.cards import (
-    contains,
-    lowest,
-    without_lowest,
-)
+from belote_env.engine.cards import contains, lowest, without_lowest
 from belote_env.engine.jit import jit
 from belote_env.engine.play import legal_cards
 from belote_env.engine.state import State, trick_size

@@ -9,9 +9,8 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from belote_agents.protocol.agent import BatchedAgent
-from belote_env.encoding.layouts import Encoding
+from belote_env import Encoding, Views
 from belote_env.engine.state import Array
-from belote_env.game.view import Views
 from belote_training.models import losses
 from belote_training.models.hardware import Hardware
 from belote_training.models.muon import Muon

@@ -1,9 +1,10 @@
-"""Reading JSON from files and programs that may be damaged or hostile, within stated limits."""
+"""Reading JSON and TOML from files and programs that may be damaged or hostile, within stated limits."""
 
 import gzip
 import io
 import json
 import re
+import tomllib
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,14 +35,18 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
             raise ValueError(f"{path}, line {number + 1}: the compressed data is cut short or damaged.") from error
 
 
-def parse_object(data: bytes, *, max_bytes: int = MAX_LINE_BYTES) -> dict[str, Any]:
-    """One JSON object, with its own keys in lower case."""
+def _decoded(data: bytes, max_bytes: int) -> str:
     if len(data) > max_bytes:
         raise ValueError(f"it is longer than the limit of {max_bytes:,} bytes")
     try:
-        text = data.decode("utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8 text; save it as UTF-8") from None
+
+
+def parse_object(data: bytes, *, max_bytes: int = MAX_LINE_BYTES) -> dict[str, Any]:
+    """One JSON object, with its own keys in lower case."""
+    text = _decoded(data, max_bytes)
     _check_depth(text)
     try:
         found = json.loads(text, object_pairs_hook=_without_repeats, parse_float=_number)
@@ -105,3 +110,15 @@ def first_problem(error: Any) -> str:
     """The first complaint in a Pydantic error, on one line."""
     problem = error.errors()[0]
     return f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].lower()}"
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        content = file.read(MAX_LINE_BYTES + 1)
+    text = _decoded(content, MAX_LINE_BYTES)
+    try:
+        if re.search(r"^(?:[^.=#\n]*+\.){100}", text, re.MULTILINE):  # The parser takes quadratic time on such a key.
+            raise RecursionError
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("it nests too deeply") from None

@@ -1,0 +1,28 @@
+"""Flags that several commands share, declared once as the fields of a dataclass."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from functools import wraps
+from typing import Any
+
+import typer
+
+
+def flag(name: str, text: str, panel: str, metavar: str | None = None, **settings: Any) -> Any:
+    return typer.Option(name, help=text, rich_help_panel=panel, metavar=metavar, show_default=False, **settings)
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """The command, with each dataclass parameter spread into its fields for Typer."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        command(**{name: groups[name](**{key: given.pop(key) for key in fields[name]}) for name in groups}, **given)
+
+    spread = [p.replace(kind=p.KEYWORD_ONLY) for name in own for p in fields.get(name, {name: own[name]}).values()]
+    vars(run)["__signature__"] = inspect.Signature(spread)
+    return run
