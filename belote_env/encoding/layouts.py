@@ -10,7 +10,7 @@ import numpy as np
 
 from belote_env.errors import choice_index
 
-ENCODINGS = ("compact", "history")
+ENCODINGS = ("compact", "history", "per_suit")
 SUIT_ORDERS = ("absolute", "trump_first", "sorted")
 
 Shapes = dict[str, tuple[int, ...]]
@@ -36,6 +36,22 @@ _COMPACT: Shapes = {
     "stake": (8,),
 }
 _HISTORY: Shapes = {"opening": (32,), "plays": (32, 32)}
+_SUIT_FACTS: Shapes = {
+    "led": (32,),
+    "won": (32,),
+    "fed": (32,),
+    "off_suit": (32,),
+    "last_trick": (32,),
+    "beating": (32,),
+    "hand_places": (4, 8),
+    "unseen_places": (4, 8),
+    "ten_places": (4, 8),
+    "possible_places": (3, 4, 8),
+    "lengths": (2, 4, 8),
+    "suit_players": (4, 2, 4),
+    "suit_flags": (4, 8),
+}
+_ADDED = {"compact": {}, "history": _HISTORY, "per_suit": _SUIT_FACTS}
 _SCORES: Shapes = {"progress": (2, 32), "totals": (2, 16), "held": (16,), "target": (16,)}
 _HIDDEN: Shapes = {"hands": (4, 32), "openings": (3, 32)}
 
@@ -49,7 +65,8 @@ class Encoding:
     """The layout of an observation. Every entry is 0 or 1.
 
     Attributes:
-        name: `"compact"`, or `"history"` to add every play in order.
+        name: `"compact"`; `"history"`, which adds every play in order; or `"per_suit"`, which adds facts about each
+            suit.
         suit_order: `"absolute"`; `"trump_first"`, which rotates the trump (or turned) suit to the front; or
             `"sorted"`, which also puts the seat's other suits in order of length.
         scores: Add the match totals.
@@ -68,7 +85,7 @@ class Encoding:
     @property
     def parts(self) -> Shapes:
         """The name and shape of each part, in order."""
-        return _COMPACT | (_HISTORY if self.name == "history" else {}) | (_SCORES if self.scores else {})
+        return _COMPACT | _ADDED[self.name] | (_SCORES if self.scores else {})
 
     @cached_property
     def size(self) -> int:

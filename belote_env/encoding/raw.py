@@ -14,15 +14,17 @@ from belote_env.backends.protocol import Backend
 from belote_env.encoding.layouts import SUIT_ORDERS, Encoding
 from belote_env.engine.batch import decode_actions, encode_actions, find_legal, observe_games, write_masks
 from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.engine.classic.observation import WITH_HIDDEN, WITH_HISTORY, WITH_SCORES
+from belote_env.engine.classic.observation import WITH_HIDDEN, WITH_HISTORY, WITH_SCORES, WITH_SUIT_FACTS
 from belote_env.engine.state import Array
 from belote_env.errors import IllegalActionError
+
+_ADDITIONS = {"compact": 0, "history": WITH_HISTORY, "per_suit": WITH_SUIT_FACTS}
 
 
 @cache
 def layout_of(encoding: Encoding, *, hidden: bool = False) -> int:
     """The encoding as kernels take it. `hidden` gives a critic's state."""
-    flags = WITH_HISTORY * (encoding.name == "history") | WITH_SCORES * encoding.scores | WITH_HIDDEN * hidden
+    flags = _ADDITIONS[encoding.name] | WITH_SCORES * encoding.scores | WITH_HIDDEN * hidden
     return SUIT_ORDERS.index(encoding.suit_order) | flags
 
 

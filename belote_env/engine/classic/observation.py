@@ -16,6 +16,7 @@ from belote_env.engine.state import (
     trick_size,
     unseen_cards,
 )
+from belote_env.engine.suit_facts import SUIT_FACT_WORDS, pack_suit_facts
 from belote_env.engine.suit_order import UNCHANGED, reorder_actions, reorder_cards, reorder_suits, suit_order
 
 # A layout is a kind of suit order plus these flags.
@@ -23,6 +24,7 @@ ORDER_BITS = 3
 WITH_HISTORY = 4
 WITH_SCORES = 8
 WITH_HIDDEN = 16
+WITH_SUIT_FACTS = 32
 
 COMPACT_WORDS = 16
 _CARD_WORDS = 13  # The first of those, which are sets of cards.
@@ -93,6 +95,13 @@ def _pack_history(state: State, seat: int, order: int, words: Array) -> None:
 
 
 @jit
+def _pack_suit_facts(state: State, seat: int, order: int, words: Array) -> None:
+    pack_suit_facts(state, seat, legal_actions(state) & ALL_CARDS if seat == state.to_act else 0, words)
+    for word in range(SUIT_FACT_WORDS):
+        words[word] = reorder_cards(words[word], order)
+
+
+@jit
 def _pack_scores(state: State, seat: int, words: Array) -> None:
     ours, theirs = state.totals[side_of(seat)], state.totals[1 - side_of(seat)]
     words[0] = _ones(min(32, 32 * ours // state.target))
@@ -123,6 +132,9 @@ def pack_observation(state: State, seat: int, layout: int, words: Array) -> int:
     if layout & WITH_HISTORY:
         _pack_history(state, seat, order, words[filled:])
         filled += HISTORY_WORDS
+    if layout & WITH_SUIT_FACTS:
+        _pack_suit_facts(state, seat, order, words[filled:])
+        filled += SUIT_FACT_WORDS
     if layout & WITH_SCORES:
         _pack_scores(state, seat, words[filled:])
         filled += SCORE_WORDS
