@@ -6,8 +6,8 @@ import belote_agents
 from belote_app.cli import app
 from belote_env import Deal
 from belote_env.storage.records import GameRecord, write_records
-from belote_training.run.config import build_config
 from belote_training.run.folder import RunFolder
+from belote_training.run.settings import build_config
 
 MARKUP_NAME = "</script><img src=x onerror=\"document.title='broken'\">&amp;{{7*7}}"
 MARKUP_FOLDER = "<img src=x onerror=alert(1)>"

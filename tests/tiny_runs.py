@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import pytest
 
 from belote_training import train
-from belote_training.run.config import merge
 from belote_training.run.session import Session, TrainingInterrupted
+from belote_training.run.settings import merge
 
 LEARNERS = ("native", "sb3")
 TINY = {

@@ -1,4 +1,4 @@
-"""How agents learn: two learners over shared networks, opponents, evaluation and run folders."""
+"""How agents learn: three learners over shared networks, opponents, evaluation and run folders."""
 
 from typing import TYPE_CHECKING
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.specs import policy_file_of
-from belote_training.run.config import SELF, SNAPSHOTS, merge, read_settings
+from belote_training.run.config import SELF, SNAPSHOTS
+from belote_training.run.settings import merge, read_settings
 from belote_training.runs import TrainResult, train
 
 
@@ -23,7 +24,7 @@ def exploit(
 
     The result holds one margin, measured on unseen deals. It is a lower bound on the agent's exploitability: a longer
     run may win more. Against a policy, the response starts as a copy of it, unless the settings choose `start_from`,
-    a `network` or a `warm_start.teacher`.
+    a `network` or a teacher.
     """
     spec = os.fspath(agent)
     if spec in (SELF, SNAPSHOTS):
@@ -41,6 +42,6 @@ def exploit(
 
 
 def _chooses_its_start(settings: Mapping[str, Any]) -> bool:
-    warm_start = settings.get("warm_start")
-    has_teacher = isinstance(warm_start, Mapping) and "teacher" in warm_start
+    sections = (settings.get(name) for name in ("warm_start", "iteration"))
+    has_teacher = any(isinstance(section, Mapping) and "teacher" in section for section in sections)
     return has_teacher or "start_from" in settings or "network" in settings

@@ -18,15 +18,17 @@ from belote_env.seeding import derive_seed
 from belote_training.models.networks import load_weights
 from belote_training.models.ranks import Ranks, join_ranks
 from belote_training.run.checkpoint import load_checkpoint
-from belote_training.run.config import TrainConfig, read_settings
+from belote_training.run.config import TrainConfig
 from belote_training.run.evaluation import Margin, final_margins
 from belote_training.run.folder import RunFolder
 from belote_training.run.learner import Learner
 from belote_training.run.pool import SnapshotPool
 from belote_training.run.preflight import cautions, check_agents, new_config, starting_policy
 from belote_training.run.session import Session
+from belote_training.run.settings import read_settings
 
 _LEARNERS = {
+    "iteration": ("belote_training.learners.iteration.learner", "IterationLearner"),
     "native": ("belote_training.learners.native.learner", "NativeLearner"),
     "sb3": ("belote_training.learners.sb3.learner", "Sb3Learner"),
 }
@@ -89,7 +91,7 @@ def train(
             session.restore(*checkpoint)
         del checkpoint
         if ranks.is_first and not resume:
-            for caution in cautions(config, folder.path):
+            for caution in cautions(config, given, folder.path):
                 logging.getLogger(__name__).warning("Warning: %s", caution)
         try:
             session.run(quiet=quiet)

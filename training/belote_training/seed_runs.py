@@ -37,7 +37,7 @@ def train_seeds(
         if not begun:
             raise ValueError(f"{out} holds no run of several seeds to resume: it has no seed-N/config.toml.")
         again = {name: value for name, value in settings.items() if name != "seed"}
-        settings = begun[0].resumed_config(again).model_dump(exclude_none=True)
+        settings = begun[0].resumed_config(again).settings()
     else:
         if RunFolder(out).config_file.exists():
             raise ValueError(f"{out} already holds a run of one seed. Choose another --out.")

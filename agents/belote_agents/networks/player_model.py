@@ -75,6 +75,13 @@ def player_model(policy: PolicyFile) -> PlayerModel:
     )
 
 
+def for_another_thread(model: PlayerModel) -> PlayerModel:
+    """The same weights, with working memory of their own."""
+    first, second, last = (layer._replace(sums=_padded(layer.sums, layer.sums.dtype.type)) for layer in model[:3])
+    memory = model.words, model.rows, model.scales, model.logits
+    return PlayerModel(first, second, last, model.layout, *(array.copy() for array in memory))
+
+
 @inline
 def _read_observation(model: PlayerModel) -> None:
     active = 0

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.networks.suits import NumpySuitNetwork
 from belote_agents.protocol.agent import BatchedAgent
 from belote_env import Views
 from belote_env.engine.cards import NUM_ACTIONS
@@ -14,7 +15,7 @@ NORM_EPSILON = 1e-6
 
 
 class NumpyNetwork:
-    """A built-in architecture: observations in, logits out."""
+    """An `mlp` or a `residual` network: observations in, logits out."""
 
     def __init__(self, policy: PolicyFile) -> None:
         self._residual = policy.architecture.kind == "residual"
@@ -51,6 +52,8 @@ def _normalised(stream: Array) -> Array:
 
 
 def _network(policy: PolicyFile, allow_code: bool) -> Callable[[Array], Array]:
+    if policy.architecture.kind == "suits":
+        return NumpySuitNetwork(policy.weights)
     if not policy.architecture.is_custom:
         return NumpyNetwork(policy)
     if not allow_code:

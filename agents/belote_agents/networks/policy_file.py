@@ -1,5 +1,6 @@
 """The policy format: weights in safetensors, with a header that says how to run them. Reading one runs no code."""
 
+import itertools
 import json
 import os
 from dataclasses import asdict, dataclass, field
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 import safetensors
 
+from belote_agents.networks.suits import suit_layers
 from belote_env import Encoding, Rules
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
@@ -28,7 +30,8 @@ class Architecture:
     """A built-in network, or the `module:Class` or `file.py:Class` of a custom one.
 
     `mlp` is a stack of ReLU layers. `residual` has one width throughout: after the first layer, each pair of layers
-    reads the normalised stream and adds to it.
+    reads the normalised stream and adds to it. `suits` shares weights between suits: its widths are a suit's, the
+    trunk's (once for each of its layers) and the head's.
     """
 
     kind: str = "mlp"
@@ -37,20 +40,28 @@ class Architecture:
     def __post_init__(self) -> None:
         object.__setattr__(self, "hidden", tuple(whole_number("A layer's width", width, 1) for width in self.hidden))
         if self.is_custom and ":" not in self.kind:
-            raise ValueError(f"Unknown network {self.kind!r}. Use mlp, residual, module:Class or file.py:Class.")
+            raise ValueError(f"Unknown network {self.kind!r}. Use suits, mlp, residual, module:Class or file.py:Class.")
         if self.kind == "residual" and (len(self.hidden) % 2 == 0 or len(set(self.hidden)) > 1):
             raise ValueError(f"A residual network needs an odd number of equal widths, not {list(self.hidden)}.")
+        if self.kind == "suits" and len(set(self.hidden[1:-1])) != 1:
+            raise ValueError(
+                f"A suits network needs a suit's width, one or more equal trunk widths and the head's, "
+                f"as in 96,256,64, not {list(self.hidden)}."
+            )
+
+    def check_reads(self, encoding: Encoding) -> None:
+        if self.kind == "suits" and (encoding.name != "per_suit" or encoding.suit_order == "absolute"):
+            raise ValueError("A suits network reads the per_suit encoding, in the suit order sorted or trump_first.")
 
     @property
     def is_custom(self) -> bool:
-        return self.kind not in ("mlp", "residual")
+        return self.kind not in ("mlp", "residual", "suits")
 
     def shapes(self, inputs: int, outputs: int = NUM_ACTIONS) -> dict[str, tuple[int, ...]]:
-        widths = (inputs, *self.hidden, outputs)
+        stack = {f"layers.{n}": widths for n, widths in enumerate(itertools.pairwise((inputs, *self.hidden, outputs)))}
         shapes: dict[str, tuple[int, ...]] = {}
-        for layer in range(len(widths) - 1):
-            shapes[f"layers.{layer}.weight"] = (widths[layer + 1], widths[layer])
-            shapes[f"layers.{layer}.bias"] = (widths[layer + 1],)
+        for layer, (reads, writes) in (suit_layers(inputs, self.hidden) if self.kind == "suits" else stack).items():
+            shapes |= {f"{layer}.weight": (writes, reads), f"{layer}.bias": (writes,)}
         return shapes
 
 
@@ -72,6 +83,7 @@ class PolicyFile:
         for name, weight in self.weights.items():
             if not np.isfinite(weight).all():
                 raise ValueError(f"the tensor {name} holds values that are not finite")
+        self.architecture.check_reads(self.encoding)
         if not self.architecture.is_custom:
             expected = self.architecture.shapes(self.encoding.size)
             found = {name: weight.shape for name, weight in self.weights.items()}

@@ -33,10 +33,10 @@ def train(
     opponents: Annotated[list[str] | None, flag("--opponent", _MIX, PLAYERS, "AGENT")] = None,
     partners: Annotated[list[str] | None, flag("--partner", _MIX, PLAYERS, "AGENT")] = None,
     teacher: Annotated[
-        str | None, flag("--teacher", "Who the warm start learns from. Default: heuristic.", PLAYERS, "AGENT")
+        str | None, flag("--teacher", "Who starts the learner off. Default: heuristic.", PLAYERS, "AGENT")
     ] = None,
     network: Annotated[
-        str | None, flag("--network", "mlp, residual, or your own as file.py:Class or module:Class.", NETWORK, "KIND")
+        str | None, flag("--network", "suits, mlp, residual, or your own as file.py:Class.", NETWORK, "KIND")
     ] = None,
     hidden: Annotated[str | None, flag("--hidden", "The widths of the hidden layers.", NETWORK, "256,256")] = None,
 ) -> None:
@@ -52,10 +52,11 @@ def train(
         "fixed": fixed,
         "opponents": options.weighted(opponents),
         "partners": options.weighted(partners),
-        "warm_start.teacher": teacher,
         "network.kind": network,
         "network.hidden": options.numbers("--hidden", hidden),
     }
+    is_iteration = common.settings(flags).get("learner") == "iteration"
+    flags["iteration.teacher" if is_iteration else "warm_start.teacher"] = teacher
     settings, path = common.settings(flags), options.run_path(common.out, "train", resume=common.resume)
     if fixed is not None and settings.get("learn", "both") == "both" and not common.resume:
         raise ValueError("--fixed names who does the part that is not learned. Add --learn bidding or --learn play.")

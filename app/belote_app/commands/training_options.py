@@ -23,7 +23,7 @@ class TrainingFlags:
     config: Annotated[Path | None, flag("--config", "A TOML file of settings. Flags win over it.", RUN, "FILE")] = None
     assignments: Annotated[list[str] | None, flag("--set", "Any setting. Repeatable.", RUN, "KEY=VALUE")] = None
     resume: Annotated[bool, flag("--resume", "Finish the remaining budget of the run in --out.", RUN)] = False
-    learner: Annotated[str | None, flag("--learner", "native (the default) or sb3.", RUN, "NAME")] = None
+    learner: Annotated[str | None, flag("--learner", "iteration (the default), native or sb3.", RUN, "NAME")] = None
     seed: Annotated[int | None, flag("--seed", "Seeds the weights, deals and bots. Default: 0.", RUN, "N")] = None
     allow_code: Annotated[bool, flag("--allow-code", "Allow a custom network, and py: or cmd: agents.", RUN)] = False
     as_json: Annotated[bool, flag("--json", "Print the result as JSON.", RUN)] = False
@@ -49,7 +49,7 @@ class TrainingFlags:
 def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: list[str] | None) -> dict[str, Any]:
     """The file's settings, overridden by the flags (named by dotted key) and by --set."""
     from belote_env import Rules
-    from belote_training.run.config import merge, read_settings
+    from belote_training.run.settings import merge, read_settings
 
     from_file = {} if config is None else read_settings(config)
     given = {key: value for key, value in flags.items() if value is not None}
@@ -75,7 +75,7 @@ def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: 
 def _assignment(text: str) -> tuple[str, Any]:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not key or not equals:
-        raise ValueError(f"Cannot read --set {text!r}. Write KEY=VALUE, such as ppo.learning_rate=3e-4.")
+        raise ValueError(f"Cannot read --set {text!r}. Write KEY=VALUE, such as iteration.batch=4096.")
     try:
         return key, tomllib.loads(f"value = {value}")["value"]
     except tomllib.TOMLDecodeError:

@@ -9,6 +9,7 @@ from belote_agents.baselines.kernels import BASIC, HEURISTIC, RANDOM
 from belote_agents.driver.kernels import LEARNER, SNAPSHOT, compiled_holder
 from belote_agents.networks.policy import NumpyNetwork
 from belote_env.backends.cpu import CPU
+from belote_env.encoding.raw import layout_of
 from belote_env.engine.state import BIDDING, PLAYING
 from belote_env.game.raw import deal_from
 from belote_training import train
@@ -18,8 +19,8 @@ from belote_training.learners.seating import Seating
 from belote_training.models import losses
 from belote_training.models.muon import orthogonalised
 from belote_training.models.ranks import Ranks
-from belote_training.run.config import build_config
 from belote_training.run.policies import build_actor, export_policy
+from belote_training.run.settings import build_config
 from tiny_runs import train_tiny
 
 
@@ -92,7 +93,11 @@ def test_seats_are_shared_out_by_weight():
 
 def start_games(ranks=None, **settings):
     config = build_config({"ppo": {"games": 8, "horizon": 40}, "network": {"suit_order": "absolute"}, **settings})
-    games = Round(TrainingGames(config, 8, CPU, ranks or Ranks(), allow_code=False), 40, config.encoding.state_size)
+    games = Round(
+        TrainingGames(config, 8, layout_of(config.encoding), CPU, ranks or Ranks(), allow_code=False),
+        40,
+        config.encoding.state_size,
+    )
     games.begin(seed=1)
     return games
 

@@ -8,9 +8,9 @@ from belote_agents.networks.policy import PolicyAgent
 from belote_agents.protocol.agent import act_batch
 from belote_training.learners.sb3.learner import Sb3Learner
 from belote_training.models.ranks import Ranks
-from belote_training.run.config import build_config
 from belote_training.run.policies import export_policy
 from belote_training.run.pool import SnapshotPool
+from belote_training.run.settings import build_config
 from tiny_runs import tiny
 
 

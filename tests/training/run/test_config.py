@@ -3,7 +3,7 @@ import tomllib
 import pytest
 
 from belote_training import train
-from belote_training.run.config import PRESETS, build_config, read_settings, validate
+from belote_training.run.settings import PRESETS, build_config, read_settings, validate
 from tiny_runs import LEARNERS, train_tiny
 
 

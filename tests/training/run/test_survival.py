@@ -16,8 +16,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from belote_agents import make
 from belote_training import train
 from belote_training.run.checkpoint import load_checkpoint
-from belote_training.run.config import build_config
 from belote_training.run.folder import RunFolder
+from belote_training.run.settings import build_config
 from tiny_runs import LEARNERS, before_iteration, contents, interrupted_at, tiny, train_tiny
 
 FORMATS = Path(__file__).parents[2] / "data" / "formats"

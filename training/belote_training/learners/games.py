@@ -8,7 +8,6 @@ from torch import Tensor
 from belote_agents.driver.driver import Conduct, Driver
 from belote_agents.driver.kernels import RESTART
 from belote_env.backends.protocol import Backend
-from belote_env.encoding.raw import layout_of
 from belote_env.engine.episode import SLOT
 from belote_env.engine.state import STATE, as_bytes
 from belote_env.envs.episodes import EpisodeOptions
@@ -22,11 +21,13 @@ _CONDUCT = Conduct(ending=RESTART, forced="none")
 
 
 class TrainingGames:
-    """`count` games for this rank, on deals that no other rank plays."""
+    """`count` games for this rank, on deals that no other rank plays. The learner's actions follow `layout`."""
 
-    def __init__(self, config: TrainConfig, count: int, backend: Backend, ranks: Ranks, allow_code: bool) -> None:
+    def __init__(
+        self, config: TrainConfig, count: int, layout: int, backend: Backend, ranks: Ranks, allow_code: bool
+    ) -> None:
         self.count, self.backend, self._ranks = count, backend, ranks
-        self.seating, self.layout = Seating(config, count, allow_code), layout_of(config.encoding)
+        self.seating, self.layout = Seating(config, count, allow_code), layout
         self._options = EpisodeOptions(config.game_rules, config.episode, config.reward)
         self._seed = derive_seed(config.seed, "training deals")
         table: dict[str, Any] = {"holders": self.seating.holders, "layout": self.layout, "backend": backend}

@@ -1,37 +1,57 @@
 """Valuing each legal action by playing the deal out after it."""
 
+import math
+
 from belote_agents.baselines.kernels import play_out_action
 from belote_agents.driver.kernels import FIRST_COMPILED, compiled_holder
 from belote_env.engine.batch import real_action
 from belote_env.engine.cards import NUM_ACTIONS, contains
 from belote_env.engine.classic.deal import try_action
-from belote_env.engine.classic.scoring import DEAL_POINTS, margin, outcome
+from belote_env.engine.classic.scoring import DEAL_POINTS, outcome
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import draw
-from belote_env.engine.state import THROWN_IN, Array, State, side_of
+from belote_env.engine.state import Array, State, side_of
 
-_WIDEST_BLUR = 26  # In card points. It narrows by one with each card played, so endgames are scored exactly.
+SHARP_FROM = 26  # The blur narrows with each card played. From this many on, deals are scored exactly.
+_POINTS_A_DEAL = 90  # What a side scores on average.
+_LUCK_A_DEAL = 165  # With a lead of this, and one deal to go, a side wins about 88% of matches.
 
 
 @inline
-def _seated_or_teacher(state: State, table: tuple[Array, int, int]) -> int:
+def seated_or_teacher(state: State, table: tuple[Array, int, int]) -> int:
     """The baselines keep their own seats, and the teacher stands in for everyone else."""
     holders, teacher, key = table
     holder = holders[state.to_act, state.phase]
     return play_out_action(state, (compiled_holder(holder) if holder <= FIRST_COMPILED else teacher, key))
 
 
+@inline
+def _worth(state: State, takers_score: int, defenders_score: int, is_match: bool) -> float:
+    """What a result is worth to the takers: its margin, or in a match a rough chance of winning, scaled to points."""
+    if not is_match:
+        return float(takers_score - defenders_score)
+    takers = side_of(state.taker)
+    ours, theirs = state.totals[takers] + takers_score, state.totals[1 - takers] + defenders_score
+    points_left = state.target - max(ours, theirs)
+    deals_left = 0.5 + points_left / _POINTS_A_DEAL if points_left > 0 else 1e-9
+    chance = math.tanh((ours - theirs) / (_LUCK_A_DEAL * math.sqrt(deals_left)))
+    return chance * _LUCK_A_DEAL * math.sqrt(0.5 + state.target / _POINTS_A_DEAL)
+
+
 @jit
-def _blurred_margin(state: State, side: int, blur: int) -> float:
-    """The margin, averaged over nearby splits of the card points. A point either side of the contract is luck."""
-    if state.result == THROWN_IN or state.tricks[0] == 0 or state.tricks[1] == 0:
-        return float(margin(state, side))
-    takers, total = side_of(state.taker), 0
-    for step in range(-3, 4):
-        shift = int(step * blur / 3)
-        points = min(max(state.points[takers] + shift, 0), DEAL_POINTS)
-        _, taker_score, defender_score = outcome(state, points, DEAL_POINTS - points)
-        total += taker_score - defender_score
+def blurred_worth(state: State, side: int, blur: int, is_match: bool) -> float:
+    """What a finished deal is worth to a side, averaged over splits of the card points up to `blur` away.
+
+    A point either side of the contract is luck.
+    """
+    takers, total = side_of(state.taker), 0.0
+    if state.tricks[0] == 0 or state.tricks[1] == 0:  # A capot, or a deal that was thrown in.
+        total = 7 * _worth(state, state.scores[takers], state.scores[1 - takers], is_match)
+    else:
+        for step in range(-3, 4):
+            points = min(max(state.points[takers] + int(step * blur / 3), 0), DEAL_POINTS)
+            _, takers_score, defenders_score = outcome(state, points, DEAL_POINTS - points)
+            total += _worth(state, takers_score, defenders_score, is_match)
     return (total if side == takers else -total) / 7
 
 
@@ -51,10 +71,10 @@ def roll_out_actions(
     """The mover's final margin after each legal action, on the same deal."""
     for game in range(start, stop):
         state, trial = states[game], scratch[game]
-        blur = max(0, _WIDEST_BLUR - state.num_played)
+        blur = max(0, SHARP_FROM - state.num_played)
         for action in range(NUM_ACTIONS):
             values[game, action] = 0
             if contains(legal[game], action):
                 table = holders[game], teacher, draw(key, game)
-                try_action(trial, state, real_action(states, game, layout, action), _seated_or_teacher, table)
-                values[game, action] = _blurred_margin(trial, side_of(state.to_act), blur)
+                try_action(trial, state, real_action(states, game, layout, action), seated_or_teacher, table)
+                values[game, action] = blurred_worth(trial, side_of(state.to_act), blur, False)

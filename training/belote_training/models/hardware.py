@@ -24,10 +24,10 @@ class Hardware:
         has_bfloat16 = torch.cuda.is_bf16_supported(False) if self.is_gpu else torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
         self.dtype = torch.bfloat16 if has_bfloat16 else torch.float32
 
-    def forward(self, network: nn.Module, inputs: Tensor) -> Tensor:
+    def forward(self, network: nn.Module, inputs: Tensor, **options: bool) -> Tensor:
         """Run a network on `int8` inputs, in bfloat16 where the hardware has it."""
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
-            outputs: Tensor = network(inputs.to(self.dtype))
+            outputs: Tensor = network(inputs.to(self.dtype), **options)
         return outputs.float()
 
     def compiled(self, function: F) -> F:

@@ -57,3 +57,10 @@ def clipped_gain(log_ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:
     """PPO's objective."""
     ratio = log_ratio.clamp(max=10).exp()
     return torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
+
+
+def holder_error(logits: Tensor, possible: Tensor, held: Tensor) -> Tensor:
+    """The mean log loss of who holds each card that is in a hidden hand. All three are `(N, 3, 32)`."""
+    log_chance = torch.where(possible != 0, logits, _ILLEGAL_LOGIT).log_softmax(1)
+    known = (held * possible).float()  # While bidding, `held` also has the turned card.
+    return -(known * log_chance).sum() / known.sum().clamp(min=1)

@@ -10,18 +10,17 @@ from torch.nn import functional
 from belote_agents.networks.custom import build_custom
 from belote_agents.networks.policy import NORM_EPSILON
 from belote_agents.networks.policy_file import Architecture, PolicyFile
+from belote_training.models.suits import SuitNetwork, near_zero
 
 
 class Network(nn.Module):
-    """A built-in architecture. `belote_agents.networks.policy.NumpyNetwork` computes the same function."""
+    """An `mlp` or a `residual` network. `belote_agents.networks.policy.NumpyNetwork` computes the same function."""
 
     def __init__(self, architecture: Architecture, inputs: int, outputs: int) -> None:
         super().__init__()
         self.residual = architecture.kind == "residual"
         layers = [nn.Linear(*widths) for widths in pairwise((inputs, *architecture.hidden, outputs))]
-        with torch.no_grad():
-            layers[-1].weight *= 0.01  # Start from a uniform policy and a zero value.
-            layers[-1].bias.zero_()
+        near_zero(layers[-1])
         self.layers = nn.ModuleList(layers)
 
     def forward(self, stream: Tensor) -> Tensor:
@@ -43,6 +42,8 @@ def _normalised(stream: Tensor) -> Tensor:
 
 
 def build_network(architecture: Architecture, inputs: int, outputs: int) -> nn.Module:
+    if architecture.kind == "suits":
+        return SuitNetwork(inputs, architecture.hidden)
     build: Any = build_custom if architecture.is_custom else Network
     network: nn.Module = build(architecture, inputs, outputs)
     return network
@@ -51,9 +52,8 @@ def build_network(architecture: Architecture, inputs: int, outputs: int) -> nn.M
 def load_weights(actor: nn.Module, policy: PolicyFile) -> None:
     """Copy a policy into an actor. If the actor also sees the match score, that starts with no effect."""
     weights = {name: torch.tensor(weight) for name, weight in policy.weights.items()}
-    if isinstance(actor, Network):
-        extra = actor.get_parameter("layers.0.weight").shape[1] - policy.encoding.size
-        weights["layers.0.weight"] = functional.pad(weights["layers.0.weight"], (0, extra))
+    for name, parameter in actor.named_parameters() if not policy.architecture.is_custom else ():
+        weights[name] = functional.pad(weights[name], (0, parameter.shape[-1] - weights[name].shape[-1]))
     try:
         actor.load_state_dict(weights)
     except RuntimeError as error:

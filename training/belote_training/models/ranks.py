@@ -10,6 +10,8 @@ import torch
 import torch.distributed as dist
 from torch import nn
 
+from belote_training.models.muon import Muon
+
 T = TypeVar("T")
 
 
@@ -51,7 +53,13 @@ class Ranks:
         result: T = outcome[0]
         return result
 
-    def average_gradients(self, parameters: Iterable[nn.Parameter]) -> None:
+    def descend(self, loss: torch.Tensor, optimizer: Muon, rate: float) -> None:
+        """Take one step down the loss, averaged over the ranks."""
+        loss.backward()  # type: ignore[no-untyped-call]
+        self._average_gradients(optimizer.parameters)
+        optimizer.step(rate)
+
+    def _average_gradients(self, parameters: Iterable[nn.Parameter]) -> None:
         if self.count == 1:
             return
         gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]

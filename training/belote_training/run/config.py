@@ -1,24 +1,18 @@
-"""Training settings: their meaning, their limits, and reading them from TOML."""
+"""Training settings: their meaning and their limits."""
 
-import os
+import math
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import tomli_w
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from belote_agents.networks.policy_file import Architecture
 from belote_agents.registry.specs import split_spec
 from belote_env import Encoding, Rules
-from belote_env.errors import unknown
 from belote_env.seeding import MAX_SEED
-from belote_env.storage.parsing import read_toml
-from belote_env.storage.versions import Format
 
-SETTINGS = Format("belote-settings")
 SELF, SNAPSHOTS = "self", "snapshots"
-PRESETS = Path(__file__).parents[1] / "presets"
 
 
 def _whole(value: Any) -> Any:
@@ -40,8 +34,21 @@ class NetworkSettings(_Section):
     kind: str
     hidden: list[Count]
     critic_hidden: list[Count]
-    encoding: Literal["compact", "history"]
+    encoding: Literal["compact", "history", "per_suit"]
     suit_order: Literal["absolute", "trump_first", "sorted"]
+
+
+class IterationSettings(_Section):
+    teacher: str
+    teacher_steps: Annotated[int, Field(ge=0), BeforeValidator(_whole)]
+    guided_steps: Annotated[int, Field(ge=0), BeforeValidator(_whole)]
+    games: Count
+    horizon: Count
+    batch: Count
+    learning_rate: Positive
+    temperature: NotNegative
+    blur: Annotated[float, Field(ge=0, le=6)]
+    copy_hidden: Annotated[list[Count], Field(min_length=2, max_length=2)]
 
 
 class WarmStartSettings(_Section):
@@ -78,7 +85,7 @@ class TrainConfig(_Section):
     """Every setting of a run. docs/training.md explains each; `presets/` holds the defaults."""
 
     version: int
-    learner: Literal["native", "sb3"]
+    learner: Literal["iteration", "native", "sb3"]
     seed: Annotated[int, Field(ge=0, le=MAX_SEED >> 1)]
     minutes: Positive | None = None
     steps: Count | None = None
@@ -93,6 +100,7 @@ class TrainConfig(_Section):
     opponents: dict[str, NotNegative]
     partners: dict[str, NotNegative]
     network: NetworkSettings
+    iteration: IterationSettings
     warm_start: WarmStartSettings
     ppo: PpoSettings
     pool: PoolSettings
@@ -114,8 +122,9 @@ class TrainConfig(_Section):
     def _consistent(self) -> Self:
         if (self.minutes is None) == (self.steps is None):
             raise ValueError("set the budget in minutes or in steps, not both")
-        Architecture(self.network.kind, tuple(self.network.hidden))
-        Architecture(self.network.kind, tuple(self.network.critic_hidden))
+        self.architecture.check_reads(self.encoding)
+        if self.learner != "iteration":
+            self.critic_architecture  # noqa: B018 - Building it checks it.
         return self
 
     @property
@@ -136,7 +145,19 @@ class TrainConfig(_Section):
 
     @property
     def critic_architecture(self) -> Architecture:
-        return Architecture(self.network.kind, tuple(self.network.critic_hidden))
+        kind = "mlp" if self.network.kind == "suits" else self.network.kind
+        return Architecture(kind, tuple(self.network.critic_hidden))
+
+    @property
+    def teacher(self) -> str:
+        return self.iteration.teacher if self.learner == "iteration" else self.warm_start.teacher
+
+    @property
+    def snapshots_from(self) -> float:
+        """The share of the budget from which the pool is filled."""
+        if self.learner != "iteration":
+            return self.warm_start.share
+        return 0.0 if SNAPSHOTS in (*self.opponents, *self.partners) else math.inf
 
     @property
     def fixed_part(self) -> str:
@@ -147,68 +168,20 @@ class TrainConfig(_Section):
     def agent_specs(self) -> list[str]:
         """Every agent that the settings name."""
         seated = [spec for spec in (*self.opponents, *self.partners) if spec not in (SELF, SNAPSHOTS)]
-        return list(dict.fromkeys([*seated, self.fixed, self.warm_start.teacher, *self.evaluation.opponents]))
+        return list(dict.fromkeys([*seated, self.fixed, self.teacher, *self.evaluation.opponents]))
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting that this run's learner reads."""
+        return without_unread(self.model_dump(exclude_none=True), self.learner)
 
     def to_toml(self) -> str:
-        return tomli_w.dumps(self.model_dump(exclude_none=True))
+        return tomli_w.dumps(self.settings())
 
 
-SECTIONS = {
-    name: field.annotation
-    for name, field in TrainConfig.model_fields.items()
-    if isinstance(field.annotation, type) and issubclass(field.annotation, _Section)
-}
-
-
-def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
-    try:
-        return read_toml(Path(path))
-    except ValueError as error:
-        raise ValueError(f"Cannot read the settings in {path}: {error}.") from error
-
-
-def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Sections merge key by key. Anything else, the tables of agents included, is replaced whole."""
-    merged = dict(base)
-    if "minutes" in changes or "steps" in changes:
-        merged = {key: value for key, value in merged.items() if key not in ("minutes", "steps")}
-    for key, value in changes.items():
-        in_section = key in SECTIONS and isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        merged[key] = {**merged[key], **value} if in_section else value
-    return merged
-
-
-def build_config(settings: Mapping[str, Any]) -> TrainConfig:
-    """Fill in the defaults for the chosen learner and device, and validate the result."""
-    defaults = read_settings(PRESETS / "default.toml")
-    if settings.get("learner") == "sb3":
-        defaults = merge(defaults, read_settings(PRESETS / "sb3.toml"))
-    elif str(settings.get("device")).startswith("cuda"):
-        defaults = merge(defaults, read_settings(PRESETS / "cuda.toml"))
-    return validate(merge(defaults, settings))
-
-
-def validate(settings: Mapping[str, Any]) -> TrainConfig:
-    try:
-        current = SETTINGS.read({**settings, "format": SETTINGS.name})
-    except ValueError as error:
-        raise ValueError(f"Cannot read the settings: {error}.") from None
-    try:
-        return TrainConfig.model_validate({key: current[key] for key in current if key != "format" or key in settings})
-    except ValidationError as error:
-        raise ValueError(" ".join(map(_explain, error.errors()))) from None
-
-
-def _explain(fault: Any) -> str:
-    place = [str(part) for part in fault["loc"]]
-    if fault["type"] == "extra_forbidden":
-        homes = [f"{name}.{place[-1]}" for name, model in SECTIONS.items() if place[-1] in model.model_fields]
-        if place[-1] in TrainConfig.model_fields:
-            return f"Unknown setting {'.'.join(place)}. In a file, put {place[-1]} above the first [table]."
-        if homes:
-            return f"Unknown setting {'.'.join(place)}. Did you mean {' or '.join(homes)}?"
-        section: Any = SECTIONS[place[0]] if len(place) > 1 else TrainConfig
-        return str(unknown(f"{place[0]} setting" if len(place) > 1 else "setting", place[-1], section.model_fields))
-    reason = fault["msg"].removeprefix("Value error, ").rstrip(".")
-    given = "" if fault["type"] in ("value_error", "missing") else f", not {fault['input']!r}"
-    return f"Bad setting{' ' if place else 's'}{'.'.join(place)}: {reason}{given}."
+def without_unread(settings: Mapping[str, Any], learner: object) -> dict[str, Any]:
+    """The settings, less those that only other learners read."""
+    unread = ("warm_start", "ppo") if learner == "iteration" else ("iteration",)
+    read = {name: value for name, value in settings.items() if name not in unread}
+    if learner == "iteration" and isinstance(read.get("network"), Mapping):
+        read["network"] = {name: value for name, value in read["network"].items() if name != "critic_hidden"}
+    return read

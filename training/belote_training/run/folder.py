@@ -11,7 +11,8 @@ from typing import Any
 
 from belote_env.storage.files import held_lock, write_atomically
 from belote_env.storage.versions import Format
-from belote_training.run.config import TrainConfig, merge, read_settings, validate
+from belote_training.run.config import TrainConfig
+from belote_training.run.settings import merge, read_settings, validate
 
 Row = dict[str, float]
 RUN_RESULT = Format("belote-run-result")
@@ -53,9 +54,9 @@ class RunFolder:
 
     def resumed_config(self, settings: Mapping[str, Any]) -> TrainConfig:
         """The saved settings. Any given again must agree with them, except where and how the run executes."""
-        saved = self.read_config().model_dump(exclude_none=True)
+        saved = self.read_config().settings()
         config = validate(merge(saved, settings))
-        asked = config.model_dump(exclude_none=True)
+        asked = config.settings()
         conflicts = [f"{name} is {was!r} there, not {now!r}" for name, was, now in _differences(saved, asked)]
         if conflicts:
             raise ValueError(

@@ -9,7 +9,8 @@ from belote_agents.protocol.traits import traits_of
 from belote_agents.registry.making import make
 from belote_agents.registry.specs import built_in_spec, policy_file_of, runs_code, searches
 from belote_env.errors import UnknownNameError
-from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig, build_config, merge
+from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig, without_unread
+from belote_training.run.settings import build_config, chosen_learner, merge
 
 
 def starting_policy(spec: str) -> PolicyFile:
@@ -22,8 +23,8 @@ def starting_policy(spec: str) -> PolicyFile:
 def _sizes_for_search_bots(config: TrainConfig) -> dict[str, Any]:
     """At the usual sizes, one iteration or evaluation with a search bot would outlast the whole budget."""
     fixed = [] if config.learn == "both" else [config.fixed]
-    seated = [*config.opponents, *config.partners, *fixed, config.warm_start.teacher]
-    sizes: dict[str, Any] = {"ppo": {"games": 32}} if any(map(searches, seated)) else {}
+    seated = [*config.opponents, *config.partners, *fixed, config.teacher]
+    sizes: dict[str, Any] = {"ppo": {"games": 32}, "iteration": {"games": 32}} if any(map(searches, seated)) else {}
     if any(map(searches, [*config.evaluation.opponents, *fixed])):
         sizes["evaluation"] = {"count": 2, "deals": 10, "final_deals": 200}
     return sizes
@@ -31,6 +32,7 @@ def _sizes_for_search_bots(config: TrainConfig) -> dict[str, Any]:
 
 def new_config(settings: Mapping[str, Any]) -> TrainConfig:
     """Validated settings for a new run. A starting policy brings its own network."""
+    settings = {**settings, "learner": chosen_learner(settings)}
     settings = merge(_sizes_for_search_bots(build_config(settings)), settings)
     config = build_config(settings)
     if config.start_from is None:
@@ -47,7 +49,9 @@ def new_config(settings: Mapping[str, Any]) -> TrainConfig:
             raise ValueError(
                 f"network.{name} is {network[name]!r} in {config.start_from}, not {value!r}. Leave it out."
             )
-    inherited = {"network": network | {"critic_hidden": network["hidden"]}, "warm_start": {"share": 0.1}}
+    critic = {} if policy.architecture.kind == "suits" else {"critic_hidden": network["hidden"]}
+    # The rate that trains from nothing would first undo what the policy knows.
+    inherited = {"network": network | critic, "warm_start": {"share": 0.1}, "iteration": {"learning_rate": 0.001}}
     return build_config(merge(inherited, settings))
 
 
@@ -70,8 +74,10 @@ def check_agents(config: TrainConfig, *, allow_code: bool) -> None:
             raise ValueError(f"{spec} cheats: it sees every hand, and training seats no such agent. Choose another.")
 
 
-def cautions(config: TrainConfig, folder: Path) -> Iterator[str]:
+def cautions(config: TrainConfig, given: Mapping[str, Any], folder: Path) -> Iterator[str]:
     """Settings that work, but not as their author may expect."""
+    if unread := [name for name in given if name not in without_unread(given, config.learner)]:
+        yield f"the {config.learner} learner does not read the settings under {' or '.join(unread)}."
     if config.learn != "both" and not built_in_spec(config.fixed_part):
         pair = f"{folder}+{config.fixed_part}" if config.learn == "bidding" else f"{config.fixed_part}+{folder}"
         yield (

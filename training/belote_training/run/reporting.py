@@ -48,6 +48,6 @@ class Reporter:
         if row.get("thrown_in_rate", 0) > COLLAPSED_THROWN_IN_RATE:
             self._console.print(
                 f"Warning: bidding is collapsing into passing: {row['thrown_in_rate']:.0%} of self-play deals are "
-                "thrown in. Give the baselines more weight in opponents, or raise warm_start.share.",
+                "thrown in. Give the baselines more weight in opponents, or keep the teacher for longer.",
                 style="yellow",
             )

@@ -1,4 +1,4 @@
-"""The loop that both learners run in: budget, evaluation, logging, checkpoints and stopping cleanly."""
+"""The loop that every learner runs in: budget, evaluation, logging, checkpoints and stopping cleanly."""
 
 import math
 import signal
@@ -107,7 +107,7 @@ class Session:
                     raise TrainingInterrupted(f"Stopped and saved. Continue with --out {self.folder.path} --resume.")
 
     def _iterate(self) -> Row:
-        if self.progress >= self.config.warm_start.share:
+        if self.progress >= self.config.snapshots_from:
             self.pool.update(self.learner.actor, self.progress)
         seed = derive_seed(self.config.seed, "iteration", self.ranks.rank, self.counters.iterations)
         torch.manual_seed(seed)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from belote_agents.driver.kernels import LEARNER, SNAPSHOT
+from belote_env.encoding.raw import layout_of
 from belote_training.learners.games import TrainingGames
 from belote_training.learners.native.round import RIVAL_KINDS, Round
 from belote_training.models import losses
@@ -38,7 +39,7 @@ class Pupil:
         self._snapshot = copy.deepcopy(self.actor).requires_grad_(False)
         self.actor_optimizer = Muon(self.actor.parameters(), hardware.dtype)
         self.critic_optimizer = Muon(self.critic.parameters(), hardware.dtype)
-        games = TrainingGames(config, config.ppo.games, hardware.backend, ranks, allow_code)
+        games = TrainingGames(config, config.ppo.games, layout_of(config.encoding), hardware.backend, ranks, allow_code)
         self.round, self._inputs = Round(games, config.ppo.horizon, config.encoding.state_size), config.encoding.size
         self.advantage, self._target = torch.zeros_like(self.round.reward), torch.zeros_like(self.round.reward)
         self._choose, self._value = hardware.compiled(self._sample_actions), hardware.compiled(self._critic_value)
@@ -84,24 +85,19 @@ class Pupil:
 
     def improve_actor(self, rows: Tensor, gain: Gain, rate: float, entropy_weight: float = 0.0) -> None:
         loss, figures = self._actor_loss(gain, rows, torch.tensor(entropy_weight, device=rows.device))
-        self._descend(loss, self.actor_optimizer, rate)
+        self._ranks.descend(loss, self.actor_optimizer, rate)
         for name, figure in zip(("policy_loss", "entropy", "kl"), figures, strict=True):
             self._figures[name].append(figure)
 
     def improve_critic(self, rows: Tensor, rate: float) -> None:
         loss = self._critic_loss(rows)
-        self._descend(loss, self.critic_optimizer, rate)
+        self._ranks.descend(loss, self.critic_optimizer, rate)
         self._figures["value_loss"].append(loss.detach())
 
     def report(self, rate: float) -> dict[str, float]:
         """The iteration's metrics."""
         means = {name: float(torch.stack(self._figures.pop(name)).mean()) for name in list(self._figures)}
         return means | {"steps": float(self._own.sum()), **self._times, "learning_rate": rate}
-
-    def _descend(self, loss: Tensor, optimizer: Muon, rate: float) -> None:
-        loss.backward()  # type: ignore[no-untyped-call]
-        self._ranks.average_gradients(optimizer.parameters)
-        optimizer.step(rate)
 
     # From here on, everything runs fused on a GPU.
 

@@ -17,10 +17,11 @@ from belote_agents.protocol.paired import Paired, with_fixed_part
 from belote_agents.registry.making import make
 from belote_agents.registry.specs import runs_code
 from belote_env.seeding import derive_seed
-from belote_training.learners.sb3.policy import ActorAndCritic, AllHandsCriticPolicy, NetworkAgent
+from belote_training.learners.sb3.policy import ActorAndCritic, AllHandsCriticPolicy
 from belote_training.learners.sb3.vec_env import TrainingVecEnv
 from belote_training.learners.sb3.warm_start import collect_lessons, study
 from belote_training.models.hardware import Hardware
+from belote_training.models.live_agent import NetworkAgent
 from belote_training.models.muon import Muon
 from belote_training.models.ranks import Ranks
 from belote_training.models.tensors import Tensors, prefixed, section
@@ -53,7 +54,7 @@ class Sb3Learner:
 
     def __init__(self, config: TrainConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
         if ranks.count > 1:
-            raise ValueError("The sb3 learner runs in one process. Under torchrun, use --learner native.")
+            raise ValueError("The sb3 learner runs in one process. Under torchrun, use --learner native or iteration.")
         self._config, self._pool, self._allow_code = config, pool, allow_code
         self._bots: dict[str, Agent] = {}
         hardware = Hardware(config.device, ranks)

@@ -1,6 +1,6 @@
-"""The shared networks as a MaskablePPO policy, and as an agent for self-play."""
+"""The shared networks as a MaskablePPO policy."""
 
-from typing import Any, Self
+from typing import Any
 
 import torch
 from sb3_contrib.common.maskable.distributions import MaskableCategorical, MaskableDistribution
@@ -8,10 +8,6 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from belote_agents.protocol.agent import BatchedAgent
-from belote_env import Encoding, Views
-from belote_env.engine.state import Array
-from belote_training.models import losses
 from belote_training.models.hardware import Hardware
 from belote_training.models.muon import Muon
 
@@ -72,23 +68,3 @@ class AllHandsCriticPolicy(MaskableActorCriticPolicy):
         distribution: Any = self.action_dist
         distribution.distribution = MaskableCategorical(logits=latent_pi, validate_args=False)
         return self.action_dist
-
-
-class NetworkAgent(BatchedAgent):
-    """Samples from a live actor, with PyTorch's global generator."""
-
-    def __init__(self, actor: nn.Module, encoding: Encoding, device: torch.device) -> None:
-        self._actor, self._encoding, self._device = actor, encoding, device
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """Paired with an agent that is copied for each seat, it must still follow the one actor."""
-        return self
-
-    @torch.no_grad()
-    def act_batch(self, views: Views) -> Array:
-        device = self._device
-        observations, masks = (torch.from_numpy(array).to(device) for array in views.encode(self._encoding))
-        # Full precision, because bfloat16 builds a new kernel for each of these ever-changing batch sizes.
-        log_chances = losses.log_chances(self._actor.eval()(observations.float()), masks)
-        actions, _ = losses.sample(log_chances, masks, torch.rand(len(views), device=device))
-        return views.absolute(actions.cpu().numpy(), self._encoding)

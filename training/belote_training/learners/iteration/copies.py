@@ -1,0 +1,37 @@
+"""Small networks that imitate a player, and run in compiled code fast enough for play-outs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from belote_agents.networks.player_model import PlayerModel, player_model
+from belote_agents.networks.policy_file import Architecture, PolicyFile
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_training.models.hardware import Hardware
+from belote_training.models.muon import Muon
+from belote_training.models.networks import build_network
+from belote_training.models.tensors import Tensors, prefixed, section
+from belote_training.run.config import TrainConfig
+
+
+class Copy:
+    """It reads `compact` in the actor's suit order, so that both number the actions alike."""
+
+    def __init__(self, config: TrainConfig, hardware: Hardware) -> None:
+        self._architecture, self._rules = Architecture("mlp", tuple(config.iteration.copy_hidden)), config.game_rules
+        self.encoding = replace(config.encoding, name="compact")
+        self.network = build_network(self._architecture, self.encoding.size, NUM_ACTIONS).to(hardware.device)
+        self.optimizer = Muon(self.network.parameters(), hardware.dtype)
+
+    def compiled(self) -> PlayerModel:
+        weights = {name: tensor.numpy(force=True) for name, tensor in self.network.state_dict().items()}
+        if not all(np.isfinite(weight).all() for weight in weights.values()):
+            raise FloatingPointError("the copy's weights are not finite")
+        return player_model(PolicyFile(weights, self._architecture, self.encoding, self._rules))
+
+    def state(self) -> Tensors:
+        return prefixed("network", self.network.state_dict()) | prefixed("optimizer", self.optimizer.state())
+
+    def load_state(self, state: Tensors) -> None:
+        self.network.load_state_dict(section("network", state))
+        self.optimizer.load_state(section("optimizer", state))

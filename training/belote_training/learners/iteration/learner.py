@@ -1,0 +1,139 @@
+"""The iteration learner.
+
+A small compiled copy of the network plays the seats, and plays out every legal action. The network learns from the
+results, which makes it a step better than the copy. The copy then follows the network.
+"""
+
+import copy
+from collections import defaultdict
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from belote_agents.driver.kernels import LEARNER
+from belote_agents.driver.player import Player
+from belote_env.encoding.layouts import split_observation
+from belote_env.engine.cards import NUM_ACTIONS, NUM_CARDS
+from belote_training.learners.iteration.copies import Copy
+from belote_training.learners.iteration.decisions import Batch, Decisions
+from belote_training.learners.iteration.kernels import NO_TEACHER, Players
+from belote_training.learners.seating import baseline_kind
+from belote_training.models import losses
+from belote_training.models.hardware import Hardware
+from belote_training.models.live_agent import NetworkAgent
+from belote_training.models.muon import Muon
+from belote_training.models.ranks import Ranks
+from belote_training.models.suits import SuitNetwork
+from belote_training.models.tensors import Tensors, prefixed, section
+from belote_training.run.config import TrainConfig
+from belote_training.run.learner import between, ramped, rehearse
+from belote_training.run.policies import build_actor
+from belote_training.run.pool import SnapshotPool
+
+_SMALLEST_BATCH = 512
+_STEPS_BEFORE_DOUBLING = 256  # Batches start small, when updates are scarce, and grow as noise takes over.
+_COPY_SPEED = 2  # A copy's learning rate over the network's. Its targets have no noise.
+_LONGEST_COPYING = 0.2  # The share of the budget that a starting policy may wait for its copy.
+
+
+class IterationLearner:
+    def __init__(self, config: TrainConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
+        self._config, self._pool, self._ranks = config, pool, ranks
+        self._teacher = _teacher_kind(config.iteration.teacher)
+        self._hardware = hardware = Hardware(config.device, ranks)
+        self.actor = build_actor(config).to(hardware.device)
+        self._optimizer = Muon(self.actor.parameters(), hardware.dtype)
+        self._snapshot = copy.deepcopy(self.actor)
+        self._decisions = Decisions(config, ranks, allow_code)
+        # Guests get a copy too, so that the play-outs answer them and not the learner itself.
+        self._copies = [Copy(config, hardware) for _ in range(1 + len(self._decisions.games.seating.guests))]
+        self._moves = 0  # By every seat that is not compiled, on every rank.
+
+    def iterate(self, progress: float, seed: int) -> dict[str, float]:
+        settings, decisions, clock = self._config.iteration, self._decisions, self._hardware.clock
+        rate = ramped(between(settings.learning_rate, 0.0, progress), progress)
+        # A beginner loses by taking, so its own games would teach it only to pass. A baseline starts it off.
+        teacher_plays_out = self._moves < settings.teacher_steps and not self._config.start_from
+        teacher_moves = self._moves < settings.guided_steps
+        # A starting policy is better than any baseline, so it waits instead, until its copy has caught up.
+        waits = bool(self._config.start_from) and self._moves < settings.teacher_steps and progress < _LONGEST_COPYING
+
+        began = clock()
+        copies = tuple(each.compiled() for each in self._copies)
+        decisions.play(copies[0], self._teacher if teacher_moves else NO_TEACHER, self._snapshot_player(seed), seed)
+        played = clock()
+        if not waits:
+            decisions.value(Players(copies, self._teacher if teacher_plays_out else NO_TEACHER), seed)
+        valued = clock()
+        figures: dict[str, list[Tensor]] = defaultdict(list)
+        size = min(settings.batch, max(_SMALLEST_BATCH, self._moves // _STEPS_BEFORE_DOUBLING))
+        for batch in decisions.batches(size, self._hardware.device):
+            log_chance, found = self._judge(batch, learning=not waits)
+            if not waits:
+                self._ranks.descend(found["policy_loss"] + found.get("belief_loss", 0), self._optimizer, rate)
+            found["copy_loss"] = self._imitate(batch, losses.chances(log_chance.detach()), _COPY_SPEED * rate)
+            for name, figure in found.items():
+                figures[name].append(figure.detach())
+        self._moves += decisions.played.size * self._ranks.count
+
+        metrics = {name: float(torch.stack(values).mean()) for name, values in figures.items()}
+        times = {"time/play": played - began, "time/value": valued - played, "time/learn": clock() - valued}
+        return metrics | times | {"learning_rate": rate, "steps": float((decisions.holders == LEARNER).sum())}
+
+    def _snapshot_player(self, seed: int) -> Player:
+        self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
+        return Player(NetworkAgent(self._snapshot, self._config.encoding, self._hardware.device))
+
+    def _judge(self, batch: Batch, *, learning: bool) -> tuple[Tensor, dict[str, Tensor]]:
+        """The network's log-chances, and how far it is from the play-outs and from the hidden cards."""
+        options = {"with_holders": True} if isinstance(self.actor, SuitNetwork) else {}
+        with torch.set_grad_enabled(learning):
+            outputs = self._hardware.forward(self.actor, batch.state[:, : self._config.encoding.size], **options)
+        log_chance = losses.log_chances(outputs[:, :NUM_ACTIONS], batch.mask)
+        found = {"entropy": _mean(losses.entropy(log_chance.detach()), batch.holder == LEARNER)}
+        if learning:
+            found["policy_loss"] = _mean(losses.rollout_error(log_chance, batch.worth), batch.weight)
+        if learning and options:
+            parts, logits = split_observation(batch.state), outputs[:, NUM_ACTIONS:].reshape(-1, 3, NUM_CARDS)
+            found["belief_loss"] = losses.holder_error(logits, parts["possible"], parts["hands"][:, 1:])
+        return log_chance, found
+
+    def _imitate(self, batch: Batch, chances: Tensor, rate: float) -> Tensor:
+        """The learner's copy follows the network, and each guest's its moves. Returns the first one's loss."""
+        errors = []
+        for holder, each in enumerate(self._copies, LEARNER):
+            log_chance = losses.log_chances(self._hardware.forward(each.network, batch.compact), batch.mask)
+            target = chances if holder == LEARNER else functional.one_hot(batch.played, NUM_ACTIONS)
+            errors.append(_mean(-(target * log_chance).sum(-1), batch.holder == holder))
+            self._ranks.descend(errors[-1], each.optimizer, rate)
+        return errors[0]
+
+    def compile(self) -> None:
+        rehearse(self, [_LONGEST_COPYING])
+
+    def state(self) -> Tensors:
+        state = {"moves": torch.tensor([self._moves])} | prefixed("optimizer", self._optimizer.state())
+        for number, each in enumerate(self._copies):
+            state |= prefixed(f"copy{number}", each.state())
+        return state | prefixed("games", self._decisions.games.save())
+
+    def load_state(self, state: Tensors) -> None:
+        self._moves = int(state["moves"])
+        self._optimizer.load_state(section("optimizer", state))
+        for number, each in enumerate(self._copies):
+            each.load_state(section(f"copy{number}", state))
+        self._decisions.games.load(section("games", state))
+
+
+def _mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (values * weights).sum() / weights.float().sum().clamp(min=1e-9)
+
+
+def _teacher_kind(spec: str) -> int:
+    if (kind := baseline_kind(spec)) is None:
+        raise ValueError(
+            f"The iteration learner's teacher must be random, basic or heuristic, not {spec!r}. "
+            "To go on from a policy, use --start-from. To distil one, use --learner native."
+        )
+    return kind

@@ -1,0 +1,69 @@
+"""The `suits` network in PyTorch. `belote_agents.networks.suits` computes the same function in NumPy."""
+
+import torch
+from torch import Tensor, nn
+
+from belote_agents.networks.suits import (
+    IS_LED,
+    LOGIT_SCALE,
+    PLAYED_WORDS,
+    STRONGER,
+    SUIT_WORDS_END,
+    TABLE_WORDS,
+    suit_layers,
+)
+
+
+class SuitNetwork(nn.Module):
+    stronger: Tensor
+
+    def __init__(self, inputs: int, hidden: tuple[int, ...]) -> None:
+        super().__init__()
+        self._residuals = len(hidden) - 3
+        for name, widths in suit_layers(inputs, hidden).items():
+            layer = nn.Linear(*widths)
+            self.add_module(name, near_zero(layer) if name.endswith(("_actions", "_holders")) else layer)
+        self.register_buffer("stronger", torch.from_numpy(STRONGER), persistent=False)
+
+    def _linear(self, layer: str, *inputs: Tensor) -> Tensor:
+        outputs: Tensor = self.get_submodule(layer)(torch.cat(inputs, -1) if len(inputs) > 1 else inputs[0])
+        return outputs
+
+    def _units(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """The trunk's units, and each plain suit's."""
+        words = torch.unflatten(observations, 1, (-1, 32))
+        by_suit = torch.unflatten(words, 2, (4, 8)).permute(2, 0, 1, 3)
+        suits = torch.cat([by_suit[:, :, : TABLE_WORDS.start], by_suit[:, :, TABLE_WORDS.stop : SUIT_WORDS_END]], 2)
+        suits, table = suits.flatten(2), torch.cat([words[:, TABLE_WORDS], words[:, SUIT_WORDS_END:]], 1).flatten(1)
+        trump = self._linear("trump", suits[0], table).relu_()
+        plain = (self._linear("plain", suits[1:]) + self._linear("context", trump, table)).relu_()
+        led = (plain * suits[1:, :, IS_LED, None]).sum(0)
+        trunk = self._linear("trunk", trump, plain.sum(0), led, table).relu_()
+        for number in range(self._residuals):
+            trunk = trunk + self._linear(f"residual{number}", trunk).relu_()
+        shift, gate = self._linear("shared", trunk).chunk(2, -1)
+        return trunk, (self._linear("own", plain) + shift).relu_() * gate
+
+    def _logits(self, observations: Tensor, trunk: Tensor, plain: Tensor) -> Tensor:
+        trump = self._linear("trump_actions", trunk)
+        outputs = torch.cat([trump[None, :, :17], self._linear("plain_actions", plain)])
+        live = 1 - torch.unflatten(observations, 1, (-1, 4, 8))[:, PLAYED_WORDS].sum(1).transpose(0, 1)
+        cards = outputs[..., :8] + outputs[..., 8:16].gather(2, (live @ self.stronger.to(live.dtype)).long())
+        return LOGIT_SCALE * torch.cat([cards.transpose(0, 1).flatten(1), trump[:, 17:], outputs[..., 16].T], 1)
+
+    def forward(self, observations: Tensor, with_holders: bool = False) -> Tensor:
+        """The actions' logits. `with_holders` adds 3 × 32 more, for the seat that holds each card."""
+        trunk, plain = self._units(observations)
+        logits = self._logits(observations, trunk, plain)
+        if not with_holders:
+            return logits
+        holders = torch.cat([self._linear("trump_holders", trunk)[None], self._linear("plain_holders", plain)])
+        return torch.cat([logits, torch.unflatten(holders, 2, (3, 8)).permute(1, 2, 0, 3).flatten(1)], 1)
+
+
+def near_zero(head: nn.Linear) -> nn.Linear:
+    """Start from a uniform policy and a zero value."""
+    with torch.no_grad():
+        head.weight *= 0.01
+        head.bias.zero_()
+    return head
