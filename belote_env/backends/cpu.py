@@ -72,10 +72,6 @@ class CpuBackend:
         for job in jobs:
             job.result()
 
-    def each(self, job: Callable[[int], None], numbers: range) -> None:
-        """Run jobs that release the GIL and differ in length, each on whichever thread is free."""
-        list(map(job, numbers) if self.threads == 1 else _thread_pool(self.threads).map(job, numbers))
-
     def expand(self, words: Any, legal: Any, observation: Any, masks: Any) -> None:
         self.run(spread_bits, words.nbytes, _flat(words, np.uint8), _flat(observation, np.int64))
         self.run(write_masks, len(legal), legal, masks)

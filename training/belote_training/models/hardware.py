@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from belote_env.backends import open_backend
 from belote_training.models.ranks import Ranks
+from belote_training.models.suits import SuitNetwork
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -27,7 +28,7 @@ class Hardware:
     def forward(self, network: nn.Module, inputs: Tensor, **options: bool) -> Tensor:
         """Run a network on `int8` inputs, in bfloat16 where the hardware has it."""
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
-            outputs: Tensor = network(inputs.to(self.dtype), **options)
+            outputs: Tensor = network(inputs if isinstance(network, SuitNetwork) else inputs.to(self.dtype), **options)
         return outputs.float()
 
     def compiled(self, function: F) -> F:

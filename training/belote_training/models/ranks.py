@@ -53,9 +53,8 @@ class Ranks:
         result: T = outcome[0]
         return result
 
-    def descend(self, loss: torch.Tensor, optimizer: Muon, rate: float) -> None:
-        """Take one step down the loss, averaged over the ranks."""
-        loss.backward()  # type: ignore[no-untyped-call]
+    def step(self, optimizer: Muon, rate: float) -> None:
+        """Apply the gradients, averaged over the ranks."""
         self._average_gradients(optimizer.parameters)
         optimizer.step(rate)
 

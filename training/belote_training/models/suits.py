@@ -31,10 +31,7 @@ class SuitNetwork(nn.Module):
 
     def _units(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         """The trunk's units, and each plain suit's."""
-        words = torch.unflatten(observations, 1, (-1, 32))
-        by_suit = torch.unflatten(words, 2, (4, 8)).permute(2, 0, 1, 3)
-        suits = torch.cat([by_suit[:, :, : TABLE_WORDS.start], by_suit[:, :, TABLE_WORDS.stop : SUIT_WORDS_END]], 2)
-        suits, table = suits.flatten(2), torch.cat([words[:, TABLE_WORDS], words[:, SUIT_WORDS_END:]], 1).flatten(1)
+        suits, table = _by_suit(observations)
         trump = self._linear("trump", suits[0], table).relu_()
         plain = (self._linear("plain", suits[1:]) + self._linear("context", trump, table)).relu_()
         led = (plain * suits[1:, :, IS_LED, None]).sum(0)
@@ -48,7 +45,7 @@ class SuitNetwork(nn.Module):
         trump = self._linear("trump_actions", trunk)
         outputs = torch.cat([trump[None, :, :17], self._linear("plain_actions", plain)])
         live = 1 - torch.unflatten(observations, 1, (-1, 4, 8))[:, PLAYED_WORDS].sum(1).transpose(0, 1)
-        cards = outputs[..., :8] + outputs[..., 8:16].gather(2, (live @ self.stronger.to(live.dtype)).long())
+        cards = outputs[..., :8] + outputs[..., 8:16].gather(2, (live.float() @ self.stronger).long())
         return LOGIT_SCALE * torch.cat([cards.transpose(0, 1).flatten(1), trump[:, 17:], outputs[..., 16].T], 1)
 
     def forward(self, observations: Tensor, with_holders: bool = False) -> Tensor:
@@ -59,6 +56,17 @@ class SuitNetwork(nn.Module):
             return logits
         holders = torch.cat([self._linear("trump_holders", trunk)[None], self._linear("plain_holders", plain)])
         return torch.cat([logits, torch.unflatten(holders, 2, (3, 8)).permute(1, 2, 0, 3).flatten(1)], 1)
+
+
+def _by_suit(observations: Tensor) -> tuple[Tensor, Tensor]:
+    """Each suit's inputs, and those that belong to no suit."""
+    is_bytes = observations.dtype == torch.int8  # Eight of those move as one number, which is much faster.
+    words = observations.view(torch.int64)[..., None] if is_bytes else torch.unflatten(observations, 1, (-1, 8))
+    words = torch.unflatten(words, 1, (-1, 4))
+    suits = torch.cat([words[:, : TABLE_WORDS.start], words[:, TABLE_WORDS.stop : SUIT_WORDS_END]], 1)
+    table = torch.cat([words[:, TABLE_WORDS], words[:, SUIT_WORDS_END:]], 1).flatten(1)
+    suits = suits.permute(2, 0, 1, 3).contiguous().flatten(2)
+    return (suits.view(torch.int8).float(), table.view(torch.int8).float()) if is_bytes else (suits, table)
 
 
 def near_zero(head: nn.Linear) -> nn.Linear:

@@ -1,20 +1,25 @@
-"""A round of decisions: playing them, valuing their actions, and handing them out in batches."""
+"""A round of decisions: playing them, then valuing their actions while the network learns from the first ones."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from belote_agents.driver.kernels import LEARNER, SNAPSHOT
 from belote_agents.driver.player import Player
 from belote_agents.networks.player_model import PlayerModel, for_another_thread
-from belote_env.backends.cpu import CPU, CpuBackend
-from belote_env.encoding.raw import encoded_actions, layout_of, legal_sets, observe
+from belote_env.backends.cpu import CPU
+from belote_env.encoding.raw import encoded_actions, layout_of, observe
 from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.engine.state import BIDDING, STATE, as_bytes, take_states
+from belote_env.engine.state import BIDDING, STATE, Array, as_bytes
 from belote_env.engine.suit_order import ABSOLUTE
 from belote_env.seeding import derive_seed
 from belote_training.learners.games import TrainingGames
@@ -22,39 +27,48 @@ from belote_training.learners.iteration.kernels import Players, choose_moves, va
 from belote_training.models.ranks import Ranks
 from belote_training.run.config import TrainConfig
 
-_GAMES_A_JOB = 16  # Few enough to keep every thread busy to the end.
+_PART_SIZE = 1024  # Decisions. A larger part's activations would not stay in the processor's cache.
+_LEAST_NOISE = 5.0  # In points.
 
 
-class Batch(NamedTuple):
-    """Decisions on the learner's device, in the actor's suit order."""
+class Part(NamedTuple):
+    """Decisions, with every action in the actor's suit order."""
 
     state: Tensor  # The observation, then the hidden cards.
     compact: Tensor  # What a copy sees.
     mask: Tensor
     holder: Tensor
     played: Tensor
-    worth: Tensor  # By action.
-    weight: Tensor  # Zero unless the decision is the learner's.
+    worth: Tensor  # By action, for the learner's decisions.
+    stage: Tensor  # 0 for a bid, and from 1 the number of the trick.
+
+    def to(self, device: torch.device) -> "Part":
+        return Part(*(tensor.to(device) for tensor in self))
+
+    def weights(self) -> Tensor:
+        """Luck swamps a bid's worth and barely touches a late card's, so the noisy stages of a deal count for less."""
+        own, choices = self.holder == LEARNER, self.mask.sum(-1)
+        variance = self.worth.square().sum(-1) / choices - (self.worth.sum(-1) / choices).square()
+        in_stage = (functional.one_hot(self.stage, 9) * own[:, None]).float()
+        noise = (variance.clamp(min=0) @ in_stage / in_stage.sum(0).clamp(min=1)).sqrt()
+        return in_stage @ (1 / (_LEAST_NOISE + noise))
 
 
 class Decisions:
-    """Its arrays are indexed by game and tick. Games and play-outs run on the CPU, wherever the networks learn."""
+    """Games and play-outs run on the CPU, wherever the networks learn. `helpers` threads do nothing but play out."""
 
-    def __init__(self, config: TrainConfig, ranks: Ranks, allow_code: bool) -> None:
-        self._config, self._backend = config, CpuBackend(torch.get_num_threads())
+    def __init__(self, config: TrainConfig, ranks: Ranks, allow_code: bool, helpers: int) -> None:
+        self._config, self._helpers = config, helpers
         self.games = TrainingGames(config, config.iteration.games, ABSOLUTE, CPU, ranks, allow_code)
         shape = config.iteration.games, config.iteration.horizon
-        self.positions = np.zeros(shape, STATE)
-        self.holders, self.played = np.zeros(shape, np.int32), np.zeros(shape, np.int64)
-        self.worth, self._weight = np.zeros((*shape, NUM_ACTIONS), np.float32), np.zeros(shape, np.float32)
+        self.positions, self.holders, self.played = (np.zeros(shape, kind) for kind in (STATE, np.int32, np.int64))
 
     def play(self, copy: PlayerModel, teacher: int, snapshot: Player, seed: int) -> None:
         """Move every game on by a round of decisions. The learner's are made by the teacher, or else by its copy."""
         driver, temperature = self.games.driver, self._config.iteration.temperature
         self.games.begin_round(seed)
         for tick in range(self.played.shape[1]):
-            actions = np.zeros(len(driver.games), np.int64)
-            key = derive_seed(seed, "moves", tick)
+            actions, key = np.zeros(len(driver.games), np.int64), derive_seed(seed, "moves", tick)
             choose_moves(driver.states, driver.movers, copy, teacher, temperature, key, actions)
             waiting = np.flatnonzero(driver.movers == SNAPSHOT)
             actions[waiting] = snapshot.act(driver.states, waiting)
@@ -62,44 +76,55 @@ class Decisions:
             self.holders[:, tick] = driver.movers
             self.games.play(torch.from_numpy(actions), derive_seed(seed, "tick", tick))
             self.played[:, tick] = actions
-        self._weight[:] = self.holders == LEARNER
 
-    def value(self, players: Players, seed: int) -> None:
-        """Play out every legal action of the learner's decisions."""
-        config, table = self._config, self.games.driver.holders
-        self.worth[:] = 0
+    def batches(self, players: Players | None, size: int, seed: int) -> Iterator[list[Part]]:
+        """The round's decisions, about `size` at a time and in parts. With `players`, their actions are valued."""
+        games, horizon = self.played.shape
+        order = np.random.default_rng(seed).permutation(games)
+        groups = np.array_split(order, _nearest(games, horizon, size))
+        jobs = [np.array_split(group, _nearest(len(group), horizon, _PART_SIZE)) for group in groups]
+        parts = _in_order([partial(self._valued, part, players, seed) for job in jobs for part in job], self._helpers)
+        with closing(parts):
+            for job in jobs:
+                yield list(itertools.islice(parts, len(job)))
 
-        def value_games(first: int) -> None:
-            games, own = (
-                slice(first, first + _GAMES_A_JOB),
-                Players(tuple(map(for_another_thread, players.copies)), players.teacher),
-            )
-            decisions = self.positions[games], self.holders[games], self.played[games], table[games]
+    def _valued(self, games: Array, players: Players | None, seed: int) -> Part:
+        config, holders, played = self._config, self.holders[games], self.played[games]
+        positions = self.positions.view(np.uint8)[games].view(STATE)
+        worth = np.zeros((*played.shape, NUM_ACTIONS), np.float32)
+        if players is not None:
+            own = Players(tuple(map(for_another_thread, players.copies)), players.teacher)
             scoring = layout_of(config.encoding), config.iteration.blur, config.episode == "match"
-            key = derive_seed(seed, "play-outs", first)
-            value_actions(*decisions, own, *scoring, key, np.zeros(3, STATE), self.worth[games])
+            key, table = derive_seed(seed, "play-outs", int(games[0])), self.games.driver.holders[games]
+            value_actions(positions, holders, played, table, own, *scoring, key, np.zeros(3, STATE), worth)
+        positions, seats = positions.reshape(-1), positions["to_act"].astype(np.int64).reshape(-1)
+        state, mask, _ = observe(positions, seats, config.encoding, hidden=True)
+        compact = observe(positions, seats, replace(config.encoding, name="compact"))[0]
+        actions = encoded_actions(positions, played.reshape(-1), config.encoding)
+        stage = np.where(positions["phase"] == BIDDING, 0, 1 + positions["num_played"] // 4).astype(np.int64)
+        arrays = state, compact, mask, holders.reshape(-1), actions, worth.reshape(-1, NUM_ACTIONS), stage
+        return Part(*map(torch.from_numpy, arrays))
 
-        self._backend.each(value_games, range(0, len(table), _GAMES_A_JOB))
-        self._weigh_by_stage()
 
-    def _weigh_by_stage(self) -> None:
-        """Luck swamps a bid's value and barely touches a late card's, so noisy stages of the deal count for less."""
-        positions, worth = self.positions.reshape(-1), self.worth.reshape(-1, NUM_ACTIONS)
-        counts, own = np.bitwise_count(legal_sets(positions)), self._weight.reshape(-1)
-        stage = np.where(positions["phase"] == BIDDING, 0, 1 + positions["num_played"] // 4)
-        variance = np.einsum("ij,ij->i", worth, worth) / counts - (worth.sum(1) / counts) ** 2
-        noise = 5 + np.sqrt(np.bincount(stage, variance.clip(min=0)) / np.bincount(stage, own).clip(min=1))
-        own /= noise[stage]
+def _nearest(games: int, horizon: int, size: int) -> int:
+    """Into how many groups to split games, for about `size` decisions in each."""
+    return min(games, max(1, round(games * horizon / size)))
 
-    def batches(self, size: int, device: torch.device) -> Iterator[Batch]:
-        """Every decision once, shuffled. Each rank gets the same number of batches."""
-        order, encoding = torch.randperm(self.played.size).numpy(), self._config.encoding
-        for rows in np.array_split(order, max(1, len(order) // size)):
-            positions = take_states(self.positions.reshape(-1), rows)
-            seats = positions["to_act"].astype(np.int64)
-            state, mask, _ = observe(positions, seats, encoding, self._backend, hidden=True)
-            compact = observe(positions, seats, replace(encoding, name="compact"))[0]
-            holder, played, weight = (array.reshape(-1)[rows] for array in (self.holders, self.played, self._weight))
-            worth = self.worth.reshape(-1, NUM_ACTIONS)[rows]
-            arrays = state, compact, mask, holder, encoded_actions(positions, played, encoding), worth, weight
-            yield Batch(*(torch.from_numpy(array).to(device) for array in arrays))
+
+def _in_order(jobs: list[Callable[[], Part]], helpers: int) -> Generator[Part, None, None]:
+    """The jobs' results. Helpers work ahead, and a caller who would have to wait takes the next free job instead."""
+    if not helpers:
+        yield from (job() for job in jobs)
+        return
+    pool = ThreadPoolExecutor(helpers, thread_name_prefix="belote-play-outs")
+    futures, taken = [pool.submit(job) for job in jobs], dict[int, Part]()
+    try:
+        for number, future in enumerate(futures):
+            for later in range(number, len(jobs)):
+                if future.done():
+                    break
+                if later not in taken and futures[later].cancel():
+                    taken[later] = jobs[later]()
+            yield taken.pop(number) if number in taken else future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)

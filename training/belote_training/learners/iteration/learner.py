@@ -16,7 +16,7 @@ from belote_agents.driver.player import Player
 from belote_env.encoding.layouts import split_observation
 from belote_env.engine.cards import NUM_ACTIONS, NUM_CARDS
 from belote_training.learners.iteration.copies import Copy
-from belote_training.learners.iteration.decisions import Batch, Decisions
+from belote_training.learners.iteration.decisions import Decisions, Part
 from belote_training.learners.iteration.kernels import NO_TEACHER, Players
 from belote_training.learners.seating import baseline_kind
 from belote_training.models import losses
@@ -32,7 +32,7 @@ from belote_training.run.policies import build_actor
 from belote_training.run.pool import SnapshotPool
 
 _SMALLEST_BATCH = 512
-_STEPS_BEFORE_DOUBLING = 256  # Batches start small, when updates are scarce, and grow as noise takes over.
+_BATCH_GROWTH = 2  # A batch is this times the root of the moves so far. Early on, updates are scarce.
 _COPY_SPEED = 2  # A copy's learning rate over the network's. Its targets have no noise.
 _LONGEST_COPYING = 0.2  # The share of the budget that a starting policy may wait for its copy.
 
@@ -45,7 +45,10 @@ class IterationLearner:
         self.actor = build_actor(config).to(hardware.device)
         self._optimizer = Muon(self.actor.parameters(), hardware.dtype)
         self._snapshot = copy.deepcopy(self.actor)
-        self._decisions = Decisions(config, ranks, allow_code)
+        # PyTorch scales poorly on networks this small, so half of the threads play out while the rest learn.
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1 if hardware.is_gpu else max(1, threads // 2))
+        self._decisions = Decisions(config, ranks, allow_code, helpers=threads - torch.get_num_threads())
         # Guests get a copy too, so that the play-outs answer them and not the learner itself.
         self._copies = [Copy(config, hardware) for _ in range(1 + len(self._decisions.games.seating.guests))]
         self._moves = 0  # By every seat that is not compiled, on every rank.
@@ -63,51 +66,54 @@ class IterationLearner:
         copies = tuple(each.compiled() for each in self._copies)
         decisions.play(copies[0], self._teacher if teacher_moves else NO_TEACHER, self._snapshot_player(seed), seed)
         played = clock()
-        if not waits:
-            decisions.value(Players(copies, self._teacher if teacher_plays_out else NO_TEACHER), seed)
-        valued = clock()
+        players = None if waits else Players(copies, self._teacher if teacher_plays_out else NO_TEACHER)
+        size = min(settings.batch, max(_SMALLEST_BATCH, int(_BATCH_GROWTH * self._moves**0.5)))
         figures: dict[str, list[Tensor]] = defaultdict(list)
-        size = min(settings.batch, max(_SMALLEST_BATCH, self._moves // _STEPS_BEFORE_DOUBLING))
-        for batch in decisions.batches(size, self._hardware.device):
-            log_chance, found = self._judge(batch, learning=not waits)
+        for batch in decisions.batches(players, size, seed):
+            for number, on_host in enumerate(batch):
+                part = on_host.to(self._hardware.device)
+                log_chance, found = self._judge(part, learning=not waits)
+                if number % 2 == 0:  # Imitation needs less data.
+                    found["copy_loss"] = self._imitation_error(part, losses.chances(log_chance.detach()))
+                torch.autograd.backward([loss / len(batch) for loss in found.values() if loss.requires_grad])
+                for name, figure in found.items():
+                    figures[name].append(figure.detach())
             if not waits:
-                self._ranks.descend(found["policy_loss"] + found.get("belief_loss", 0), self._optimizer, rate)
-            found["copy_loss"] = self._imitate(batch, losses.chances(log_chance.detach()), _COPY_SPEED * rate)
-            for name, figure in found.items():
-                figures[name].append(figure.detach())
+                self._ranks.step(self._optimizer, rate)
+            for each in self._copies:
+                self._ranks.step(each.optimizer, _COPY_SPEED * rate)
         self._moves += decisions.played.size * self._ranks.count
 
         metrics = {name: float(torch.stack(values).mean()) for name, values in figures.items()}
-        times = {"time/play": played - began, "time/value": valued - played, "time/learn": clock() - valued}
+        times = {"time/play": played - began, "time/learn": clock() - played}
         return metrics | times | {"learning_rate": rate, "steps": float((decisions.holders == LEARNER).sum())}
 
     def _snapshot_player(self, seed: int) -> Player:
         self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
         return Player(NetworkAgent(self._snapshot, self._config.encoding, self._hardware.device))
 
-    def _judge(self, batch: Batch, *, learning: bool) -> tuple[Tensor, dict[str, Tensor]]:
+    def _judge(self, part: Part, *, learning: bool) -> tuple[Tensor, dict[str, Tensor]]:
         """The network's log-chances, and how far it is from the play-outs and from the hidden cards."""
         options = {"with_holders": True} if isinstance(self.actor, SuitNetwork) else {}
         with torch.set_grad_enabled(learning):
-            outputs = self._hardware.forward(self.actor, batch.state[:, : self._config.encoding.size], **options)
-        log_chance = losses.log_chances(outputs[:, :NUM_ACTIONS], batch.mask)
-        found = {"entropy": _mean(losses.entropy(log_chance.detach()), batch.holder == LEARNER)}
+            outputs = self._hardware.forward(self.actor, part.state[:, : self._config.encoding.size], **options)
+        log_chance = losses.log_chances(outputs[:, :NUM_ACTIONS], part.mask)
+        found = {"entropy": _mean(losses.entropy(log_chance.detach()), part.holder == LEARNER)}
         if learning:
-            found["policy_loss"] = _mean(losses.rollout_error(log_chance, batch.worth), batch.weight)
+            found["policy_loss"] = _mean(losses.rollout_error(log_chance, part.worth), part.weights())
         if learning and options:
-            parts, logits = split_observation(batch.state), outputs[:, NUM_ACTIONS:].reshape(-1, 3, NUM_CARDS)
+            parts, logits = split_observation(part.state), outputs[:, NUM_ACTIONS:].reshape(-1, 3, NUM_CARDS)
             found["belief_loss"] = losses.holder_error(logits, parts["possible"], parts["hands"][:, 1:])
         return log_chance, found
 
-    def _imitate(self, batch: Batch, chances: Tensor, rate: float) -> Tensor:
-        """The learner's copy follows the network, and each guest's its moves. Returns the first one's loss."""
+    def _imitation_error(self, part: Part, chances: Tensor) -> Tensor:
+        """The learner's copy follows the network, and each guest's copy the moves that the guest made."""
         errors = []
         for holder, each in enumerate(self._copies, LEARNER):
-            log_chance = losses.log_chances(self._hardware.forward(each.network, batch.compact), batch.mask)
-            target = chances if holder == LEARNER else functional.one_hot(batch.played, NUM_ACTIONS)
-            errors.append(_mean(-(target * log_chance).sum(-1), batch.holder == holder))
-            self._ranks.descend(errors[-1], each.optimizer, rate)
-        return errors[0]
+            log_chance = losses.log_chances(self._hardware.forward(each.network, part.compact), part.mask)
+            target = chances if holder == LEARNER else functional.one_hot(part.played, NUM_ACTIONS)
+            errors.append(_mean(-(target * log_chance).sum(-1), part.holder == holder))
+        return torch.stack(errors).sum()
 
     def compile(self) -> None:
         rehearse(self, [_LONGEST_COPYING])

@@ -85,13 +85,15 @@ class Pupil:
 
     def improve_actor(self, rows: Tensor, gain: Gain, rate: float, entropy_weight: float = 0.0) -> None:
         loss, figures = self._actor_loss(gain, rows, torch.tensor(entropy_weight, device=rows.device))
-        self._ranks.descend(loss, self.actor_optimizer, rate)
+        loss.backward()  # type: ignore[no-untyped-call]
+        self._ranks.step(self.actor_optimizer, rate)
         for name, figure in zip(("policy_loss", "entropy", "kl"), figures, strict=True):
             self._figures[name].append(figure)
 
     def improve_critic(self, rows: Tensor, rate: float) -> None:
         loss = self._critic_loss(rows)
-        self._ranks.descend(loss, self.critic_optimizer, rate)
+        loss.backward()  # type: ignore[no-untyped-call]
+        self._ranks.step(self.critic_optimizer, rate)
         self._figures["value_loss"].append(loss.detach())
 
     def report(self, rate: float) -> dict[str, float]:
