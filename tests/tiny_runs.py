@@ -6,10 +6,12 @@ from contextlib import contextmanager
 import pytest
 
 from belote_training import train
+from belote_training.run.config import without_unread
 from belote_training.run.session import Session, TrainingInterrupted
 from belote_training.run.settings import merge
 
-LEARNERS = ("native", "sb3")
+WITH_CRITIC = ("native", "sb3")
+LEARNERS = ("iteration", *WITH_CRITIC)
 TINY = {
     "steps": 700,
     "threads": 1,
@@ -17,13 +19,14 @@ TINY = {
     "network": {"hidden": [16], "critic_hidden": [16]},
     "warm_start": {"share": 0.3, "batch": 64},
     "ppo": {"games": 16, "horizon": 6, "batch": 48},
+    "iteration": {"games": 16, "horizon": 6, "batch": 48, "teacher_steps": 300, "guided_steps": 100},
     "pool": {"size": 2, "every": 0.2},
     "evaluation": {"opponents": ["basic"], "count": 2, "deals": 8, "final_deals": 16},
 }
 
 
 def tiny(learner, **changes):
-    return merge(TINY, {"learner": learner, **changes})
+    return without_unread(merge(TINY, {"learner": learner, **changes}), learner)
 
 
 def train_tiny(out, learner, *, allow_code=False, **changes):

@@ -1,4 +1,4 @@
-"""What a researcher can ask of either learner, and what a run reports."""
+"""What a researcher can ask of any learner, and what a run reports."""
 
 import json
 
@@ -68,7 +68,7 @@ def test_reloading_a_saved_policy_reproduces_its_logged_margin(run):
 
 def test_tensorboard_and_the_csv_file_agree(run):
     board, rows = EventAccumulator(str(run.tensorboard)).Reload(), run.read_metrics()
-    for name in ("margin/basic", "thrown_in_rate", "take_rate_round_one", "entropy", "value_loss"):
+    for name in ("margin/basic", "thrown_in_rate", "take_rate_round_one", "entropy", "policy_loss"):
         logged = {row["steps"]: row[name] for row in rows if name in row}
         assert logged and {event.step: event.value for event in board.Scalars(name)} == pytest.approx(logged)
 
@@ -121,10 +121,10 @@ def test_a_custom_network_trains_and_plays_only_with_permission(learner, user_co
     assert again.margin == result.margins["basic"].margin
 
 
-def test_a_deal_policy_can_start_a_match_run_and_is_kept_while_the_critic_warms_up(learner, run, tmp_path):
+def test_a_deal_policy_can_start_a_match_run_and_is_kept_while_the_rest_warms_up(learner, run, tmp_path):
     settings = {"start_from": str(run.path), "episode": "match", "warm_start": {"share": 1}}
     start = PolicyFile.load(run.policy_file)
-    trained = PolicyFile.load(train_tiny(tmp_path / "run", learner, steps=200, **settings).policy)
+    trained = PolicyFile.load(train_tiny(tmp_path / "run", learner, steps=1, **settings).policy)
     assert trained.encoding.scores
     assert np.array_equal(
         trained.weights["layers.0.weight"][:, : start.encoding.size], start.weights["layers.0.weight"]

@@ -19,7 +19,7 @@ from tiny_runs import TINY, before_iteration
 def command(tmp_path, monkeypatch, capsys):
     """Runs `belote-env` in a folder that holds tiny.toml, and returns its status, output and errors."""
     monkeypatch.chdir(tmp_path)
-    settings = {name: value for name, value in TINY.items() if name != "opponents"}
+    settings = {name: value for name, value in TINY.items() if name not in ("opponents", "iteration")}
     settings |= {"steps": 200, "evaluation": {"count": 1, "deals": 4, "final_deals": 8}}
     Path("tiny.toml").write_text(tomli_w.dumps(settings))
 
@@ -128,3 +128,14 @@ def test_without_torch_the_install_command_is_named(arguments, tmp_path):
     script = "import sys; sys.modules['torch'] = None; from belote_app.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, cwd=tmp_path)
     assert done.returncode == 1 and 'pip install ".[train]"' in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "learner"),
+    [("", "iteration"), ("--teacher basic", "native"), ("--teacher basic --learner iteration", "iteration")],
+)
+def test_a_teacher_flag_means_native_unless_a_learner_is_named(command, flags, learner):
+    sizes = "--hidden 8 --set evaluation.count=1 --set evaluation.deals=2 --set evaluation.final_deals=2"
+    assert command(f"train --steps 1 --threads 1 --out run {sizes} {flags}")[0] == 0
+    config = RunFolder("run").read_config()
+    assert (config.learner, config.teacher) == (learner, "basic" if flags else "heuristic")

@@ -79,10 +79,11 @@ def test_agents_choose_the_same_on_the_gpu(gpu, name):
 
 
 @pytest.mark.parametrize(("first", "second"), [("cuda", "cpu"), ("cpu", "cuda")])
-def test_a_checkpoint_moves_between_devices(gpu, tmp_path, first, second):
+@pytest.mark.parametrize("learner", ["iteration", "native"])
+def test_a_checkpoint_moves_between_devices(gpu, learner, tmp_path, first, second):
     opponents = {"self": 2, "snapshots": 1, "basic": 1, "pretrained": 1}
     with torch.compiler.set_stance("force_eager") if torch.cuda.is_available() else nullcontext():
         with interrupted_at(4):
-            train_tiny(tmp_path / "run", "native", device=first, opponents=opponents, network=TINY_NETWORK)
+            train_tiny(tmp_path / "run", learner, device=first, opponents=opponents, network=TINY_NETWORK)
         result = train(tmp_path / "run", {"device": second}, resume=True, quiet=True)
     assert 700 <= result.steps < 800

@@ -12,6 +12,7 @@ from belote_env import BatchEnv, Deal, Encoding, split_observation
 from reference import ACTIONS, CARDS, STANDARD, SUITS, points_of, strength, winning_play
 from sample_games import allowed, any_rules, any_seed, named, random_positions
 
+ENCODINGS = ("compact", "history", "per_suit")
 SUIT_ORDERS = ("absolute", "trump_first", "sorted")
 
 
@@ -85,6 +86,57 @@ def expected_parts(plain, view, suits):
     }
 
 
+def expected_suit_facts(plain, view, suits):
+    """The parts that `per_suit` adds, from the manual's description."""
+    seats, trump = [(view.seat + step) % 4 for step in range(4)], plain.trump
+    tricks = [plain.plays[start : start + 4] for start in range(0, len(plain.plays), 4)]
+    whole, hand = [trick for trick in tricks if len(trick) == 4], plain.hands[view.seat]
+    live = [card for card in CARDS if card not in [played for _, played in plain.plays]]
+    unseen = [card for card in live if card not in hand and (trump or card != plain.turned)]
+    possible = [named(view.possible_cards(seat)) for seat in seats[1:]]
+    leads = [trick[0] for trick in tricks]
+    off_suit = [play for trick in tricks for play in trick if play[1][1] != trick[0][1][1]]
+    fed = [t[n] for t in tricks for n in range(2, len(t)) if winning_play(t[:n], trump)[0] == t[n - 2][0]]
+    dealt = hand + [card for seat, card in plain.plays if seat == view.seat]
+
+    def cards(plays):
+        return [int(card in [played for _, played in plays]) for card in actions_in_order(suits)[:32]]
+
+    def of_suit(members, suit):
+        return [card for card in members if card[1:] == suit]
+
+    def places(members):
+        ranked = [sorted(of_suit(live, s), key=lambda card, s=s: -strength(card, trump or s)) for s in suits]
+        return [[int(card in members) for card in suit] + [0] * (8 - len(suit)) for suit in ranked]
+
+    def players(plays, suit):
+        return [int(any(who == seat and card[1] == suit for who, card in plays)) for seat in seats]
+
+    def flags(suit):
+        led_now = bool(plain.trick) and plain.trick[0][1][1] == suit
+        voids = [not of_suit(held, suit) for held in possible]
+        playable = view.seat == plain.to_act and of_suit(plain.legal(), suit) != []
+        times_led = ones(len(of_suit([card for _, card in leads], suit)), 2)
+        return list(map(int, [led_now, *voids, *times_led, playable, {f"K{suit}", f"Q{suit}"} <= set(dealt)]))
+
+    taking = [(None, card) for card in live if plain.trick and winning_play([*plain.trick, (9, card)], trump)[0] == 9]
+    return {
+        "led": cards(leads),
+        "won": cards([winning_play(trick, trump) for trick in whole]),
+        "fed": cards(fed),
+        "off_suit": cards(off_suit),
+        "last_trick": cards(whole[-1] if whole else []),
+        "beating": cards(taking),
+        "hand_places": places(hand),
+        "unseen_places": places(unseen),
+        "ten_places": places([card for card in CARDS if card[0] in "TA"]),
+        "possible_places": [places(held) for held in possible],
+        "lengths": [[ones(len(of_suit(members, suit)), 8) for suit in suits] for members in (hand, unseen)],
+        "suit_players": [[players(leads, suit), players(off_suit, suit)] for suit in suits],
+        "suit_flags": [flags(suit) for suit in suits],
+    }
+
+
 def as_lists(observation):
     return {name: part.tolist() for name, part in split_observation(observation).items()}
 
@@ -111,6 +163,25 @@ def test_every_part_and_mask_matches_a_plain_recomputation(suit_order, seed, rul
             if agent == env.agent_selection:
                 assert as_lists(env.state()) == expected
                 order = actions_in_order(suits)
+
+
+@pytest.mark.parametrize("suit_order", SUIT_ORDERS)
+@given(seed=any_seed, rules=any_rules)
+@settings(max_examples=5)
+def test_per_suit_adds_facts_that_match_a_plain_recomputation(suit_order, seed, rules):
+    for deal, plain in random_positions(seed, rules):
+        for view in map(deal.view, range(4)):
+            compact = as_lists(view.observation(Encoding("compact", suit_order)))
+            added = expected_suit_facts(plain, view, suits_in_order(plain, view.seat, suit_order))
+            assert as_lists(view.observation(Encoding("per_suit", suit_order))) == compact | added
+
+
+def test_per_suit_is_the_same_from_a_whole_deal_as_from_a_view():
+    batch = BatchEnv(32, seed=1, rules="ffb", encoding="per_suit", suit_order="sorted", episode="match")
+    step, noise = batch.reset(), np.random.default_rng(0)
+    for _ in range(80):
+        assert np.array_equal(step.observation, batch.views().encode(batch.encoding)[0])
+        step = batch.step((step.action_mask * noise.random(step.action_mask.shape)).argmax(axis=1))
 
 
 @given(any_seed, any_rules)
@@ -141,7 +212,7 @@ def test_moving_everyone_one_seat_on_changes_no_observation():
             assert np.array_equal(deal.view(seat).observation(), moved.view((seat + 1) % 4).observation())
 
 
-@pytest.mark.parametrize(("encoding", "episode"), list(itertools.product(("compact", "history"), ("deal", "match"))))
+@pytest.mark.parametrize(("encoding", "episode"), list(itertools.product(ENCODINGS, ("deal", "match"))))
 def test_split_observation_covers_batches_and_states_of_every_layout(encoding, episode):
     batch = BatchEnv(3, seed=1, encoding=encoding, episode=episode)
     observations = batch.reset().observation
@@ -160,9 +231,10 @@ def test_split_observation_refuses_an_unknown_length():
 
 def test_the_manual_lists_every_part_in_order_with_its_shape_and_every_length():
     page = (Path(__file__).parents[3] / "docs" / "environments.md").read_text(encoding="utf-8")
-    listed = re.findall(r"^\| `(\w+)` \| (\d+(?: × \d+)?) \|", page, re.MULTILINE)
-    parts = split_observation(np.zeros(Encoding("history", scores=True).state_size))
+    listed = re.findall(r"^\| `(\w+)` \| (\d+(?: × \d+)*) \|", page, re.MULTILINE)
+    parts = split_observation(np.zeros(Encoding("history").size))
+    parts |= split_observation(np.zeros(Encoding("per_suit", scores=True).state_size))
     assert listed == [(name, " × ".join(map(str, part.shape))) for name, part in parts.items()]
-    for name in ("compact", "history"):
+    for name in ENCODINGS:
         deal, match = Encoding(name), Encoding(name, scores=True)
         assert f'| `"{name}"` | {deal.size} | {match.size} | {deal.state_size} | {match.state_size} |' in page

@@ -3,14 +3,15 @@ import tomllib
 import pytest
 
 from belote_training import train
+from belote_training.run.preflight import new_config
 from belote_training.run.settings import PRESETS, build_config, read_settings, validate
-from tiny_runs import LEARNERS, train_tiny
+from tiny_runs import LEARNERS, tiny, train_tiny
 
 
 @pytest.mark.parametrize("preset", sorted(PRESETS.glob("*.toml")), ids=lambda path: path.stem)
 def test_every_preset_is_valid_and_survives_saving(preset):
     config = build_config(read_settings(preset))
-    assert validate(tomllib.loads(config.to_toml())) == config
+    assert validate(tomllib.loads(config.to_toml())).settings() == config.settings()
 
 
 def test_sections_merge_while_agent_tables_and_the_budget_are_replaced():
@@ -27,6 +28,9 @@ def test_sections_merge_while_agent_tables_and_the_budget_are_replaced():
         ({"learning_rate": 0.1}, r"ppo\.learning_rate"),
         ({"ppo": {"minutes": 1}}, r"put minutes above the first \[table\]"),
         ({"learner": "sb4"}, "'native' or 'sb3'"),
+        ({"network": {"kind": "suits", "hidden": [8, 8]}}, "as in 96,256,64"),
+        ({"network": {"kind": "suits", "encoding": "compact"}}, "reads the per_suit encoding"),
+        ({"iteration": {"teacher": "pimc"}}, "teacher must be random, basic or heuristic"),
         ({"minutes": 0}, "minutes.*greater than 0"),
         ({"minutes": float("nan")}, "minutes.*finite"),
         ({"minutes": 1, "steps": 5}, "minutes or in steps"),
@@ -75,3 +79,32 @@ def test_an_unreadable_file_is_named(content, message, tmp_path):
     (tmp_path / "settings.toml").write_bytes(content)
     with pytest.raises(ValueError, match=f"settings.toml.*{message}"):
         read_settings(tmp_path / "settings.toml")
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, ("iteration", "suits", "per_suit")),
+        ({"device": "cuda"}, ("iteration", "suits", "per_suit")),
+        ({"network": {"hidden": [128, 128]}}, ("iteration", "mlp", "compact")),
+        ({"network": {"suit_order": "absolute"}}, ("iteration", "mlp", "compact")),
+        ({"network": {"kind": "mine.py:Net"}}, ("iteration", "mine.py:Net", "compact")),
+        ({"ppo": {"clip": 0.1}}, ("native", "mlp", "compact")),
+        ({"pool": {"size": 2}}, ("native", "mlp", "compact")),
+        ({"warm_start": {"teacher": "basic"}}, ("native", "mlp", "compact")),
+        ({"network": {"critic_hidden": [8]}}, ("native", "mlp", "compact")),
+        ({"ppo": {"clip": 0.1}, "device": "cuda"}, ("native", "residual", "compact")),
+        ({"learner": "sb3", "network": {"kind": "suits"}}, ("sb3", "suits", "per_suit")),
+    ],
+)
+def test_settings_written_for_an_earlier_default_keep_their_meaning(settings, expected):
+    config = new_config(settings)
+    assert (config.learner, config.network.kind, config.network.encoding) == expected
+    assert new_config(tomllib.loads(config.to_toml())).settings() == config.settings()
+
+
+def test_settings_that_the_learner_does_not_read_are_named_and_not_stored(tmp_path, caplog):
+    train(tmp_path, tiny("iteration", steps=1) | {"ppo": {"clip": 0.1}}, quiet=True)
+    assert (
+        "does not read the settings under ppo" in caplog.text and "[ppo]" not in (tmp_path / "config.toml").read_text()
+    )

@@ -131,14 +131,15 @@ def test_a_run_killed_before_its_first_checkpoint_starts_again(learner, undistur
     assert_same_run(tmp_path, undisturbed)
 
 
-@pytest.mark.parametrize("network", ["actor", "critic"])
+@pytest.mark.parametrize("network", ["actor", "helper"])
 def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint(learner, network, tmp_path):
     kept = {}
 
     def poison(session):
         kept.update({path: path.read_bytes() for path in tmp_path.glob("*.safetensors")})
         tensors = session.learner.actor.state_dict() if network == "actor" else session.learner.state()
-        tensors["layers.0.weight" if network == "actor" else "critic/layers.0.weight"].fill_(float("nan"))
+        helper = "copy0/network" if learner == "iteration" else "critic"
+        tensors["layers.0.weight" if network == "actor" else f"{helper}/layers.0.weight"].fill_(float("nan"))
 
     with before_iteration(6, poison), pytest.raises(FloatingPointError, match="last good checkpoint"):
         train_tiny(tmp_path, learner, checkpoint_seconds=0)
@@ -162,7 +163,7 @@ def test_a_nan_that_no_loss_has_shown_yet_is_not_saved(learner, tmp_path, monkey
         ({}, False, "Add --resume"),
         ({"seed": 9}, True, "seed is 0 there, not 9"),
         ({"minutes": 1}, True, "steps is 700 there"),
-        ({"ppo": {"clip": 0.5}}, True, "ppo.clip is 0.2 there, not 0.5"),
+        ({"pool": {"size": 5}}, True, "pool.size is 2 there, not 5"),
     ],
 )
 def test_an_existing_run_is_never_changed_by_mistake(undisturbed, settings, resume, message):

@@ -18,13 +18,14 @@ SETTINGS = {
     "threads": 1,
     "network": {"hidden": [64], "critic_hidden": [64]},
     "warm_start": {"share": 0.7, "teacher": "basic", "batch": 256},
+    "iteration": {"games": 128, "horizon": 8, "batch": 512, "teacher": "basic"},
     "ppo": {"games": 128, "horizon": 8, "batch": 512},
     "evaluation": {"opponents": ["random"], "count": 2, "deals": 20, "final_deals": 400},
 }
 
 # Only rank 1 is interrupted, as when one machine is taken away. Each rank then writes down what it holds.
 WORKER = """
-import json, os, signal, sys
+import json, os, signal, sys, torch
 from safetensors.torch import save_file
 from belote_training import train
 from belote_training.run.session import Session, TrainingInterrupted
@@ -44,8 +45,10 @@ try:
 except TrainingInterrupted:
     pass
 learner = sessions.pop().learner
-held = {"decks": learner._pupil.round.state[0], **learner.actor.state_dict()}
-save_file(held | {f"critic.{k}": v for k, v in learner._pupil.critic.state_dict().items()}, f"{out}.{rank}")
+games = learner._pupil.round.games if hasattr(learner, "_pupil") else learner._decisions.games
+other = learner._pupil.critic if hasattr(learner, "_pupil") else learner._copies[0].network
+held = {"decks": torch.tensor(games.driver.states["deck"].copy()), **learner.actor.state_dict()}
+save_file(held | {f"other.{k}": v for k, v in other.state_dict().items()}, f"{out}.{rank}")
 """
 
 
@@ -63,11 +66,12 @@ def two_ranks(tmp_path, settings, stop_at=-1):
     assert all((first[name] == second[name]).all() for name in first)
 
 
-def test_ranks_stay_equal_learn_and_resume_in_other_numbers(tmp_path):
+@pytest.mark.parametrize("learner", ["iteration", "native"])
+def test_ranks_stay_equal_learn_and_resume_in_other_numbers(learner, tmp_path):
     from tiny_runs import interrupted_at
 
     folder = RunFolder(tmp_path / "run")
-    two_ranks(tmp_path, SETTINGS, stop_at=20)
+    two_ranks(tmp_path, SETTINGS | {"learner": learner}, stop_at=20)
     assert not folder.result_file.exists()
     with interrupted_at(30):
         train(folder.path, resume=True, quiet=True)

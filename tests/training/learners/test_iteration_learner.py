@@ -1,0 +1,132 @@
+"""Policy iteration: its labels against the same deals played slowly, and what it learns from them."""
+
+import numpy as np
+import pytest
+import torch
+
+from belote_agents import make
+from belote_agents.baselines.kernels import HEURISTIC
+from belote_agents.driver.kernels import LEARNER
+from belote_agents.driver.player import Player
+from belote_agents.networks.player_model import player_model, predict
+from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.search.expert import MODEL_FILE
+from belote_env import Encoding, Views
+from belote_env.game.deal import Deal
+from belote_env.game.raw import deal_from, records_of
+from belote_training import train
+from belote_training.learners.iteration.decisions import Decisions
+from belote_training.learners.iteration.kernels import NO_TEACHER, Players
+from belote_training.learners.iteration.learner import IterationLearner
+from belote_training.learners.play_outs import blurred_worth
+from belote_training.models import losses
+from belote_training.models.ranks import Ranks
+from belote_training.run.folder import RunFolder
+from belote_training.run.pool import SnapshotPool
+from belote_training.run.settings import build_config
+
+SMALL = PolicyFile.load(MODEL_FILE)
+MODEL = player_model(SMALL)
+
+
+def round_of(teacher=NO_TEACHER, helpers=0, **settings):
+    sizes = {"games": 6, "horizon": 40, "blur": 0.0, **settings.pop("iteration", {})}
+    config = build_config({"iteration": sizes, "opponents": {"self": 1, "basic": 1}, **settings})
+    decisions = Decisions(config, Ranks(), False, helpers)
+    decisions.play(MODEL, teacher, Player(make("random")), seed=1)
+    return decisions
+
+
+def lowest_equal(deal, action):
+    """The worthless cards of a suit are its 7 and 8, and its 9 outside trumps."""
+    ranks = (1,) if action // 8 == deal.trump else (1, 2)
+    is_twin = action < 32 and action % 8 in ranks and action - 1 in deal.legal_actions()
+    return lowest_equal(deal, action - 1) if is_twin else action
+
+
+def finished(deal, action, holders, stand_in):
+    deal, side = deal.copy(), deal.to_act % 2
+    deal.apply(action)
+    while not deal.is_over:
+        view = deal.view(deal.to_act)
+        deal.apply(stand_in(view) if holders[view.seat, 1] == LEARNER else make("basic").act(view))
+    return deal.scores[side] - deal.scores[1 - side]
+
+
+@pytest.mark.parametrize(
+    ("teacher", "stand_in"),
+    [(HEURISTIC, make("heuristic").act), (NO_TEACHER, lambda view: predict(MODEL, records_of(view)[0]))],
+    ids=["teacher", "copy"],
+)
+def test_every_label_is_the_margin_of_its_own_play_out_or_an_equal_cards(teacher, stand_in):
+    decisions, games = round_of(), np.arange(6)
+    part = decisions._valued(games, Players((MODEL,), teacher), seed=1)
+    for row in range(len(part.worth)):
+        deal, holders = deal_from(decisions.positions.reshape(-1), row), decisions.games.driver.holders[row // 40]
+        legal, view = deal.legal_actions(), Views([deal.view(deal.to_act)])
+        margins = {action: finished(deal, action, holders, stand_in) for action in legal}
+        offered = np.flatnonzero(part.mask[row])
+        assert len(offered) == len(legal) > 1
+        for encoded in offered:
+            action = int(view.absolute([encoded], Encoding("per_suit", "sorted"))[0])
+            equals = [other for other in legal if lowest_equal(deal, other) == lowest_equal(deal, action)]
+            assert part.worth[row, encoded] in [margins[other] for other in equals]
+
+
+def test_helpers_change_no_batch():
+    alone, helped = (list(round_of(helpers=n).batches(Players((MODEL,), NO_TEACHER), 80, seed=2)) for n in (0, 2))
+    assert len(alone) == 3 and sum(len(part.mask) for batch in alone for part in batch) == 240
+    for (first,), (second,) in zip(alone, helped, strict=True):
+        assert all(map(torch.equal, first, second))
+
+
+def test_in_a_match_a_point_is_worth_nothing_once_the_match_is_won_anyway():
+    def worth(totals, scores):
+        state = records_of(Deal(list(range(32)), totals=totals))[0]
+        state["taker"], state["tricks"], state["scores"] = 0, (8, 0), scores
+        return blurred_worth(state, 0, 0, True)
+
+    assert worth((0, 0), (91, 71)) == pytest.approx(20, abs=1)
+    assert worth((990, 100), (20, 142)) == worth((990, 100), (162, 0)) == -worth((100, 990), (0, 162)) > 0
+    assert worth((900, 900), (101, 61)) - worth((900, 900), (99, 63)) > 100
+
+
+def test_the_belief_loss_counts_only_hidden_cards_and_possible_holders():
+    possible, held = torch.zeros(2, 1, 3, 32)
+    possible[0, :2, 5] = possible[0, :, 6] = held[0, 0, 5] = held[0, 2, 6] = held[0, 1, 7] = 1
+    assert losses.holder_error(torch.zeros(1, 3, 32), possible, held) == pytest.approx(np.log(6) / 2)
+
+
+def test_a_first_try_beats_random_and_knows_more_of_the_hidden_cards_than_chance(tmp_path):
+    evaluation = {"opponents": ["random"], "count": 1, "deals": 2, "final_deals": 300}
+    settings = {"steps": 80_000, "threads": 1, "iteration": {"games": 256}, "evaluation": evaluation}
+    result = train(tmp_path, settings | {"network": {"kind": "suits", "hidden": [64, 64, 32]}}, quiet=True)
+    rows = RunFolder(tmp_path).read_metrics()
+    assert result.margins["random"].ci95[0] > 50
+    assert rows[-1]["belief_loss"] < rows[0]["belief_loss"] - 0.01
+
+
+class Thrower:
+    """Never takes, and gives its best cards away."""
+
+    def act(self, view):
+        return self.act_batch(Views([view]))[0]
+
+    def act_batch(self, views):
+        return np.where(views.action_mask()[:, 32], 32, (views.action_mask() * (1 + np.arange(37) % 8)).argmax(1))
+
+
+def test_a_guests_copy_learns_the_guests_moves():
+    guest = f"py:{__file__}:Thrower"
+    config = build_config({"opponents": {guest: 1}, "network": {"hidden": [8]}, "iteration": {"games": 256}})
+    torch.manual_seed(0)
+    learner = IterationLearner(config, SnapshotPool(config.pool), Ranks(), allow_code=True)
+    for seed in range(12):
+        learner.iterate(0.1, seed)
+    decisions = learner._decisions
+    theirs = np.flatnonzero(decisions.holders == 0)
+    copied = [
+        np.mean([predict(model, decisions.positions.flat[row]) == decisions.played.flat[row] for row in theirs])
+        for model in (each.compiled() for each in learner._copies)
+    ]
+    assert copied[1] > 0.75 > 0.6 > copied[0]

@@ -1,0 +1,78 @@
+"""The suits network: one function in PyTorch and NumPy, and the same for every plain suit."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.networks.suits import NumpySuitNetwork
+from belote_env import BatchEnv
+from belote_training.models.networks import load_weights
+from belote_training.run.policies import build_actor, export_policy
+from belote_training.run.settings import build_config
+from tiny_runs import WITH_CRITIC, train_tiny
+
+SUITS = {"kind": "suits", "hidden": [16, 24, 24, 8]}
+
+
+def random_actor(episode="deal"):
+    config = build_config({"network": SUITS, "episode": episode})
+    torch.manual_seed(0)
+    actor = build_actor(config)
+    for weight in actor.parameters():
+        weight.data = (torch.randn_like(weight) / 6).half().float()
+    return actor, config
+
+
+def observations(episode="deal"):
+    batch, noise = (
+        BatchEnv(8, seed=1, encoding="per_suit", suit_order="sorted", episode=episode),
+        np.random.default_rng(0),
+    )
+    steps = [batch.reset()]
+    for _ in range(30):
+        steps.append(batch.step((steps[-1].action_mask * noise.random((8, 37))).argmax(axis=1)))
+    return np.concatenate([step.observation for step in steps])
+
+
+@pytest.mark.parametrize("episode", ["deal", "match"])
+@pytest.mark.parametrize("dtype", [torch.int8, torch.float32])
+def test_numpy_gives_pytorchs_actions_and_holders(episode, dtype):
+    (actor, config), seen = random_actor(episode), observations(episode)
+    network = NumpySuitNetwork(export_policy(actor, config, {}).weights)
+    expected = actor(torch.from_numpy(seen).to(dtype), with_holders=True).detach().numpy()
+    np.testing.assert_allclose(network(seen), expected[:, :37], rtol=1e-3, atol=1e-2)
+    np.testing.assert_allclose(network.holder_logits(seen).reshape(-1, 96), expected[:, 37:], rtol=1e-3, atol=1e-2)
+
+
+def test_exchanging_two_plain_suits_exchanges_their_logits():
+    network, seen = NumpySuitNetwork(export_policy(*random_actor(), {}).weights), observations()
+    exchanged = seen.reshape(-1, 32, 4, 8)[:, :, [0, 3, 2, 1]].copy()
+    exchanged[:, 13:16] = seen.reshape(-1, 32, 4, 8)[:, 13:16]
+    actions = [*range(8), *range(24, 32), *range(16, 24), *range(8, 16), 32, 33, 36, 35, 34]
+    np.testing.assert_allclose(
+        network(exchanged.reshape(len(seen), -1))[:, actions], network(seen), rtol=1e-3, atol=1e-2
+    )
+
+
+def test_a_deal_policy_plays_the_same_at_the_start_of_a_match_run():
+    (actor, config), (longer, _), seen = random_actor(), random_actor("match"), torch.from_numpy(observations("match"))
+    load_weights(longer, export_policy(actor, config, {}))
+    torch.testing.assert_close(longer(seen), actor(seen[:, :1024].contiguous()), rtol=1e-3, atol=1e-2)
+
+
+@pytest.mark.parametrize("learner", WITH_CRITIC)
+def test_the_other_learners_train_it(learner, tmp_path):
+    policy = PolicyFile.load(train_tiny(tmp_path, learner, steps=300, network=SUITS).policy)
+    assert policy.architecture.kind == "suits" and np.abs(policy.weights["plain_actions.bias"]).max() > 1e-4
+
+
+def test_the_stored_sample_plays_without_pytorch():
+    sample = Path(__file__).parents[2] / "data" / "formats" / "run-v1-iteration"
+    contest = f"belote_agents.head_to_head({str(sample)!r}, 'basic', deals=2)"
+    code = f"import sys, belote_agents; {contest}; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
