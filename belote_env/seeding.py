@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from dataclasses import dataclass
 
 from belote_env.errors import whole_number
 
@@ -23,3 +24,11 @@ def derive_seed(seed: int, *labels: str | int) -> int:
     """A seed for a separate purpose. It is a hash, so it does not give away the seed that it came from."""
     text = "/".join(map(str, (seed, *labels)))
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "little") >> 1
+
+
+@dataclass
+class CountedDraws:
+    """A stream of the engine's generator: its key, and how many numbers have been drawn."""
+
+    key: int
+    drawn: int = 0

@@ -4,11 +4,15 @@ python benchmarks/arena.py [speed] [scaling] [ray] [memory] [coverage] [variance
 """
 
 import argparse
+import logging
 import subprocess
 import sys
 import time
 
-from belote_agents import head_to_head, tournament
+import numpy as np
+
+from belote_agents import head_to_head, make, tournament
+from belote_env import Encoding, Views, parse_action, split_observation
 from belote_env.seeding import derive_seed
 
 BASELINE_PAIRS = [("random", "random"), ("basic", "random"), ("heuristic", "basic"), ("heuristic", "heuristic")]
@@ -88,6 +92,37 @@ def coverage(args):
         report_coverage("margin", margin, deals, args.trials, 4 * args.deals)
     report_coverage("win rate", win_rate, 50, args.trials // 2, args.deals // 4)
     report_coverage("rating", rating, 200, args.trials // 2, args.deals)
+    ablation(args)
+
+
+class PassesOnOneJack:
+    """`heuristic`, but for one turned card: a typical ablation."""
+
+    def __init__(self):
+        self.usual = make("heuristic")
+
+    def act(self, view):
+        return self.act_batch(Views([view]))[0]
+
+    def act_batch(self, views):
+        parts = split_observation(views.encode(Encoding())[0])
+        passes = parts["turned"][:, parse_action("JS")] & views.action_mask()[:, parse_action("pass")]
+        return np.where(passes, parse_action("pass"), self.usual.act_batch(views))
+
+
+def ablation(args):
+    logging.disable()
+    truth = head_to_head("heuristic", PassesOnOneJack, deals=2 * args.deals, seed=derive_seed(0, "twin")).margin
+    print(f"heuristic against a twin that passes when the jack of spades is turned (truth {truth:.3f})")
+    for deals in (60, 600, 2000):
+        seeds = (derive_seed(0, "twin", deals, trial) for trial in range(args.trials))
+        results = [head_to_head("heuristic", PassesOnOneJack, deals=deals, seed=seed) for seed in seeds]
+        held = np.array([result.ci95[0] <= truth <= result.ci95[1] for result in results])
+        cautioned = np.array([bool(result.cautions) for result in results])
+        trusted = f"{held[~cautioned].mean():.1%}" if not cautioned.all() else "-"
+        print(
+            f"  {deals:5} decks: {held.mean():.1%} held, {cautioned.mean():.1%} cautioned, {trusted} of the rest held"
+        )
 
 
 def variance(args):

@@ -180,7 +180,7 @@ def sb3_vector(kind):
     seen = [digest(env.reset())]
     for _ in range(60):
         *step, infos = env.step(any_action(env.action_masks(), noise))
-        seen.append(digest(*step, *(value for info in infos for value in info.values())))
+        seen.append(digest(*step, *(value for info in infos for key, value in info.items() if key != "episode")))
     return digest(seen)
 
 

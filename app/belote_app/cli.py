@@ -13,6 +13,7 @@ from belote_app.commands.flags import with_groups
 from belote_app.commands.pages import replay, report
 from belote_app.commands.play import play
 from belote_app.commands.train import train
+from belote_app.output import prepare_streams
 
 app = typer.Typer(
     help="Belote for reinforcement learning: train agents, benchmark them and watch them play.",
@@ -45,10 +46,11 @@ def _options(
 
 def main() -> None:
     """Run a command. A user's mistake prints its message; BELOTE_DEBUG=1 adds the traceback."""
+    prepare_streams()
     try:
         app()
-    except (ValueError, OSError, ImportError, FloatingPointError) as error:
+    except (ValueError, OSError, ImportError, FloatingPointError, MemoryError) as error:
         if os.environ.get("BELOTE_DEBUG"):
             raise
-        typer.echo(f"Error: {error}", err=True)
+        typer.echo(f"Error: {str(error) or 'Out of memory. Lower the sizes.'}", err=True)
         sys.exit(1)

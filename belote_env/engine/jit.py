@@ -1,6 +1,7 @@
 """The decorators that compile and cache every Numba function in the project."""
 
 import hashlib
+import pickle
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -11,6 +12,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+if numba.config.DISABLE_JIT:
+    raise ImportError("belote-env's engine runs only as compiled code. Unset NUMBA_DISABLE_JIT.")
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -46,6 +50,23 @@ class _NamedEntries(IndexDataCacheFile):  # type: ignore[misc]
         self._save_data(name, data)
         self._save_index({**self._load_index(), key: name})
 
+    # A file that a crash or a full disk has damaged counts as missing, so the function is compiled again.
+
+    def _load_index(self) -> Any:
+        try:
+            return dict(super()._load_index())
+        except Exception:
+            return {}
+
+    def _save_data(self, name: str, data: Any) -> None:
+        content = self._dump(data)
+        with self._open_for_write(self._data_path(name)) as file:
+            file.write(hashlib.sha256(content).digest() + content)
+
+    def _load_data(self, name: str) -> Any:
+        stored = Path(self._data_path(name)).read_bytes()
+        return pickle.loads(stored[32:]) if hashlib.sha256(stored[32:]).digest() == stored[:32] else None
+
 
 class _SourceKeyedCache(FunctionCache):  # type: ignore[misc]
     """Numba's own cache watches one file, so it would keep code compiled from an edited callee."""
@@ -54,6 +75,10 @@ class _SourceKeyedCache(FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         stamp = source_fingerprint(Path(function.__code__.co_filename))
         self._cache_file = _NamedEntries(self._cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(Exception):  # An index that is damaged but readable may point anywhere.
+            return super().load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # A full disk costs a recompilation, not the run.

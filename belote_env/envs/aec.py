@@ -39,6 +39,9 @@ def _bits(size: int) -> spaces.Box:
 class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
     """Belote as a PettingZoo AEC environment, also known as `belote_env.env`. It needs no wrappers.
 
+    Do not flatten its four seats into one trajectory, as PettingZoo's Stable-Baselines3 masking tutorial does: half
+    of the moves would get the other side's reward. Use `belote_training.SeatVecEnv` with that library.
+
     Args:
         rules: A `Rules`, a preset's name or a mapping of switches.
         episode: `"deal"` or `"match"`.
@@ -227,5 +230,5 @@ def _seat_of(agent: str) -> int:
 
 env = BeloteEnv
 
-if ENV_ID not in pettingzoo.aec_registry:
+if hasattr(pettingzoo, "register") and ENV_ID not in pettingzoo.aec_registry:  # It has a registry from 1.28.
     pettingzoo.register("aec", ENV_ID, entry_point="belote_env:env")

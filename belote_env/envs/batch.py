@@ -96,10 +96,11 @@ class BatchEnv:
         device: str = "cpu",
         first_slot: int = 0,
     ) -> None:
-        self.num_games = whole_number("The number of games", num_games, 1)
         self.num_actions = NUM_ACTIONS
         self._options = EpisodeOptions(Rules.of(rules), episode, reward, encoding, suit_order, max_throw_ins)
-        self._seed, self._layout = checked_seed(seed), layout_of(self.encoding)
+        self.num_games = self._options.checked_count(num_games, "num_games", 2 if device == "cpu" else 0)
+        # With no seed, one is drawn at the first reset, so that copies made before it play different games.
+        self._seed, self._layout = None if seed is None else checked_seed(seed), layout_of(self.encoding)
         self._first_slot = whole_number("first_slot", first_slot, 0, MAX_INDEX)
         self._backend = open_backend(device, threads)
         self._finished = self._backend.empty((self.num_games,), STATE)
@@ -131,7 +132,7 @@ class BatchEnv:
         `decks` and `dealers`, one for each game, replace those of this first deal.
         """
         fresh = seed is not None or self._slots is None
-        seed = self._seed if seed is None else checked_seed(seed)
+        seed = checked_seed(self._seed if seed is None else seed)
         episode = 0 if fresh else self._backend.get(self._slots)["episode"] + 1
         states, slots = self._options.begin(self.num_games, seed, first_slot=self._first_slot, episode=episode)
         if decks is not None:

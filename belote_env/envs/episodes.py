@@ -10,15 +10,17 @@ from belote_env.encoding.layouts import Encoding
 from belote_env.engine.batch import begin_games
 from belote_env.engine.classic.dealing import start_deal
 from belote_env.engine.episode import NO_LIMIT, new_slots
-from belote_env.engine.state import Array
+from belote_env.engine.state import STATE, Array
 from belote_env.errors import choice_index, unknown, whole_number
 from belote_env.game.notation import parse_deck
 from belote_env.game.rules import Rules, blank_states
+from belote_env.memory import require_memory
 from belote_env.seeding import signed
 
 EPISODES = ("deal", "match")
 REWARDS = ("margin", "win", "trick")
 MAX_THROW_INS = 20
+MAX_GAMES = 1 << 28
 _RESET_OPTIONS = ("deck", "dealer")
 
 
@@ -40,6 +42,12 @@ class EpisodeOptions:
     @cached_property
     def encoding(self) -> Encoding:
         return Encoding(self.encoding_name, self.suit_order, scores=self.episode == "match")
+
+    def checked_count(self, count: int, name: str, bytes_an_entry: float) -> int:
+        """A number of games that fits in memory, with so many bytes for each entry of an observation."""
+        count = whole_number(f"The number of games, {name},", count, 1, MAX_GAMES)
+        require_memory({name: count * (4 * STATE.itemsize + bytes_an_entry * self.encoding.size)})
+        return count
 
     def begin(self, count: int, seed: int, *, first_slot: int = 0, episode: int | Array = 0) -> tuple[Array, Array]:
         """The states and slots of `count` games at the start of an episode."""

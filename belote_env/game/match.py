@@ -40,6 +40,8 @@ class Match:
         self.seed = checked_seed(seed)
         self.rules = Rules.of(rules)
         first_deck = seeded_deck(self.seed, slot, episode)  # Rejects a bad slot or episode, even when decks are given.
+        if isinstance(decks, str):
+            raise ValueError("decks is a list of decks. Write [deck] for one.")
         self._decks = [parse_deck(deck) for deck in decks]
         self._slots = new_slots(1, signed(self.seed), int(slot), int(episode), is_match=True, max_throw_ins=NO_LIMIT)
         dealer = first_dealer(int(slot), int(episode)) if dealer is None else dealer

@@ -3,10 +3,11 @@
 import operator
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import Any, SupportsIndex, TypeAlias
 
 from belote_env.errors import IllegalActionError, NotationError
+from belote_env.game.words import ACTIONS_BY_WORDS, plain
 
 SUITS = "SHDC"
 RANKS = "789TJQKA"
@@ -18,29 +19,14 @@ ACTION_NAMES = (*CARD_NAMES, "pass", *SUITS)
 ActionLike: TypeAlias = SupportsIndex | str
 DeckLike: TypeAlias = str | Iterable[ActionLike]
 
-_FRENCH_RANKS = {"V": "J", "D": "Q", "R": "K"}
-_FRENCH_SUITS = ("pique", "coeur", "carreau", "trefle")
-_IGNORED = str.maketrans({"\ufe0f": "", "\ufe0e": "", "\ufeff": "", "Œ": "OE", "È": "E", " ": ""})
 
-
-def _spellings() -> dict[str, int]:
-    ranks = {rank: rank for rank in RANKS} | {"10": "T"} | _FRENCH_RANKS
-    names = {"PASS": "pass", "PASSE": "pass"}
-    for suit, symbol, outline, word, french in zip(SUITS, SUIT_SYMBOLS, "♤♡♢♧", SUIT_WORDS, _FRENCH_SUITS, strict=True):
-        for mark in (suit, symbol, outline, word.upper(), word.upper()[:-1], french.upper()):
-            names |= {mark: suit, "TAKE" + mark: suit}
-            # After a French rank, C could be cœur, carreau or clubs.
-            names |= {r + mark: rank + suit for r, rank in ranks.items() if not (r in _FRENCH_RANKS and mark == "C")}
-    return {spelling: ACTION_NAMES.index(name) for spelling, name in names.items()}
-
-
-_SPELLINGS = _spellings()
+_STANDARD = {name: action for action, name in enumerate(ACTION_NAMES)}
 
 
 def parse_action(action: ActionLike) -> int:
-    """The id of an action given by id or name: `12`, `"jh"`, `"10S"`, `"V♥"`, `"pass"`, or a suit to take."""
+    """The id of an action given by id or name: `12`, `"jh"`, `"V♥"`, `"roi de pique"`, `"pass"` or a suit."""
     if isinstance(action, str):
-        found = _SPELLINGS.get(action.strip().upper().translate(_IGNORED))
+        found = _STANDARD[action] if action in _STANDARD else ACTIONS_BY_WORDS.get(plain(action))
         if found is None:
             raise NotationError(
                 f"Cannot read {action[:40]!r} as a card or bid. Write a rank (7 8 9 10 J Q K A) and a suit "
@@ -85,8 +71,8 @@ def split_names(text: str) -> list[str]:
 def parse_deck(deck: DeckLike) -> list[int]:
     """The ids of a full deck, top card first."""
     items: Any = split_names(deck) if isinstance(deck, str) else deck
-    if not isinstance(items, Iterable):
-        raise NotationError(f"A deck is text or a list of 32 cards, not {deck!r}.")
+    if not isinstance(items, Iterable) or (isinstance(items, Set) and any(isinstance(card, str) for card in items)):
+        raise NotationError(f"A deck is text or a list of 32 cards, in order, not {deck!r}.")
     cards = [parse_card(card) for card in items]
     counts = Counter(cards)
     repeated = [card for card in sorted(counts) if counts[card] > 1]

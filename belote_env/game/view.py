@@ -1,6 +1,6 @@
 """What one seat knows, alone and in batches. Hidden cards are erased from the copy, not just left unread."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -96,6 +96,9 @@ class Views(Sequence[View]):
     """The views of the seats to act in many games: what an agent's `act_batch` receives."""
 
     def __init__(self, views: Sequence[View]) -> None:
+        if not isinstance(views, Iterable):
+            raise ValueError(f"Views takes a list of views, not a {type(views).__name__}. Write [view] for one.")
+        views = list(views)  # They are read twice.
         for view in views:
             if not isinstance(view, View):
                 raise ValueError(

@@ -68,7 +68,7 @@ def save_gif(
         raise ValueError("A GIF needs at least one frame, and all its frames must be of one size.")
     content = io.BytesIO()
     images[0].save(content, "GIF", save_all=True, append_images=images[1:], duration=round(1000 / fps), loop=0)
-    write_atomically(path, content.getvalue())
+    write_atomically(path, content.getvalue(), replace=overwrite)
 
 
 def _gif_frame(frame: NDArray[np.uint8] | Deal | View) -> Image.Image:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -14,10 +15,12 @@ import numpy as np
 from belote_env.encoding.layouts import Encoding
 from belote_env.encoding.raw import encoded_actions
 from belote_env.engine.state import Array
+from belote_env.errors import unknown
 from belote_env.game.deal import positions
 from belote_env.game.raw import records_of
 from belote_env.game.view import View, Views
-from belote_env.storage.records import GameRecord
+from belote_env.storage.files import move_to_new
+from belote_env.storage.records import ONCE_ONLY, GameRecord
 from belote_env.storage.versions import Format
 
 ARRAYS = Format("belote-arrays")
@@ -33,7 +36,26 @@ def record_arrays(
     `margin` is the acting side's score for the deal minus the other side's, and 0 if the deal is unfinished.
     `player` keeps only the decisions of the player with that name.
     """
-    return _arrays(enumerate(records), encoding or Encoding(), player)
+    if not isinstance(records, Iterable):
+        raise ValueError(
+            f"The records are a list or an iterator, not a {type(records).__name__}. Write [record] for one."
+        )
+    records = list(records)
+    arrays = _arrays(enumerate(records), encoding or Encoding(), player)
+    players = sorted({name for record in records for name in record.players})
+    if player is not None and player not in players and str(player).strip().lower() in map(str.lower, players):
+        raise unknown("player", player, players)
+    if not len(arrays["action"]):
+        cause = f"The players are: {players[:20]}." if records and player else "" if records else ONCE_ONLY
+        warnings.warn(f"The records hold no decisions{f' by {player!r}' * bool(player)}. {cause}", stacklevel=2)
+    else:
+        _warn_of_unnamed(sum(not record.players for record in records), player)
+    return arrays
+
+
+def _warn_of_unnamed(records: int, player: str | None) -> None:
+    if records and player is not None:
+        warnings.warn(f"{records:,} records name no players, so they give no rows for {player!r}.", stacklevel=3)
 
 
 def _arrays(records: Iterable[tuple[int, GameRecord]], encoding: Encoding, player: str | None) -> dict[str, Array]:
@@ -67,7 +89,7 @@ def export_arrays(
     records: Iterable[GameRecord], path: str | os.PathLike[str], encoding: Encoding, player: str | None = None
 ) -> int:
     """Write `record_arrays` to a new `.npz` file, with memory that does not grow. Returns the number of rows."""
-    path, numbered, rows = Path(path), enumerate(records), 0
+    path, numbered, rows, unnamed = Path(path), enumerate(records), 0, 0
     if path.exists():
         raise FileExistsError(f"{path} already exists. Choose another name.")
     if not path.parent.is_dir():
@@ -79,12 +101,14 @@ def export_arrays(
         while batch := list(islice(numbered, _RECORDS_AT_ONCE)):
             arrays = _arrays(batch, encoding, player)
             rows += len(arrays["action"])
+            unnamed += sum(not record.players for _, record in batch)
             players |= set() if rows else {name for _, record in batch for name in record.players}
             for name, array in arrays.items():
                 columns[name].write(array.tobytes())
         if not rows:
             whose = f" by {player!r}. The players are: {sorted(players)[:20]}" if player else ""
             raise ValueError(f"The records hold no decisions{whose}.")
+        _warn_of_unnamed(unnamed, player)
         labels = ARRAYS.header | {"encoding": encoding.name, "suit_order": encoding.suit_order}
         with zipfile.ZipFile(scratch / "all.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name, value in (labels | {"scores": encoding.scores}).items():
@@ -96,5 +120,5 @@ def export_arrays(
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     np.lib.format.write_array_header_1_0(member, header | {"shape": (rows, *empty[name].shape[1:])})
                     shutil.copyfileobj(column, member)
-        (scratch / "all.npz").replace(path)
+        move_to_new(scratch / "all.npz", path)
     return rows

@@ -3,7 +3,8 @@
 import gzip
 import json
 import os
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from belote_env.storage.versions import Format
 
 RECORD = Format("belote-game")
 
+ONCE_ONLY = "An iterator, such as that of read_records, can be read only once."
 _ONE_A_LINE = "Each line should hold one whole game"
 
 
@@ -79,11 +81,14 @@ class GameRecord:
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[GameRecord]:
     """Stream the records of a plain or gzipped file. A bad line raises `RecordError` when it is reached."""
+    number = 0
     with located(""):
         for number, line in numbered_lines(Path(path)):
             with located(f"{path}, line {number}: "):
                 record = GameRecord.from_json(line)
             yield record
+    if not number:
+        warnings.warn(f"{path} holds no records.", stacklevel=2)
 
 
 def write_records(
@@ -94,11 +99,15 @@ def write_records(
     An existing file is refused, unless `append` is set.
     """
     path, count = Path(path), 0
-    if not isinstance(games, Iterable):
+    if not isinstance(games, Iterable) or isinstance(games, str | bytes | Mapping):
         raise ValueError(f"The games are a list or an iterator, not a {type(games).__name__}. Write [game] for one.")
     if path.exists() and not append:
         raise FileExistsError(f"{path} already exists. Choose another name, or pass append=True.")
-    with gzip.open(path, "ab") if is_compressed(path) else path.open("a+b") as file:
+    with (
+        gzip.open(path, "ab" if append else "xb")
+        if is_compressed(path)
+        else path.open("a+b" if append else "xb") as file
+    ):
         if not is_compressed(path) and file.tell():
             file.seek(-1, os.SEEK_END)
             file.write(b"" if file.read(1) == b"\n" else b"\n")  # An editor may have dropped the last newline.
@@ -106,6 +115,8 @@ def write_records(
             record = game if isinstance(game, GameRecord) else GameRecord(game)
             file.write(f"{record.to_json()}\n".encode())
             count += 1
+    if not count:
+        warnings.warn(f"No games were written to {path}. {ONCE_ONLY}", stacklevel=2)
     return count
 
 

@@ -1,5 +1,7 @@
 """The one check that every stored file passes: its format's name and version."""
 
+import hashlib
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -40,3 +42,13 @@ class Format:
         for migrate in self.migrations[found - 1 :]:
             current = migrate(current)
         return current | self.header
+
+
+def fields_checksum(fields: Mapping[str, Any]) -> str:
+    """A hash of JSON fields, all but `checksum` itself. It is the same before they are written and after."""
+    numbers_alike = json.loads(json.dumps({**fields, "checksum": None}), parse_int=str, parse_float=_number_text)
+    return hashlib.sha256(json.dumps(numbers_alike, sort_keys=True).encode()).hexdigest()
+
+
+def _number_text(text: str) -> str:
+    return text.removesuffix(".0")

@@ -11,7 +11,7 @@ from belote_agents import make
 from belote_agents.arena import head_to_head
 from belote_agents.networks.policy_file import PolicyFile
 from belote_training import exploit, train
-from belote_training.run.evaluation import final_seed, selection_seed
+from belote_training.run.evaluation import Margin, final_seed, selection_seed
 from belote_training.run.folder import RunFolder
 from belote_training.seed_runs import spread, train_seeds
 from tiny_runs import LEARNERS, before_iteration, interrupted_at, tiny, train_tiny
@@ -157,14 +157,43 @@ def test_several_seeds_resume_with_the_settings_of_the_first(tmp_path):
     assert not (tmp_path / "seed-5").exists()
 
 
+def test_seeds_are_measured_on_the_same_decks(tmp_path):
+    settings = tiny("native", steps=1, start_from="pretrained-v1", warm_start={"share": 1})
+    del settings["network"]
+    first, second = dict(train_seeds(tmp_path, [1, 2], settings, resume=False, allow_code=False, quiet=True)).values()
+    assert first.margins == second.margins
+    assert spread([first.margins["basic"], second.margins["basic"]]).ci95 == pytest.approx(first.margins["basic"].ci95)
+
+
 def test_the_spread_uses_students_t():
-    found = spread([10.0, 12.0, 14.0])
+    found = spread([Margin(margin, (margin, margin), 10) for margin in (10.0, 12.0, 14.0)])
     assert (found.mean, found.deviation, found.lowest, found.highest) == (12, 2, 10, 14)
     assert found.ci95 == pytest.approx((12 - 4.968, 12 + 4.968), abs=1e-3)
 
 
-def test_training_leaves_the_callers_threads_and_numpy_generator_alone(learner, tmp_path):
-    threads = torch.get_num_threads()
+def test_training_leaves_the_callers_threads_and_generators_alone(learner, tmp_path):
+    threads, generator = torch.get_num_threads(), torch.manual_seed(1).get_state()
     np.random.seed(1)
     train_tiny(tmp_path, learner, steps=200, threads=threads + 1)
     assert torch.get_num_threads() == threads and np.random.random() == np.random.RandomState(1).random()
+    assert torch.equal(torch.get_rng_state(), generator)
+
+
+MODAL = """
+import torch
+
+class Net(torch.nn.Linear):
+    def __init__(self, inputs, outputs, hidden):
+        super().__init__(inputs, outputs)
+
+    def forward(self, inputs):
+        assert torch.is_grad_enabled() or not self.training, "it plays with dropout on"
+        assert self.training or not torch.is_grad_enabled(), "it learns with dropout off"
+        return super().forward(inputs)
+"""
+
+
+def test_a_custom_network_plays_in_eval_mode_and_learns_in_training_mode(learner, tmp_path):
+    (tmp_path / "modal.py").write_text(MODAL)
+    network = {"kind": f"{tmp_path / 'modal.py'}:Net"}
+    assert train_tiny(tmp_path / "run", learner, network=network, allow_code=True).steps >= 700

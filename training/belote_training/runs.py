@@ -4,7 +4,7 @@ import errno
 import logging
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -17,15 +17,16 @@ from belote_env.errors import import_extra
 from belote_env.seeding import derive_seed
 from belote_training.models.networks import load_weights
 from belote_training.models.ranks import Ranks, join_ranks
-from belote_training.run.checkpoint import load_checkpoint
+from belote_training.run.checkpoint import Checkpoint, load_checkpoint
 from belote_training.run.config import TrainConfig
 from belote_training.run.evaluation import Margin, final_margins
 from belote_training.run.folder import RunFolder
+from belote_training.run.identity import require_same_run
 from belote_training.run.learner import Learner
 from belote_training.run.pool import SnapshotPool
-from belote_training.run.preflight import cautions, check_agents, new_config, starting_policy
+from belote_training.run.preflight import cautions, check_agents, check_memory, new_config, starting_policy
 from belote_training.run.session import Session
-from belote_training.run.settings import read_settings
+from belote_training.run.settings import read_settings, tidy
 
 _LEARNERS = {
     "iteration": ("belote_training.learners.iteration.learner", "IterationLearner"),
@@ -69,26 +70,39 @@ def train(
         quiet: Show warnings only.
     """
     given = read_settings(settings) if isinstance(settings, str | os.PathLike) else settings or {}
+    given = tidy(given)
     folder = RunFolder(out)
-    with join_ranks() as ranks, ExitStack() as held:
+    ranks = join_ranks()
+    with ExitStack() as held:
         if not resume:
             ranks.from_first(folder.require_unused)
         config = ranks.from_first(lambda: folder.resumed_config(given) if resume else new_config(given))
         check_agents(config, allow_code=allow_code)
+        check_memory(config)
         held.enter_context(_threads(config.threads or max(1, usable_cores() // ranks.local_count)))
+        held.enter_context(_callers_generators_kept(config.device))
         session = _new_session(config, folder, ranks, allow_code)
 
-        def claim_folder() -> Any:
+        def claim_folder() -> Checkpoint | None:
             held.enter_context(folder.locked())
             if not resume:
                 folder.require_unused()
                 folder.write_config(config)
-            return load_checkpoint(folder.checkpoint_file) if folder.checkpoint_file.exists() else None
+            elif folder.checkpoint_file.exists():
+                checkpoint = load_checkpoint(folder.checkpoint_file)
+                require_same_run(checkpoint.identity, config, folder)
+                folder.keep_final_evaluation(config)
+                return checkpoint
+            else:
+                folder.require_nothing_to_lose()
+                logging.getLogger(__name__).warning("Warning: %s has no checkpoint, so it starts afresh.", folder.path)
+                folder.keep_final_evaluation(config)
+            return None
 
         if config.start_from is not None and not ranks.from_first(folder.checkpoint_file.exists):
             load_weights(session.learner.actor, starting_policy(config.start_from))
         if checkpoint := ranks.from_first(claim_folder):
-            session.restore(*checkpoint)
+            session.restore(checkpoint)
         del checkpoint
         if ranks.is_first and not resume:
             for caution in cautions(config, given, folder.path):
@@ -112,6 +126,13 @@ def _threads(count: int) -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(usual)
+
+
+def _callers_generators_kept(device: str) -> AbstractContextManager[Any]:
+    """Training seeds PyTorch's global generators, which belong to the caller."""
+    uses_gpus = torch.cuda.is_available() and (device != "cpu" or torch.cuda.is_initialized())  # type: ignore[no-untyped-call]
+    kept: AbstractContextManager[Any] = torch.random.fork_rng(range(torch.cuda.device_count() * uses_gpus))
+    return kept
 
 
 def _new_session(config: TrainConfig, folder: RunFolder, ranks: Ranks, allow_code: bool) -> Session:

@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from belote_agents.arena.results.statistics import mean_interval
+from belote_training.models.ranks import join_ranks
+from belote_training.run.evaluation import Margin
 from belote_training.run.folder import RunFolder
 from belote_training.run.preflight import new_config
+from belote_training.run.settings import merge
 from belote_training.runs import TrainResult, train
 
 
 @dataclass(frozen=True)
 class Spread:
-    """Margins across seeds: their mean, its 95% interval with a seed as one sample, and their standard deviation."""
+    """Margins across seeds: their mean, its 95% interval over both seeds and decks, and their standard deviation."""
 
     mean: float
     ci95: tuple[float, float]
@@ -27,29 +30,40 @@ class Spread:
 def train_seeds(
     out: Path, seeds: Sequence[int], settings: Mapping[str, Any], *, resume: bool, allow_code: bool, quiet: bool
 ) -> Iterator[tuple[int, TrainResult]]:
-    """Train each seed in turn, with the whole budget, into `out/seed-N`."""
+    """Train each seed in turn, with the whole budget, into `out/seed-N`. All are measured on the same final decks."""
     if len(set(seeds)) != len(seeds) or len(seeds) < 2:
         raise ValueError(f"--seeds needs two or more different seeds, not {list(seeds)}. For one, use --seed.")
-    folders = {seed: RunFolder(out / f"seed-{seed}") for seed in seeds}
-    if resume:
-        # Seeds that had not begun take the settings of those that had.
-        begun = [folder for folder in map(RunFolder, sorted(out.glob("seed-*"))) if folder.config_file.exists()]
-        if not begun:
-            raise ValueError(f"{out} holds no run of several seeds to resume: it has no seed-N/config.toml.")
-        again = {name: value for name, value in settings.items() if name != "seed"}
-        settings = begun[0].resumed_config(again).settings()
-    else:
-        if RunFolder(out).config_file.exists():
-            raise ValueError(f"{out} already holds a run of one seed. Choose another --out.")
-        for seed, folder in folders.items():
-            folder.require_unused()
-            new_config({**settings, "seed": seed})
+    ranks, folders = join_ranks(), {seed: RunFolder(out / f"seed-{seed}") for seed in seeds}
+    settings = ranks.from_first(lambda: _resumed(out, settings) if resume else _checked(out, folders, settings))
+    settings = merge({"evaluation": {"seed": 0}}, settings)
     for seed, folder in folders.items():
-        resuming = resume and folder.config_file.exists()
+        resuming = resume and ranks.from_first(folder.config_file.exists)
         yield seed, train(folder.path, {**settings, "seed": seed}, resume=resuming, allow_code=allow_code, quiet=quiet)
 
 
-def spread(margins: Sequence[float]) -> Spread:
-    mean, deviation = statistics.fmean(margins), statistics.stdev(margins)
-    ci95 = mean_interval(len(margins), sum(margins), sum(margin**2 for margin in margins), math.inf)
-    return Spread(mean, ci95, deviation, min(margins), max(margins))
+def _checked(out: Path, folders: Mapping[int, RunFolder], settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    if RunFolder(out).config_file.exists():
+        raise ValueError(f"{out} already holds a run of one seed. Choose another --out.")
+    for seed, folder in folders.items():
+        folder.require_unused()
+        new_config({**settings, "seed": seed})
+    return settings
+
+
+def _resumed(out: Path, settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Seeds that had not begun take the settings of those that had."""
+    begun = [folder for folder in map(RunFolder, sorted(out.glob("seed-*"))) if folder.config_file.exists()]
+    if not begun:
+        raise ValueError(f"{out} holds no run of several seeds to resume: it has no seed-N/config.toml.")
+    return begun[0].resumed_config({name: value for name, value in settings.items() if name != "seed"}).settings()
+
+
+def spread(results: Sequence[Margin]) -> Spread:
+    """On common decks, their luck moves every seed alike, so it is added to the spread between the seeds."""
+    margins = [result.margin for result in results]
+    mean = statistics.fmean(margins)
+    _, high = mean_interval(len(margins), sum(margins), sum(margin**2 for margin in margins), math.inf)
+    reach = math.sqrt(
+        (high - mean) ** 2 + statistics.fmean((result.ci95[1] - result.margin) ** 2 for result in results)
+    )
+    return Spread(mean, (mean - reach, mean + reach), statistics.stdev(margins), min(margins), max(margins))

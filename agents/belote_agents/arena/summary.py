@@ -1,9 +1,11 @@
 """From tallies to the parts of a result."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
+
+import numpy as np
 
 import belote_env
 from belote_agents.arena.play.counts import COUNTS
@@ -12,7 +14,12 @@ from belote_agents.arena.play.pairing import FIRST, PARTNER, SECOND, Pairing
 from belote_agents.arena.play.tally import Tally
 from belote_agents.arena.results.figures import BotReport, Score
 from belote_agents.arena.results.statistics import mean_interval, variance, win_rate_interval
+from belote_agents.arena.running.identity import entrants_of
 from belote_agents.outside.fault import FAULT_KINDS
+from belote_agents.registry.contents import changed_contents, file_hashes
+
+ENOUGH_DIFFERING = 40
+"""Decks on which two bots score alike say nothing about the spread of the rest, and rare swings are large."""
 
 
 def score(pairing: Pairing, tally: Tally) -> Score:
@@ -46,6 +53,9 @@ def common_fields(entrants: Sequence[Entrant], pairings: Sequence[Pairing], tall
         if reports[-1].faults:
             forfeits, first = sum(reports[-1].faults.values()), reports[-1].fault_examples[0]
             logging.getLogger(__name__).warning("%r forfeited %d games. The first: %s", entrant.label, forfeits, first)
+    cautions = tuple(_cautions(pairings, tallies))
+    for caution in cautions:
+        logging.getLogger(__name__).warning("Warning: %s", caution)
     return {
         "unit": "match" if terms.matches else "deal",
         "seed": terms.seed,
@@ -55,7 +65,25 @@ def common_fields(entrants: Sequence[Entrant], pairings: Sequence[Pairing], tall
         "sha256": {path: sha for bot in [*entrants, *terms.shared.values()] for path, sha in bot.hashes.items()},
         "package_version": belote_env.__version__,
         "bots": tuple(reports),
+        "cautions": cautions,
     }
+
+
+def _cautions(pairings: Sequence[Pairing], tallies: Sequence[Tally]) -> Iterator[str]:
+    for bot in entrants_of(pairings):
+        if bot.caution:
+            yield bot.caution
+        parts = [part for part in bot.parts if part.kind == "outside"]
+        if changed := [name for part in parts for name in changed_contents(part.hashes, file_hashes(part.spec))]:
+            yield f"{', '.join(changed)} changed during the contest, so the figures for {bot.name} may mix two bots."
+    for pairing, tally in zip(pairings, tallies, strict=True):
+        differing = int(np.count_nonzero(tally.bins)) if tally.differing is None else tally.differing
+        if differing < min(ENOUGH_DIFFERING, 0.7 * tally.decks) and not pairing.first.is_same_bot(pairing.second):
+            yield (
+                f"Too few {'matches' if pairing.terms.matches else 'decks'} differed between {pairing.first.name} and "
+                f"{pairing.second.name} for the interval to be trusted: {differing:,} of {tally.decks:,}. "
+                f"Play on until at least {ENOUGH_DIFFERING} do."
+            )
 
 
 def _report(entrant: Entrant, places: list[tuple[Tally, int]], solver_loss: bool) -> BotReport:

@@ -11,6 +11,7 @@ from belote_env import Rules
 from belote_env.errors import unknown
 from belote_env.storage.parsing import first_problem, lower_keys, read_toml
 from belote_env.storage.versions import Format
+from belote_env.typed import whole_if_exact
 
 TOURNAMENT = Format("belote-tournament")
 
@@ -39,7 +40,9 @@ def read_tournament(path: Path, *, allow_code: bool) -> dict[str, Any]:
         for key in fields:
             if key not in _Settings.model_fields:
                 raise unknown("setting", key, _Settings.model_fields)
-        settings = _Settings(**fields).model_dump(exclude_none=True, exclude={"format", "version"})
+        settings = _Settings(**{key: whole_if_exact(value) for key, value in fields.items()}).model_dump(
+            exclude_none=True, exclude={"format", "version"}
+        )
         if "rules" in settings:
             settings["rules"] = Rules.of(settings["rules"])
 

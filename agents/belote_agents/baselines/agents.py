@@ -13,7 +13,7 @@ from belote_env.backends.protocol import Backend
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.game.raw import records_of
-from belote_env.seeding import signed
+from belote_env.seeding import CountedDraws, signed
 
 
 class Baseline(BatchedAgent):
@@ -23,7 +23,7 @@ class Baseline(BatchedAgent):
 
     def __init__(self, name: str, seed: int = 0) -> None:
         self.kind = BASELINES.index(name)
-        self._key, self._drawn = signed(seed), 0
+        self._draws = CountedDraws(signed(seed)) if self.kind == RANDOM else None
 
     def act_batch(self, views: Views) -> Array:
         actions: Array = self.act_on_backend(CPU, records_of(views), len(views))
@@ -31,8 +31,9 @@ class Baseline(BatchedAgent):
 
     def act_on_backend(self, backend: Backend, views: Any, count: int) -> Any:
         actions = backend.empty((count,), np.int64)
-        backend.run(act_on_views, count, views, self.kind, self._key, self._drawn, actions)
-        self._drawn += count
+        draws = self._draws or CountedDraws(0)
+        backend.run(act_on_views, count, views, self.kind, draws.key, draws.drawn, actions)
+        draws.drawn += count
         return actions
 
     def probabilities(self, views: Views) -> Array:

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from belote_agents.driver.mixes import AgentLike, Mix, read_mix, share_out
 from belote_agents.driver.player import Player
 from belote_agents.protocol.agent import Agent, reset
+from belote_agents.protocol.inspection import shared_luck
 from belote_agents.protocol.paired import parts_of
 from belote_agents.registry.making import make
 from belote_agents.registry.specs import split_spec
@@ -33,6 +35,9 @@ class Member(Player):
         super().__init__(self._create(), allow_cheating=allow_cheating)
         self._instances: dict[tuple[int, int], Player] = {}
         self.is_program = isinstance(source, str) and any(part.startswith("cmd:") for part in split_spec(source))
+        is_copied = self.traits.remembers and not isinstance(source, str | os.PathLike)
+        if is_copied and (caution := shared_luck(type(source).__name__, source, source)):
+            warnings.warn(f"{caution} Name it by a spec such as 'py:bot.py:Bot', which is given a seed.", stacklevel=2)
         if self.traits.cheats and not allow_cheating:
             raise ValueError(f"{type(source).__name__} sees every hand. To seat it, pass allow_cheating=True.")
 
@@ -111,9 +116,9 @@ class Roster:
 
 
 @jit
-def draw_lots(slots: Array, key: int, lots: Array) -> None:
-    """Numbers from 0 to 1 that depend on the key, the game slot and the episode alone."""
+def draw_lots(slots: Array, keys: Array, lots: Array) -> None:
+    """Numbers from 0 to 1 that depend on the game's key, its slot and the episode alone."""
     for game in range(len(slots)):
-        episode_key = draw(draw(key, slots[game].index), slots[game].episode)
+        episode_key = draw(draw(keys[game], slots[game].index), slots[game].episode)
         for role in range(lots.shape[1]):
             lots[game, role] = below(draw(episode_key, role), 2**30) / 2**30

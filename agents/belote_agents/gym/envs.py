@@ -1,6 +1,11 @@
 """The Gymnasium environments, single and vector."""
 
+import math
+import multiprocessing
+import re
+import warnings
 from typing import Any
+from weakref import WeakValueDictionary
 
 import gymnasium
 import numpy as np
@@ -8,25 +13,26 @@ from gymnasium.spaces import Box, Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from belote_agents.gym.games import SeatedGames
+from belote_agents.gym.games import DEFAULT_FORFEIT, SeatedGames
 from belote_env import View, parse_action
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
-from belote_env.errors import choice_index
+from belote_env.errors import choice_index, whole_number
 
 RENDER_MODES = ("ansi", "rgb_array")
+_DEALING_FROM: "WeakValueDictionary[int, SeatEnv]" = WeakValueDictionary()
 
 
 def spaces(games: SeatedGames) -> tuple[Box, "Discrete[Any]"]:
     """One game's observation space and action space."""
-    return Box(0, 1, (games.observation_size,), np.int8), Discrete(NUM_ACTIONS)
+    return Box(0, 1, (games.observation_size,), games.dtype.type), Discrete(NUM_ACTIONS)
 
 
 def checked_render_mode(render_mode: str | None) -> str | None:
     return None if render_mode is None else RENDER_MODES[choice_index("render mode", render_mode, RENDER_MODES)]
 
 
-def _rendered(view: View, render_mode: str) -> str | Array:
+def rendered(view: View, render_mode: str) -> str | Array:
     if render_mode == "ansi":
         return str(view)
     from belote_env.rendering import picture
@@ -34,17 +40,32 @@ def _rendered(view: View, render_mode: str) -> str | Array:
     return picture(view)
 
 
+def _warn_of_twins(env: "SeatEnv", seed: int) -> None:
+    """`make_vec` gives every slot the same arguments in its sync and async modes, `seed` included."""
+    in_async_slot = re.fullmatch(r"Worker<AsyncVectorEnv>-0*[1-9]\d*", multiprocessing.current_process().name)
+    if _DEALING_FROM.setdefault(seed, env) is not env or in_async_slot:
+        warnings.warn(
+            f"Several environments were created with seed={seed}, so they all deal the same games. In a vector "
+            f"environment, leave it out and call reset(seed={seed}), or use make_vec's default vectorization_mode.",
+            stacklevel=3,
+        )
+
+
 class SeatEnv(gymnasium.Env[Array, Any]):
     """One game. `on_illegal` defaults to `"forfeit"`, because environment checkers ignore masks."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": 1}  # noqa: RUF012
 
-    def __init__(self, *, render_mode: str | None = None, on_illegal: str = "forfeit", **options: Any) -> None:
+    def __init__(self, *, render_mode: str | None = None, on_illegal: str = DEFAULT_FORFEIT, **options: Any) -> None:
         self.render_mode = checked_render_mode(render_mode)
         self._games = SeatedGames(1, on_illegal=on_illegal, **options)
         self.observation_space, self.action_space = spaces(self._games)
+        self._unused_seed = options.get("seed")
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        if seed is None and self._unused_seed is not None:
+            _warn_of_twins(self, self._unused_seed)
+        self._unused_seed = None
         observations = self._games.reset(seed, options)
         super().reset(seed=None if seed is None else int(seed))
         return observations[0], self._info(illegal=False)
@@ -71,20 +92,35 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         return np.asarray(self._games.observe(hidden=True)[0])
 
     def render(self) -> Any:
-        return self.render_mode and _rendered(self._games.view(0), self.render_mode)
+        return self.render_mode and rendered(self._games.view(0), self.render_mode)
 
     def close(self) -> None:
         self._games.roster.close()
 
 
 class SeatVectorEnv(VectorEnv[Array, Array, Array]):
-    """Many games in one batch. The step after an ending ignores that game's action and starts its next episode."""
+    """Many games in one batch. By default, the step after an ending ignores that game's action and starts anew."""
 
     metadata = SeatEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
-        self, num_envs: int = 1, *, render_mode: str | None = None, on_illegal: str = "forfeit", **options: Any
+        self,
+        num_envs: int = 1,
+        *,
+        render_mode: str | None = None,
+        on_illegal: str = DEFAULT_FORFEIT,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        **options: Any,
     ) -> None:
+        modes = {"NextStep": AutoresetMode.NEXT_STEP, "SameStep": AutoresetMode.SAME_STEP}
+        if (mode := modes.get(getattr(autoreset_mode, "value", str(autoreset_mode)))) is None:
+            raise ValueError(
+                f"autoreset_mode is NextStep or SameStep. For {autoreset_mode}, add vectorization_mode='sync'."
+            )
+        self.metadata = self.metadata | {"autoreset_mode": mode}
+        unlimited = max_episode_steps in (None, -1)
+        self._most_steps = math.inf if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
         self.render_mode = checked_render_mode(render_mode)
         self._games = SeatedGames(num_envs, on_illegal=on_illegal, **options)
         self.num_envs = self._games.num_games
@@ -92,16 +128,33 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         if options and "reset_mask" in options:
-            raise ValueError("reset_mask is not supported: games that end restart themselves on the next step.")
+            raise ValueError("reset_mask is not supported: games that end restart themselves.")
         observations = self._games.reset(seed, options)
-        super().reset(seed=None if seed is None else int(seed))
+        first_seed = np.ravel(np.array(seed, object))[0]
+        super().reset(seed=None if first_seed is None else int(first_seed))
+        self._steps = np.zeros(self.num_envs, np.int64)
         return observations, self._infos(np.zeros(self.num_envs, bool))
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        reward, terminated, truncated, illegal = self._games.step(actions)
-        return self._games.observe(), reward, terminated, truncated, self._infos(illegal)
+        games, restarting = self._games, self._games.ended
+        reward, terminated, truncated, illegal = games.step(actions)
+        if self._most_steps < math.inf:
+            self._steps += ~restarting
+            truncated |= self._steps >= self._most_steps
+            games.truncate(truncated)
+            self._steps[terminated | truncated] = 0
+        observations, infos, ended = games.observe(), self._infos(illegal), terminated | truncated
+        if self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP and ended.any():
+            last = np.full(self.num_envs, None)
+            for game in np.flatnonzero(ended):
+                last[game] = observations[game]
+            last_infos = {key: ended.copy() if key.startswith("_") else value for key, value in infos.items()}
+            games.restart_ended()
+            observations, infos = games.observe(), self._infos(np.zeros(self.num_envs, bool))
+            infos |= {"final_obs": last, "_final_obs": ended, "final_info": last_infos, "_final_info": ended.copy()}
+        return observations, reward, terminated, truncated, infos
 
     def _infos(self, illegal: Array) -> dict[str, Any]:
         games = self._games
@@ -123,7 +176,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
 
     def render(self) -> Any:
         mode = self.render_mode
-        return mode and tuple(_rendered(self._games.view(game), mode) for game in range(self.num_envs))
+        return mode and tuple(rendered(self._games.view(game), mode) for game in range(self.num_envs))
 
     def close_extras(self, **kwargs: Any) -> None:
         self._games.roster.close()

@@ -1,6 +1,7 @@
 """The batched core beneath the Gymnasium and SB3 environments."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,12 +22,25 @@ from belote_env.envs.illegal import forfeit_rewards, mask_error
 from belote_env.errors import choice_index, whole_number
 from belote_env.game.raw import deal_from, views_from
 from belote_env.game.rules import Rules, RulesLike
-from belote_env.seeding import checked_seed, derive_seed
+from belote_env.seeding import checked_seed, derive_seed, signed
 
 LEARNED_PHASES = {"both": [BIDDING, PLAYING], "bidding": [BIDDING], "play": [PLAYING]}
 ON_ILLEGAL = ("raise", "forfeit")
+_DTYPES = ("int8", "float32")
 MAX_SKIPPED = 1000
 DEFAULT_BOT = "heuristic-v1"  # Versioned, so that a newer bot never changes a registered environment.
+_DROPPED_MASK = (
+    "An action that the mask forbids forfeited its episode, for the worst possible score. Is the mask being dropped? "
+    "With Stable-Baselines3, use MaskablePPO and MaskableEvalCallback, not PPO and EvalCallback. "
+    "Pass on_illegal='forfeit' to silence this, or on_illegal='raise' to stop at once."
+)
+
+
+class _Unchosen(str):
+    """A default that can be told from the same value given on purpose, in a copy too."""
+
+
+DEFAULT_FORFEIT: str = _Unchosen("forfeit")
 
 # A game's place in a checkpoint, beside its state and its slot.
 _SEATING = np.dtype([("earned", "f8"), ("holders", "i4", (4, 2)), ("seat", "i4"), ("decisions", "i4")])
@@ -62,19 +76,21 @@ class SeatedGames:
         max_throw_ins: int = MAX_THROW_INS,
         skip_forced: bool = False,
         critic_state: bool = False,
+        dtype: Any = "int8",
         on_illegal: str = "raise",
         allow_code: bool = False,
         allow_cheating: bool = False,
     ) -> None:
-        self.num_games = whole_number("The number of games", num_games, 1)
         self.options = EpisodeOptions(Rules.of(rules), episode, reward, encoding, suit_order, max_throw_ins)
         self.encoding = self.options.encoding
+        self.dtype = _checked_dtype(dtype)
+        self.num_games = self.options.checked_count(num_games, "num_envs", 3 * (1 + self.dtype.itemsize))
         self.seat = whole_number("The seat", seat, 0, 3)
         choice_index("part to learn", learn, tuple(LEARNED_PHASES))
         choice_index("on_illegal option", on_illegal, ON_ILLEGAL)
         self._learn, self._on_illegal, self._critic_state = learn, on_illegal, critic_state
         self._holds_side = partner is None
-        self._seed = checked_seed(seed)
+        self._seed, self._was_seeded = checked_seed(seed), seed is not None
         mixes = {"opponents": opponents, "partner": partner, "fallback": None if learn == "both" else fallback}
         if opponents is None or (fallback is None and learn != "both"):
             raise ValueError("opponents and fallback must name agents, such as 'heuristic'. Only partner may be None.")
@@ -91,6 +107,7 @@ class SeatedGames:
         self.seats = np.zeros(self.num_games, np.int64)  # The learner's that is to move, or that moved last.
         self._decisions = np.zeros(self.num_games, np.int64)  # How many it has been offered in this episode.
         self._legal = np.zeros(self.num_games, np.int64)
+        self._seating_keys = np.full(self.num_games, derive_seed(self._seed, "seating"))
         self._ready = False
         self.skipped = np.zeros(self.num_games, np.int64)
 
@@ -102,19 +119,36 @@ class SeatedGames:
     def ended(self) -> Array:
         return np.asarray(self._driver.slots["status"] != RUNNING)
 
-    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> Array:
+    def reset(self, seed: int | Sequence[int | None] | None = None, options: Mapping[str, Any] | None = None) -> Array:
         """Start every game on the first episode of `seed`, or else on its next. Returns the observations.
 
-        `options` may hold a `deck` and a `dealer` for this first deal.
+        With a seed for each game, each deals what a single environment would. `options` may hold a
+        `deck` and a `dealer` for this first deal.
         """
         if options:
             apply_reset_options(self._driver.states[:1].copy(), options)  # Refuses a bad one before anything changes.
         if seed is not None:
-            self._seed = checked_seed(seed)
-            self._driver.states, self._driver.slots = self.options.begin(self.num_games, self._seed, episode=-1)
+            self._deal_from(seed)
             self.roster.reseed(self._seed)
+            self._was_seeded = True
+        elif not self._was_seeded:  # Fresh decks each time, so that copies of the environment part ways.
+            self._deal_from(checked_seed(None), episode=self._driver.slots["episode"])
+            if not self._ready:
+                self.roster.reseed(self._seed)
         self._run(np.ones(self.num_games, bool), options)
         return self.observe()
+
+    def _deal_from(self, seed: int | Sequence[int | None], episode: int | Array = -1) -> None:
+        given: Any = seed
+        listed = isinstance(given, list | tuple) or np.ndim(given) == 1
+        seeds = [checked_seed(each) for each in given] if listed else [checked_seed(given)]
+        if listed and len(seeds) != self.num_games:
+            raise ValueError(f"Give one seed, or one for each of the {self.num_games} games, not {len(seeds)}.")
+        self._seed = derive_seed(*seeds) if len(seeds) > 1 else seeds[0]
+        self._driver.states, slots = self.options.begin(self.num_games, self._seed, episode=episode)
+        if listed:
+            slots["seed"], slots["index"] = list(map(signed, seeds)), 0
+        self._driver.slots, self._seating_keys[:] = slots, [derive_seed(each, "seating") for each in seeds]
 
     def step(self, actions: Any) -> Outcome:
         """Apply the learner's actions and let the agents answer. A game that had ended starts anew instead."""
@@ -126,6 +160,9 @@ class SeatedGames:
             index = game if self.num_games > 1 else None
             raise mask_error(deal_from(driver.states, game), int(actions[game]), self.encoding, index)
         if illegal.any():
+            if isinstance(self._on_illegal, _Unchosen):
+                warnings.warn(_DROPPED_MASK, stacklevel=3)
+                self._on_illegal = "forfeit"
             self._forfeit(illegal)
         driver.advance(driver.games, actions)
         self._run(restarting)
@@ -136,6 +173,9 @@ class SeatedGames:
         status = self._driver.slots["status"]
         return Outcome(reward, status == TERMINATED, status == TRUNCATED, illegal)
 
+    def truncate(self, games: Array) -> None:
+        self._driver.slots["status"][games], self._driver.movers[games], self._legal[games] = TRUNCATED, ENDED, 0
+
     def restart_ended(self) -> None:
         self._run(self.ended)
 
@@ -145,7 +185,7 @@ class SeatedGames:
         states = self._driver.states if games is None else take_states(self._driver.states, games)
         seats = self.seats if games is None else self.seats[games]
         observations: Array = observe(states, seats, self.encoding, hidden=hidden or self._critic_state)[0]
-        return observations
+        return observations.astype(self.dtype, copy=False)
 
     def masks(self) -> Array:
         """New `int8` action masks. That of a game that has ended is all zeros."""
@@ -226,14 +266,14 @@ class SeatedGames:
         for row in range(len(games) if opening else 0):
             apply_reset_options(states[row : row + 1], opening)
         as_bytes(self._driver.states)[games], as_bytes(self._driver.slots)[games] = as_bytes(states), as_bytes(slots)
-        self._driver.holders[games] = self._draw_seats(slots)
+        self._driver.holders[games] = self._draw_seats(slots, self._seating_keys[games])
         self._driver.earned[games] = self._decisions[games] = 0
         self._ready_agents(games)
         self._driver.advance(games)
 
-    def _draw_seats(self, slots: Array) -> Array:
+    def _draw_seats(self, slots: Array, keys: Array) -> Array:
         lots = np.empty((len(slots), 3))
-        draw_lots(slots, derive_seed(self._seed, "seating"), lots)
+        draw_lots(slots, keys, lots)
         holders, opposite = np.empty((len(slots), 4, 2), np.int32), self.seat ^ 2
         holders[:] = self.roster.draw("opponents", lots[:, 0])[:, None, None]
         if self._learn != "both":
@@ -259,3 +299,8 @@ class SeatedGames:
     def _require_reset(self) -> None:
         if not self._ready:
             raise RuntimeError("Call reset() first. It is also needed after an agent has raised an error.")
+
+
+def _checked_dtype(dtype: Any) -> np.dtype[Any]:
+    name = dtype if isinstance(dtype, str) else getattr(dtype, "__name__", str(dtype))
+    return np.dtype(_DTYPES[choice_index("dtype", name, _DTYPES)])

@@ -80,7 +80,7 @@ class PolicyAgent(BatchedAgent):
         if not 0 <= temperature < np.inf:
             raise ValueError(f"The temperature must be zero or more, not {temperature}.")
         self._temperature = temperature
-        self._random = np.random.default_rng(seed)
+        self._random = np.random.default_rng(seed) if temperature else None
 
     def _logits(self, views: Views) -> Array:
         """In the encoding's suit order, with minus infinity for illegal actions. Forced moves skip the network."""
@@ -93,7 +93,7 @@ class PolicyAgent(BatchedAgent):
 
     def act_batch(self, views: Views) -> Array:
         logits = self._logits(views)
-        if self._temperature:
+        if self._random is not None:
             logits = logits + self._temperature * self._random.gumbel(size=logits.shape)
         return views.absolute(logits.argmax(axis=1), self.encoding)
 

@@ -14,6 +14,7 @@ from belote_agents.registry.built_ins import BUILT_INS, NEWEST, BuiltIn, built_i
 from belote_agents.registry.specs import policy_path, split_spec
 from belote_env.errors import unknown
 from belote_env.seeding import checked_seed, derive_seed
+from belote_env.typed import read_whole
 
 
 def make(
@@ -75,7 +76,7 @@ def _options(spec: str, bot: BuiltIn) -> dict[str, Any]:
         if key in options:
             raise ValueError(f"The option {key} appears twice in {spec!r}.")
         try:
-            options[key] = bot.options[key](value)
+            options[key] = read_whole(value) if bot.options[key] is int else bot.options[key](value)
         except ValueError:
             kind = "a whole number" if bot.options[key] is int else "a number"
             raise ValueError(f"In {spec!r}, {key} must be {kind}, as in {name}:{key}=20.") from None

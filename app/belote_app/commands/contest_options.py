@@ -1,5 +1,6 @@
 """The options and the output that the arena, tournament and suite commands share."""
 
+import re
 import shutil
 import sys
 from collections.abc import Callable
@@ -67,11 +68,25 @@ def given(**options: Any) -> dict[str, Any]:
 def read_rules(text: str) -> Any:
     from belote_env import Rules
 
-    items = [item.strip().lower() for item in text.split(",")]
+    items = [item.strip().lower() for item in re.split(r",(?!\d{3}\b)", text)]  # Not within target=1,500.
     switches = asdict(Rules.of("standard" if "=" in items[0] else items.pop(0)))
-    for name, _, value in (map(str.strip, item.partition("=")) for item in items):
-        switches[name] = int(value) if value.isdecimal() else {"true": True, "false": False}.get(value, value)
-    return Rules.of(switches)
+    chosen: dict[str, Any] = {}
+    for name, _, typed in (map(str.strip, item.partition("=")) for item in items):
+        name = name.replace("-", "_")
+        if chosen.setdefault(name, value := rule_value(name, typed)) != value:
+            raise ValueError(f"The rule {name} is given twice, as {chosen[name]} and {value}. Keep one.")
+    return Rules.of(switches | chosen)
+
+
+def rule_value(name: str, typed: str) -> Any:
+    """A switch's value, from what was typed. `Rules` explains anything that is left as text."""
+    from belote_env import Rules
+    from belote_env.typed import read_switch, read_whole
+
+    usual = getattr(Rules(), name, None)
+    if isinstance(usual, bool):
+        return {"1": True, "0": False}.get(typed, typed) if (switch := read_switch(typed)) is None else switch
+    return read_whole(typed) if isinstance(usual, int) else typed.lower()
 
 
 def render(result: "Result", style: Style) -> str:
@@ -94,10 +109,15 @@ def run_contest(contest: Callable[..., "Result"], flags: RunFlags) -> None:
         if checkpoint and checkpoint.exists():
             typer.echo("Stopped. To continue, run the same command with --resume.", err=True)
         raise
-    if out and checkpoint:
-        write_atomically(out, render(result, _STYLE_OF_SUFFIX[out.suffix.lower()]).encode())
-        checkpoint.unlink()
-    typer.echo(render(result, Style.json if flags.as_json else flags.style), nl=False)
+    try:
+        if out and checkpoint:
+            write_atomically(out, render(result, _STYLE_OF_SUFFIX[out.suffix.lower()]).encode(), replace=False)
+            checkpoint.unlink()
+    except FileExistsError:
+        advice = "Move it away, then add --resume to save the result without playing again."
+        raise FileExistsError(f"{out} appeared during the contest, and was left as it is. {advice}") from None
+    finally:
+        typer.echo(render(result, Style.json if flags.as_json else flags.style), nl=False)
 
 
 def _checkpoint_for(out: Path | None, record: Path | None, resume: bool) -> Path | None:

@@ -17,7 +17,8 @@ def export(
     """Export game records as observation, mask and action arrays for imitation learning."""
     from belote_env import Encoding, read_records
     from belote_env.storage.imitation import export_arrays
+    from belote_env.typed import read_choice
 
     games = (record for path in records for record in read_records(path))
-    rows = export_arrays(games, out, Encoding(encoding, suit_order, scores), player)
+    rows = export_arrays(games, out, Encoding(read_choice(encoding), read_choice(suit_order), scores), player)
     typer.echo(f"Wrote {rows:,} decisions to {out}.")

@@ -1,10 +1,11 @@
 """Flags that several commands share, declared once as the fields of a dataclass."""
 
+import copy
 import inspect
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import wraps
-from typing import Any
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -14,7 +15,7 @@ def flag(name: str, text: str, panel: str, metavar: str | None = None, **setting
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """The command, with each dataclass parameter spread into its fields for Typer."""
+    """The command, with each dataclass parameter spread into its fields for Typer, and numbers read as typed."""
     own = inspect.signature(command).parameters
     groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
@@ -24,5 +25,25 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         command(**{name: groups[name](**{key: given.pop(key) for key in fields[name]}) for name in groups}, **given)
 
     spread = [p.replace(kind=p.KEYWORD_ONLY) for name in own for p in fields.get(name, {name: own[name]}).values()]
-    vars(run)["__signature__"] = inspect.Signature(spread)
+    vars(run)["__signature__"] = inspect.Signature(list(map(_reading_typed_numbers, spread)))
     return run
+
+
+def _reading_typed_numbers(parameter: inspect.Parameter) -> inspect.Parameter:
+    kind, info = get_args(parameter.annotation)
+    if kind not in (int, int | None):
+        return parameter
+
+    def parse(typed: str | int) -> int:
+        from belote_env.errors import whole_number
+        from belote_env.typed import read_whole
+
+        try:
+            number = read_whole(str(typed))
+            return number if info.min is None else whole_number("It", number, info.min, info.max)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+
+    lenient = copy.copy(info)
+    lenient.parser, lenient.metavar = parse, info.metavar or "N"
+    return parameter.replace(annotation=Annotated[kind, lenient])

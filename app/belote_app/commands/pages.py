@@ -28,6 +28,7 @@ def replay(
     from rich.console import Console
     from rich.progress import track
 
+    from belote_agents.registry.contents import source_files
     from belote_app.advisers import make_adviser
     from belote_app.pages.page import check_destination, write_page
     from belote_app.pages.replay import recorded_deals, replay_page
@@ -36,13 +37,14 @@ def replay(
     if not shown:
         raise ValueError(f"{records} holds no deals" + (f" after the first {skip}. Lower --skip." if skip else "."))
     out = out or records.with_name(records.name.removesuffix(".gz")).with_suffix(".html")
-    check_destination(out, overwrite, [records])
+    check_destination(out, overwrite, [records, *(source_files(agent) if agent else ())])
     adviser = None if agent is None else make_adviser(agent, 0, allow_code=allow_code)
     extent = f"Deals {skip + 1} to {skip + len(shown)}" if len(shown) > 1 else f"Deal {skip + 1}"
     console = Console(stderr=True)
     solving = track(shown, "Solving", console=console, transient=True, disable=not console.is_terminal)
     title = f"Replay of {records.name}"
-    write_page(out, replay_page(solving, title=title, note=f"{extent} of the file.", agent=adviser, agent_name=agent))
+    page = replay_page(solving, title=title, note=f"{extent} of the file.", agent=adviser, agent_name=agent)
+    write_page(out, page, overwrite)
     more = f" For any that follow, add --skip {skip + deals}." if len(shown) == deals else ""
     typer.echo(f"Wrote {out}: {extent.lower()}.{more}")
 
@@ -71,7 +73,7 @@ def report(
         page = tournament_page(sources[0])
     else:
         raise ValueError("A report covers one result file, or several run folders. Make one report for each file.")
-    write_page(out, page)
+    write_page(out, page, overwrite)
     typer.echo(f"Wrote {out}.")
 
 

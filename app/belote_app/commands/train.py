@@ -100,11 +100,11 @@ def _train_seeds(out: Path, seeds: list[int], settings: dict[str, Any], common: 
         if not common.as_json:
             report(f"Seed {seed}: {describe(result)}")
     opponents = results[seeds[0]].margins
-    spreads = {name: spread([each.margins[name].margin for each in results.values()]) for name in opponents}
+    spreads = {name: spread([each.margins[name] for each in results.values()]) for name in opponents}
     if common.as_json:
         report(json.dumps({"seeds": results, "spread": spreads}, default=_plain))
         return
-    report(f"Across {len(seeds)} seeds:")
+    report(f"Across {len(seeds)} seeds, on the same decks. Each interval covers the luck of both:")
     for name, found in spreads.items():
         report(
             f"  against {name:<{max(map(len, spreads))}}  {found.mean:+6.1f} on average, 95% interval "

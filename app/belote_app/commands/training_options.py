@@ -1,20 +1,22 @@
 """The flags that `train` and `exploit` share, and turning them into settings."""
 
 import itertools
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from belote_app.commands.contest_options import read_rules
+from belote_app.commands.contest_options import read_rules, rule_value
 from belote_app.commands.flags import flag
 
 RUN, BUDGET, GAME, PLAYERS, NETWORK = "Run", "Budget", "Game", "Players", "Network"
 INTERRUPTED = 130
+_LONGEST_RANGE = 1000
 
 
 @dataclass
@@ -49,7 +51,7 @@ class TrainingFlags:
 def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: list[str] | None) -> dict[str, Any]:
     """The file's settings, overridden by the flags (named by dotted key) and by --set."""
     from belote_env import Rules
-    from belote_training.run.settings import merge, read_settings
+    from belote_training.run.settings import merge, read_settings, tidy
 
     from_file = {} if config is None else read_settings(config)
     given = {key: value for key, value in flags.items() if value is not None}
@@ -69,17 +71,22 @@ def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: 
         if not isinstance(entries, dict):
             raise ValueError(f"Cannot set {key}: {table} is not a table of settings.")
         changes[table] = {**entries, name: value}
-    return merge(from_file, changes)
+    return tidy(merge(from_file, changes))
 
 
 def _assignment(text: str) -> tuple[str, Any]:
+    from belote_env.typed import read_whole
+
     key, equals, value = (part.strip() for part in text.partition("="))
     if not key or not equals:
         raise ValueError(f"Cannot read --set {text!r}. Write KEY=VALUE, such as iteration.batch=4096.")
-    try:
+    if key.startswith("rules."):
+        return key, rule_value(key.removeprefix("rules."), value.strip("'\""))
+    with suppress(tomllib.TOMLDecodeError):
         return key, tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
-        return key, {"True": True, "False": False}.get(value, value)  # Text needs no quotes.
+    with suppress(ValueError):
+        return key, value if key.endswith("hidden") else read_whole(value)
+    return key, value  # Text needs no quotes.
 
 
 def weighted(specs: list[str] | None) -> dict[str, float] | None:
@@ -96,10 +103,25 @@ def weighted(specs: list[str] | None) -> dict[str, float] | None:
 
 
 def numbers(option: str, text: str | None) -> list[int] | None:
-    try:
-        return None if text is None else [int(item) for item in text.replace(",", " ").split()]
-    except ValueError:
-        raise ValueError(f"{option} takes whole numbers with commas between them, not {text!r}.") from None
+    """Whole numbers with commas or spaces between them. `1-3` is 1, 2 and 3."""
+    from belote_env.typed import read_whole
+
+    if text is None:
+        return None
+    if re.search(r"\d,0\d", text):
+        raise ValueError(f"In {option} {text}, is that one number or several? Write each without commas, as in 1024.")
+    found: list[int] = []
+    for item in re.findall(r"[^\s,;x\[\]]+", re.sub(r"\s*(-|\.\.|–)\s*", "-", text)):
+        try:
+            first, last = (read_whole(end) for end in (item.split("-") if "-" in item[1:] else [item, item]))
+        except ValueError:
+            raise ValueError(f"{option} takes whole numbers with commas between them, not {text!r}.") from None
+        if not 0 <= last - first < _LONGEST_RANGE or (last > first and option == "--hidden"):
+            raise ValueError(f"Cannot read {item!r} in {option}. Write the numbers with commas between them.")
+        found += range(first, last + 1)
+    if option == "--hidden" and re.search(r"\b\d,\d{3}\b", text):
+        typer.echo(f"Warning: --hidden {text} means layers of {found}. Write thousands without a comma.", err=True)
+    return found
 
 
 def run_path(out: Path | None, stem: str, *, resume: bool) -> Path:

@@ -38,12 +38,14 @@ def check_destination(path: Path, overwrite: bool, inputs: list[Path]) -> None:
     """Refuse a place for a page before the work of making it starts."""
     if path.is_dir():
         raise ValueError(f"{path} is a folder. Give --out a file name, such as {path / 'page.html'}.")
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise ValueError(f"{path} is an input. Give --out another name.")
+    for source in filter(Path.exists, inputs):
+        files = [file for file in source.rglob("*") if file.suffix.lower() not in (".html", ".htm")]
+        if path.exists() and any(file.exists() and path.samefile(file) for file in [source, *files]):
+            raise ValueError(f"{path} is an input. Give --out another name, such as one that ends in .html.")
     if path.exists() and not overwrite:
         raise ValueError(f"{path} already exists. Give --out another name, or pass --overwrite.")
 
 
-def write_page(path: Path, html: str) -> None:
+def write_page(path: Path, html: str, overwrite: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, html.encode(errors="replace"))
+    write_atomically(path, html.encode(errors="replace"), replace=overwrite)

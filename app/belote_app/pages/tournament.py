@@ -38,6 +38,7 @@ def tournament_page(path: Path) -> str:
         "tournament.html",
         title=contest.title,
         contest=contest,
+        played=sorted({rating.deals for rating in contest.ratings}),
         result=result,
         rules=Rules.of(result.rules).to_json(),
         axis=Axis.covering(rated, intervals=6),

@@ -15,8 +15,9 @@ from belote_env.rendering.wording import RESULT_WORDS, action_label, in_hand_ord
 PERSON = 0
 SEAT_NAMES = ("You", "Right", "Partner", "Left")
 HELP = """\
-To bid     pass (or p), take (or t), or a suit: s h d c, hearts, ♥
-To play    a card: jh, 10s, jack of hearts. Legal cards are in [brackets].
+To bid     pass (or p), take (or t), or a suit: spades, hearts, ♦, trèfle
+To play    a card: jh, 10s, jack of hearts, roi de pique.
+           Legal cards are in [brackets].
            A rank or a suit alone will do if only one legal card fits,
            and Enter alone plays your only legal card.
 hint or ?  what the hint bot would do with your cards

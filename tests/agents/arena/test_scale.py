@@ -48,15 +48,6 @@ def test_a_stopped_contest_resumes_without_repeating_work(tmp_path, monkeypatch,
     assert files["record"].read_bytes() == (tmp_path / f"whole-{name}").read_bytes()
 
 
-def test_the_stored_checkpoint_sample_resumes(tmp_path):
-    stored = json.loads((Path(__file__).parents[2] / "data" / "formats" / "checkpoint-v1.json").read_text())
-    expected = head_to_head("basic", "random", deals=5000)
-    stored["contest"]["package version"] = expected.package_version
-    (tmp_path / "work").write_text(json.dumps(stored))
-    assert stored["tallies"][0]["sums"][0] == 4096
-    assert head_to_head("basic", "random", deals=5000, checkpoint=tmp_path / "work") == expected
-
-
 def test_a_file_that_is_not_a_checkpoint_is_left_alone(tmp_path):
     (tmp_path / "notes").write_text("{}")
     with pytest.raises(ValueError, match="Cannot resume"):

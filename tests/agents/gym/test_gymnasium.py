@@ -1,3 +1,4 @@
+import copy
 import subprocess
 import sys
 import warnings
@@ -16,7 +17,7 @@ from belote_env import Deal, IllegalActionError, seeded_deck
 @pytest.mark.parametrize(
     "options",
     [
-        {"render_mode": "ansi"},
+        {"render_mode": "ansi", "dtype": "float32"},
         {"render_mode": "rgb_array"},
         {"opponents": {"random": 1, "basic": 2}, "partner": None, "episode": "match", "critic_state": True},
         {"learn": "bidding", "fallback": "random", "encoding": "history", "suit_order": "sorted"},
@@ -25,7 +26,7 @@ from belote_env import Deal, IllegalActionError, seeded_deck
 def test_check_env_passes_without_warnings(options):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        check_env(gymnasium.make(ENV_ID, **options).unwrapped)
+        check_env(gymnasium.make(ENV_ID, on_illegal="forfeit", **options).unwrapped)
 
 
 def test_the_id_loads_its_own_package_and_no_torch():
@@ -90,3 +91,39 @@ def test_the_vector_env_is_native_and_ignores_the_action_after_an_ending():
         if done[0]:
             returns.append(infos["episode"]["r"][0])
     assert returns == pytest.approx([sum(play(single, seed)[2::2]) for seed in (3, None, None)], abs=1e-5)
+
+
+def test_only_the_first_forfeit_under_the_default_warns(recwarn):
+    for env in (gymnasium.make(ENV_ID), gymnasium.make(ENV_ID, on_illegal="forfeit")):
+        for _ in range(2):
+            env.reset(seed=0)
+            env.step(0)
+    assert ["MaskableEvalCallback" in str(warning.message) for warning in recwarn] == [True]
+
+
+@pytest.mark.parametrize("mode", list(AutoresetMode)[:2])
+@pytest.mark.parametrize("limit", [None, 3])
+def test_the_native_vector_env_does_what_gymnasiums_own_does(mode, limit):
+    options = {"opponents": ["basic", "heuristic"], "max_episode_steps": limit}
+    native = gymnasium.make_vec(ENV_ID, 3, autoreset_mode=mode, **options)
+    sync = gymnasium.make_vec(ENV_ID, 3, "sync", vector_kwargs={"autoreset_mode": mode}, **options)
+    ours, theirs = (envs.reset(seed=[5, 9, 2]) for envs in (native, sync))
+    for _ in range(40):
+        assert all(map(np.array_equal, ours[:1] + ours[2:-1], theirs[:1] + theirs[2:-1]))
+        assert len(ours) == 2 or np.allclose(ours[1], theirs[1])
+        for game in np.flatnonzero(theirs[-1].get("_final_obs", [])):
+            assert np.array_equal(ours[-1]["final_obs"][game], theirs[-1]["final_obs"][game])
+        actions = theirs[-1]["action_mask"].argmax(axis=1)
+        ours, theirs = native.step(actions), sync.step(actions)
+
+
+def test_one_seed_in_every_slot_is_warned_of():
+    with pytest.warns(UserWarning, match="all deal the same games"):
+        gymnasium.make_vec(ENV_ID, 2, "sync", seed=1).reset()
+
+
+@pytest.mark.parametrize("seed", [None, 1])
+def test_copies_deal_the_same_games_only_if_seeded(seed):
+    env = gymnasium.make(ENV_ID)
+    env.reset(seed=seed)
+    assert (play(copy.deepcopy(env), None) == play(copy.deepcopy(env), None)) == (seed is not None)

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from belote_agents import head_to_head, load_result, tournament
+from belote_agents.arena.running import workers
 from belote_agents.arena.tournament_file import read_tournament
 from belote_app.cli import main
 from sample_policies import small_policy
@@ -159,3 +160,28 @@ def test_damaged_results_and_tournament_files_are_refused_by_name_or_read(tmp_pa
             assert read(path)
         except ValueError as error:
             assert name in str(error)
+
+
+def test_a_file_that_appears_at_out_is_kept_and_so_is_the_result(run, monkeypatch):
+    def play_then_appear(*chunk, play=workers.play_chunk):
+        Path("r.json").write_text("mine")
+        return play(*chunk)
+
+    monkeypatch.setattr(workers, "play_chunk", play_then_appear)
+    assert "appeared during the contest" in run("arena random basic --deals 50 --out r.json", fails=True)
+    Path("r.json").rename("mine.txt")
+    run("arena random basic --deals 50 --out r.json --resume")
+    assert Path("mine.txt").read_text() == "mine" and load_result("r.json").deals == 50
+
+
+def test_numbers_and_switches_are_read_as_typed(run):
+    result = json.loads(run("arena basic random --deals 1e3 --rules Belote-Called=yes,target=1,500 --json"))
+    assert (result["deals"], result["rules"]["belote_called"], result["rules"]["target"]) == (1000, True, 1500)
+    assert "given twice" in run("arena basic random --rules target=500,target=700", fails=True)
+
+
+def test_a_partial_suites_page_counts_the_decks_that_were_played(run):
+    run("suite heuristic --deals 5 --out r.json")
+    run("report r.json --out r.html")
+    page = Path("r.html").read_text(encoding="utf-8")
+    assert "5 decks a pairing" in page and "1,000" not in page

@@ -33,7 +33,7 @@ def command(tmp_path, monkeypatch, capsys):
 
 
 def test_train_ends_with_each_baselines_margin_and_interval(command):
-    status, output, _ = command("train --config tiny.toml --learner sb3 --seed 1 --out run")
+    status, output, _ = command("train --config tiny.toml --learner SB3 --seed 1 --out run")
     assert status == 0 and Path("run/policy.safetensors").is_file()
     margins = json.loads(Path("run/result.json").read_text())["margins"]
     assert {"basic", "heuristic"} <= margins.keys()
@@ -65,7 +65,7 @@ def test_ctrl_c_says_how_to_resume(command):
 
 
 def test_several_seeds_report_their_spread(command):
-    report = json.loads(command("train --config tiny.toml --seeds 1,2 --out runs --json")[1])
+    report = json.loads(command("train --config tiny.toml --seeds 1-2 --out runs --json")[1])
     margins = [report["seeds"][seed]["margins"]["basic"]["margin"] for seed in "12"]
     assert report["spread"]["basic"]["mean"] == pytest.approx(sum(margins) / 2)
     output = command("train --seeds 1,2 --out runs --resume")[1]
@@ -92,6 +92,12 @@ def test_exploit_reports_a_lower_bound(command):
         ("train --seed 1 --seeds 1,2", "not both"),
         ("train --seeds 1,1", "different seeds"),
         ("train --seeds one", "whole numbers"),
+        ("train --seeds 3-1", "Cannot read '3-1'"),
+        ("train --hidden 1,024", "one number or several"),
+        ("train --hidden 100000,100000", "network.hidden"),
+        ("train --threads 99999999999", "threads"),
+        ("train --set iteration.horizon=1e12", "iteration.horizon"),
+        ("train --learner native --set network.critic_hidden=[1e6,1e6]", "network.critic_hidden"),
         ("train --config missing.toml", "missing.toml"),
         ("train --opponent basic@-1", "opponents.basic"),
         ("train --opponent oracle", "training seats no such agent"),
@@ -139,3 +145,11 @@ def test_a_teacher_flag_means_native_unless_a_learner_is_named(command, flags, l
     assert command(f"train --steps 1 --threads 1 --out run {sizes} {flags}")[0] == 0
     config = RunFolder("run").read_config()
     assert (config.learner, config.teacher) == (learner, "basic" if flags else "heuristic")
+
+
+def test_a_report_never_replaces_a_file_of_its_run(command):
+    command("train --config tiny.toml --out run")
+    policy = Path("run/policy.safetensors").read_bytes()
+    assert "is an input" in command("report run --out run/policy.safetensors --overwrite")[2]
+    assert Path("run/policy.safetensors").read_bytes() == policy
+    assert [command("report run --out run/page.html --overwrite")[0] for _ in range(2)] == [0, 0]

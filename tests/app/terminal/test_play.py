@@ -56,12 +56,12 @@ def view_after(*actions):
 @pytest.mark.parametrize(
     ("before", "typed", "meant"),
     [
-        *[((), typed, "pass") for typed in ("p", " PASS ", "no", "passe")],
-        *[((), typed, "H") for typed in ("t", "take", "Yes!", "h", "take hearts", "♥")],
+        *[((), typed, "pass") for typed in ("p", " PASS ", "no", "Je passe")],
+        *[((), typed, "H") for typed in ("t", "take", "Yes!", "je prends", "cœur", "take hearts", "♥")],
         (("pass",) * 4, "clubs", "C"),
         *[(("H",), typed, "JH") for typed in ("jh", "HJ", "j ♥", "play the jack of hearts", "hearts jack", "V♥")],
         *[(("H",), typed, "TS") for typed in ("10", "t", "10s", "s10", "ten")],
-        (("H",), "q", "QD"),
+        (("H",), "dame", "QD"),
         (("H",), "c", "JC"),
     ],
 )
@@ -76,6 +76,8 @@ def test_input_is_forgiving(before, typed, meant):
         (("pass",) * 4, "take", "Which one: take ♠, take ♦, take ♣"),
         (("H",), "j", "Which one: J♥, J♣"),
         (("H",), "", "Which one"),
+        (("H",), "q", "quit, or a queen"),
+        ((), "H", "help, hint, or hearts"),
         (("H",), "k", "none of your choices"),
         (("H",), "12", "none of your choices"),
     ],

@@ -72,3 +72,17 @@ scores = env.deal.scores
     source = str(Path(belote_env.__file__).parents[1])
     output = printed(code + "print(*scores, len(step_game.stats.cache_hits))", tmp_path, PYTHONPATH=source, **cache)
     assert output == [*map(str, here["scores"]), "1"]
+
+
+def flip_a_late_bit(content):
+    return content[:-99] + bytes([content[-99] ^ 4]) + content[-98:]
+
+
+@pytest.mark.parametrize("damage", [lambda content: b"", flip_a_late_bit], ids=["empty", "flipped"])
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_file_is_compiled_again(package, suffix, damage):
+    printed(REPORT, package.parent)
+    for file in package.rglob(f"*.{suffix}"):
+        file.write_bytes(damage(file.read_bytes()))
+    assert printed(REPORT, package.parent) == ["162", "0"]
+    assert printed(REPORT, package.parent) == ["162", "1"]

@@ -53,6 +53,7 @@ def test_pettingzoos_own_checks_pass(options):
     check_state(forgiving, num_cycles=10)
 
 
+@pytest.mark.skipif(not hasattr(pettingzoo, "register"), reason="PettingZoo has a registry from 1.28")
 def test_the_registered_id_makes_the_env_with_its_options():
     env = pettingzoo.make("aec", "belote-v0", rules="ffb", episode="match")
     assert env.unwrapped is env and env.rules == Rules.of("ffb") and env.encoding.scores

@@ -152,3 +152,17 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_nothing_behind(tmp_path, m
     with pytest.raises(OSError, match="No space"):
         write_atomically(path, b"new")
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == b"old"
+
+
+@pytest.mark.parametrize(
+    ("name", "spellings"),
+    [
+        ("KC", ["king of clubs", "Roi de trèfle", "roi de tre\u0300fle", "R♣", "♣\ufe0fK", "the King of Clubs"]),
+        ("JH", ["♥J", "valet de cœur", "V coeur", "knave of hearts"]),
+        ("AS", ["as", "l'as de pique", "ace of spades"]),
+        ("pass", ["je passe", "I pass", "Passe !"]),
+        ("D", ["carreau", "je prends à carreau", "take diamonds", "atout carreau"]),
+    ],
+)
+def test_french_and_english_words_name_one_action(name, spellings):
+    assert {parse_action(spelling) for spelling in spellings} == {parse_action(name)}

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import belote_env
-from belote_env import Deal, Encoding, GameRecord, Match, RecordError, read_records, record_arrays, write_records
+from belote_env import Deal, Encoding, GameRecord, Match, RecordError, Views, read_records, record_arrays, write_records
 from belote_env.storage.imitation import export_arrays
 from belote_env.storage.parsing import MAX_LINE_BYTES
 
@@ -186,3 +186,33 @@ def test_a_lone_game_or_a_path_in_place_of_records_is_refused_and_leaves_no_file
     assert not list(tmp_path.iterdir())
     with pytest.raises(ValueError, match="read_records"):
         record_arrays("games.jsonl")
+
+
+def test_nothing_comes_back_empty_or_partial_in_silence(tmp_path):
+    deal = Deal.from_seed(1)
+    deal.apply("pass")
+    named = [GameRecord(deal, ("heuristic",) * 4)]
+    with pytest.raises(ValueError, match="Did you mean 'heuristic'"):
+        record_arrays(named, player="Heuristic")
+    for call, message in [
+        (lambda: record_arrays(named, player="mine"), r"The players are: \['heuristic'\]"),
+        (lambda: record_arrays([*named, GameRecord(deal)], player="heuristic"), "1 records name no players"),
+        (lambda: record_arrays(iter(())), "only once"),
+        (lambda: write_records(tmp_path / "none.jsonl", iter(())), "No games were written"),
+        (lambda: list(read_records(tmp_path / "none.jsonl")), "holds no records"),
+    ]:
+        with pytest.warns(UserWarning, match=message):
+            call()
+
+
+def test_one_thing_is_not_taken_for_a_collection_nor_an_iterator_for_nothing(tmp_path):
+    deal = Deal.from_seed(1)
+    assert len(Views(deal.view(deal.to_act) for _ in range(2))) == 2
+    for call in (
+        lambda: record_arrays(GameRecord(deal)),
+        lambda: write_records(tmp_path / "games.jsonl", "text"),
+        lambda: Views(deal.view(deal.to_act)),
+        lambda: Match(decks="7S 8S"),
+    ):
+        with pytest.raises(ValueError, match=r"Write \[\w+\] for one"):
+            call()

@@ -5,7 +5,7 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
 from stable_baselines3.common.env_checker import check_env
-from stable_baselines3.common.vec_env import VecMonitor
+from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
 
 from belote_agents.gym import ENV_ID
 from belote_env import IllegalActionError, split_observation
@@ -64,3 +64,29 @@ def test_stock_maskable_ppo_trains_and_dropped_masks_are_noticed():
     assert len(returns) == 16 and max(map(abs, returns)) <= 272 / 162 + 1e-6
     with pytest.raises(IllegalActionError, match="at index"):
         env.step(model.predict(env.reset())[0])
+
+
+def test_float32_observations_survive_vec_normalize():
+    env = VecNormalize(SeatVecEnv(8, 0, dtype="float32"))
+    model = MaskablePPO("MlpPolicy", env, n_steps=8, batch_size=64, n_epochs=1, seed=0).learn(64)
+    stored = model.rollout_buffer.observations
+    assert stored.dtype == np.float32 and (stored != stored.round()).mean() > 0.3
+
+
+def test_returns_are_logged_with_no_wrapper():
+    env, earned, logged = SeatVecEnv(1, 0, reward="trick"), [], []
+    env.reset()
+    while len(logged) < 3:
+        _, rewards, dones, infos = env.step(env.action_masks().argmax(axis=1))
+        earned.append(rewards[0])
+        if dones[0]:
+            logged.append(infos[0]["episode"])
+            assert (logged[-1]["r"], logged[-1]["l"]) == (pytest.approx(sum(earned), abs=1e-6), len(earned))
+            earned = []
+
+
+def test_it_renders():
+    pictures, words = (SeatVecEnv(2, 0, render_mode=mode) for mode in ("rgb_array", "ansi"))
+    pictures.reset(), words.reset()
+    assert pictures.render().size == 2 * pictures.get_images()[0].size
+    assert words.render().count("Seat 0 to act") == 2

@@ -39,7 +39,7 @@ def undisturbed(learner, tmp_path_factory):
 
 def assert_same_run(path, expected):
     folder = RunFolder(path)
-    (counters, tensors), (same_counters, same_tensors) = (
+    (counters, tensors, _), (same_counters, same_tensors, _) = (
         load_checkpoint(f.checkpoint_file) for f in (folder, expected)
     )
     assert (counters.steps, counters.iterations) == (same_counters.steps, same_counters.iterations)
@@ -219,7 +219,7 @@ def test_settings_edited_in_the_folder_are_refused(undisturbed, tmp_path):
 
 
 def test_the_stored_sample_run_still_resumes(learner, tmp_path):
-    shutil.copytree(FORMATS / f"run-v1-{learner}", tmp_path / "run")
+    shutil.copytree(next(FORMATS.glob(f"run-v*-{learner}")), tmp_path / "run")
     folder = RunFolder(tmp_path / "run")
     earlier = folder.read_metrics()
     result = train(folder.path, resume=True, quiet=True)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+import tomli_w
 from safetensors.numpy import load_file
 
 from belote_training import train
@@ -52,15 +53,18 @@ save_file(held | {f"other.{k}": v for k, v in other.state_dict().items()}, f"{ou
 """
 
 
-def two_ranks(tmp_path, settings, stop_at=-1):
-    script = tmp_path / "worker.py"
-    script.write_text(WORKER)
+def torchrun(*arguments):
     launcher = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
     meeting = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
-    command = [sys.executable, *launcher, *meeting, script, tmp_path / "run", json.dumps(settings), str(stop_at)]
+    command = [sys.executable, *launcher, *meeting, *arguments]
     loopback = {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
     done = subprocess.run(command, env=os.environ | loopback, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
+
+
+def two_ranks(tmp_path, settings, stop_at=-1):
+    (tmp_path / "worker.py").write_text(WORKER)
+    torchrun(tmp_path / "worker.py", tmp_path / "run", json.dumps(settings), str(stop_at))
     first, second = (load_file(tmp_path / f"run.{rank}") for rank in range(2))
     assert (first.pop("decks") != second.pop("decks")).any()
     assert all((first[name] == second[name]).all() for name in first)
@@ -81,3 +85,19 @@ def test_ranks_stay_equal_learn_and_resume_in_other_numbers(learner, tmp_path):
     assert result["margins"]["random"]["ci95"][0] > 20
     steps = [row["steps"] for row in folder.read_metrics()]
     assert steps == sorted(set(steps))
+
+
+def test_several_seeds_share_one_process_group(tmp_path):
+    (tmp_path / "settings.toml").write_text(tomli_w.dumps(SETTINGS | {"learner": "iteration", "steps": 1}))
+    torchrun(
+        "-m",
+        "belote_app",
+        "train",
+        "--config",
+        tmp_path / "settings.toml",
+        "--seeds",
+        "1-6",
+        "--out",
+        tmp_path / "runs",
+    )
+    assert len(list(tmp_path.glob("runs/seed-*/result.json"))) == 6

@@ -27,6 +27,8 @@ class Hardware:
 
     def forward(self, network: nn.Module, inputs: Tensor, **options: bool) -> Tensor:
         """Run a network on `int8` inputs, in bfloat16 where the hardware has it."""
+        if network.training != torch.is_grad_enabled():  # Dropout and batch statistics belong to gradient steps.
+            network.train(torch.is_grad_enabled())
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
             outputs: Tensor = network(inputs if isinstance(network, SuitNetwork) else inputs.to(self.dtype), **options)
         return outputs.float()

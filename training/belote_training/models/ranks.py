@@ -1,8 +1,8 @@
 """Data-parallel training under `torchrun`. With one process, everything here does nothing."""
 
+import atexit
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -68,19 +68,16 @@ class Ranks:
             gradient.copy_(part.view_as(gradient))
 
 
-@contextmanager
-def join_ranks() -> Iterator[Ranks]:
-    """Join the process group that `torchrun` describes in the environment, if it describes one."""
+def join_ranks() -> Ranks:
+    """Join the process group that `torchrun` describes in the environment, if it describes one.
+
+    It lasts as long as the process: a second group would meet the first one's leftovers in their shared store.
+    """
     count = int(os.environ.get("WORLD_SIZE", "1"))
     if count == 1:
-        yield Ranks()
-        return
-    ours = not dist.is_initialized()
-    if ours:
+        return Ranks()
+    if not dist.is_initialized():
         dist.init_process_group("cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo")
-    try:
-        local = int(os.environ.get("LOCAL_RANK", "0")), int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
-        yield Ranks(dist.get_rank(), count, *local)
-    finally:
-        if ours:
-            dist.destroy_process_group()
+        atexit.register(lambda: dist.is_initialized() and dist.destroy_process_group())
+    local = int(os.environ.get("LOCAL_RANK", "0")), int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+    return Ranks(dist.get_rank(), count, *local)

@@ -2,16 +2,24 @@
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import safetensors
 import torch
 
+from belote_env.engine.state import Array
 from belote_env.storage.tensors import checksum, read_tensors, write_tensors
-from belote_env.storage.versions import Format, VersionError
+from belote_env.storage.versions import Format, VersionError, fields_checksum
 from belote_training.models.tensors import Tensors
 from belote_training.run.folder import Row
 
-RUN_CHECKPOINT = Format("belote-run-checkpoint")
+
+def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
+    """Its checksum covered the tensors alone, and it did not say which run it belonged to."""
+    return header | {"identity": None, "tensors": header["checksum"], "checksum": None}
+
+
+RUN_CHECKPOINT = Format("belote-run-checkpoint", (_from_version_1,))
 
 
 @dataclass
@@ -24,21 +32,35 @@ class Counters:
     rows: list[Row] = field(default_factory=list)
 
 
-def save_checkpoint(path: Path, counters: Counters, tensors: Tensors) -> None:
-    on_host = {name: tensor.numpy(force=True) for name, tensor in tensors.items()}
-    header = RUN_CHECKPOINT.header | {"checksum": checksum(on_host), "tally": asdict(counters)}
-    write_tensors(path, header, on_host)
+class Checkpoint(NamedTuple):
+    counters: Counters
+    tensors: Tensors
+    identity: dict[str, Any] | None
 
 
-def load_checkpoint(path: Path) -> tuple[Counters, Tensors]:
+def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
+    arrays = {name: tensor.numpy(force=True) for name, tensor in checkpoint.tensors.items()}
+    header = RUN_CHECKPOINT.header | {"tally": asdict(checkpoint.counters), "identity": checkpoint.identity}
+    header["tensors"] = checksum(arrays)
+    write_tensors(path, header | {"checksum": _whole_checksum(header, arrays)}, arrays)
+
+
+def load_checkpoint(path: Path) -> Checkpoint:
     try:
         header, arrays = read_tensors(path)
         header = RUN_CHECKPOINT.read(header)
-        if header["checksum"] == checksum(arrays):
-            return Counters(**header["tally"]), {name: torch.tensor(array) for name, array in arrays.items()}
-        cause = "its checksum differs"
+        counters = Counters(**header["tally"])
+        if header["tensors"] != checksum(arrays) or header["checksum"] not in (None, _whole_checksum(header, arrays)):
+            raise ValueError("its checksum differs")
+        if any(row["steps"] > counters.steps for row in counters.rows):  # All that version 1 can show.
+            raise ValueError("its counters disagree with its log")
+        return Checkpoint(counters, {name: torch.tensor(array) for name, array in arrays.items()}, header["identity"])
     except VersionError as error:
         raise ValueError(f"Cannot read the checkpoint {path}: {error}.") from error
     except (safetensors.SafetensorError, ValueError, KeyError, TypeError, AttributeError) as error:
-        cause = str(error)
-    raise ValueError(f"The checkpoint {path} is damaged ({cause}). Start a new run from its policy with --start-from.")
+        advice = "Start a new run from its policy with --start-from."
+        raise ValueError(f"The checkpoint {path} is damaged ({error}). {advice}") from error
+
+
+def _whole_checksum(header: dict[str, Any], arrays: dict[str, Array]) -> str:
+    return fields_checksum(header | {"layout": {name: [str(a.dtype), a.shape] for name, a in arrays.items()}})

@@ -7,20 +7,23 @@ from typing import Annotated, Any, Literal, Self
 import tomli_w
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from belote_agents.arena.contests import MAX_DEALS
 from belote_agents.networks.policy_file import Architecture
 from belote_agents.registry.specs import split_spec
 from belote_env import Encoding, Rules
+from belote_env.envs.episodes import MAX_GAMES
 from belote_env.seeding import MAX_SEED
+from belote_env.typed import whole_if_exact
 
 SELF, SNAPSHOTS = "self", "snapshots"
 
 
-def _whole(value: Any) -> Any:
-    """TOML reads 1e6 as a float."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-Count = Annotated[int, Field(ge=1), BeforeValidator(_whole)]
+Whole = Annotated[int, BeforeValidator(whole_if_exact)]
+Count = Annotated[Whole, Field(ge=1, le=10**15)]
+Widths = Annotated[list[Annotated[Whole, Field(ge=1, le=1 << 20)]], Field(max_length=1000)]
+Games = Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
+Deals = Annotated[Whole, Field(ge=2, le=MAX_DEALS)]
+Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED >> 1)]
 Positive = Annotated[float, Field(gt=0)]
 NotNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -32,23 +35,23 @@ class _Section(BaseModel):
 
 class NetworkSettings(_Section):
     kind: str
-    hidden: list[Count]
-    critic_hidden: list[Count]
+    hidden: Widths
+    critic_hidden: Widths
     encoding: Literal["compact", "history", "per_suit"]
     suit_order: Literal["absolute", "trump_first", "sorted"]
 
 
 class IterationSettings(_Section):
     teacher: str
-    teacher_steps: Annotated[int, Field(ge=0), BeforeValidator(_whole)]
-    guided_steps: Annotated[int, Field(ge=0), BeforeValidator(_whole)]
-    games: Count
+    teacher_steps: Annotated[Whole, Field(ge=0, le=10**15)]
+    guided_steps: Annotated[Whole, Field(ge=0, le=10**15)]
+    games: Games
     horizon: Count
     batch: Count
     learning_rate: Positive
     temperature: NotNegative
     blur: Annotated[float, Field(ge=0, le=6)]
-    copy_hidden: Annotated[list[Count], Field(min_length=2, max_length=2)]
+    copy_hidden: Annotated[Widths, Field(min_length=2, max_length=2)]
 
 
 class WarmStartSettings(_Section):
@@ -59,9 +62,9 @@ class WarmStartSettings(_Section):
 
 
 class PpoSettings(_Section):
-    games: Annotated[int, Field(ge=2)]
+    games: Annotated[Whole, Field(ge=2, le=MAX_GAMES)]
     horizon: Count
-    batch: Annotated[int, Field(ge=2)]
+    batch: Annotated[Whole, Field(ge=2, le=10**15)]
     learning_rate: Positive
     entropy_start: NotNegative
     entropy_end: NotNegative
@@ -77,8 +80,9 @@ class PoolSettings(_Section):
 class EvaluationSettings(_Section):
     opponents: Annotated[list[str], Field(min_length=1)]
     count: Annotated[int, Field(ge=1, le=1000)]
-    deals: Annotated[int, Field(ge=2)]
-    final_deals: Annotated[int, Field(ge=2)]
+    deals: Deals
+    final_deals: Deals
+    seed: Seed | None = None
 
 
 class TrainConfig(_Section):
@@ -86,11 +90,11 @@ class TrainConfig(_Section):
 
     version: int
     learner: Literal["iteration", "native", "sb3"]
-    seed: Annotated[int, Field(ge=0, le=MAX_SEED >> 1)]
+    seed: Seed
     minutes: Positive | None = None
     steps: Count | None = None
     device: str
-    threads: Annotated[int, Field(ge=0)]
+    threads: Annotated[int, Field(ge=0, le=1024)]
     checkpoint_seconds: Annotated[float, Field(ge=0, le=60)]
     rules: str | dict[str, Any]
     episode: Literal["deal", "match"]

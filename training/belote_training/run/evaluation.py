@@ -28,7 +28,7 @@ def selection_seed(config: TrainConfig) -> int:
 
 
 def final_seed(config: TrainConfig) -> int:
-    return derive_seed(config.seed, "final deals")
+    return derive_seed(config.seed if config.evaluation.seed is None else config.evaluation.seed, "final deals")
 
 
 def _factory(policy: PolicyFile, config: TrainConfig, allow_code: bool) -> Callable[[int], Agent]:

@@ -4,10 +4,12 @@ import csv
 import io
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
+
+import tomli_w
 
 from belote_env.storage.files import held_lock, write_atomically
 from belote_env.storage.versions import Format
@@ -16,7 +18,7 @@ from belote_training.run.settings import merge, read_settings, validate
 
 Row = dict[str, float]
 RUN_RESULT = Format("belote-run-result")
-_FREE_ON_RESUME = ("device", "threads", "checkpoint_seconds")
+_FREE_ON_RESUME = ("device", "threads", "checkpoint_seconds", "evaluation.final_deals", "evaluation.seed")
 
 
 class RunFolder:
@@ -46,24 +48,39 @@ class RunFolder:
     def write_config(self, config: TrainConfig) -> None:
         write_atomically(self.config_file, config.to_toml().encode())
 
-    def read_config(self) -> TrainConfig:
+    def read_config(self, changes: Mapping[str, Any] | None = None) -> TrainConfig:
         if not self.config_file.is_file():
             hint = " To resume its seeds, name them with --seeds." if any(self.path.glob("seed-*")) else ""
             raise ValueError(f"{self.path} holds no training run: it has no {self.config_file.name}.{hint}")
-        return validate(read_settings(self.config_file))
+        return validate(merge(read_settings(self.config_file), changes or {}))
 
     def resumed_config(self, settings: Mapping[str, Any]) -> TrainConfig:
         """The saved settings. Any given again must agree with them, except where and how the run executes."""
-        saved = self.read_config().settings()
-        config = validate(merge(saved, settings))
-        asked = config.settings()
-        conflicts = [f"{name} is {was!r} there, not {now!r}" for name, was, now in _differences(saved, asked)]
-        if conflicts:
+        config = self.read_config(settings)
+        # The saved settings may be invalid in one of the free ones, which is then being corrected.
+        free = {"threads": config.threads, "evaluation": {"final_deals": config.evaluation.final_deals}}
+        if conflicts := differences(self.read_config(free).settings(), config.settings()):
             raise ValueError(
                 f"These settings conflict with the run in {self.path}: {'; '.join(conflicts)}. "
                 "Leave them out to resume it, or start a new run from its policy with --start-from."
             )
         return config
+
+    def keep_final_evaluation(self, config: TrainConfig) -> None:
+        """Store a resumed run's corrections to it, so that the settings describe the result."""
+        stored = read_settings(self.config_file)
+        if stored.get("evaluation") != config.settings()["evaluation"]:
+            write_atomically(
+                self.config_file, tomli_w.dumps(stored | {"evaluation": config.settings()["evaluation"]}).encode()
+            )
+
+    def require_nothing_to_lose(self) -> None:
+        """A run with no checkpoint would begin again, over its own policies."""
+        if kept := [file.name for file in (self.policy_file, self.best_file, self.result_file) if file.exists()]:
+            raise ValueError(
+                f"{self.path} has no {self.checkpoint_file.name}, so resuming would train from nothing over its "
+                f"{' and '.join(kept)}. Put the checkpoint back, or start a new run with --start-from {self.path}."
+            )
 
     def write_metrics(self, rows: list[Row]) -> None:
         text = io.StringIO()
@@ -87,10 +104,13 @@ class RunFolder:
         write_atomically(self.result_file, json.dumps(stored, indent=2).encode() + b"\n")
 
 
-def _differences(saved: Mapping[str, Any], asked: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
+def differences(saved: Mapping[str, Any], asked: Mapping[str, Any], table: str = "") -> list[str]:
+    """In words, the settings that differ and that decide what a run learns."""
+    found = []
     for name in {**saved, **asked}:
         was, now = saved.get(name), asked.get(name)
         if isinstance(was, dict) and isinstance(now, dict):
-            yield from ((f"{name}.{inner}", old, new) for inner, old, new in _differences(was, now))
-        elif was != now and name not in _FREE_ON_RESUME:
-            yield name, was, now
+            found += differences(was, now, f"{table}{name}.")
+        elif was != now and table + name not in _FREE_ON_RESUME:
+            found.append(f"{table}{name} is {was!r} there, not {now!r}")
+    return found

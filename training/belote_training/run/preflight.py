@@ -1,5 +1,7 @@
 """Checks that run before a folder is created, so that a mistake leaves nothing behind."""
 
+import itertools
+import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ from belote_agents.protocol.traits import traits_of
 from belote_agents.registry.making import make
 from belote_agents.registry.specs import built_in_spec, policy_file_of, runs_code, searches
 from belote_env.errors import UnknownNameError
+from belote_env.memory import require_memory
 from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig, without_unread
 from belote_training.run.settings import build_config, chosen_learner, merge
 
@@ -108,3 +111,26 @@ def teacher_policy(config: TrainConfig) -> PolicyFile:
             f"and network.suit_order = {policy.encoding.suit_order!r}."
         )
     return policy
+
+
+def check_memory(config: TrainConfig) -> None:
+    """A low estimate of the host memory that the settings call for. What fails it could never have run."""
+    on_host, network, size = config.device == "cpu", config.network, config.encoding.state_size
+    table = "iteration" if config.learner == "iteration" else "ppo"
+    rounds = config.iteration if config.learner == "iteration" else config.ppo
+    decisions = rounds.games * rounds.horizon
+    widths = {"network.hidden": network.hidden}
+    widths |= {"iteration.copy_hidden": config.iteration.copy_hidden} if table == "iteration" else {}
+    widths |= {"network.critic_hidden": network.critic_hidden} if table == "ppo" else {}
+    needs: dict[str, float] = {
+        f"{table}.games or {table}.horizon": decisions * (size if on_host else 0) + 512 * rounds.games
+    }
+    if not config.architecture.is_custom:
+        weights = {name: 4 * sum(map(math.prod, itertools.pairwise([size, *each]))) for name, each in widths.items()}
+        needs |= {name: (6 if on_host else 2) * each for name, each in weights.items()}
+        snapshots = min(config.pool.size, 1 / config.pool.every) * (config.snapshots_from < 1)
+        needs["network.hidden or pool.size"] = snapshots * weights["network.hidden"]
+        needs["ppo.batch"] = (
+            4 * min(rounds.batch, decisions) * (size + sum(network.hidden)) * (on_host and table == "ppo")
+        )
+    require_memory(needs)

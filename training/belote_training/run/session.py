@@ -13,11 +13,12 @@ from belote_agents.networks.policy_file import PolicyFile
 from belote_env import __version__
 from belote_env.seeding import derive_seed
 from belote_training.models.ranks import Ranks
-from belote_training.models.tensors import Tensors, prefixed, section
-from belote_training.run.checkpoint import Counters, save_checkpoint
+from belote_training.models.tensors import prefixed, section
+from belote_training.run.checkpoint import Checkpoint, Counters, save_checkpoint
 from belote_training.run.config import TrainConfig
 from belote_training.run.evaluation import evaluate
 from belote_training.run.folder import Row, RunFolder
+from belote_training.run.identity import run_identity
 from belote_training.run.learner import Learner
 from belote_training.run.policies import export_policy
 from belote_training.run.pool import SnapshotPool
@@ -62,7 +63,7 @@ class Session:
     ) -> None:
         self.config, self.folder, self.learner, self.pool, self.ranks = config, folder, learner, pool, ranks
         self.allow_code = allow_code
-        self.counters = Counters()
+        self.counters, self._identity = Counters(), run_identity(config)
 
     @property
     def progress(self) -> float:
@@ -70,8 +71,8 @@ class Session:
             return min(1.0, self.counters.seconds / (60 * self.config.minutes))
         return min(1.0, self.counters.steps / (self.config.steps or 1))
 
-    def restore(self, counters: Counters, tensors: Tensors) -> None:
-        self.counters = counters
+    def restore(self, checkpoint: Checkpoint) -> None:
+        self.counters, tensors = checkpoint.counters, checkpoint.tensors
         try:
             self.learner.actor.load_state_dict(section("actor", tensors))
             self.pool.load_state(section("pool", tensors), next(self.learner.actor.parameters()).device)
@@ -87,6 +88,8 @@ class Session:
         with reporting as reporter, _stop_requests() as stop_requested:
             if self.progress < 1:
                 self.learner.compile()
+            if not counters.iterations:  # So that no policy is ever without a checkpoint beside it.
+                self._checkpoint()
             began, saved_at = time.monotonic() - counters.seconds, counters.seconds
             while self.progress < 1:
                 before = self.progress
@@ -157,4 +160,5 @@ class Session:
         tensors |= prefixed("learner", self.learner.state())
         if not all(tensor.isfinite().all() for tensor in tensors.values()):
             raise self._divergence()
-        self.ranks.from_first(lambda: save_checkpoint(self.folder.checkpoint_file, self.counters, tensors))
+        checkpoint = Checkpoint(self.counters, tensors, self._identity)
+        self.ranks.from_first(lambda: save_checkpoint(self.folder.checkpoint_file, checkpoint))

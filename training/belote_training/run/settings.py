@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from belote_env.errors import unknown
 from belote_env.storage.parsing import read_toml
 from belote_env.storage.versions import Format
+from belote_env.typed import read_choice
 from belote_training.run.config import TrainConfig, without_unread
 
 PRESETS = Path(__file__).parents[1] / "presets"
@@ -95,3 +96,12 @@ def _explain(fault: Any) -> str:
     reason = fault["msg"].removeprefix("Value error, ").rstrip(".")
     given = "" if fault["type"] in ("value_error", "missing") else f", not {fault['input']!r}"
     return f"Bad setting{' ' if place else 's'}{'.'.join(place)}: {reason}{given}."
+
+
+def tidy(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings, with fixed names such as `SB3` or `Trump-First` as the package spells them."""
+    tidied = dict(settings)
+    for name in ("learner", "device", "episode", "learn", "encoding", "suit_order", "kind"):
+        if isinstance(value := tidied.get(name), str) and not (name == "kind" and ":" in value):
+            tidied[name] = read_choice(value)
+    return tidied | ({"network": tidy(tidied["network"])} if isinstance(tidied.get("network"), Mapping) else {})

@@ -1,10 +1,9 @@
 """Bots as a contest holds them: checked once, pinned to a version or a hash, and cheap to build for each seat."""
 
 import copy
-import hashlib
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -17,9 +16,11 @@ from belote_agents.outside import CODE_PREFIXES, make_isolated
 from belote_agents.outside.programs import check_loads
 from belote_agents.outside.python_bots import instantiate
 from belote_agents.protocol.agent import Agent
+from belote_agents.protocol.inspection import inspect_agent, shared_luck
 from belote_agents.protocol.paired import Paired, parts_of
 from belote_agents.protocol.traits import Pace, traits_of
 from belote_agents.registry.built_ins import built_in_name
+from belote_agents.registry.contents import file_hashes, hashes_of, with_neighbours
 from belote_agents.registry.making import load_policy, make
 from belote_agents.registry.specs import policy_path, split_spec
 from belote_env import Deal
@@ -37,7 +38,7 @@ class Part:
     kind: Literal["built_in", "policy", "outside", "object"]
     spec: str
     source: Any = None  # A policy's weights, which travel to the workers, or the caller's own object.
-    sha256: str | None = None
+    hashes: dict[str, str] = field(default_factory=dict)
 
     def build(self, seed: int, timeout: float) -> Agent:
         # `enter` has already refused code and cheats that the user did not allow.
@@ -60,6 +61,7 @@ class Entrant:
     parts: tuple[Part, ...]
     cheats: bool = False
     pace: Pace = Pace.BATCHED
+    caution: str | None = None
 
     @property
     def spec(self) -> str:
@@ -71,11 +73,25 @@ class Entrant:
 
     @property
     def hashes(self) -> dict[str, str]:
-        return {part.spec: part.sha256 for part in self.parts if part.sha256}
+        return {name: digest for part in self.parts for name, digest in part.hashes.items()}
 
     @property
     def runs_user_code_here(self) -> bool:
         return any(p.kind == "object" or (p.kind == "policy" and p.source.architecture.is_custom) for p in self.parts)
+
+    def contents(self) -> dict[str, str | None]:
+        """A hash of each thing that the bot is made of, or `None` for one that cannot be read."""
+        if not self.has("object"):
+            return dict(self.hashes)
+        source = inspect_agent(self.parts[0].source)
+        # What differs between two builds from one seed, such as a start time, is not part of the bot.
+        built, again = (inspect_agent(self.build(0, 1.0)) for _ in range(2))
+        files = with_neighbours([*source.files, *built.files])
+        hashes = {name: digest for file in files for name, digest in hashes_of(os.path.relpath(file), [file]).items()}
+        return {"its code": source.digest, "its data": built.digest if built.digest == again.digest else None, **hashes}
+
+    def is_same_bot(self, other: "Entrant") -> bool:
+        return self.spec == other.spec and (not self.has("object") or self.parts[0].source is other.parts[0].source)
 
     def has(self, kind: str) -> bool:
         return any(part.kind == kind for part in self.parts)
@@ -112,21 +128,19 @@ def enter(bot: Bot, name: str | None = None, *, allow_code: bool, allow_cheating
     traits = traits_of(agent)
     if traits.cheats and not allow_cheating:
         raise ValueError(f"{entrant.name} cheats: it sees every hand. To seat it, pass allow_cheating=True.")
-    return replace(entrant, cheats=traits.cheats, pace=traits.pace)
+    caution = shared_luck(entrant.name, agent, entrant.build(1, timeout)) if entrant.has("object") else None
+    caution = caution and f"{caution} Enter a spec, or a class or function that builds it from a `seed` argument."
+    return replace(entrant, cheats=traits.cheats, pace=traits.pace, caution=caution)
 
 
 def _part(spec: str, allow_code: bool, allow_cheating: bool) -> Part:
     if path := policy_path(spec):
         policy = PolicyFile.load(path)
         load_policy(path, seed=0, allow_code=allow_code, policy=policy)
-        return Part("policy", spec, policy, _sha256(path))
+        return Part("policy", spec, policy, file_hashes(spec))
     if spec.startswith(CODE_PREFIXES):
-        source = Path(spec.removeprefix("py:").rpartition(":")[0])
-        return Part("outside", spec, sha256=_sha256(source) if source.suffix == ".py" and source.is_file() else None)
+        make_isolated(spec, 0, 1.0)  # Starts nothing, and explains a command that cannot be read.
+        return Part("outside", spec, hashes=file_hashes(spec))
     make(spec, allow_cheating=allow_cheating)
     _, colon, options = spec.partition(":")
     return Part("built_in", f"{built_in_name(spec)}{colon}{options}")
-
-
-def _sha256(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -15,10 +15,10 @@ from belote_agents.driver.player import Player
 from belote_agents.outside.fault import BotFault
 from belote_agents.outside.programs import ChildAgent
 from belote_agents.protocol.agent import ChoiceError, reset
-from belote_agents.protocol.paired import parts_of
+from belote_agents.protocol.paired import Paired, parts_of
 from belote_env import Deal, GameRecord, IllegalActionError, Match, NotationError
 from belote_env.engine.episode import RUNNING, TERMINATED
-from belote_env.engine.state import PLAYING, Array, take_states
+from belote_env.engine.state import BIDDING, PLAYING, Array, take_states
 from belote_env.game.raw import deal_from
 
 MAX_STALLS = 3
@@ -62,11 +62,15 @@ class Leg:
             self._forfeit(games, self.retired, BotFault("retired", f"it stalled {MAX_STALLS} times, and retired"))
             return
         for seat, agent in enumerate(self._agents):
-            try:
-                reset(agent)
-            except (Exception, SystemExit) as error:
-                self._forfeit(games, seat, self._as_fault(error, seat))
-                return
+            phases = (
+                ((BIDDING, agent.bidder), (PLAYING, agent.player)) if isinstance(agent, Paired) else [(BIDDING, agent)]
+            )
+            for phase, part in phases:
+                try:
+                    reset(part)
+                except (Exception, SystemExit) as error:
+                    self._forfeit(games, seat, self._as_fault(error, seat), phase)
+                    return
         while len(games):
             self._driver.advance(games)
             while self._driver.waits_for_players:
@@ -85,7 +89,7 @@ class Leg:
         except (Exception, SystemExit) as error:
             fault = self._as_fault(error, seat)
             if len(games) == 1:
-                self._forfeit(games, seat, fault)
+                self._forfeit(games, seat, fault, self._states["phase"][games[0]])
             else:  # Find the games that are at fault, and play on in the others.
                 for game in games[:, None]:
                     self._move(seat, game)
@@ -105,7 +109,13 @@ class Leg:
             return BotFault("illegal", error.choice if isinstance(error, ChoiceError) else str(error))
         return BotFault("exit" if isinstance(error, SystemExit) else "error", f"{type(error).__name__}: {error}")
 
-    def _forfeit(self, games: Array, seat: int, fault: BotFault) -> None:
+    def _forfeit(self, games: Array, seat: int, fault: BotFault, phase: int | None = None) -> None:
+        if phase is not None and (role := self._pairing.shared_role(seat, phase)):
+            name, deck = self._pairing.terms.shared[role].name, self._start + games[0]
+            raise ValueError(  # A forfeit would be charged to a contestant that did nothing wrong.
+                f"The {role} that both sides share, {name}, failed on deck {deck} ({fault.kind}): "
+                f"{fault.detail.rstrip('.')}. Fix it, or choose another {role}."
+            )
         self.forfeits |= dict.fromkeys(games.tolist(), Forfeit(seat, fault.kind, fault.detail))
         self._driver.movers[games] = ENDED
         self._keep(games)
@@ -131,7 +141,7 @@ class Leg:
 
     def records(self) -> Iterator[GameRecord]:
         pairing, terms = self._pairing, self._pairing.terms
-        players = tuple("+".join(bot.label for bot in pairing.deciders(self._half, seat)) for seat in range(4))
+        players = pairing.players(self._half)
         for game, deals in sorted((self._deals or {}).items()):
             info: dict[str, object] = {"seed": terms.seed, "deck": self._start + game, "half": self._half}
             if game in self.forfeits:

@@ -7,6 +7,7 @@ from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.paired import Paired
 from belote_agents.protocol.traits import Pace
 from belote_env import Rules
+from belote_env.engine.state import BIDDING
 from belote_env.envs.episodes import EpisodeOptions
 from belote_env.envs.illegal import worst_loss
 from belote_env.seeding import derive_seed
@@ -74,9 +75,18 @@ class Pairing:
     def holder(self, half: int, seat: int) -> Entrant:
         return self.entrants[self.role(half, seat)]
 
+    def shared_role(self, seat: int, phase: int) -> str | None:
+        """The role of the bot that decides here, if it is one that serves both sides."""
+        common = "bidder" if phase == BIDDING else "player"
+        return common if common in self.terms.shared else "partner" if self.role(0, seat) == PARTNER else None
+
     def deciders(self, half: int, seat: int) -> list[Entrant]:
         """The seat's holder, with the common bidder before it or the common player after it."""
         return [bot for bot in (self.terms.bidder, self.holder(half, seat), self.terms.player) if bot]
+
+    def players(self, half: int) -> tuple[str, ...]:
+        """The name at each seat, for records."""
+        return tuple("+".join(bot.label for bot in self.deciders(half, seat)) for seat in range(4))
 
     def build(self, start: int, half: int, seat: int) -> Agent:
         """A new agent, which holds this one seat for one half of the chunk that begins at `start`."""

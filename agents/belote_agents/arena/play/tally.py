@@ -32,6 +32,7 @@ class Tally:
     counts: Array = field(default_factory=_zeros(3, len(COUNTS)))  # By role.
     faults: Array = field(default_factory=_zeros(3, len(FAULT_KINDS)))
     examples: list[list[str]] = field(default_factory=lambda: [[], [], []])
+    differing: int | None = 0  # The decks whose margin is not zero. Unknown after a version 1 checkpoint.
     retired: int | None = None  # The seat that retired, as it is numbered in half 0.
 
     @property
@@ -45,6 +46,7 @@ class Tally:
         self.faults += later.faults
         self.examples = [(ours + new)[:_EXAMPLES] for ours, new in zip(self.examples, later.examples, strict=True)]
         self.retired = later.retired
+        self.differing = None if self.differing is None or later.differing is None else self.differing + later.differing
 
     def to_json(self) -> dict[str, Any]:
         return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in vars(self).items()}
@@ -52,7 +54,7 @@ class Tally:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Tally":
         tally, arrays = cls(), {name: np.array(stored[name], np.int64) for name in ("sums", "bins", "counts", "faults")}
-        tally.add(cls(**arrays, examples=stored["examples"], retired=stored["retired"]))
+        tally.add(cls(**arrays, examples=stored["examples"], differing=stored["differing"], retired=stored["retired"]))
         return tally
 
     def add_leg(self, pairing: Pairing, start: int, half: int, leg: Leg) -> None:
@@ -80,6 +82,7 @@ def play_chunk(pairing: Pairing, start: int, retired: int | None, keep_records: 
     plays = np.stack([leg.margins() for leg in legs])
     margins, wins = plays.sum(axis=0), np.sign(plays).sum(axis=0)
     tally.sums[:] = len(margins), margins.sum(), margins @ margins, (plays * plays).sum(), wins.sum(), wins @ wins
+    tally.differing = int(np.count_nonzero(margins))
     np.add.at(tally.bins, (start + np.arange(len(margins))) % BINS, margins)
     pairs = zip(*(leg.records() for leg in legs), strict=True)
     return tally, "".join(f"{record.to_json()}\n" for pair in pairs for record in pair).encode()

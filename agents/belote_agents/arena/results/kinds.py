@@ -35,6 +35,7 @@ class Result:
         sha256: The hash of every policy or Python file that played.
         package_version: The version of belote-env that ran the contest.
         bots: A report for each bot in the order given, then one for a shared partner.
+        cautions: Reasons, if any, not to take the figures at face value.
     """
 
     kind: ClassVar[str]
@@ -47,10 +48,12 @@ class Result:
     sha256: dict[str, str]
     package_version: str
     bots: tuple[BotReport, ...]
+    cautions: tuple[str, ...] = ()
 
     def to_json(self) -> str:
         """The whole result, as `load_result` reads it."""
-        return json.dumps(RESULT.header | {"kind": self.kind, **asdict(self)}, indent=2) + "\n"
+        fields = {name: value for name, value in asdict(self).items() if name != "cautions" or value}
+        return json.dumps(RESULT.header | {"kind": self.kind, **fields}, indent=2) + "\n"
 
     def to_csv(self) -> str:
         """One row for each bot."""
@@ -59,7 +62,10 @@ class Result:
             facts = {key: value for key, value in vars(bot).items() if key not in ("name", "fault_examples")}
             facts |= {"faults": sum(bot.faults.values()), "sha256": " ".join(bot.sha256.values())}
             rows.append({"bot": bot.name} | self._outcome_columns(index) | facts | terms)
-        return as_csv([row | {"package_version": self.package_version} for row in rows])
+        last = {"package_version": self.package_version} | (
+            {"cautions": " ".join(self.cautions)} if self.cautions else {}
+        )
+        return as_csv([row | last for row in rows])
 
     def to_markdown(self) -> str:
         """The tables that the terminal shows."""
@@ -93,7 +99,8 @@ class Result:
         return [["Bot", *measures], *([bot.name, *(bot_cells(bot).get(m, "-") for m in measures)] for bot in self.bots)]
 
     def _notes(self, *particular: str) -> list[str]:
-        notes = [f"The {role} on both sides is {spec}." for role, spec in self.shared.items()]
+        notes = [f"Caution: {caution}" for caution in self.cautions]
+        notes += [f"The {role} on both sides is {spec}." for role, spec in self.shared.items()]
         for bot in self.bots:
             if bot.faults:
                 counts = ", ".join(f"{kind} {count:,}" for kind, count in bot.faults.items())

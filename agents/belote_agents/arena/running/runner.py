@@ -44,7 +44,7 @@ class Runner:
         if self.ray is not None and self.workers > 1:
             raise ValueError("Ray uses every core of its cluster, so give either workers or a Ray address.")
         check_timeout(self.timeout)
-        if self.record and self.checkpoint and Path(self.record) == Path(self.checkpoint):
+        if self.record and self.checkpoint and Path(self.record).resolve() == Path(self.checkpoint).resolve():
             raise ValueError("The records and the checkpoint need a file each.")
 
     def enter(self, bot: Bot, name: str | None = None) -> Entrant:

@@ -1,5 +1,6 @@
 """A Stable-Baselines3 `VecEnv` that steps all its games in one batch."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from belote_agents.gym.envs import spaces
+from belote_agents.gym.envs import SeatEnv, checked_render_mode, rendered, spaces
 from belote_agents.gym.games import SeatedGames
 from belote_env.engine.state import Array
 from belote_env.seeding import checked_seed
@@ -20,14 +21,17 @@ class SeatVecEnv(VecEnv):
         num_envs: How many games run side by side.
         seed: Names every deck and seeds the agents. `None` draws a fresh one.
         **options: Those of the Gymnasium environment, such as `opponents`, `partner`, `learn` and `episode`. Here
-            `on_illegal` defaults to `"raise"`.
+            `on_illegal` defaults to `"raise"`. Pass `dtype="float32"`: SB3's wrappers store their results in the
+            space's own type, and `int8` would round them.
     """
 
     def __init__(self, num_envs: int, seed: int | None = None, **options: Any) -> None:
-        self.render_mode = None
+        self.render_mode = checked_render_mode(options.pop("render_mode", None))
         self._games = SeatedGames(num_envs, seed, **options)
         self._actions: Array | None = None
         super().__init__(self._games.num_games, *spaces(self._games))
+        self.metadata = dict(SeatEnv.metadata)
+        self._returns, self._lengths, self._began = np.zeros(self.num_envs), np.zeros(self.num_envs, int), time.time()
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Store a seed for the next `reset`. The first game's seed names the decks of all."""
@@ -39,6 +43,7 @@ class SeatVecEnv(VecEnv):
         observations = self._games.reset(self._seeds[0], self._options[0])
         self._reset_seeds()
         self._reset_options()
+        self._returns[:] = self._lengths[:] = 0
         return observations
 
     def step_async(self, actions: Array) -> None:
@@ -48,14 +53,19 @@ class SeatVecEnv(VecEnv):
         reward, terminated, truncated, illegal = self._games.step(self._actions)
         dones = terminated | truncated
         ended = np.flatnonzero(dones)
+        self._returns += reward
+        self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(ended):
+            returns, lengths, seconds = self._returns.tolist(), self._lengths.tolist(), time.time() - self._began
             for game, observation in zip(ended.tolist(), self._games.observe(ended), strict=True):
                 infos[game] = {
                     "terminal_observation": observation,
                     "TimeLimit.truncated": bool(truncated[game]),
                     "illegal": bool(illegal[game]),
+                    "episode": {"r": returns[game], "l": lengths[game], "t": seconds},
                 }
+            self._returns[ended] = self._lengths[ended] = 0
             self._games.restart_ended()
         return self._games.observe(), reward, dones, infos
 
@@ -66,6 +76,15 @@ class SeatVecEnv(VecEnv):
     def state(self) -> Array:
         """For critics only: each observation, followed by the cards hidden from the learner."""
         return self._games.observe(hidden=True)
+
+    def get_images(self) -> Sequence[Array | None]:
+        return [np.asarray(rendered(self._games.view(game), "rgb_array")) for game in range(self.num_envs)]
+
+    def render(self, mode: str | None = None) -> Any:
+        """The learner's view of every game: one picture with a tile for each, or text under `render_mode="ansi"`."""
+        if (mode or self.render_mode) == "ansi":
+            return "\n\n".join(str(self._games.view(game)) for game in range(self.num_envs))
+        return super().render(mode)
 
     def close(self) -> None:
         self._games.roster.close()

@@ -1,0 +1,72 @@
+"""A figure that could mislead comes with a caution, or does not come at all."""
+
+import random
+
+import numpy as np
+import pytest
+
+from belote_agents import head_to_head, load_result, make, tournament
+from belote_env import parse_action
+
+
+class PassesOnOneJack:
+    def __init__(self):
+        self.usual = make("heuristic")
+
+    def act(self, view):
+        passes = view.phase == "bidding" and view.turned == parse_action("JS")
+        return parse_action("pass") if passes else self.usual.act(view)
+
+
+class Dice:
+    def __init__(self, seed=0, kind=random.Random):
+        self.generator = kind(seed)
+
+    def act(self, view):
+        legal = view.legal_actions()
+        return legal[int(self.generator.random() * len(legal))]
+
+
+class Broken:
+    def act(self, view):
+        raise RuntimeError("out of ideas")
+
+
+class BrokenReset(Dice):
+    def reset(self):
+        raise RuntimeError("out of ideas")
+
+
+def test_an_ablation_on_few_decks_is_cautioned_in_every_output(tmp_path, caplog):
+    result = head_to_head("heuristic", PassesOnOneJack, deals=60)
+    for text in (str(result), result.to_json(), result.to_csv(), result.to_markdown(), caplog.text):
+        assert "Too few decks differed" in text
+    (tmp_path / "r.json").write_text(result.to_json())
+    assert load_result(tmp_path / "r.json") == result
+    assert tournament(["heuristic", PassesOnOneJack], deals=60).cautions == result.cautions
+
+
+@pytest.mark.parametrize("bots", [("heuristic", "basic"), ("basic", "basic"), (Dice, "basic")])
+def test_an_ordinary_contest_has_no_caution(bots):
+    assert head_to_head(*bots, deals=100).cautions == ()
+
+
+@pytest.mark.parametrize(
+    "bot",
+    [Dice(), Dice(kind=np.random.default_rng), Dice(kind=np.random.RandomState), lambda seed: Dice(7), make("random")],
+    ids=["random", "numpy", "legacy numpy", "a factory that ignores its seed", "built in"],
+)
+def test_a_generator_that_every_seat_would_share_is_cautioned(bot):
+    assert any("same state at every seat" in caution for caution in head_to_head(bot, "basic", deals=2).cautions)
+
+
+@pytest.mark.parametrize("bot", [Broken, BrokenReset])
+@pytest.mark.parametrize("role", ["bidder", "player", "partner"])
+def test_a_shared_bot_that_fails_is_an_error_that_names_it(role, bot):
+    with pytest.raises(ValueError, match=f"The {role} that both sides share, .*{bot.__name__}.*out of ideas"):
+        head_to_head("heuristic", "basic", deals=5, **{role: bot})
+
+
+def test_a_contestant_beside_a_shared_bot_still_forfeits():
+    result = head_to_head(Broken, "basic", deals=5, bidder="heuristic")
+    assert result.bots[0].faults and not result.bots[1].faults

@@ -1,0 +1,83 @@
+"""A run resumes only as the same work, and never over its own results."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from belote_training import train
+from belote_training.run.checkpoint import load_checkpoint
+from belote_training.run.folder import RunFolder
+from sample_policies import small_policy
+from tiny_runs import contents, interrupted_at, train_tiny
+
+FORMATS = Path(__file__).parents[2] / "data" / "formats"
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    return train_tiny(tmp_path_factory.mktemp("finished"), "iteration", steps=200).policy.parent
+
+
+@pytest.fixture
+def run(finished, tmp_path):
+    return RunFolder(shutil.copytree(finished, tmp_path / "run"))
+
+
+def assert_refused(folder, message):
+    before = contents(folder)
+    with pytest.raises(ValueError, match=message):
+        train(folder, resume=True, quiet=True)
+    assert contents(folder) == before
+
+
+@pytest.mark.parametrize("role", ["evaluation", "opponents", "partners", "fixed"])
+def test_a_replaced_agent_is_named(role, tmp_path):
+    small_policy().save(agent := str(tmp_path / "agent.safetensors"))
+    settings = {"evaluation": {"evaluation": {"opponents": [agent]}}, "fixed": {"fixed": agent, "learn": "bidding"}}
+    train_tiny(tmp_path / "run", "iteration", steps=50, **settings.get(role, {role: {agent: 1}}))
+    small_policy(hidden=(5,)).save(agent)
+    assert_refused(tmp_path / "run", r"has changed: .*agent\.safetensors")
+
+
+@pytest.mark.parametrize("field", [b"steps", b"iterations", b"seconds", b"learning_rate"])
+def test_one_flipped_bit_in_the_header_is_noticed(run, field):
+    content = bytearray(run.checkpoint_file.read_bytes())
+    start = content.index(field + b'\\":')
+    content[next(place for place in range(start, len(content)) if chr(content[place]).isdigit())] ^= 1
+    run.checkpoint_file.write_bytes(content)
+    assert_refused(run.path, "is damaged")
+
+
+def test_an_edit_that_changes_no_shape_is_named(run):
+    run.config_file.write_text(run.config_file.read_text().replace("blur = 2.0", "blur = 1.0"))
+    assert_refused(run.path, r"iteration\.blur is 2.0 there, not 1.0")
+
+
+def test_a_lost_checkpoint_is_refused_while_there_is_a_policy_to_lose(run, caplog):
+    run.checkpoint_file.unlink()
+    assert_refused(run.path, "would train from nothing")
+    for file in (run.policy_file, run.best_file, run.result_file):
+        file.unlink()
+    train(run.path, resume=True, quiet=True)
+    assert "starts afresh" in caplog.text
+
+
+def test_impossible_final_deals_are_refused_first_and_can_be_corrected(tmp_path):
+    with pytest.raises(ValueError, match=r"evaluation\.final_deals"):
+        train_tiny(tmp_path / "new", "native", evaluation={"final_deals": 10**14})
+    assert not (tmp_path / "new").exists()
+    run = RunFolder(shutil.copytree(FORMATS / "run-v1-native", tmp_path / "old"))
+    possible = f"final_deals = {run.read_config().evaluation.final_deals}"
+    run.config_file.write_text(run.config_file.read_text().replace(possible, f"final_deals = {10**14}"))
+    train(run.path, {"evaluation": {"final_deals": 6}}, resume=True, quiet=True)
+    assert json.loads(run.result_file.read_text())["margins"]["basic"]["deals"] == 6
+    assert run.read_config().evaluation.final_deals == 6
+
+
+def test_a_checkpoint_of_version_1_says_what_it_cannot_know_and_is_upgraded(tmp_path, caplog):
+    run = RunFolder(shutil.copytree(FORMATS / "run-v1-native", tmp_path / "old"))
+    with interrupted_at(load_checkpoint(run.checkpoint_file).counters.iterations):
+        train(run.path, resume=True, quiet=True)
+    assert "cannot tell" in caplog.text and load_checkpoint(run.checkpoint_file).identity
