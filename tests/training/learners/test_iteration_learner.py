@@ -97,12 +97,12 @@ def test_the_belief_loss_counts_only_hidden_cards_and_possible_holders():
     assert losses.holder_error(torch.zeros(1, 3, 32), possible, held) == pytest.approx(np.log(6) / 2)
 
 
-def test_a_first_try_beats_random_and_knows_more_of_the_hidden_cards_than_chance(tmp_path):
-    evaluation = {"opponents": ["random"], "count": 1, "deals": 2, "final_deals": 300}
+def test_a_first_try_nears_basic_and_knows_more_of_the_hidden_cards_than_chance(tmp_path):
+    evaluation = {"opponents": ["basic"], "count": 1, "deals": 2, "final_deals": 1000}
     settings = {"steps": 80_000, "threads": 1, "iteration": {"games": 256}, "evaluation": evaluation}
     result = train(tmp_path, settings | {"network": {"kind": "suits", "hidden": [64, 64, 32]}}, quiet=True)
     rows = RunFolder(tmp_path).read_metrics()
-    assert result.margins["random"].ci95[0] > 50
+    assert result.margins["basic"].margin > -25  # Untrained, it loses over 40.
     assert rows[-1]["belief_loss"] < rows[0]["belief_loss"] - 0.01
 
 

@@ -81,12 +81,12 @@ class Decisions:
         """The round's decisions, about `size` at a time and in parts. With `players`, their actions are valued."""
         games, horizon = self.played.shape
         order = np.random.default_rng(seed).permutation(games)
-        groups = np.array_split(order, _nearest(games, horizon, size))
-        jobs = [np.array_split(group, _nearest(len(group), horizon, _PART_SIZE)) for group in groups]
-        parts = _in_order([partial(self._valued, part, players, seed) for job in jobs for part in job], self._helpers)
+        # Parts keep their size as batches grow, because PyTorch holds on to memory for every shape that it meets.
+        groups = np.array_split(order, _nearest(games, horizon, min(size, _PART_SIZE)))
+        parts = _in_order([partial(self._valued, group, players, seed) for group in groups], self._helpers)
         with closing(parts):
-            for job in jobs:
-                yield list(itertools.islice(parts, len(job)))
+            for batch in np.array_split(range(len(groups)), _nearest(games, horizon, size)):
+                yield list(itertools.islice(parts, len(batch)))
 
     def _valued(self, games: Array, players: Players | None, seed: int) -> Part:
         config, holders, played = self._config, self.holders[games], self.played[games]
