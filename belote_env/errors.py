@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 
 class WithFields(ValueError):
     """An error whose keyword arguments become its attributes, so that no caller needs to read its message."""
@@ -62,12 +64,17 @@ def choice_index(kind: str, name: object, choices: tuple[str, ...]) -> int:
     return choices.index(name)
 
 
+def as_integer(value: Any) -> int | None:
+    """An integer of any type as a plain `int`. A truth value is none, although NumPy before 2.3 converts its own."""
+    try:
+        return None if isinstance(value, bool | np.bool_) else operator.index(value)
+    except TypeError:
+        return None
+
+
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
     """Check that `value` is an integer from `low` to `high`, and return it as a plain `int`."""
-    try:
-        number = None if isinstance(value, bool) else operator.index(value)
-    except TypeError:
-        number = None
+    number = as_integer(value)
     if number is None or number < low or (high is not None and number > high):
         bounds = f"of at least {low}" if high is None else f"from {low} to {high}"
         raise ValueError(f"{name} must be a whole number {bounds}, not {value!r}.")

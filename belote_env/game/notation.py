@@ -1,12 +1,11 @@
 """Card, action and deck names, read as people type them and written one way."""
 
-import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Set
 from typing import Any, SupportsIndex, TypeAlias
 
-from belote_env.errors import IllegalActionError, NotationError
+from belote_env.errors import IllegalActionError, NotationError, as_integer
 from belote_env.game.words import ACTIONS_BY_WORDS, plain
 
 SUITS = "SHDC"
@@ -33,11 +32,7 @@ def parse_action(action: ActionLike) -> int:
                 "(S H D C or ♠ ♥ ♦ ♣) as in JH, or pass, or a suit alone to take."
             )
         return found
-    try:
-        number = None if isinstance(action, bool) else operator.index(action)
-    except TypeError:
-        number = None
-    if number is None:
+    if (number := as_integer(action)) is None:
         raise NotationError(f"An action is a whole number or a name such as 'JH', not {action!r}.")
     if not 0 <= number < len(ACTION_NAMES):
         raise IllegalActionError(f"Action {number} is out of range: ids run from 0 to {len(ACTION_NAMES) - 1}.")

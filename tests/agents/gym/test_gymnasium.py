@@ -61,7 +61,7 @@ def test_a_given_deck_is_dealt_and_a_bad_one_changes_nothing():
 
 
 def test_an_illegal_action_forfeits_or_raises():
-    env = gymnasium.make(ENV_ID).unwrapped
+    env = gymnasium.make(ENV_ID, on_illegal="forfeit").unwrapped
     fresh, _ = env.reset(seed=0)
     _, reward, terminated, _, info = env.step(0)
     assert (reward, terminated, info["illegal"]) == (pytest.approx(-272 / 162), True, True)
