@@ -1,6 +1,7 @@
 """Numbers and switches as people type them."""
 
 import re
+import warnings
 from decimal import Decimal
 from typing import Any
 
@@ -36,3 +37,14 @@ def read_choice(text: str) -> str:
 def whole_if_exact(value: Any) -> Any:
     """TOML reads 1e6 as a float."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def split_options(text: str) -> list[str]:
+    """Items with commas between them. The comma in `worlds=1,000` divides nothing."""
+    return re.split(r",(?!\d{3}\b)", text)
+
+
+def read_toml_float(text: str) -> float:
+    if re.fullmatch(r"[1-9]\d{0,2}\.000", text):
+        warnings.warn(f"{text} is read as {text[:-4]}. For thousands, leave out the point.", stacklevel=2)
+    return float(text)

@@ -9,7 +9,7 @@ import typer
 from belote_app.commands.contests import arena, check_bot, show, suite, tournament
 from belote_app.commands.exploit import exploit
 from belote_app.commands.export import export
-from belote_app.commands.flags import with_groups
+from belote_app.commands.flags import Command, with_groups
 from belote_app.commands.pages import replay, report
 from belote_app.commands.play import play
 from belote_app.commands.train import train
@@ -24,7 +24,7 @@ app = typer.Typer(
 )
 
 for command in (train, exploit, arena, tournament, suite, show, check_bot, export, play, replay, report):
-    app.command()(with_groups(command))
+    app.command(cls=Command)(with_groups(command))
 
 
 def _print_version(asked: bool) -> None:

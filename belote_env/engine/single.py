@@ -1,23 +1,23 @@
 """Kernels for one game, so that a turn-by-turn environment makes one compiled call to act and one to observe."""
 
+from belote_env.engine.batch import real_action
 from belote_env.engine.cards import NUM_ACTIONS, contains
 from belote_env.engine.classic.deal import legal_actions
-from belote_env.engine.classic.observation import ORDER_BITS, pack_observation
+from belote_env.engine.classic.observation import pack_observation
 from belote_env.engine.episode import advance
 from belote_env.engine.jit import jit
 from belote_env.engine.state import Array
-from belote_env.engine.suit_order import absolute_action, suit_order
 
-ILLEGAL = -1
+REFUSED = -1
 
 
 @jit
 def step_game(states: Array, slots: Array, layout: int, action: int) -> tuple[int, int, float]:
-    """Apply an action id. Returns the status, the seat to act and side 0's reward, or `ILLEGAL` with no change."""
+    """Apply an action id. Returns the status, the seat to act and side 0's reward, or `REFUSED` with no change."""
     state, slot = states[0], slots[0]
-    action = absolute_action(action, suit_order(state, state.to_act, layout & ORDER_BITS))
+    action = real_action(states, 0, layout, action)
     if not contains(legal_actions(state), action):
-        return ILLEGAL, state.to_act, 0.0
+        return REFUSED, state.to_act, 0.0
     gain = advance(state, slot, action)
     return slot.status, state.to_act, gain
 

@@ -13,7 +13,7 @@ from belote_env.encoding.raw import layout_of
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.classic.observation import WITH_HIDDEN
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
-from belote_env.engine.single import ILLEGAL, observe_game, step_game
+from belote_env.engine.single import REFUSED, observe_game, step_game
 from belote_env.engine.state import Array
 from belote_env.engine.suit_order import ABSOLUTE
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions, apply_reset_options
@@ -156,7 +156,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
         mover, chosen = self.agent_selection, parse_action(action)  # type: ignore[arg-type]
         named = isinstance(action, str)
         status, to_act, gain = step_game(self._states, self._slots, ABSOLUTE if named else self._layout, chosen)
-        if status == ILLEGAL:
+        if status == REFUSED:
             if not self._forfeits:
                 raise rule_error(self.deal, chosen) if named else mask_error(self.deal, chosen, self.encoding)
             status, gain = TERMINATED, forfeit_rewards(self._options, self._states, _SEATS[mover] % 2).item()

@@ -60,7 +60,10 @@ def names(actions: Iterable[int]) -> str:
 
 
 def split_names(text: str) -> list[str]:
-    return re.findall(r"[^\s,;]+", text)
+    """A space divides names too, except in a list of names in words, such as `7 of spades, 8 of spades`."""
+    parts = re.split(r"[,;\n]", text.strip())
+    in_words = re.search(r" (of|de) ", text) and all(plain(part) in ACTIONS_BY_WORDS for part in parts)
+    return parts if in_words else re.findall(r"[^\s,;]+", text)
 
 
 def parse_deck(deck: DeckLike) -> list[int]:

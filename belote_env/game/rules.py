@@ -9,6 +9,7 @@ import numpy as np
 
 from belote_env.engine.state import STATE, Array, State
 from belote_env.errors import choice_index, unknown, whole_number
+from belote_env.typed import whole_if_exact
 
 MAX_TARGET = 30_000  # Observations give totals 16 bits.
 _TIES = ("takers", "defenders", "litige")
@@ -56,7 +57,7 @@ class Rules:
             for name in rules:
                 if name not in switches:
                     raise unknown("rule", name, switches)
-            return Rules(**rules)
+            return Rules(**{name: whole_if_exact(value) for name, value in rules.items()})
         if isinstance(rules, str) and rules.strip().lower() in PRESETS:
             return PRESETS[rules.strip().lower()]
         raise unknown("rules preset", rules, PRESETS)

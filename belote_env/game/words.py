@@ -25,12 +25,12 @@ _SUIT_WORDS = (
     "d ♦ ♢ diamond diamonds carreau carreaux",
     "c ♣ ♧ club clubs trefle trefles",
 )
-_FILLERS = {"i", "ll", "play", "the", "of", "in", "je", "joue", "le", "la", "l", "de", "en", "à", "atout"}
+_FILLERS = {"i", "ll", "play", "the", "of", "in", "je", "joue", "le", "la", "l", "de", "en", "à", "it"}
 
 RANKS_BY_WORD = {word: rank for rank, words in enumerate(_RANK_WORDS) for word in words.split()} | _FRENCH_COURT
 SUITS_BY_WORD = {word: suit for suit, words in enumerate(_SUIT_WORDS) for word in words.split()}
 PASS_WORDS = ("pass", "passe", "deux")  # "Deux" is the pass of the second round.
-TAKE_WORDS = ("take", "prends", "prend", "prendsa", "prenda")
+TAKE_WORDS = ("take", "prends", "prend", "prendsa", "prenda", "atout", "prendsatout", "prendatout")
 # These answer a question, so they mean something only at a prompt.
 NO_WORDS, YES_WORDS = ("p", "n", "no", "non"), ("t", "y", "yes", "oui")
 

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import islice
@@ -40,6 +41,8 @@ def record_arrays(
         raise ValueError(
             f"The records are a list or an iterator, not a {type(records).__name__}. Write [record] for one."
         )
+    if not isinstance(encoding, Encoding | None):
+        raise ValueError(f"The encoding is an Encoding, as in Encoding('history'), not {encoding!r}.")
     records = list(records)
     arrays = _arrays(enumerate(records), encoding or Encoding(), player)
     players = sorted({name for record in records for name in record.players})
@@ -49,13 +52,21 @@ def record_arrays(
         cause = f"The players are: {players[:20]}." if records and player else "" if records else ONCE_ONLY
         warnings.warn(f"The records hold no decisions{f' by {player!r}' * bool(player)}. {cause}", stacklevel=2)
     else:
-        _warn_of_unnamed(sum(not record.players for record in records), player)
+        _warn_of_doubts(Counter(_doubt(record, player) for record in records), player)
     return arrays
 
 
-def _warn_of_unnamed(records: int, player: str | None) -> None:
-    if records and player is not None:
-        warnings.warn(f"{records:,} records name no players, so they give no rows for {player!r}.", stacklevel=3)
+def _doubt(record: GameRecord, player: str | None) -> str | None:
+    """Why a record that gives no rows might have been meant to."""
+    if player is None or player in record.players:
+        return None
+    alike = (name for name in record.players if player.lower() in name.lower() or name.lower() in player.lower())
+    return next((f"name {name!r}" for name in alike), None if record.players else "name no players")
+
+
+def _warn_of_doubts(doubts: Counter[str | None], player: str | None) -> None:
+    for doubt in filter(None, doubts):
+        warnings.warn(f"{doubts[doubt]:,} records {doubt}, so they give no rows for {player!r}.", stacklevel=3)
 
 
 def _arrays(records: Iterable[tuple[int, GameRecord]], encoding: Encoding, player: str | None) -> dict[str, Array]:
@@ -89,7 +100,7 @@ def export_arrays(
     records: Iterable[GameRecord], path: str | os.PathLike[str], encoding: Encoding, player: str | None = None
 ) -> int:
     """Write `record_arrays` to a new `.npz` file, with memory that does not grow. Returns the number of rows."""
-    path, numbered, rows, unnamed = Path(path), enumerate(records), 0, 0
+    path, numbered, rows, doubts = Path(path), enumerate(records), 0, Counter[str | None]()
     if path.exists():
         raise FileExistsError(f"{path} already exists. Choose another name.")
     if not path.parent.is_dir():
@@ -101,14 +112,14 @@ def export_arrays(
         while batch := list(islice(numbered, _RECORDS_AT_ONCE)):
             arrays = _arrays(batch, encoding, player)
             rows += len(arrays["action"])
-            unnamed += sum(not record.players for _, record in batch)
+            doubts.update(_doubt(record, player) for _, record in batch)
             players |= set() if rows else {name for _, record in batch for name in record.players}
             for name, array in arrays.items():
                 columns[name].write(array.tobytes())
         if not rows:
             whose = f" by {player!r}. The players are: {sorted(players)[:20]}" if player else ""
             raise ValueError(f"The records hold no decisions{whose}.")
-        _warn_of_unnamed(unnamed, player)
+        _warn_of_doubts(doubts, player)
         labels = ARRAYS.header | {"encoding": encoding.name, "suit_order": encoding.suit_order}
         with zipfile.ZipFile(scratch / "all.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name, value in (labels | {"scores": encoding.scores}).items():

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from belote_env.typed import read_toml_float
+
 MAX_LINE_BYTES = 1 << 20
 MAX_DOCUMENT_BYTES = 1 << 24
 MAX_DEPTH = 16
@@ -119,6 +121,6 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         if re.search(r"^(?:[^.=#\n]*+\.){100}", text, re.MULTILINE):  # The parser takes quadratic time on such a key.
             raise RecursionError
-        return tomllib.loads(text)
+        return tomllib.loads(text, parse_float=read_toml_float)
     except RecursionError:
         raise ValueError("it nests too deeply") from None

@@ -1,5 +1,8 @@
 import pytest
 
+from belote_env import NotationError, Rules, parse_action
+from belote_env.game.notation import RANKS, SUIT_WORDS, parse_deck
+from belote_env.storage.parsing import read_toml
 from belote_env.typed import read_switch, read_whole
 
 
@@ -16,3 +19,19 @@ def test_a_doubtful_number_is_refused(text):
 
 def test_switches():
     assert list(map(read_switch, ["Yes", "on", "NO", "non", "maybe"])) == [True, True, False, False, None]
+
+
+def test_the_library_does_not_take_a_trump_for_a_diamond():
+    with pytest.raises(NotationError):
+        parse_action("valet d'atout")
+
+
+def test_a_deck_may_be_written_in_words():
+    deck = [f"{rank} of {suit}" for suit in SUIT_WORDS for rank in RANKS]
+    assert parse_deck(", ".join(deck)) == list(range(32))
+
+
+def test_a_point_that_may_mark_thousands_is_named(tmp_path):
+    (tmp_path / "a.toml").write_text("deals = 2.000\n[rules]\ntarget = 1e3")
+    with pytest.warns(UserWarning, match="2.000 is read as 2"):
+        assert Rules.of(read_toml(tmp_path / "a.toml")["rules"]).target == 1000

@@ -5,26 +5,28 @@ import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from threadpoolctl import threadpool_limits
 
+from belote_agents.registry.built_ins import using_meanings
 from belote_env.backends.cpu import usable_cores
 from belote_env.errors import import_extra
 from belote_env.seeding import derive_seed
+from belote_training.learners.memory import check_memory
 from belote_training.models.networks import load_weights
 from belote_training.models.ranks import Ranks, join_ranks
 from belote_training.run.checkpoint import Checkpoint, load_checkpoint
 from belote_training.run.config import TrainConfig
 from belote_training.run.evaluation import Margin, final_margins
 from belote_training.run.folder import RunFolder
-from belote_training.run.identity import require_same_run
+from belote_training.run.identity import meanings_of_run, require_same_run
 from belote_training.run.learner import Learner
 from belote_training.run.pool import SnapshotPool
-from belote_training.run.preflight import cautions, check_agents, check_memory, new_config, starting_policy
+from belote_training.run.preflight import cautions, check_agents, new_config, starting_policy
 from belote_training.run.session import Session
 from belote_training.run.settings import read_settings, tidy
 
@@ -76,11 +78,12 @@ def train(
     with ExitStack() as held:
         if not resume:
             ranks.from_first(folder.require_unused)
+        held.enter_context(using_meanings(ranks.from_first(lambda: meanings_of_run(folder))))
         config = ranks.from_first(lambda: folder.resumed_config(given) if resume else new_config(given))
         check_agents(config, allow_code=allow_code)
-        check_memory(config)
         held.enter_context(_threads(config.threads or max(1, usable_cores() // ranks.local_count)))
         held.enter_context(_callers_generators_kept(config.device))
+        check_memory(config)
         session = _new_session(config, folder, ranks, allow_code)
 
         def claim_folder() -> Checkpoint | None:
@@ -92,6 +95,7 @@ def train(
                 checkpoint = load_checkpoint(folder.checkpoint_file)
                 require_same_run(checkpoint.identity, config, folder)
                 folder.keep_final_evaluation(config)
+                folder.keep_unknown_policies((checkpoint.identity or {}).get("policies"))
                 return checkpoint
             else:
                 folder.require_nothing_to_lose()
@@ -100,12 +104,12 @@ def train(
             return None
 
         if config.start_from is not None and not ranks.from_first(folder.checkpoint_file.exists):
-            load_weights(session.learner.actor, starting_policy(config.start_from))
+            load_weights(session.learner.actor, starting_policy(config.start_from, config.network.model_dump()))
         if checkpoint := ranks.from_first(claim_folder):
             session.restore(checkpoint)
         del checkpoint
-        if ranks.is_first and not resume:
-            for caution in cautions(config, given, folder.path):
+        if ranks.is_first:
+            for caution in cautions(config, given, folder.path, resumed=resume):
                 logging.getLogger(__name__).warning("Warning: %s", caution)
         try:
             session.run(quiet=quiet)
@@ -147,6 +151,10 @@ def _finish(session: Session) -> TrainResult:
     policy, folder, counters = session.policy(), session.folder, session.counters
     policy.save(folder.policy_file)
     margins = final_margins(policy, session.config, allow_code=session.allow_code)
-    stored = {name: asdict(margin) for name, margin in margins.items()}
+    if changed := session.changed_agents():
+        caution = f"{', '.join(changed)} changed during the run, so its figures may mix two agents."
+        logging.getLogger(__name__).warning("Warning: %s", caution)
+        margins = {name: replace(margin, cautions=(caution, *margin.cautions)) for name, margin in margins.items()}
+    stored = {name: {key: value for key, value in asdict(m).items() if value != ()} for name, m in margins.items()}
     folder.write_result({"steps": counters.steps, "seconds": counters.seconds, "margins": stored})
     return TrainResult(folder.policy_file, counters.steps, counters.seconds, margins)

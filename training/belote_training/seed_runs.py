@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from belote_agents.arena.results.statistics import mean_interval
+from belote_agents.registry.built_ins import meanings, using_meanings
 from belote_training.models.ranks import join_ranks
 from belote_training.run.evaluation import Margin
 from belote_training.run.folder import RunFolder
+from belote_training.run.identity import meanings_of_run, require_same_agents
 from belote_training.run.preflight import new_config
 from belote_training.run.settings import merge
 from belote_training.runs import TrainResult, train
@@ -36,9 +38,14 @@ def train_seeds(
     ranks, folders = join_ranks(), {seed: RunFolder(out / f"seed-{seed}") for seed in seeds}
     settings = ranks.from_first(lambda: _resumed(out, settings) if resume else _checked(out, folders, settings))
     settings = merge({"evaluation": {"seed": 0}}, settings)
+    names = ranks.from_first(lambda: meanings_of_run(_begun(out)[0]) if resume else meanings())
     for seed, folder in folders.items():
         resuming = resume and ranks.from_first(folder.config_file.exists)
-        yield seed, train(folder.path, {**settings, "seed": seed}, resume=resuming, allow_code=allow_code, quiet=quiet)
+        with using_meanings(names):  # A seed that has not begun meets the same bots as the first did.
+            if not resuming:
+                ranks.from_first(lambda: require_same_agents(_begun(out)))
+            result = train(folder.path, {**settings, "seed": seed}, resume=resuming, allow_code=allow_code, quiet=quiet)
+        yield seed, result
 
 
 def _checked(out: Path, folders: Mapping[int, RunFolder], settings: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -50,10 +57,13 @@ def _checked(out: Path, folders: Mapping[int, RunFolder], settings: Mapping[str,
     return settings
 
 
+def _begun(out: Path) -> list[RunFolder]:
+    return [folder for folder in map(RunFolder, sorted(out.glob("seed-*"))) if folder.config_file.exists()]
+
+
 def _resumed(out: Path, settings: Mapping[str, Any]) -> Mapping[str, Any]:
     """Seeds that had not begun take the settings of those that had."""
-    begun = [folder for folder in map(RunFolder, sorted(out.glob("seed-*"))) if folder.config_file.exists()]
-    if not begun:
+    if not (begun := _begun(out)):
         raise ValueError(f"{out} holds no run of several seeds to resume: it has no seed-N/config.toml.")
     return begun[0].resumed_config({name: value for name, value in settings.items() if name != "seed"}).settings()
 

@@ -14,7 +14,7 @@ from belote_agents.arena.results.statistics import mean_interval
 from belote_agents.arena.running.runner import running
 from belote_agents.arena.summary import common_fields, score
 from belote_agents.protocol.traits import Pace
-from belote_agents.registry.built_ins import BUILT_INS, NEWEST
+from belote_agents.registry.built_ins import BUILT_INS, meanings
 from belote_env.envs.illegal import WORST_DEAL
 from belote_env.errors import unknown, whole_number
 
@@ -79,7 +79,7 @@ def run_suite(
 
 def built_in_bots(allow_cheating: bool) -> list[str]:
     """The newest version of every built-in bot."""
-    return [name for name in NEWEST.values() if allow_cheating or not BUILT_INS[name].cheats]
+    return [name for name in meanings().values() if allow_cheating or not BUILT_INS[name].cheats]
 
 
 def _rating(name: str, tallies: list[Tally]) -> Rating:

@@ -113,8 +113,9 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        modes = {"NextStep": AutoresetMode.NEXT_STEP, "SameStep": AutoresetMode.SAME_STEP}
-        if (mode := modes.get(getattr(autoreset_mode, "value", str(autoreset_mode)))) is None:
+        modes = {"nextstep": AutoresetMode.NEXT_STEP, "samestep": AutoresetMode.SAME_STEP}
+        spelled = getattr(autoreset_mode, "value", str(autoreset_mode)).replace("_", "").lower()
+        if (mode := modes.get(spelled)) is None:
             raise ValueError(
                 f"autoreset_mode is NextStep or SameStep. For {autoreset_mode}, add vectorization_mode='sync'."
             )

@@ -1,4 +1,4 @@
-"""The policy that ships with the package."""
+"""The policies that ship with the package."""
 
 import copy
 from functools import cache
@@ -7,16 +7,18 @@ from pathlib import Path
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.policy_file import PolicyFile
 
-PRETRAINED_FILE = Path(__file__).parents[1] / "weights" / "pretrained-v1.safetensors"
+
+def shipped_file(name: str) -> Path:
+    return Path(__file__).parents[1] / "weights" / f"{name}.safetensors"
 
 
 @cache
-def _loaded() -> PolicyAgent:
-    return PolicyAgent(PolicyFile.load(PRETRAINED_FILE))
+def _loaded(name: str) -> PolicyAgent:
+    return PolicyAgent(PolicyFile.load(shipped_file(name)))
 
 
-def pretrained(seed: int = 0, temperature: float = 0.0) -> PolicyAgent:
+def pretrained(name: str, seed: int = 0, temperature: float = 0.0) -> PolicyAgent:
     """A new agent over weights that are read once in each process."""
-    agent = copy.copy(_loaded())
+    agent = copy.copy(_loaded(name))
     agent.sample_with(seed, temperature)
     return agent

@@ -1,5 +1,6 @@
 """Looking inside an agent object: a hash of its code and data, and the state of its random generators."""
 
+import dis
 import hashlib
 import inspect
 import itertools
@@ -15,6 +16,7 @@ import numpy as np
 from belote_env.seeding import CountedDraws
 
 _SIMPLE = (str, bytes, int, float, type(None))
+_FILLING = ("add", "append", "clear", "extend", "pop", "setdefault", "update")
 _OURS = ("belote_env", "belote_agents", "belote_training")
 
 
@@ -78,18 +80,23 @@ class _Reader:
         if file and defined.__module__ not in ("__main__", "__mp_main__") and Path(file).is_file():
             self.files[Path(file)] = None
         if isinstance(defined, type):
-            members = [
-                getattr(member, "__func__", getattr(member, "fget", member)) for member in vars(defined).values()
-            ]
-            return [defined.__qualname__, *defined.__bases__, *filter(inspect.isfunction, members)]
-        # Lists and dictionaries around a function are more often its counters than its settings.
+            members = {name: getattr(m, "__func__", getattr(m, "fget", m)) for name, m in vars(defined).items()}
+            methods = list(filter(inspect.isfunction, members.values()))
+            constants = {name: m for name, m in members.items() if not name.startswith("__") and not callable(m)}
+            return [defined.__qualname__, *defined.__bases__, *methods, *_settings(constants, methods)]
         around = inspect.getclosurevars(defined)
-        used = [*around.nonlocals.values(), *(value for _, value in sorted(around.globals.items()))]
-        return [
-            defined.__code__,
-            defined.__defaults__,
-            *(v for v in used if callable(v) or isinstance(v, np.ndarray | str)),
-        ]
+        used = dict(sorted({**around.globals, **around.nonlocals}.items()))
+        return [defined.__code__, defined.__defaults__, defined.__kwdefaults__, *_settings(used, [defined])]
+
+
+def _settings(values: dict[str, Any], users: list[Any]) -> list[Any]:
+    """The values that some functions only read. One that they may change is a counter or a cache."""
+    steps = [step for user in users for step in dis.get_instructions(user)]
+    assigned = {step.argval for step in steps if step.opname in ("STORE_ATTR", "STORE_DEREF", "STORE_GLOBAL")}
+    fills = any(step.opname == "STORE_SUBSCR" or str(step.argval) in _FILLING for step in steps)
+    kinds: Any = (*_SIMPLE, tuple, frozenset, np.ndarray, np.generic, *(() if fills else (list, dict, set)))
+    read = (value for name, value in values.items() if name not in assigned)
+    return [value for value in read if callable(value) or isinstance(value, kinds)]
 
 
 def _generator_state(value: Any) -> str | None:

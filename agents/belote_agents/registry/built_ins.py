@@ -1,7 +1,9 @@
 """The bots that come with the package."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +16,7 @@ class BuiltIn:
     fixed: tuple[Any, ...] = ()
     options: dict[str, Callable[[str], Any]] = field(default_factory=dict)
     cheats: bool = False
+    weights: str | None = None  # The shipped policy that is the whole of this bot.
 
     def load(self) -> Any:
         module, _, name = self.factory.partition(":")
@@ -22,6 +25,11 @@ class BuiltIn:
 
 _BASELINE = "belote_agents.baselines.agents:Baseline"
 
+
+def _shipped(name: str) -> BuiltIn:
+    return BuiltIn("belote_agents.networks.pretrained:pretrained", (name,), {"temperature": float}, weights=name)
+
+
 # A name with its version plays the same for ever. The bare name means the last version listed.
 BUILT_INS = {
     "random-v1": BuiltIn(_BASELINE, ("random",)),
@@ -29,14 +37,31 @@ BUILT_INS = {
     "heuristic-v1": BuiltIn(_BASELINE, ("heuristic",)),
     "pimc-v1": BuiltIn("belote_agents.search.pimc:Pimc", options={"worlds": int, "ms": float}),
     "ismcts-v1": BuiltIn("belote_agents.search.ismcts:Ismcts", options={"iterations": int, "ms": float}),
-    "pretrained-v1": BuiltIn("belote_agents.networks.pretrained:pretrained", options={"temperature": float}),
+    "pretrained-v1": _shipped("pretrained-v1"),
     "oracle-v1": BuiltIn("belote_agents.search.oracle:Oracle", cheats=True),
     "expert-v1": BuiltIn("belote_agents.search.expert:Expert", options={"worlds": int, "ms": float}),
 }
 NEWEST = {name.rpartition("-v")[0]: name for name in BUILT_INS}
+_MEANINGS = ContextVar("meanings", default=NEWEST)
+
+
+def meanings() -> dict[str, str]:
+    """The version that each bare name stands for. Unfinished work stores this."""
+    return dict(_MEANINGS.get())
+
+
+@contextmanager
+def using_meanings(stored: object) -> Iterator[None]:
+    """Bare names keep the meanings that some unfinished work stored. Work that stored none knew only version 1."""
+    known = stored if isinstance(stored, Mapping) else {bare: f"{bare}-v1" for bare in NEWEST}
+    token = _MEANINGS.set({bare: known[bare] if str(known.get(bare)) in BUILT_INS else NEWEST[bare] for bare in NEWEST})
+    try:
+        yield
+    finally:
+        _MEANINGS.reset(token)
 
 
 def built_in_name(spec: str) -> str | None:
     """The versioned name of the built-in bot in a single spec."""
     name = spec.partition(":")[0].strip().lower()
-    return name if name in BUILT_INS else NEWEST.get(name)
+    return name if name in BUILT_INS else _MEANINGS.get().get(name)

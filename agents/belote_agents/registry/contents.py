@@ -4,6 +4,7 @@ import ast
 import hashlib
 import itertools
 import os
+import re
 import shlex
 import sys
 from collections.abc import Iterator, Mapping
@@ -15,7 +16,9 @@ from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.outside.python_bots import ENTRY_POINT_GROUP
 from belote_agents.registry.specs import policy_path, split_spec
 
-_WEIGHT_SUFFIXES = (".bin", ".ckpt", ".h5", ".npy", ".npz", ".onnx", ".pkl", ".pt", ".pth", ".safetensors", ".zip")
+_WEIGHTS = r"bin|ckpt|h5|joblib|keras|npy|npz|onnx|pickle|pkl|pt|pth|safetensors|zip"
+_SETTINGS = r"cfg|csv|ini|json|toml|txt|ya?ml"
+_WRITES = re.compile(r"\.(write|dump\(|save|to_csv|to_json)|FileHandler|filename=|'[wa][bt+]?'")
 _OUTPUT_SUFFIXES = (".csv", ".jsonl", ".log", ".out", ".txt")  # A program more likely writes these than reads them.
 
 
@@ -43,7 +46,8 @@ def _part_files(spec: str) -> list[Path]:
     if spec.startswith("py:"):
         return code_files(spec.removeprefix("py:").strip())
     words = shlex.split(spec.removeprefix("cmd:")) if spec.startswith("cmd:") else []
-    named = [Path(word) for word in words if os.path.isfile(word) and not word.endswith(_OUTPUT_SUFFIXES)]  # noqa: PTH113
+    values = [word.partition("=")[2] if word.startswith("-") else word for word in words]
+    named = [Path(word) for word in values if os.path.isfile(word) and not word.endswith(_OUTPUT_SUFFIXES)]  # noqa: PTH113
     scripts = [_module_file(module, []) for flag, module in itertools.pairwise(words) if flag == "-m"]
     return with_neighbours([*filter(None, scripts), *reversed(named)])
 
@@ -58,7 +62,7 @@ def code_files(reference: str) -> list[Path]:
 
 
 def with_neighbours(files: list[Path]) -> list[Path]:
-    """These files, the user's modules that they import, and the files of weights that any of those name."""
+    """These files, the user's modules that they import, and the weights and settings that any of those name."""
     found = list(dict.fromkeys(file.resolve() for file in files))
     for file in found:  # It grows as it is read.
         if file.suffix == ".py":
@@ -68,17 +72,20 @@ def with_neighbours(files: list[Path]) -> list[Path]:
 
 def _named_in(file: Path, home: Path) -> Iterator[Path]:
     try:
-        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+        tree = ast.parse(file.read_bytes())
     except (SyntaxError, ValueError):
         return  # Loading the bot will say what is wrong.
-    for node in nodes:
-        if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.endswith(_WEIGHT_SUFFIXES):
+    # In a module that writes files, one of text may be its log.
+    kinds = _WEIGHTS if _WRITES.search(ast.unparse(tree)) else f"{_WEIGHTS}|{_SETTINGS}"
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and re.search(rf"\.({kinds})$", node.value):
             places = [Path(node.value), file.parent / node.value]
             yield from (place.resolve() for place in places if os.path.isfile(place))  # noqa: PTH113
         elif isinstance(node, ast.Import | ast.ImportFrom):
             base, level = (node.module or "", node.level) if isinstance(node, ast.ImportFrom) else ("", 0)
             folders = list(map(str, file.parents[level - 1 : level] if level else [*sys.path, home]))
-            for module in (base, *(f"{base}.{alias.name}".strip(".") for alias in node.names)):
+            paths = [f"{base}.{alias.name}".strip(".").split(".") for alias in node.names]
+            for module in (".".join(path[:depth]) for path in paths for depth in range(1, len(path) + 1)):
                 if (source := _module_file(module, folders)) and (level or _is_users(source, file)):
                     yield source.resolve()
 

@@ -14,7 +14,7 @@ from belote_agents.registry.built_ins import BUILT_INS, NEWEST, BuiltIn, built_i
 from belote_agents.registry.specs import policy_path, split_spec
 from belote_env.errors import unknown
 from belote_env.seeding import checked_seed, derive_seed
-from belote_env.typed import read_whole
+from belote_env.typed import read_whole, split_options
 
 
 def make(
@@ -67,7 +67,7 @@ def _unknown_agent(spec: str) -> ValueError:
 def _options(spec: str, bot: BuiltIn) -> dict[str, Any]:
     name, _, listed = spec.partition(":")
     options: dict[str, Any] = {}
-    for item in filter(str.strip, listed.split(",")):
+    for item in filter(str.strip, split_options(listed)):
         key, _, value = (text.strip().lower() for text in item.partition("="))
         if not bot.options:
             raise ValueError(f"{name} takes no options, so remove {listed!r}.")
@@ -83,12 +83,10 @@ def _options(spec: str, bot: BuiltIn) -> dict[str, Any]:
     return options
 
 
-def load_policy(
-    path: Path, *, seed: int, allow_code: bool = False, temperature: float = 0.0, policy: PolicyFile | None = None
-) -> Agent:
+def load_policy(path: Path, *, seed: int, allow_code: bool = False, policy: PolicyFile | None = None) -> Agent:
     """The agent in a policy file. Pass its `PolicyFile` as `policy` if it has already been read."""
     policy = policy or PolicyFile.load(path)
-    agent = PolicyAgent(policy, seed, temperature=temperature, allow_code=allow_code)
+    agent = PolicyAgent(policy, seed, allow_code=allow_code)
     if policy.fallback is None:
         return agent
     # The header is a stranger's text, so it may name a built-in bot and nothing else.

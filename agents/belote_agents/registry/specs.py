@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from belote_agents.networks.pretrained import PRETRAINED_FILE
+from belote_agents.networks.pretrained import shipped_file
 from belote_agents.outside import CODE_PREFIXES
 from belote_agents.protocol.traits import Pace, declared_pace
 from belote_agents.registry.built_ins import BUILT_INS, built_in_name
@@ -49,7 +49,8 @@ def built_in_spec(spec: str) -> str | None:
 
 def policy_file_of(spec: str) -> Path | None:
     """The weights behind a spec: its policy file, or the shipped one."""
-    return policy_path(spec) or (PRETRAINED_FILE if built_in_name(spec) == "pretrained-v1" else None)
+    weights = (name := built_in_name(spec)) and BUILT_INS[name].weights
+    return policy_path(spec) or (shipped_file(weights) if weights else None)
 
 
 def searches(spec: str) -> bool:

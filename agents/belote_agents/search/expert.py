@@ -1,11 +1,10 @@
-"""`pretrained` with search: it departs from the policy's card when play-outs in plausible deals show a better one."""
+"""`pretrained-v1` with search: it leaves the policy's card when play-outs in plausible deals show a better one."""
 
 import numpy as np
 
 from belote_agents.networks.player_model import player_model
-from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.policy_file import PolicyFile
-from belote_agents.networks.pretrained import PRETRAINED_FILE
+from belote_agents.networks.pretrained import pretrained, shipped_file
 from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
@@ -13,7 +12,7 @@ from belote_agents.search.play_outs import played_margins
 from belote_env import View, Views
 from belote_env.engine.state import Array
 
-MODEL_FILE = PRETRAINED_FILE.with_name("pretrained-small-v1.safetensors")
+MODEL_FILE = shipped_file("pretrained-small-v1")
 DEFAULT_WORLDS = 8000
 
 _MOST_CARDS = 5
@@ -44,7 +43,7 @@ class Expert(SearchBot):
     def __init__(self, *, seed: int = 0, worlds: int | None = None, ms: float | None = None) -> None:
         super().__init__(seed)
         self._budget = Budget("worlds", worlds, ms, default=DEFAULT_WORLDS)
-        self._policy = PolicyAgent(PolicyFile.load(PRETRAINED_FILE))
+        self._policy = pretrained("pretrained-v1")
         self._model = player_model(PolicyFile.load(MODEL_FILE))
 
     def _bid(self, view: View, key: int) -> int:

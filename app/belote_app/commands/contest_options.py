@@ -1,6 +1,5 @@
 """The options and the output that the arena, tournament and suite commands share."""
 
-import re
 import shutil
 import sys
 from collections.abc import Callable
@@ -28,7 +27,9 @@ class Style(StrEnum):
 _STYLE_OF_SUFFIX = {".json": Style.json, ".csv": Style.csv, ".md": Style.markdown, ".txt": Style.table}
 
 
-Format = Annotated[Style, flag("--format", "How to print the result. Default: table.", "Output", case_sensitive=False)]
+StyleOption = Annotated[
+    Style, flag("--format", "How to print the result. Default: table.", "Output", case_sensitive=False)
+]
 _contest, _output, _running = (partial(flag, panel=panel) for panel in ("Contest", "Output", "Running"))
 
 
@@ -45,7 +46,7 @@ class TermFlags:
 
 @dataclass
 class RunFlags:
-    style: Format = Style.table
+    style: StyleOption = Style.table
     as_json: Annotated[bool, _output("--json", "Short for --format json.")] = False
     out: Annotated[Path | None, _output("--out", "Save the result: .json, .csv, .md or .txt. Allows --resume.")] = None
     record: Annotated[Path | None, _output("--record", "Save every game as JSON Lines (.jsonl or .jsonl.gz).")] = None
@@ -65,11 +66,19 @@ def given(**options: Any) -> dict[str, Any]:
     return chosen | ({"rules": read_rules(chosen["rules"])} if "rules" in chosen else {})
 
 
-def read_rules(text: str) -> Any:
-    from belote_env import Rules
+def warn_if_rules_drop(text: str | None, stored: Any) -> None:
+    """Switches with no preset start from `standard`, whatever a file says."""
+    if text and stored and read_rules(text) != read_rules(text, stored):
+        advice = "To keep them, name them in the flag too, as in ffb,target=500."
+        typer.echo(f"Warning: --rules {text} starts from the standard rules, not the file's. {advice}", err=True)
 
-    items = [item.strip().lower() for item in re.split(r",(?!\d{3}\b)", text)]  # Not within target=1,500.
-    switches = asdict(Rules.of("standard" if "=" in items[0] else items.pop(0)))
+
+def read_rules(text: str, preset: Any = "standard") -> Any:
+    from belote_env import Rules
+    from belote_env.typed import split_options
+
+    items = sorted((item.strip().lower() for item in split_options(text)), key=lambda item: "=" in item)
+    switches = asdict(Rules.of(preset if "=" in items[0] else items.pop(0)))
     chosen: dict[str, Any] = {}
     for name, _, typed in (map(str.strip, item.partition("=")) for item in items):
         name = name.replace("-", "_")

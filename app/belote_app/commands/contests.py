@@ -1,12 +1,22 @@
 """The commands that pit bots against each other."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from belote_app.commands.contest_options import Format, RunFlags, Style, TermFlags, given, render, run_contest
+from belote_app.commands.contest_options import (
+    RunFlags,
+    Style,
+    StyleOption,
+    TermFlags,
+    given,
+    render,
+    run_contest,
+    warn_if_rules_drop,
+)
 
 _SPEC_HELP = "A built-in bot, a policy file, BIDDER+PLAYER, py:FILE:CLASS or 'cmd:COMMAND'."
 
@@ -37,6 +47,7 @@ def tournament(
         if len(bots) > 1:
             raise ValueError("Give one tournament file or a list of bots, not both.")
         stored = read_tournament(Path(bots[0]), allow_code=flags.allow_code)
+        warn_if_rules_drop(terms.rules, stored.get("rules"))
     if terms.deals is not None or terms.matches is not None:
         stored |= {"deals": None, "matches": None}
     run_contest(partial(arena.tournament, **stored | given(**vars(terms))), flags)
@@ -56,13 +67,17 @@ def suite(
 
     if not bots and not ladder:
         raise ValueError("Name a bot to score, as in `belote-env suite heuristic`, or pass --ladder for all built-ins.")
-    entered = list(dict.fromkeys([*(bots or ()), *(built_in_bots(flags.allow_cheating) if ladder else ())]))
-    run_contest(partial(run_suite, entered, **given(suite=name, deals=deals, search_deals=search_deals)), flags)
+
+    def entered() -> Iterator[str]:
+        """Read once the contest is open, so that a resumed ladder keeps the versions with which it began."""
+        yield from dict.fromkeys([*(bots or ()), *(built_in_bots(flags.allow_cheating) if ladder else ())])
+
+    run_contest(partial(run_suite, entered(), **given(suite=name, deals=deals, search_deals=search_deals)), flags)
 
 
 def show(
     result: Annotated[Path, typer.Argument(help="A result that was saved as JSON.")],
-    style: Format = Style.table,
+    style: StyleOption = Style.table,
 ) -> None:
     """Print a saved result as a table, CSV or Markdown."""
     from belote_agents.arena import load_result

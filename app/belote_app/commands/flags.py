@@ -2,12 +2,25 @@
 
 import copy
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any, get_args
 
 import typer
+from typer.core import TyperCommand
+
+
+class Command(TyperCommand):
+    """Says so when a flag that takes one value is given several."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for option, count in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
+            if count > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                typer.echo(f"Warning: {option.opts[0]} is given {count} times. Only the last one counts.", err=True)
+        return super().parse_args(ctx, args)
 
 
 def flag(name: str, text: str, panel: str, metavar: str | None = None, **settings: Any) -> Any:
@@ -21,7 +34,9 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @wraps(command)
-    def run(**given: Any) -> None:
+    def run(**typed: Any) -> None:
+        # A shell leaves the ~ in --out=~/result.json as it is.
+        given = {name: value.expanduser() if isinstance(value, Path) else value for name, value in typed.items()}
         command(**{name: groups[name](**{key: given.pop(key) for key in fields[name]}) for name in groups}, **given)
 
     spread = [p.replace(kind=p.KEYWORD_ONLY) for name in own for p in fields.get(name, {name: own[name]}).values()]

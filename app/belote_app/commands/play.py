@@ -40,6 +40,7 @@ def play(
     allow_cheating: Annotated[bool, typer.Option("--allow-cheating", help="Allow bots that see your hand.")] = False,
 ) -> None:
     """Play a match against bots in the terminal. It is saved after every move."""
+    from belote_agents.registry.built_ins import meanings, using_meanings
     from belote_agents.registry.making import make
     from belote_app.advisers import make_adviser
     from belote_app.terminal.game import Game
@@ -50,18 +51,17 @@ def play(
 
     if resume is None:
         match = Match(seed, **given(rules=rules))
-        record = GameRecord(match, (PERSON_NAME, *[_DEFAULT_BOT] * 3))
+        record = GameRecord(match, (PERSON_NAME, *[_DEFAULT_BOT] * 3), {"meanings": meanings()})
     elif any(option is not None for option in (rules, seed, out)):
         raise ValueError("A resumed match keeps its rules, decks and file: leave out --rules, --seed and --out.")
     else:
         match, record = read_unfinished(resume)
     asked = {1: opponents, 2: partner, 3: opponents}
     specs = {seat: spec or _stored_bot(record.players[seat], allow_code) for seat, spec in asked.items()}
-    bots = {
-        seat: make(spec, derive_seed(match.seed, "play", seat), allow_code=allow_code, allow_cheating=allow_cheating)
-        for seat, spec in specs.items()
-    }
-    adviser = make_adviser(hints, derive_seed(match.seed, "hints"), allow_code=allow_code)
+    allowed = {"allow_code": allow_code, "allow_cheating": allow_cheating}
+    with using_meanings(record.info.get("meanings")):
+        bots = {seat: make(spec, derive_seed(match.seed, "play", seat), **allowed) for seat, spec in specs.items()}
+        adviser = make_adviser(hints, derive_seed(match.seed, "hints"), allow_code=allow_code)
     record = replace(record, players=(PERSON_NAME, *specs.values()))
     saved = SavedMatch(resume, record) if resume else SavedMatch.create(out, record)
     if sys.stdin.isatty():

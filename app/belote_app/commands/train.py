@@ -84,6 +84,8 @@ def describe(result: "TrainResult") -> str:
         f"over {found.deals:,} unseen duplicate deals"
         for name, found in result.margins.items()
     ]
+    cautions = (caution for found in result.margins.values() for caution in found.cautions)
+    lines += [f"Caution: {caution}" for caution in dict.fromkeys(cautions)]
     return "\n".join(lines)
 
 

@@ -11,12 +11,13 @@ from typing import Annotated, Any
 
 import typer
 
-from belote_app.commands.contest_options import read_rules, rule_value
+from belote_app.commands.contest_options import read_rules, rule_value, warn_if_rules_drop
 from belote_app.commands.flags import flag
 
 RUN, BUDGET, GAME, PLAYERS, NETWORK = "Run", "Budget", "Game", "Players", "Network"
 INTERRUPTED = 130
 _LONGEST_RANGE = 1000
+_COUNTS = ("steps", "deals", "games", "batch")
 
 
 @dataclass
@@ -56,6 +57,7 @@ def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: 
     from_file = {} if config is None else read_settings(config)
     given = {key: value for key, value in flags.items() if value is not None}
     if "rules" in given:
+        warn_if_rules_drop(given["rules"], from_file.get("rules"))
         given["rules"] = read_rules(given["rules"]).to_json()
     for key, value in map(_assignment, assignments or ()):
         if given.setdefault(key, value) != value:
@@ -75,17 +77,24 @@ def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: 
 
 
 def _assignment(text: str) -> tuple[str, Any]:
-    from belote_env.typed import read_whole
+    from belote_env.typed import read_toml_float, read_whole
 
     key, equals, value = (part.strip() for part in text.partition("="))
     if not key or not equals:
         raise ValueError(f"Cannot read --set {text!r}. Write KEY=VALUE, such as iteration.batch=4096.")
     if key.startswith("rules."):
+        key = key.replace("-", "_")
         return key, rule_value(key.removeprefix("rules."), value.strip("'\""))
     with suppress(tomllib.TOMLDecodeError):
-        return key, tomllib.loads(f"value = {value}")["value"]
-    with suppress(ValueError):
-        return key, value if key.endswith("hidden") else read_whole(value)
+        return key, tomllib.loads(f"value = {'0' * value.startswith('.')}{value}", parse_float=read_toml_float)["value"]
+    if key == "rules":
+        return key, read_rules(value).to_json()
+    if key.endswith("hidden"):
+        return key, numbers(key, value)
+    if key == "evaluation.opponents":
+        return key, [spec.strip() for spec in re.split(r",(?!\w+=|\d)", value.strip("[]"))]
+    with suppress(ValueError):  # Where fractions are allowed, 1,500 could be one and a half.
+        return key, read_whole(value) if "," not in value or key.endswith(_COUNTS) else value
     return key, value  # Text needs no quotes.
 
 
@@ -98,6 +107,7 @@ def weighted(specs: list[str] | None) -> dict[str, float] | None:
             agent, share = (spec, float(weight)) if spec and not Path(text).exists() else (text, 1.0)
         except (ValueError, OSError):
             agent, share = text, 1.0
+        agent = agent.lower() if agent.lower() in ("self", "snapshots") and not Path(agent).exists() else agent
         weights[agent] = weights.get(agent, 0.0) + share
     return weights or None
 
@@ -108,25 +118,25 @@ def numbers(option: str, text: str | None) -> list[int] | None:
 
     if text is None:
         return None
-    if re.search(r"\d,0\d", text):
-        raise ValueError(f"In {option} {text}, is that one number or several? Write each without commas, as in 1024.")
+    if re.search(r"\d,0\d|\d\s0\d\d", text):
+        raise ValueError(f"In {option} {text}, is that one number or several? Write a thousand as 1000.")
     found: list[int] = []
-    for item in re.findall(r"[^\s,;x\[\]]+", re.sub(r"\s*(-|\.\.|–)\s*", "-", text)):
+    for item in re.findall(r"[^\s,;\[\]]+", re.sub(r"\s*(-|\.\.|–)\s*", "-", text)):
         try:
             first, last = (read_whole(end) for end in (item.split("-") if "-" in item[1:] else [item, item]))
         except ValueError:
             raise ValueError(f"{option} takes whole numbers with commas between them, not {text!r}.") from None
-        if not 0 <= last - first < _LONGEST_RANGE or (last > first and option == "--hidden"):
+        if not 0 <= last - first < _LONGEST_RANGE or (last > first and option.endswith("hidden")):
             raise ValueError(f"Cannot read {item!r} in {option}. Write the numbers with commas between them.")
         found += range(first, last + 1)
-    if option == "--hidden" and re.search(r"\b\d,\d{3}\b", text):
-        typer.echo(f"Warning: --hidden {text} means layers of {found}. Write thousands without a comma.", err=True)
+    if option.endswith("hidden") and re.search(r"\b\d[,\s]\d{3}\b", text):
+        typer.echo(f"Warning: {option} {text} means layers of {found}. Write thousands without a comma.", err=True)
     return found
 
 
 def run_path(out: Path | None, stem: str, *, resume: bool) -> Path:
     if out is not None:
-        return out.expanduser()
+        return out
     if resume:
         raise ValueError("Name the run to resume with --out.")
     return next(path for number in itertools.count(1) if not (path := Path("runs", f"{stem}-{number}")).exists())

@@ -28,6 +28,7 @@ class _FinalMargin(BaseModel):
     margin: FiniteFloat
     ci95: tuple[FiniteFloat, FiniteFloat]
     deals: int
+    cautions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from belote_env import Match, View, Views
 from belote_env.errors import NotationError, RuleError
 from belote_env.game.raw import match_slots, records_of
 
-_QUIT_WORDS = ("quit", "exit", "stop")
+_QUIT_WORDS = ("quit", "exit", "stop", "quitter")
 _HINTS_SHOWN, _LEAST_HINT = 3, 0.01
 
 
@@ -54,6 +54,7 @@ class Game:
             "?": lambda: self._hint(view),
             "hint": lambda: self._hint(view),
             "help": lambda: self._screen.say(HELP),
+            "aide": lambda: self._screen.say(HELP),
             "score": lambda: self._screen.score_sheet(self._match),
             "tricks": lambda: self._screen.tricks(view),
         }

@@ -1,8 +1,11 @@
 """Reading a move as a person types it: any name of an action, or as little as tells the legal ones apart."""
 
+import re
+
 from belote_env.engine.cards import PASS
 from belote_env.errors import NotationError
 from belote_env.game import words
+from belote_env.game.notation import SUIT_SYMBOLS
 from belote_env.game.view import View
 from belote_env.rendering.wording import action_label
 
@@ -12,8 +15,12 @@ _DOUBTS = {"q": "quit, or a queen as in qs or queen", "h": "help, hint, or heart
 def read_move(typed: str, view: View) -> int:
     """The action meant. One that is named in full may be illegal: the rules then say why."""
     text, legal, bidding = words.plain(typed), view.legal_actions(), view.phase == "bidding"
-    if doubt := _DOUBTS.get(typed.strip().lower()):
+    if doubt := _DOUBTS.get(typed.strip(" .!?").lower()):
         raise NotationError(f"Which one: {doubt}? Type the whole word.")
+    if view.trump is not None:
+        text = re.sub(r"d?(atout|trumps?)$", SUIT_SYMBOLS[view.trump], text)
+    elif len(text) > 3 and text.removeprefix("a") in words.SUITS_BY_WORD:  # "à pique", typed without its accent.
+        text = text.removeprefix("a")
     if not text:
         meant = [] if typed.strip() else legal
     else:

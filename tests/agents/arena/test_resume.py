@@ -62,6 +62,20 @@ class Picks:
         return view.legal_actions()[self.weights[0]]
 
 
+def with_class_attribute(index):
+    class Bot:
+        PICK = index
+
+        def act(self, view):
+            return view.legal_actions()[self.PICK]
+
+    return Bot
+
+
+def with_closure(setting):
+    return lambda seed: Picks(setting["index"] if isinstance(setting, dict) else setting)
+
+
 @pytest.mark.parametrize(
     "pair",
     [
@@ -69,8 +83,11 @@ class Picks:
         lambda: (Picks(0), Picks(-1)),
         lambda: (partial(lambda index, seed: Picks(index), 0), partial(lambda index, seed: Picks(index), -1)),
         lambda: (lambda seed: Picks(0), lambda seed: Picks(-1)),
+        lambda: (with_class_attribute(0), with_class_attribute(-1)),
+        lambda: (with_closure(0), with_closure(-1)),
+        lambda: (with_closure({"index": 0}), with_closure({"index": -1})),
     ],
-    ids=["built-in objects", "weights", "bound arguments", "code"],
+    ids=["built-in objects", "weights", "bound arguments", "code", "class attribute", "closure", "closed table"],
 )
 def test_another_object_under_the_same_name_is_refused(pair):
     first, second = pair()
@@ -159,3 +176,25 @@ def test_the_stored_samples_resume(version):
     stored = json.loads(Path("c").read_text())
     assert (stored["version"], stored["tallies"][0]["sums"][0]) == (version, 4096)
     assert head_to_head("basic", "random", deals=5000, checkpoint="c") == head_to_head("basic", "random", deals=5000)
+
+
+def test_settings_and_packages_count_as_part_of_a_bot_but_its_own_output_does_not():
+    Path("pkg").mkdir()
+    for name in ("pkg/__init__.py", "pkg/core.py", "settings.json", "w.npy"):
+        Path(name).touch()
+    Path("reads.py").write_text("from pkg.core import x\nopen('settings.json')")
+    Path("writes.py").write_text("open('settings.json', 'w')")
+    assert set(file_hashes("py:reads:Bot")) == {"py:reads:Bot", "pkg/__init__.py", "pkg/core.py", "settings.json"}
+    assert len(file_hashes("py:writes:Bot")) == len(file_hashes("cmd:node --weights=w.npy")) == 1
+
+
+def test_a_record_file_that_is_replaced_during_a_contest_stops_it(monkeypatch):
+    def replacing(*arguments, play_chunk=workers.play_chunk):
+        Path("games.jsonl").unlink()
+        Path("games.jsonl").write_text("theirs")
+        return play_chunk(*arguments)
+
+    monkeypatch.setattr(workers, "play_chunk", replacing)
+    with pytest.raises(ValueError, match="removed or replaced"):
+        head_to_head("random", "basic", deals=2, record="games.jsonl")
+    assert Path("games.jsonl").read_text() == "theirs"

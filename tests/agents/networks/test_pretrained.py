@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from belote_agents import head_to_head, make
-from belote_agents.networks.pretrained import PRETRAINED_FILE
+from belote_agents.networks.pretrained import shipped_file
 from belote_env import Deal
 
 RELEASED = {
@@ -16,7 +16,7 @@ RELEASED = {
 
 @pytest.mark.parametrize("name", RELEASED)
 def test_released_weights_never_change(name):
-    content = PRETRAINED_FILE.with_stem(name).read_bytes()
+    content = shipped_file(name).read_bytes()
     assert hashlib.sha256(content).hexdigest() == RELEASED[name], "New weights need a new version."
     assert len(content) <= 5_000_000
 

@@ -116,7 +116,7 @@ def test_the_race_drops_beaten_and_identical_cards_and_keeps_doubtful_ones():
 
 
 def test_the_expert_bids_like_the_policy_and_searches_its_cards():
-    expert, policy, changed = make("expert:worlds=200"), make("pretrained"), {"bidding": 0, "playing": 0}
+    expert, policy, changed = make("expert:worlds=200"), make("pretrained-v1"), {"bidding": 0, "playing": 0}
     for deal in (deal for seed in range(6) for deal in positions(seed) if not deal.is_over):
         view = deal.view(deal.to_act)
         changed[deal.phase] += expert.act(view) != policy.act(view)

@@ -9,7 +9,7 @@ import pytest
 import tomli_w
 
 from belote_app.cli import main
-from belote_app.commands.training_options import gather_settings, weighted
+from belote_app.commands.training_options import gather_settings, numbers, weighted
 from belote_env import Rules
 from belote_training.run.folder import RunFolder
 from tiny_runs import TINY, before_iteration
@@ -153,3 +153,36 @@ def test_a_report_never_replaces_a_file_of_its_run(command):
     assert "is an input" in command("report run --out run/policy.safetensors --overwrite")[2]
     assert Path("run/policy.safetensors").read_bytes() == policy
     assert [command("report run --out run/page.html --overwrite")[0] for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("network.hidden=128,128", {"network": {"hidden": [128, 128]}}),
+        (
+            "evaluation.opponents=[basic,pimc:worlds=9,ms=5]",
+            {"evaluation": {"opponents": ["basic", "pimc:worlds=9,ms=5"]}},
+        ),
+        ("rules=target=1000,ffb", {"rules": "ffb"}),
+        ("rules.belote-called=yes", {"rules": {"belote_called": True}}),
+        ("iteration.learning_rate=.001", {"iteration": {"learning_rate": 0.001}}),
+        ("steps=1,500", {"steps": 1500}),
+        ("minutes=1,500", {"minutes": "1,500"}),  # Left for the settings to refuse.
+    ],
+)
+def test_settings_as_people_type_them(typed, meant):
+    assert gather_settings(None, {}, [typed]) == meant
+
+
+@pytest.mark.parametrize("typed", ["2x256", "1 024", "1,024"])
+def test_doubtful_widths_are_refused(typed):
+    with pytest.raises(ValueError, match="--hidden"):
+        numbers("--hidden", typed)
+
+
+def test_rules_that_are_dropped_are_named(command, capsys):
+    assert "--rules is given 2 times" in command("arena basic basic --deals 2 --rules ffb --rules target=500")[2]
+    Path("ffb.toml").write_text('rules = "ffb"')
+    for rules, warns in (("target=500", True), ("ffb,target=500", False), ("standard", False)):
+        gather_settings(Path("ffb.toml"), {"rules": rules}, None)
+        assert ("not the file's" in capsys.readouterr().err) == warns

@@ -62,6 +62,8 @@ def view_after(*actions):
         *[(("H",), typed, "JH") for typed in ("jh", "HJ", "j ♥", "play the jack of hearts", "hearts jack", "V♥")],
         *[(("H",), typed, "TS") for typed in ("10", "t", "10s", "s10", "ten")],
         (("H",), "dame", "QD"),
+        *[(("H",), typed, "JH") for typed in ("valet d'atout", "jack of trumps")],
+        *[(("pass",) * 4, typed, "S") for typed in ("a pique", "à pique", "atout pique")],
         (("H",), "c", "JC"),
     ],
 )
@@ -77,6 +79,7 @@ def test_input_is_forgiving(before, typed, meant):
         (("H",), "j", "Which one: J♥, J♣"),
         (("H",), "", "Which one"),
         (("H",), "q", "quit, or a queen"),
+        ((), "h.", "help, hint, or hearts"),
         ((), "H", "help, hint, or hearts"),
         (("H",), "k", "none of your choices"),
         (("H",), "12", "none of your choices"),

@@ -11,7 +11,7 @@ from belote_agents.driver.kernels import advance_games
 from belote_env.engine.batch import spread_bits, step_games, view_games
 from belote_env.engine.episode import SLOT
 from belote_env.engine.state import STATE
-from belote_training.learners.play_outs import roll_out_actions
+from belote_training.learners.play_outs import play_out_actions
 
 pytestmark = pytest.mark.slow
 
@@ -27,7 +27,7 @@ KERNELS = {
     view_games: (STATES, IDS, STATES),
     act_on_views: (STATES, 0, 0, 0, IDS),
     advance_games: (IDS, IDS, STATES, SLOTS, array("i4", 3), array("?"), 0, 0, 0, array("i4"), array("f8"), FLAGS),
-    roll_out_actions: (STATES, array("i4", 3), IDS, 0, 0, 0, STATES, array("f4", 2)),
+    play_out_actions: (STATES, array("i4", 3), IDS, 0, 0, 0, STATES, array("f4", 2)),
 }
 
 

@@ -197,6 +197,7 @@ def test_nothing_comes_back_empty_or_partial_in_silence(tmp_path):
     for call, message in [
         (lambda: record_arrays(named, player="mine"), r"The players are: \['heuristic'\]"),
         (lambda: record_arrays([*named, GameRecord(deal)], player="heuristic"), "1 records name no players"),
+        (lambda: record_arrays([*named, GameRecord(deal, ("heuristic-v1",) * 4)], player="heuristic"), "heuristic-v1"),
         (lambda: record_arrays(iter(())), "only once"),
         (lambda: write_records(tmp_path / "none.jsonl", iter(())), "No games were written"),
         (lambda: list(read_records(tmp_path / "none.jsonl")), "holds no records"),

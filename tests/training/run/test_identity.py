@@ -9,8 +9,9 @@ import pytest
 from belote_training import train
 from belote_training.run.checkpoint import load_checkpoint
 from belote_training.run.folder import RunFolder
+from belote_training.seed_runs import train_seeds
 from sample_policies import small_policy
-from tiny_runs import contents, interrupted_at, train_tiny
+from tiny_runs import before_iteration, contents, interrupted_at, tiny, train_tiny
 
 FORMATS = Path(__file__).parents[2] / "data" / "formats"
 
@@ -81,3 +82,49 @@ def test_a_checkpoint_of_version_1_says_what_it_cannot_know_and_is_upgraded(tmp_
     with interrupted_at(load_checkpoint(run.checkpoint_file).counters.iterations):
         train(run.path, resume=True, quiet=True)
     assert "cannot tell" in caplog.text and load_checkpoint(run.checkpoint_file).identity
+
+
+def test_an_agent_that_changes_during_a_run_is_named_with_the_result(tmp_path):
+    small_policy().save(agent := str(tmp_path / "agent.safetensors"))
+    with before_iteration(1, lambda _: small_policy(hidden=(5,)).save(agent)):
+        result = train_tiny(tmp_path / "run", "iteration", steps=200, evaluation={"opponents": [agent]})
+    assert "changed during the run" in result.margins[agent].cautions[0]
+    assert "changed during the run" in RunFolder(tmp_path / "run").result_file.read_text()
+
+
+def test_forfeits_stay_with_the_result_and_a_bot_that_cannot_move_is_refused(tmp_path):
+    (tmp_path / "bots.py").write_text(
+        "class Broken:\n    def act(self, view): raise KeyError('x')\n"
+        "class Bids:\n    def act(self, view): return view.legal_actions()[-1] if view.trump is None else 1 / 0\n"
+    )
+    broken, bids = (f"py:{tmp_path / 'bots.py'}:{name}" for name in ("Broken", "Bids"))
+    with pytest.raises(ValueError, match="Broken cannot make a move"):
+        train_tiny(tmp_path / "run", "iteration", opponents={broken: 1}, allow_code=True)
+    result = train_tiny(tmp_path / "run", "iteration", steps=50, evaluation={"opponents": [bids]}, allow_code=True)
+    assert "forfeited 32 games" in result.margins[bids].cautions[0]
+
+
+def test_a_policy_that_the_run_did_not_write_is_kept(run):
+    train(run.path, resume=True, quiet=True)
+    assert not list(run.path.glob("kept-*"))
+    small_policy().save(run.policy_file)
+    theirs = run.policy_file.read_bytes()
+    train(run.path, resume=True, quiet=True)
+    assert [file.read_bytes() for file in run.path.glob("kept-*")] == [theirs]
+
+
+def test_a_later_seed_refuses_another_starting_policy(tmp_path):
+    small_policy().save(start := str(tmp_path / "start.safetensors"))
+    settings = tiny("iteration", steps=50, start_from=start)
+    del settings["network"]
+    seeds = train_seeds(tmp_path / "runs", [1, 2], settings, resume=False, allow_code=False, quiet=True)
+    next(seeds)
+    small_policy(hidden=(5,)).save(start)
+    for going_on in (seeds, train_seeds(tmp_path / "runs", [1, 2], {}, resume=True, allow_code=False, quiet=True)):
+        with pytest.raises(ValueError, match=r"has changed: .*start\.safetensors"):
+            list(going_on)
+
+
+def test_a_resume_names_settings_that_it_does_not_read(run, caplog):
+    train(run.path, {"warm_start": {"teacher": "basic"}}, resume=True, quiet=True)
+    assert "does not read the settings under warm_start" in caplog.text

@@ -56,7 +56,7 @@ def blurred_worth(state: State, side: int, blur: int, is_match: bool) -> float:
 
 
 @jit
-def roll_out_actions(
+def play_out_actions(
     start: int,
     stop: int,
     states: Array,

@@ -42,7 +42,7 @@ def advantages(value: Tensor, reward: Tensor, ended: Tensor, mover: Tensor, gae_
     return advantage * sign[:-1]
 
 
-def rollout_error(log_chance: Tensor, action_value: Tensor) -> Tensor:
+def play_out_error(log_chance: Tensor, action_value: Tensor) -> Tensor:
     """Regress logits on rolled-out margins. Centring across the actions of one deal cancels the card luck.
 
     Actions that look far worse than the best count for less: their exact value never changes a choice.

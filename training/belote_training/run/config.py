@@ -79,7 +79,7 @@ class PoolSettings(_Section):
 
 class EvaluationSettings(_Section):
     opponents: Annotated[list[str], Field(min_length=1)]
-    count: Annotated[int, Field(ge=1, le=1000)]
+    count: Annotated[Whole, Field(ge=1, le=1000)]
     deals: Deals
     final_deals: Deals
     seed: Seed | None = None
@@ -94,7 +94,7 @@ class TrainConfig(_Section):
     minutes: Positive | None = None
     steps: Count | None = None
     device: str
-    threads: Annotated[int, Field(ge=0, le=1024)]
+    threads: Annotated[Whole, Field(ge=0, le=1024)]
     checkpoint_seconds: Annotated[float, Field(ge=0, le=60)]
     rules: str | dict[str, Any]
     episode: Literal["deal", "match"]

@@ -16,11 +16,12 @@ from belote_training.run.folder import Row
 
 @dataclass(frozen=True)
 class Margin:
-    """A duplicate margin in points a deal, with its 95% interval over `deals` decks."""
+    """A duplicate margin in points a deal, with its 95% interval over `deals` decks, and any reasons to doubt it."""
 
     margin: float
     ci95: tuple[float, float]
     deals: int
+    cautions: tuple[str, ...] = ()
 
 
 def selection_seed(config: TrainConfig) -> int:
@@ -34,17 +35,22 @@ def final_seed(config: TrainConfig) -> int:
 def _factory(policy: PolicyFile, config: TrainConfig, allow_code: bool) -> Callable[[int], Agent]:
     agent = PolicyAgent(policy, allow_code=allow_code)
 
-    def seat(seed: int) -> Agent:
+    def learner(seed: int) -> Agent:
         return with_fixed_part(agent, config.learn, lambda: make(config.fixed, seed, allow_code=allow_code))
 
-    return seat
+    return learner
 
 
 def _margins(policy: PolicyFile, config: TrainConfig, deals: int, seed: int, allow_code: bool) -> dict[str, Margin]:
     learner, margins = _factory(policy, config, allow_code), {}
     for opponent in config.evaluation.opponents:
         result = head_to_head(learner, opponent, deals=deals, seed=seed, rules=config.game_rules, allow_code=allow_code)
-        margins[opponent] = Margin(result.margin, result.ci95, deals)
+        forfeits = [
+            f"{bot.name} forfeited {sum(bot.faults.values()):,} games. The first: {bot.fault_examples[0]}"
+            for bot in result.bots
+            if bot.faults
+        ]
+        margins[opponent] = Margin(result.margin, result.ci95, deals, (*forfeits, *result.cautions))
     return margins
 
 

@@ -1,8 +1,10 @@
 """The files of a training run. Reading them needs no PyTorch."""
 
 import csv
+import hashlib
 import io
 import json
+import logging
 import os
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
@@ -81,6 +83,18 @@ class RunFolder:
                 f"{self.path} has no {self.checkpoint_file.name}, so resuming would train from nothing over its "
                 f"{' and '.join(kept)}. Put the checkpoint back, or start a new run with --start-from {self.path}."
             )
+
+    def policy_hashes(self) -> dict[str, str]:
+        files = filter(Path.exists, (self.policy_file, self.best_file))
+        return {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
+
+    def keep_unknown_policies(self, known: Mapping[str, str] | None) -> None:
+        """A resumed run writes over its policies, so it first copies any that its checkpoint does not know."""
+        for name, digest in self.policy_hashes().items():
+            if known is not None and known.get(name) != digest:
+                copy = self.path / f"kept-{digest[:8]}-{name}"
+                write_atomically(copy, (self.path / name).read_bytes())
+                logging.getLogger(__name__).warning("Warning: %s is new since the checkpoint. %s keeps it.", name, copy)
 
     def write_metrics(self, rows: list[Row]) -> None:
         text = io.StringIO()

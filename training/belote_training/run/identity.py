@@ -1,10 +1,13 @@
 """What decides a run's result, so that a resume can tell whether it continues the same work."""
 
 import logging
+from contextlib import suppress
 from typing import Any
 
+from belote_agents.registry.built_ins import meanings
 from belote_agents.registry.contents import changed_contents, code_files, file_hashes, hashes_of
 from belote_agents.registry.specs import built_in_spec, runs_code, split_spec
+from belote_training.run.checkpoint import load_checkpoint
 from belote_training.run.config import TrainConfig
 from belote_training.run.folder import RunFolder, differences
 
@@ -14,7 +17,29 @@ def run_identity(config: TrainConfig) -> dict[str, Any]:
     for spec in config.agent_specs:
         contents |= file_hashes(spec)
         contents |= {part: name for part in split_spec(spec) if (name := built_in_spec(part))}
-    return {"settings": config.settings(), "contents": contents}
+    start = {}
+    with suppress(ValueError):  # Once a run has begun, its starting policy may be anything.
+        start = file_hashes(config.start_from) if config.start_from else {}
+    return {"settings": config.settings(), "contents": contents, "start": start, "meanings": meanings()}
+
+
+def require_same_agents(begun: list[RunFolder]) -> None:
+    """A further seed must meet the agents, and start from the policy, that the first one did."""
+    if (first := next((folder for folder in begun if folder.checkpoint_file.exists()), None)) is None:
+        return
+    stored, now = load_checkpoint(first.checkpoint_file).identity or {}, run_identity(first.read_config())
+    if changed := [name for key in ("contents", "start") for name in changed_contents(stored.get(key, {}), now[key])]:
+        raise ValueError(
+            f"Since {first.path} began, this has changed: {', '.join(changed)}. The seeds would not be comparable. "
+            "Put it back, then go on with --resume."
+        )
+
+
+def meanings_of_run(folder: RunFolder) -> object:
+    """What bare names meant when this run began, or else what they mean now."""
+    with suppress(OSError, ValueError):  # Resuming explains a damaged checkpoint.
+        return (load_checkpoint(folder.checkpoint_file).identity or {}).get("meanings")
+    return meanings()
 
 
 def require_same_run(stored: dict[str, Any] | None, config: TrainConfig, folder: RunFolder) -> None:

@@ -1,26 +1,42 @@
 """Checks that run before a folder is created, so that a mistake leaves nothing behind."""
 
-import itertools
-import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.protocol.agent import Agent, act_batch, reset
 from belote_agents.protocol.traits import traits_of
 from belote_agents.registry.making import make
-from belote_agents.registry.specs import built_in_spec, policy_file_of, runs_code, searches
+from belote_agents.registry.specs import built_in_spec, policy_file_of, policy_path, runs_code, searches
+from belote_env import Deal, Views
 from belote_env.errors import UnknownNameError
-from belote_env.memory import require_memory
 from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig, without_unread
 from belote_training.run.settings import build_config, chosen_learner, merge
 
 
-def starting_policy(spec: str) -> PolicyFile:
+def starting_policy(spec: str, network: Mapping[str, Any] | None = None) -> PolicyFile:
+    """Settings that describe the network of `pretrained-v1` were written when `pretrained` meant it, and still do."""
+    if network and spec.strip().lower() == "pretrained" and not policy_path(spec):
+        newest, first = starting_policy(spec), starting_policy("pretrained-v1")
+        return first if _misfits(newest, network) and not _misfits(first, network) else newest
     path = policy_file_of(spec)
     if path is None:
         raise ValueError(f"start_from must be a policy file, a run folder or pretrained; {spec!r} is none of these.")
     return PolicyFile.load(path)
+
+
+def _network_of(policy: PolicyFile) -> dict[str, Any]:
+    return {
+        "kind": policy.architecture.kind,
+        "hidden": list(policy.architecture.hidden),
+        "encoding": policy.encoding.name,
+        "suit_order": policy.encoding.suit_order,
+    }
+
+
+def _misfits(policy: PolicyFile, network: Mapping[str, Any]) -> list[str]:
+    return [name for name, value in _network_of(policy).items() if network.get(name, value) != value]
 
 
 def _sizes_for_search_bots(config: TrainConfig) -> dict[str, Any]:
@@ -40,18 +56,13 @@ def new_config(settings: Mapping[str, Any]) -> TrainConfig:
     config = build_config(settings)
     if config.start_from is None:
         return config
-    policy = starting_policy(config.start_from)
-    network = {
-        "kind": policy.architecture.kind,
-        "hidden": list(policy.architecture.hidden),
-        "encoding": policy.encoding.name,
-        "suit_order": policy.encoding.suit_order,
-    }
-    for name, value in settings.get("network", {}).items():
-        if network.get(name, value) != value:
-            raise ValueError(
-                f"network.{name} is {network[name]!r} in {config.start_from}, not {value!r}. Leave it out."
-            )
+    given = settings.get("network", {})
+    policy = starting_policy(config.start_from, given)
+    network = _network_of(policy)
+    for name in _misfits(policy, given):
+        raise ValueError(
+            f"network.{name} is {network[name]!r} in {config.start_from}, not {given[name]!r}. Leave it out."
+        )
     critic = {} if policy.architecture.kind == "suits" else {"critic_hidden": network["hidden"]}
     # The rate that trains from nothing would first undo what the policy knows.
     inherited = {"network": network | critic, "warm_start": {"share": 0.1}, "iteration": {"learning_rate": 0.001}}
@@ -75,9 +86,26 @@ def check_agents(config: TrainConfig, *, allow_code: bool) -> None:
             raise
         if traits_of(agent).cheats:
             raise ValueError(f"{spec} cheats: it sees every hand, and training seats no such agent. Choose another.")
+        if runs_code(spec):
+            _require_a_move(spec, agent)
 
 
-def cautions(config: TrainConfig, given: Mapping[str, Any], folder: Path) -> Iterator[str]:
+def _require_a_move(spec: str, agent: Agent) -> None:
+    """Refuse an outside bot that can neither bid nor play a card. One of the two may be all that it is for."""
+    deal, failures = Deal.from_seed(0), []
+    for _ in range(2):
+        try:
+            reset(agent)
+            act_batch(agent, Views([deal.view(deal.to_act)]))
+            return
+        except Exception as error:
+            failures.append(error)
+        deal.apply(deal.legal_actions()[-1])
+    cause = f"{type(failures[0]).__name__}: {str(failures[0]).rstrip('.')}"
+    raise ValueError(f"{spec} cannot make a move ({cause}). Try it with belote-env check-bot.") from failures[0]
+
+
+def cautions(config: TrainConfig, given: Mapping[str, Any], folder: Path, *, resumed: bool) -> Iterator[str]:
     """Settings that work, but not as their author may expect."""
     if unread := [name for name in given if name not in without_unread(given, config.learner)]:
         yield f"the {config.learner} learner does not read the settings under {' or '.join(unread)}."
@@ -87,7 +115,7 @@ def cautions(config: TrainConfig, given: Mapping[str, Any], folder: Path) -> Ite
             f"a policy file can name only a built-in bot, so this one will leave the rest to heuristic. "
             f"To play as it was trained and measured, use the spec {pair}"
         )
-    if config.start_from is not None:
+    if config.start_from is not None and not resumed:
         learned = starting_policy(config.start_from).learned
         if learned not in ("both", config.learn):
             yield f"{config.start_from} learned only the {learned}, so the rest starts from an untrained network."
@@ -105,32 +133,6 @@ def teacher_policy(config: TrainConfig) -> PolicyFile:
             f"The teacher {spec} learned only the {policy.learned}, so it cannot teach the rest. "
             f"Add --learn {policy.learned}, or choose another."
         )
-    if (policy.encoding.name, policy.encoding.suit_order) != (config.network.encoding, config.network.suit_order):
-        raise ValueError(
-            f"The teacher {spec} needs network.encoding = {policy.encoding.name!r} "
-            f"and network.suit_order = {policy.encoding.suit_order!r}."
-        )
+    if policy.encoding.suit_order != config.network.suit_order:
+        raise ValueError(f"The teacher {spec} needs network.suit_order = {policy.encoding.suit_order!r}.")
     return policy
-
-
-def check_memory(config: TrainConfig) -> None:
-    """A low estimate of the host memory that the settings call for. What fails it could never have run."""
-    on_host, network, size = config.device == "cpu", config.network, config.encoding.state_size
-    table = "iteration" if config.learner == "iteration" else "ppo"
-    rounds = config.iteration if config.learner == "iteration" else config.ppo
-    decisions = rounds.games * rounds.horizon
-    widths = {"network.hidden": network.hidden}
-    widths |= {"iteration.copy_hidden": config.iteration.copy_hidden} if table == "iteration" else {}
-    widths |= {"network.critic_hidden": network.critic_hidden} if table == "ppo" else {}
-    needs: dict[str, float] = {
-        f"{table}.games or {table}.horizon": decisions * (size if on_host else 0) + 512 * rounds.games
-    }
-    if not config.architecture.is_custom:
-        weights = {name: 4 * sum(map(math.prod, itertools.pairwise([size, *each]))) for name, each in widths.items()}
-        needs |= {name: (6 if on_host else 2) * each for name, each in weights.items()}
-        snapshots = min(config.pool.size, 1 / config.pool.every) * (config.snapshots_from < 1)
-        needs["network.hidden or pool.size"] = snapshots * weights["network.hidden"]
-        needs["ppo.batch"] = (
-            4 * min(rounds.batch, decisions) * (size + sum(network.hidden)) * (on_host and table == "ppo")
-        )
-    require_memory(needs)

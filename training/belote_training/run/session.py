@@ -10,6 +10,7 @@ from contextlib import contextmanager, nullcontext
 import torch
 
 from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.registry.contents import changed_contents
 from belote_env import __version__
 from belote_env.seeding import derive_seed
 from belote_training.models.ranks import Ranks
@@ -73,6 +74,7 @@ class Session:
 
     def restore(self, checkpoint: Checkpoint) -> None:
         self.counters, tensors = checkpoint.counters, checkpoint.tensors
+        self._identity["start"] = (checkpoint.identity or {}).get("start", {})
         try:
             self.learner.actor.load_state_dict(section("actor", tensors))
             self.pool.load_state(section("pool", tensors), next(self.learner.actor.parameters()).device)
@@ -141,6 +143,9 @@ class Session:
             counters.rows.append(row | (self._evaluate_and_save() if evaluating else {}))
             reporter.log(counters.rows)
 
+    def changed_agents(self) -> list[str]:
+        return changed_contents(self._identity["contents"], run_identity(self.config)["contents"])
+
     def policy(self) -> PolicyFile:
         notes = {"learner": self.config.learner, "seed": self.config.seed, "steps": self.counters.steps}
         return export_policy(self.learner.actor, self.config, {**notes, "package_version": __version__})
@@ -160,5 +165,5 @@ class Session:
         tensors |= prefixed("learner", self.learner.state())
         if not all(tensor.isfinite().all() for tensor in tensors.values()):
             raise self._divergence()
-        checkpoint = Checkpoint(self.counters, tensors, self._identity)
+        checkpoint = Checkpoint(self.counters, tensors, self._identity | {"policies": self.folder.policy_hashes()})
         self.ranks.from_first(lambda: save_checkpoint(self.folder.checkpoint_file, checkpoint))

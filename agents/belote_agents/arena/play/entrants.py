@@ -129,7 +129,7 @@ def enter(bot: Bot, name: str | None = None, *, allow_code: bool, allow_cheating
     if traits.cheats and not allow_cheating:
         raise ValueError(f"{entrant.name} cheats: it sees every hand. To seat it, pass allow_cheating=True.")
     caution = shared_luck(entrant.name, agent, entrant.build(1, timeout)) if entrant.has("object") else None
-    caution = caution and f"{caution} Enter a spec, or a class or function that builds it from a `seed` argument."
+    caution = caution and f"{caution} Enter a built-in bot by its name, and your own as a class that takes a `seed`."
     return replace(entrant, cheats=traits.cheats, pace=traits.pace, caution=caution)
 
 

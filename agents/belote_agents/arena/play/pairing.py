@@ -1,11 +1,12 @@
 """Two bots and the terms on which they meet: all that a worker needs to play any chunk of their decks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from belote_agents.arena.play.entrants import Entrant
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.paired import Paired
 from belote_agents.protocol.traits import Pace
+from belote_agents.registry.built_ins import meanings, using_meanings
 from belote_env import Rules
 from belote_env.engine.state import BIDDING
 from belote_env.envs.episodes import EpisodeOptions
@@ -32,6 +33,7 @@ class Terms:
     partner: Entrant | None
     bidder: Entrant | None
     player: Entrant | None
+    meanings: dict[str, str] = field(default_factory=meanings)  # For a user's factory that makes a bot in a worker.
 
     @property
     def episodes(self) -> EpisodeOptions:
@@ -91,8 +93,9 @@ class Pairing:
     def build(self, start: int, half: int, seat: int) -> Agent:
         """A new agent, which holds this one seat for one half of the chunk that begins at `start`."""
         terms = self.terms
-        agent = self.holder(half, seat).build(derive_seed(terms.seed, "arena", start, half, seat), terms.timeout)
         common_seed = derive_seed(terms.seed, "common", start, seat)  # Alike in both halves, so that its luck cancels.
-        if terms.bidder:
-            return Paired(terms.bidder.build(common_seed, terms.timeout), agent)
-        return Paired(agent, terms.player.build(common_seed, terms.timeout)) if terms.player else agent
+        with using_meanings(terms.meanings):
+            agent = self.holder(half, seat).build(derive_seed(terms.seed, "arena", start, half, seat), terms.timeout)
+            if terms.bidder:
+                return Paired(terms.bidder.build(common_seed, terms.timeout), agent)
+            return Paired(agent, terms.player.build(common_seed, terms.timeout)) if terms.player else agent

@@ -7,13 +7,14 @@ import json
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.play.tally import Tally
 from belote_agents.arena.running.identity import entrants_of, identity, require_same
+from belote_agents.registry.built_ins import meanings
 from belote_env.storage.files import held_lock, write_atomically
 from belote_env.storage.parsing import read_document
 from belote_env.storage.records import is_compressed, read_records
@@ -30,6 +31,13 @@ def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 CHECKPOINT = Format("belote-checkpoint", (_from_version_1,))
+
+
+def meanings_of_checkpoint(path: str | os.PathLike[str] | None) -> object:
+    """What bare names meant when this checkpoint's contest began, or else what they mean now."""
+    with suppress(OSError, ValueError, TypeError, AttributeError):  # The ledger explains a damaged one.
+        return read_document(Path(path)).get("meanings") if path else meanings()
+    return meanings()
 
 
 class Ledger:
@@ -81,6 +89,8 @@ class Ledger:
             self._record_bytes += self._file.write(content)
             self._record_hash.update(content)
             self._file.flush()
+            if not (self._record.exists() and os.path.samestat(self._record.stat(), os.fstat(self._file.fileno()))):
+                raise ValueError(f"{self._record} was removed or replaced during the contest, so its games are lost.")
             if self._checkpoint:
                 os.fsync(self._file.fileno())
         self._save()
@@ -88,6 +98,7 @@ class Ledger:
     def _save(self) -> None:
         if self._checkpoint:
             stored = CHECKPOINT.header | {"contest": self._contest, "tallies": [t.to_json() for t in self.tallies]}
+            stored |= {"meanings": meanings()}
             stored |= {"record_bytes": self._record_bytes, "record_sha256": self._record_hash.hexdigest()}
             write_atomically(self._checkpoint, json.dumps(stored | {"checksum": fields_checksum(stored)}).encode())
 

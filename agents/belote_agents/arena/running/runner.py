@@ -12,11 +12,12 @@ from typing import Any
 from belote_agents.arena.play.entrants import Bot, Entrant, enter
 from belote_agents.arena.play.pairing import Pairing, Terms
 from belote_agents.arena.play.tally import Tally, play_chunk
-from belote_agents.arena.running.ledger import Ledger
+from belote_agents.arena.running.ledger import Ledger, meanings_of_checkpoint
 from belote_agents.arena.running.progress import progress_display
 from belote_agents.arena.running.workers import Pending, Workers, in_processes, in_this_process
 from belote_agents.outside import DEFAULT_TIMEOUT
 from belote_agents.outside.fork_server import FORK_SERVER
+from belote_agents.registry.built_ins import using_meanings
 from belote_env.errors import whole_number
 from belote_env.game.rules import Rules, RulesLike
 from belote_env.seeding import checked_seed
@@ -86,8 +87,10 @@ def check_timeout(timeout: float) -> None:
 @contextmanager
 def running(**options: Any) -> Iterator[Runner]:
     """A runner, after which no process that it started is left."""
+    runner = Runner(**options)
     try:
-        yield Runner(**options)
+        with using_meanings(meanings_of_checkpoint(runner.checkpoint)):
+            yield runner
     finally:
         FORK_SERVER.stop()
 

@@ -31,7 +31,7 @@ _PART_SIZE = 1024  # Decisions. A larger part's activations would not stay in th
 _LEAST_NOISE = 5.0  # In points.
 
 
-class Part(NamedTuple):
+class Examples(NamedTuple):
     """Decisions, with every action in the actor's suit order."""
 
     state: Tensor  # The observation, then the hidden cards.
@@ -42,8 +42,8 @@ class Part(NamedTuple):
     worth: Tensor  # By action, for the learner's decisions.
     stage: Tensor  # 0 for a bid, and from 1 the number of the trick.
 
-    def to(self, device: torch.device) -> "Part":
-        return Part(*(tensor.to(device) for tensor in self))
+    def to(self, device: torch.device) -> "Examples":
+        return Examples(*(tensor.to(device) for tensor in self))
 
     def weights(self) -> Tensor:
         """Luck swamps a bid's worth and barely touches a late card's, so the noisy stages of a deal count for less."""
@@ -77,7 +77,7 @@ class Decisions:
             self.games.play(torch.from_numpy(actions), derive_seed(seed, "tick", tick))
             self.played[:, tick] = actions
 
-    def batches(self, players: Players | None, size: int, seed: int) -> Iterator[list[Part]]:
+    def batches(self, players: Players | None, size: int, seed: int) -> Iterator[list[Examples]]:
         """The round's decisions, about `size` at a time and in parts. With `players`, their actions are valued."""
         games, horizon = self.played.shape
         order = np.random.default_rng(seed).permutation(games)
@@ -88,7 +88,7 @@ class Decisions:
             for batch in np.array_split(range(len(groups)), _nearest(games, horizon, size)):
                 yield list(itertools.islice(parts, len(batch)))
 
-    def _valued(self, games: Array, players: Players | None, seed: int) -> Part:
+    def _valued(self, games: Array, players: Players | None, seed: int) -> Examples:
         config, holders, played = self._config, self.holders[games], self.played[games]
         positions = self.positions.view(np.uint8)[games].view(STATE)
         worth = np.zeros((*played.shape, NUM_ACTIONS), np.float32)
@@ -103,7 +103,7 @@ class Decisions:
         actions = encoded_actions(positions, played.reshape(-1), config.encoding)
         stage = np.where(positions["phase"] == BIDDING, 0, 1 + positions["num_played"] // 4).astype(np.int64)
         arrays = state, compact, mask, holders.reshape(-1), actions, worth.reshape(-1, NUM_ACTIONS), stage
-        return Part(*map(torch.from_numpy, arrays))
+        return Examples(*map(torch.from_numpy, arrays))
 
 
 def _nearest(games: int, horizon: int, size: int) -> int:
@@ -111,13 +111,13 @@ def _nearest(games: int, horizon: int, size: int) -> int:
     return min(games, max(1, round(games * horizon / size)))
 
 
-def _in_order(jobs: list[Callable[[], Part]], helpers: int) -> Generator[Part, None, None]:
+def _in_order(jobs: list[Callable[[], Examples]], helpers: int) -> Generator[Examples, None, None]:
     """The jobs' results. Helpers work ahead, and a caller who would have to wait takes the next free job instead."""
     if not helpers:
         yield from (job() for job in jobs)
         return
     pool = ThreadPoolExecutor(helpers, thread_name_prefix="belote-play-outs")
-    futures, taken = [pool.submit(job) for job in jobs], dict[int, Part]()
+    futures, taken = [pool.submit(job) for job in jobs], dict[int, Examples]()
     try:
         for number, future in enumerate(futures):
             for later in range(number, len(jobs)):

@@ -16,7 +16,7 @@ from belote_agents.driver.player import Player
 from belote_env.encoding.layouts import split_observation
 from belote_env.engine.cards import NUM_ACTIONS, NUM_CARDS
 from belote_training.learners.iteration.copies import Copy
-from belote_training.learners.iteration.decisions import Decisions, Part
+from belote_training.learners.iteration.decisions import Decisions, Examples
 from belote_training.learners.iteration.kernels import NO_TEACHER, Players
 from belote_training.learners.seating import baseline_kind
 from belote_training.models import losses
@@ -92,7 +92,7 @@ class IterationLearner:
         self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
         return Player(NetworkAgent(self._snapshot, self._config.encoding, self._hardware.device))
 
-    def _judge(self, part: Part, *, learning: bool) -> tuple[Tensor, dict[str, Tensor]]:
+    def _judge(self, part: Examples, *, learning: bool) -> tuple[Tensor, dict[str, Tensor]]:
         """The network's log-chances, and how far it is from the play-outs and from the hidden cards."""
         options = {"with_holders": True} if isinstance(self.actor, SuitNetwork) else {}
         with torch.set_grad_enabled(learning):
@@ -100,13 +100,13 @@ class IterationLearner:
         log_chance = losses.log_chances(outputs[:, :NUM_ACTIONS], part.mask)
         found = {"entropy": _mean(losses.entropy(log_chance.detach()), part.holder == LEARNER)}
         if learning:
-            found["policy_loss"] = _mean(losses.rollout_error(log_chance, part.worth), part.weights())
+            found["policy_loss"] = _mean(losses.play_out_error(log_chance, part.worth), part.weights())
         if learning and options:
             parts, logits = split_observation(part.state), outputs[:, NUM_ACTIONS:].reshape(-1, 3, NUM_CARDS)
             found["belief_loss"] = losses.holder_error(logits, parts["possible"], parts["hands"][:, 1:])
         return log_chance, found
 
-    def _imitation_error(self, part: Part, chances: Tensor) -> Tensor:
+    def _imitation_error(self, part: Examples, chances: Tensor) -> Tensor:
         """The learner's copy follows the network, and each guest's copy the moves that the guest made."""
         errors = []
         for holder, each in enumerate(self._copies, LEARNER):

@@ -3,6 +3,7 @@
 `progress` runs from 0 to 1 within the lesson's own stage.
 """
 
+from dataclasses import replace
 from functools import partial
 
 from torch import Tensor
@@ -58,10 +59,10 @@ class PlayOuts(_WarmStart):
         self._teacher = teacher
 
     def _label(self, tick: int, seed: int) -> None:
-        self._pupil.round.roll_out(tick, self._teacher, seed)
+        self._pupil.round.play_out_options(tick, self._teacher, seed)
 
     def _gain(self, log_chance: Tensor, rows: Tensor) -> Tensor:
-        return -losses.rollout_error(log_chance, pick(self._pupil.round.action_value, rows))
+        return -losses.play_out_error(log_chance, pick(self._pupil.round.action_value, rows))
 
 
 class Distillation(_WarmStart):
@@ -70,13 +71,15 @@ class Distillation(_WarmStart):
     def __init__(self, config: TrainConfig, pupil: Pupil) -> None:
         super().__init__(config, pupil)
         policy = teacher_policy(config)
-        self._teacher = build_network(policy.architecture, config.encoding.size, NUM_ACTIONS).to(pupil.hardware.device)
+        self._encoding = replace(config.encoding, name=policy.encoding.name)
+        self._teacher = build_network(policy.architecture, self._encoding.size, NUM_ACTIONS).to(pupil.hardware.device)
         load_weights(self._teacher, policy)
-        self._ask = pupil.hardware.compiled(pupil.log_chances)
+        self._ask = pupil.hardware.compiled(pupil.hardware.forward)
 
     def _label(self, tick: int, seed: int) -> None:
         buffers = self._pupil.round
-        buffers.action_value[tick] = losses.chances(self._ask(self._teacher, buffers.state[tick], buffers.mask[tick]))
+        logits = self._ask(self._teacher, buffers.seen_as(tick, self._encoding))
+        buffers.action_value[tick] = losses.chances(losses.log_chances(logits, buffers.mask[tick]))
 
     def _gain(self, log_chance: Tensor, rows: Tensor) -> Tensor:
         return (pick(self._pupil.round.action_value, rows) * log_chance).sum(-1)

@@ -5,17 +5,19 @@ import torch
 from torch import Tensor
 
 from belote_agents.baselines.kernels import BASELINES
-from belote_agents.driver.kernels import FIRST_COMPILED, LEARNER, SNAPSHOT
+from belote_agents.driver.kernels import LEARNER, SNAPSHOT, compiled_holder
+from belote_env import Encoding
+from belote_env.encoding.raw import layout_of
 from belote_env.engine.batch import find_movers, observe_games
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.classic.observation import WITH_HIDDEN
 from belote_env.engine.state import PLAYING, STATE
 from belote_env.seeding import derive_seed
 from belote_training.learners.games import TrainingGames
-from belote_training.learners.play_outs import roll_out_actions
+from belote_training.learners.play_outs import play_out_actions
 
 # The kinds of opponent that the critic tells apart: the baselines, the learner, its snapshots, and any guest.
-_RIVALS = [*(FIRST_COMPILED - kind for kind in range(len(BASELINES))), LEARNER, SNAPSHOT]
+_RIVALS = [*map(compiled_holder, range(len(BASELINES))), LEARNER, SNAPSHOT]
 RIVAL_KINDS = len(_RIVALS) + 1
 
 
@@ -69,8 +71,18 @@ class Round:
         self.holder[row] = torch.as_tensor(games.driver.movers)
         self.rival[row] = self._rivals.gather(1, self.mover[row, :, None])[:, 0]
 
-    def roll_out(self, tick: int, teacher: int, seed: int) -> None:
+    def seen_as(self, tick: int, encoding: Encoding) -> Tensor:
+        """What the movers of the current row, `tick`, see in another encoding with the same suit order."""
+        games, backend = self.games, self.games.backend
+        words = backend.empty((games.count, encoding.size // 32), np.int32)
+        seen = self.state.new_empty(games.count, encoding.size)
+        mover, mask = backend.share(self.mover[tick]), backend.share(self.mask[tick])
+        backend.run(observe_games, games.count, games.driver.states, mover, layout_of(encoding), words, self._legal)
+        backend.expand(words, self._legal, backend.share(seen), mask)
+        return seen
+
+    def play_out_options(self, tick: int, teacher: int, seed: int) -> None:
         """Fill row `tick` of `action_value`."""
         games, key = self.games, derive_seed(seed, "rollouts", tick)
         arguments = games.driver.states, games.driver.holders, self._legal, games.layout, teacher, key, self._scratch
-        games.backend.run(roll_out_actions, games.count, *arguments, games.backend.share(self.action_value[tick]))
+        games.backend.run(play_out_actions, games.count, *arguments, games.backend.share(self.action_value[tick]))
