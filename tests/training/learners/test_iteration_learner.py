@@ -24,6 +24,7 @@ from belote_training.models.ranks import Ranks
 from belote_training.run.folder import RunFolder
 from belote_training.run.pool import SnapshotPool
 from belote_training.run.settings import build_config
+from tiny_runs import train_tiny
 
 SMALL = PolicyFile.load(MODEL_FILE)
 MODEL = player_model(SMALL)
@@ -130,3 +131,11 @@ def test_a_guests_copy_learns_the_guests_moves():
         for model in (each.compiled() for each in learner._copies)
     ]
     assert copied[1] > 0.75 > 0.6 > copied[0]
+
+
+def test_the_number_of_threads_changes_no_weight(tmp_path):
+    iteration = {"games": 256, "batch": 4096, "guided_steps": 0, "teacher_steps": 0}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("belote_training.learners.iteration.learner._SMALLEST_BATCH", 4096)  # Four parts.
+        runs = [train_tiny(tmp_path / f"{n}", "iteration", steps=5000, threads=n, iteration=iteration) for n in (1, 3)]
+    assert runs[0].policy.read_bytes() == runs[1].policy.read_bytes()

@@ -1,8 +1,7 @@
 """A round of decisions: playing them, then valuing their actions while the network learns from the first ones."""
 
 import itertools
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -23,6 +22,7 @@ from belote_env.engine.state import BIDDING, STATE, Array, as_bytes
 from belote_env.engine.suit_order import ABSOLUTE
 from belote_env.seeding import derive_seed
 from belote_training.learners.games import TrainingGames
+from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import Players, choose_moves, value_actions
 from belote_training.models.ranks import Ranks
 from belote_training.run.config import TrainConfig
@@ -58,7 +58,7 @@ class Decisions:
     """Games and play-outs run on the CPU, wherever the networks learn. `helpers` threads do nothing but play out."""
 
     def __init__(self, config: TrainConfig, ranks: Ranks, allow_code: bool, helpers: int) -> None:
-        self._config, self._helpers = config, helpers
+        self._config, self._helpers = config, Helpers(helpers)
         self.games = TrainingGames(config, config.iteration.games, ABSOLUTE, CPU, ranks, allow_code)
         shape = config.iteration.games, config.iteration.horizon
         self.positions, self.holders, self.played = (np.zeros(shape, kind) for kind in (STATE, np.int32, np.int64))
@@ -83,7 +83,7 @@ class Decisions:
         order = np.random.default_rng(seed).permutation(games)
         # Parts keep their size as batches grow, because PyTorch holds on to memory for every shape that it meets.
         groups = np.array_split(order, _nearest(games, horizon, min(size, _PART_SIZE)))
-        parts = _in_order([partial(self._valued, group, players, seed) for group in groups], self._helpers)
+        parts = self._helpers.in_order([partial(self._valued, group, players, seed) for group in groups])
         with closing(parts):
             for batch in np.array_split(range(len(groups)), _nearest(games, horizon, size)):
                 yield list(itertools.islice(parts, len(batch)))
@@ -109,22 +109,3 @@ class Decisions:
 def _nearest(games: int, horizon: int, size: int) -> int:
     """Into how many groups to split games, for about `size` decisions in each."""
     return min(games, max(1, round(games * horizon / size)))
-
-
-def _in_order(jobs: list[Callable[[], Examples]], helpers: int) -> Generator[Examples, None, None]:
-    """The jobs' results. Helpers work ahead, and a caller who would have to wait takes the next free job instead."""
-    if not helpers:
-        yield from (job() for job in jobs)
-        return
-    pool = ThreadPoolExecutor(helpers, thread_name_prefix="belote-play-outs")
-    futures, taken = [pool.submit(job) for job in jobs], dict[int, Examples]()
-    try:
-        for number, future in enumerate(futures):
-            for later in range(number, len(jobs)):
-                if future.done():
-                    break
-                if later not in taken and futures[later].cancel():
-                    taken[later] = jobs[later]()
-            yield taken.pop(number) if number in taken else future.result()
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -6,9 +6,11 @@ results, which makes it a step better than the copy. The copy then follows the n
 
 import copy
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from belote_agents.driver.kernels import LEARNER
@@ -17,6 +19,7 @@ from belote_env.encoding.layouts import split_observation
 from belote_env.engine.cards import NUM_ACTIONS, NUM_CARDS
 from belote_training.learners.iteration.copies import Copy
 from belote_training.learners.iteration.decisions import Decisions, Examples
+from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import NO_TEACHER, Players
 from belote_training.learners.seating import baseline_kind
 from belote_training.models import losses
@@ -36,6 +39,8 @@ _BATCH_GROWTH = 2  # A batch is this times the root of the moves so far. Early o
 _COPY_SPEED = 2  # A copy's learning rate over the network's. Its targets have no noise.
 _LONGEST_COPYING = 0.2  # The share of the budget that a starting policy may wait for its copy.
 
+_Gradients = Sequence[Tensor | None]
+
 
 class IterationLearner:
     def __init__(self, config: TrainConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
@@ -45,12 +50,16 @@ class IterationLearner:
         self.actor = build_actor(config).to(hardware.device)
         self._optimizer = Muon(self.actor.parameters(), hardware.dtype)
         self._snapshot = copy.deepcopy(self.actor)
-        # PyTorch scales poorly on networks this small, so half of the threads play out while the rest learn.
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1 if hardware.is_gpu else max(1, threads // 2))
-        self._decisions = Decisions(config, ranks, allow_code, helpers=threads - torch.get_num_threads())
+        # PyTorch scales poorly on networks this small, so each thread takes whole parts of a batch instead.
+        helpers = torch.get_num_threads() - 1
+        torch.set_num_threads(1)
+        self._decisions = Decisions(config, ranks, allow_code, helpers)
+        # A custom network may draw random numbers or keep statistics, and then the order of its calls matters.
+        self._helpers = Helpers(0 if hardware.is_gpu or config.architecture.is_custom else helpers)
         # Guests get a copy too, so that the play-outs answer them and not the learner itself.
         self._copies = [Copy(config, hardware) for _ in range(1 + len(self._decisions.games.seating.guests))]
+        optimizers = [self._optimizer, *(each.optimizer for each in self._copies)]
+        self._weights = [weight for optimizer in optimizers for weight in optimizer.parameters]
         self._moves = 0  # By every seat that is not compiled, on every rank.
 
     def iterate(self, progress: float, seed: int) -> dict[str, float]:
@@ -70,14 +79,12 @@ class IterationLearner:
         size = min(settings.batch, max(_SMALLEST_BATCH, int(_BATCH_GROWTH * self._moves**0.5)))
         figures: dict[str, list[Tensor]] = defaultdict(list)
         for batch in decisions.batches(players, size, seed):
-            for number, on_host in enumerate(batch):
-                part = on_host.to(self._hardware.device)
-                log_chance, found = self._judge(part, learning=not waits)
-                if number % 2 == 0:  # Imitation needs less data.
-                    found["copy_loss"] = self._imitation_error(part, losses.chances(log_chance.detach()))
-                torch.autograd.backward([loss / len(batch) for loss in found.values() if loss.requires_grad])
+            # Imitation needs less data, so the copies see every other part.
+            jobs = [partial(self._study, part, not waits, number % 2 == 0) for number, part in enumerate(batch)]
+            for found, gradients in self._helpers.in_order(jobs):
+                _add_gradients(self._weights, gradients, 1 / len(batch))
                 for name, figure in found.items():
-                    figures[name].append(figure.detach())
+                    figures[name].append(figure)
             if not waits:
                 self._ranks.step(self._optimizer, rate)
             for each in self._copies:
@@ -91,6 +98,16 @@ class IterationLearner:
     def _snapshot_player(self, seed: int) -> Player:
         self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
         return Player(NetworkAgent(self._snapshot, self._config.encoding, self._hardware.device))
+
+    def _study(self, on_host: Examples, learning: bool, imitating: bool) -> tuple[dict[str, Tensor], _Gradients]:
+        """One part's figures, and the gradients of its losses."""
+        part = on_host.to(self._hardware.device)
+        log_chance, found = self._judge(part, learning=learning)
+        if imitating:
+            found["copy_loss"] = self._imitation_error(part, losses.chances(log_chance.detach()))
+        errors = [figure for figure in found.values() if figure.requires_grad]
+        gradients = torch.autograd.grad(errors, self._weights, allow_unused=True) if errors else ()
+        return {name: figure.detach() for name, figure in found.items()}, gradients
 
     def _judge(self, part: Examples, *, learning: bool) -> tuple[Tensor, dict[str, Tensor]]:
         """The network's log-chances, and how far it is from the play-outs and from the hidden cards."""
@@ -130,6 +147,12 @@ class IterationLearner:
         for number, each in enumerate(self._copies):
             each.load_state(section(f"copy{number}", state))
         self._decisions.games.load(section("games", state))
+
+
+def _add_gradients(weights: list[nn.Parameter], gradients: _Gradients, share: float) -> None:
+    for weight, gradient in zip(weights, gradients, strict=False):
+        if gradient is not None:
+            weight.grad = share * gradient if weight.grad is None else weight.grad.add_(gradient, alpha=share)
 
 
 def _mean(values: Tensor, weights: Tensor) -> Tensor:
