@@ -87,6 +87,7 @@ def coverage(args):
         ratings = tournament(["heuristic", "random"], deals=deals, seed=seed).ratings
         return next((found.rating, found.ci95) for found in ratings if found.name == "heuristic")
 
+    logging.disable()  # Small contests warn of their cautions.
     print("How often the 95% interval holds the true value, heuristic against basic")
     for deals in (30, 1000):
         report_coverage("margin", margin, deals, args.trials, 4 * args.deals)
@@ -111,7 +112,6 @@ class PassesOnOneJack:
 
 
 def ablation(args):
-    logging.disable()
     truth = head_to_head("heuristic", PassesOnOneJack, deals=2 * args.deals, seed=derive_seed(0, "twin")).margin
     print(f"heuristic against a twin that passes when the jack of spades is turned (truth {truth:.3f})")
     for deals in (60, 600, 2000):
