@@ -260,6 +260,7 @@ CASES = {
     "arena: resumed": resumed_contest,
     "moves: pretrained": partial(moves, "pretrained-v1", 20),
     "moves: tempered": partial(moves, TEMPERED, 10, "ffb"),
+    "moves: pretrained-v2": partial(moves, "pretrained-v2", 20),
     "moves: expert": partial(moves, "expert-v1", 3),
     "moves: tempered in a batch": partial(batch_moves, TEMPERED),
     "moves: random in a batch": partial(batch_moves, "random-v1"),

@@ -38,6 +38,7 @@ BUILT_INS = {
     "pimc-v1": BuiltIn("belote_agents.search.pimc:Pimc", options={"worlds": int, "ms": float}),
     "ismcts-v1": BuiltIn("belote_agents.search.ismcts:Ismcts", options={"iterations": int, "ms": float}),
     "pretrained-v1": _shipped("pretrained-v1"),
+    "pretrained-v2": _shipped("pretrained-v2"),
     "oracle-v1": BuiltIn("belote_agents.search.oracle:Oracle", cheats=True),
     "expert-v1": BuiltIn("belote_agents.search.expert:Expert", options={"worlds": int, "ms": float}),
 }

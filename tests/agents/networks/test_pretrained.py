@@ -1,15 +1,19 @@
 """The shipped weights."""
 
 import hashlib
+import tomllib
+from pathlib import Path
 
 import pytest
 
 from belote_agents import head_to_head, make
+from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.pretrained import shipped_file
 from belote_env import Deal
 
 RELEASED = {
     "pretrained-v1": "a5a9ddb9783bca9e0a1952347d7db54d6270958c802edc8dae1b8fb1122027a0",
+    "pretrained-v2": "1b503f97d4a58cf541407794ba69ff78df8e59ca87e901564ca0d85db605fed1",
     "pretrained-small-v1": "069d2065d0996313b73f2ac8db5d5320a0cf7f828ca0855ed85c1a792102171f",
 }
 
@@ -23,6 +27,17 @@ def test_released_weights_never_change(name):
 
 def test_pretrained_beats_the_heuristic():
     assert head_to_head("pretrained-v1", "heuristic-v1", deals=1000, seed=3).ci95[0] > 3
+
+
+def test_the_newest_comes_from_its_committed_settings():
+    settings = tomllib.loads((Path(__file__).parents[3] / "training/configs/pretrained-v2.toml").read_text())
+    policy = PolicyFile.load(shipped_file("pretrained-v2"))
+    assert list(policy.architecture.hidden) == settings["network"]["hidden"]
+    assert policy.notes["steps"] >= settings["steps"]
+
+
+def test_the_newest_beats_the_first():
+    assert head_to_head("pretrained", "pretrained-v1", deals=2000, seed=3).ci95[0] > 3
 
 
 def test_a_temperature_belongs_to_one_agent_although_weights_are_shared():

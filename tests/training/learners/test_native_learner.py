@@ -8,18 +8,22 @@ import belote_agents
 from belote_agents.baselines.kernels import BASIC, HEURISTIC, RANDOM
 from belote_agents.driver.kernels import LEARNER, SNAPSHOT, compiled_holder
 from belote_agents.networks.policy import NumpyNetwork
+from belote_env import Views
 from belote_env.backends.cpu import CPU
 from belote_env.encoding.raw import layout_of
 from belote_env.engine.state import BIDDING, PLAYING
 from belote_env.game.raw import deal_from
 from belote_training import train
 from belote_training.learners.games import TrainingGames
+from belote_training.learners.native.lessons import Distillation
+from belote_training.learners.native.pupil import Pupil
 from belote_training.learners.native.round import Round
 from belote_training.learners.seating import Seating
 from belote_training.models import losses
 from belote_training.models.muon import orthogonalised
 from belote_training.models.ranks import Ranks
 from belote_training.run.policies import build_actor, export_policy
+from belote_training.run.pool import SnapshotPool
 from belote_training.run.settings import build_config
 from tiny_runs import train_tiny
 
@@ -55,8 +59,8 @@ def test_sampling_follows_the_policy_and_is_always_legal():
 def test_rollout_error_ignores_card_luck_and_illegal_actions():
     margins, mask = torch.tensor([[10.0, 4.0, 0.0]]), torch.tensor([[1, 1, 0]])
     exact = losses.log_chances(margins / losses.POINTS_PER_LOGIT, mask)
-    assert losses.rollout_error(exact, (margins + 100) * mask).item() == pytest.approx(0, abs=1e-6)
-    assert losses.rollout_error(exact, -margins).item() > 0.01
+    assert losses.play_out_error(exact, (margins + 100) * mask).item() == pytest.approx(0, abs=1e-6)
+    assert losses.play_out_error(exact, -margins).item() > 0.01
 
 
 @pytest.mark.parametrize("shape", [(2, 16, 64), (2, 64, 16)])
@@ -129,7 +133,7 @@ def test_rewards_and_rollouts_match_the_same_deals_played_slowly():
     expected = [np.subtract(*finished_by_basic(deal).scores) / 162 for deal in deals_in(games)]
     for tick in range(games.horizon):
         assert games.mask[tick].sum(-1).min() > 1
-        games.roll_out(tick, BASIC, seed=1)
+        games.play_out_options(tick, BASIC, seed=1)
         deal = deals_in(games)[tick % games.games.count]
         for action in deal.legal_actions():
             trial = deal.copy()
@@ -170,6 +174,22 @@ def test_a_short_warm_start_learns_and_can_be_distilled(tmp_path):
     assert teacher.margins["random"].ci95[0] > 20
     settings["warm_start"]["teacher"] = str(teacher.policy)
     assert train(tmp_path / "student", settings | {"steps": 30_000}, quiet=True).margins["random"].ci95[0] > 20
+
+
+@pytest.mark.parametrize("episode", ["deal", "match"])
+def test_a_teacher_reads_its_own_encoding(episode):
+    settings = {"episode": episode, "ppo": {"games": 8}, "warm_start": {"teacher": "pretrained-v2"}}
+    config = build_config(settings)
+    pupil = Pupil(config, SnapshotPool(config.pool), Ranks(), False)
+    lesson, teacher = Distillation(config, pupil), belote_agents.make("pretrained-v2")
+    pupil.round.begin(1)
+    with torch.no_grad():
+        lesson._label(0, 1)
+    deals = [deal_from(pupil.round.games.driver.states, game) for game in range(8)]
+    views = Views([deal.view(deal.to_act) for deal in deals])
+    labelled = views.absolute(pupil.round.action_value[0].argmax(1).numpy(), config.encoding)
+    chances = teacher.probabilities(views)
+    assert (chances[range(8), labelled] > chances.max(1) - 0.05).all()
 
 
 def test_a_teacher_that_cannot_be_used_is_refused(tmp_path):
