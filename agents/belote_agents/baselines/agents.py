@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from belote_agents.baselines.kernels import BASELINES, RANDOM, act_on_views
+from belote_agents.baselines.kernels import BASELINES, RANDOM, act_in_games, act_on_views
 from belote_agents.protocol.agent import BatchedAgent
 from belote_agents.protocol.traits import Pace
 from belote_env import Views
@@ -31,10 +31,19 @@ class Baseline(BatchedAgent):
 
     def act_on_backend(self, backend: Backend, views: Any, count: int) -> Any:
         actions = backend.empty((count,), np.int64)
-        draws = self._draws or CountedDraws(0)
-        backend.run(act_on_views, count, views, self.kind, draws.key, draws.drawn, actions)
-        draws.drawn += count
+        backend.run(act_on_views, count, views, self.kind, *self._take_draws(count), actions)
         return actions
+
+    def act_on_records(self, states: Array, games: Array) -> Array:
+        actions = np.empty(len(games), np.int64)
+        act_in_games(states, games, self.kind, *self._take_draws(len(games)), actions)
+        return actions
+
+    def _take_draws(self, count: int) -> tuple[int, int]:
+        """The key of this bot's random numbers, and the first of the next `count`."""
+        draws = self._draws or CountedDraws(0)
+        draws.drawn += count
+        return draws.key, draws.drawn - count
 
     def probabilities(self, views: Views) -> Array:
         if self.kind != RANDOM:

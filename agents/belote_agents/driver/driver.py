@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from belote_agents.driver.kernels import ENDED, NO_ACTION, SPECIAL_HOLDERS, advance_games
+from belote_agents.driver.kernels import ENDED, NO_ACTION, SPECIAL_HOLDERS, STOP_AFTER_DEAL, advance_games
 from belote_agents.driver.player import Player
 from belote_env.backends.cpu import CPU
 from belote_env.backends.protocol import Backend
@@ -69,7 +69,8 @@ class Driver:
         """Apply legal actions to these games, or none, and play on until each needs a decision or has ended."""
         moves = games, self._no_actions if actions is None else actions
         table = self.states, self.slots, self.holders, self._asks_forced, self._layout, self._conduct.ending, key
-        self._backend.run(advance_games, len(games), *moves, *table, self.movers, self.earned, self.restarted)
+        earned = None if self._conduct.ending == STOP_AFTER_DEAL else self.earned
+        self._backend.run(advance_games, len(games), *moves, *table, self.movers, earned, self.restarted)
 
     @property
     def waits_for_players(self) -> bool:

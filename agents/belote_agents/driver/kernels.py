@@ -43,19 +43,20 @@ def advance_games(
     ending: int,
     key: int | None,
     movers: Array,
-    earned: Array,
+    earned: Array | None,
     restarted: Array,
 ) -> None:
     """Apply each game's action, if it has one, then every move that needs no asking, and write who moves next.
 
     `holders[game, seat, phase]` is the seating table. `earned` adds up side 0's rewards. `key` seeds the compiled
-    baselines; with `None` there are none, and they need not be compiled.
+    baselines; with `None` there are none, and they need not be compiled. In the same way, `earned` is `None` under
+    `STOP_AFTER_DEAL`, which leaves episodes out of the loop.
     """
     for row in range(start, stop):
         game, action, moves = games[row], actions[row], 0
         state, slot = states[game], slots[game]
         movers[game], restarted[game] = ENDED, False
-        while slot.status == RUNNING and state.phase != OVER:
+        while state.phase != OVER and (earned is None or slot.status == RUNNING):
             holder = holders[game, state.to_act, state.phase]
             if action != NO_ACTION:
                 action = real_action(states, game, layout, action) if holder < 0 else action
@@ -66,12 +67,12 @@ def advance_games(
                 break
             elif key is not None:
                 action = baseline_action(state, compiled_holder(holder), draw(draw(key, game), moves))
-            if ending == STOP_AFTER_DEAL:
+            if earned is None:
                 apply_action(state, action)
             else:
                 gain = advance(state, slot, action)
                 earned[game] += 0.0 if restarted[game] else gain
-            if ending == RESTART and slot.status != RUNNING:
-                restarted[game] = True
-                next_episode(state, slot)
+                if ending == RESTART and slot.status != RUNNING:
+                    restarted[game] = True
+                    next_episode(state, slot)
             action, moves = NO_ACTION, moves + 1

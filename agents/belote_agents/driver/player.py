@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from belote_agents.baselines.agents import Baseline
 from belote_agents.protocol.agent import Agent, act_batch, checked_actions
 from belote_agents.protocol.paired import Paired, is_bidding
 from belote_agents.protocol.traits import Pace, traits_of
@@ -21,6 +22,8 @@ class Player:
     def act(self, states: Array, games: Array) -> Array:
         """The agent's actions in `states[games]`."""
         agent: Any = self.agent
+        if type(agent) is Baseline:
+            return agent.act_on_records(states, games)
         views = views_from(states, games)
         if self.traits.pace is Pace.COMPILED:  # These pick from the legal set, and a check would cost a fifth more.
             return np.asarray(agent.act_batch(views))
