@@ -72,7 +72,7 @@ def test_the_other_learners_train_it(learner, tmp_path):
 
 
 def test_the_stored_sample_plays_without_pytorch():
-    sample = Path(__file__).parents[2] / "data" / "formats" / "run-v1-iteration"
+    sample = Path(__file__).parents[2] / "data" / "formats" / "run-v2-iteration"
     contest = f"belote_agents.head_to_head({str(sample)!r}, 'basic', deals=2)"
     code = f"import sys, belote_agents; {contest}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

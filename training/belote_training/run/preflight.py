@@ -87,20 +87,21 @@ def check_agents(config: TrainConfig, *, allow_code: bool) -> None:
         if traits_of(agent).cheats:
             raise ValueError(f"{spec} cheats: it sees every hand, and training seats no such agent. Choose another.")
         if runs_code(spec):
-            _require_a_move(spec, agent)
+            _require_a_move(spec, agent, bids=not (spec == config.fixed and config.learn == "bidding"))
 
 
-def _require_a_move(spec: str, agent: Agent) -> None:
+def _require_a_move(spec: str, agent: Agent, *, bids: bool) -> None:
     """Refuse an outside bot that can neither bid nor play a card. One of the two may be all that it is for."""
     deal, failures = Deal.from_seed(0), []
-    for _ in range(2):
+    views = [deal.view(deal.to_act)] * bids
+    deal.apply(deal.legal_actions()[-1])
+    for view in (*views, deal.view(deal.to_act)):
         try:
             reset(agent)
-            act_batch(agent, Views([deal.view(deal.to_act)]))
+            act_batch(agent, Views([view]))
             return
         except Exception as error:
             failures.append(error)
-        deal.apply(deal.legal_actions()[-1])
     cause = f"{type(failures[0]).__name__}: {str(failures[0]).rstrip('.')}"
     raise ValueError(f"{spec} cannot make a move ({cause}). Try it with belote-env check-bot.") from failures[0]
 
