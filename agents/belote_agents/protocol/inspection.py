@@ -17,7 +17,7 @@ from belote_env.seeding import CountedDraws
 
 _SIMPLE = (str, bytes, int, float, type(None))
 _FILLING = ("add", "append", "clear", "extend", "pop", "setdefault", "update")
-_OURS = ("belote_env", "belote_agents", "belote_training")
+OUR_PACKAGES = ("belote_env", "belote_agents", "belote_training")
 
 
 class Inspection(NamedTuple):
@@ -75,7 +75,7 @@ class _Reader:
         module = sys.modules.get(defined.__module__ or "")
         file = getattr(module, "__file__", None)
         package = str(defined.__module__).partition(".")[0]
-        if package in (*sys.stdlib_module_names, *_OURS) or (file and "site-packages" in Path(file).parts):
+        if package in (*sys.stdlib_module_names, *OUR_PACKAGES) or (file and "site-packages" in Path(file).parts):
             return [defined.__qualname__]
         if file and defined.__module__ not in ("__main__", "__mp_main__") and Path(file).is_file():
             self.files[Path(file)] = None

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.outside.python_bots import ENTRY_POINT_GROUP
+from belote_agents.protocol.inspection import OUR_PACKAGES
 from belote_agents.registry.specs import policy_path, split_spec
 
 _WEIGHTS = r"bin|ckpt|h5|joblib|keras|npy|npz|onnx|pickle|pkl|pt|pth|safetensors|zip"
@@ -92,7 +93,7 @@ def _named_in(file: Path, home: Path) -> Iterator[Path]:
 
 def _is_users(source: Path, importer: Path) -> bool:
     """Libraries are left out: the package's own code, and whatever is installed, unless the bot is part of it."""
-    if any(part in ("belote_env", "belote_agents", "belote_training") for part in source.parts[-4:-1]):
+    if any(part in OUR_PACKAGES for part in source.parts[-4:-1]):
         return False
     installed = "site-packages" in source.parts or source.is_relative_to(Path(os.__file__).parent)
     return not installed or (source.parent == importer.parent and (source.parent / "__init__.py").exists())

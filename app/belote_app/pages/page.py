@@ -38,11 +38,13 @@ def check_destination(path: Path, overwrite: bool, inputs: list[Path]) -> None:
     """Refuse a place for a page before the work of making it starts."""
     if path.is_dir():
         raise ValueError(f"{path} is a folder. Give --out a file name, such as {path / 'page.html'}.")
+    if not path.exists():
+        return
     for source in filter(Path.exists, inputs):
         files = [file for file in source.rglob("*") if file.suffix.lower() not in (".html", ".htm")]
-        if path.exists() and any(file.exists() and path.samefile(file) for file in [source, *files]):
+        if any(file.exists() and path.samefile(file) for file in [source, *files]):
             raise ValueError(f"{path} is an input. Give --out another name, such as one that ends in .html.")
-    if path.exists() and not overwrite:
+    if not overwrite:
         raise ValueError(f"{path} already exists. Give --out another name, or pass --overwrite.")
 
 

@@ -59,7 +59,8 @@ def new_config(settings: Mapping[str, Any]) -> TrainConfig:
     given = settings.get("network", {})
     policy = starting_policy(config.start_from, given)
     network = _network_of(policy)
-    for name in _misfits(policy, given):
+    if misfits := _misfits(policy, given):
+        name = misfits[0]
         raise ValueError(
             f"network.{name} is {network[name]!r} in {config.start_from}, not {given[name]!r}. Leave it out."
         )
