@@ -262,6 +262,7 @@ CASES = {
     "moves: tempered": partial(moves, TEMPERED, 10, "ffb"),
     "moves: pretrained-v2": partial(moves, "pretrained-v2", 20),
     "moves: expert": partial(moves, "expert-v1", 3),
+    "moves: expert-v2": partial(moves, "expert-v2", 2),
     "moves: tempered in a batch": partial(batch_moves, TEMPERED),
     "moves: random in a batch": partial(batch_moves, "random-v1"),
     "moves: preferences": preferences,

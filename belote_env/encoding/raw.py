@@ -14,18 +14,23 @@ from belote_env.backends.protocol import Backend
 from belote_env.encoding.layouts import SUIT_ORDERS, Encoding
 from belote_env.engine.batch import decode_actions, encode_actions, find_legal, observe_games, write_masks
 from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.engine.classic.observation import WITH_HIDDEN, WITH_HISTORY, WITH_SCORES, WITH_SUIT_FACTS
+from belote_env.engine.classic.observation import WITH_HIDDEN, WITH_HISTORY, WITH_SCORES, Packing
 from belote_env.engine.state import Array
+from belote_env.engine.suit_facts import SUIT_FACT_WORDS
 from belote_env.errors import IllegalActionError
-
-_ADDITIONS = {"compact": 0, "history": WITH_HISTORY, "per_suit": WITH_SUIT_FACTS}
 
 
 @cache
-def layout_of(encoding: Encoding, *, hidden: bool = False) -> int:
-    """The encoding as kernels take it. `hidden` gives a critic's state."""
-    flags = _ADDITIONS[encoding.name] | WITH_SCORES * encoding.scores | WITH_HIDDEN * hidden
-    return SUIT_ORDERS.index(encoding.suit_order) | flags
+def packing_of(encoding: Encoding, *, hidden: bool = False) -> Packing:
+    """The encoding as the kernels that observe take it. `hidden` gives a critic's state."""
+    flags = WITH_HISTORY * (encoding.name == "history") | WITH_SCORES * encoding.scores | WITH_HIDDEN * hidden
+    layout = SUIT_ORDERS.index(encoding.suit_order) | flags
+    return (layout, SUIT_FACT_WORDS) if encoding.name == "per_suit" else (layout,)
+
+
+def layout_of(encoding: Encoding) -> int:
+    """The encoding as the kernels that only number actions take it."""
+    return packing_of(encoding)[0]
 
 
 def observe(
@@ -34,7 +39,7 @@ def observe(
     """The observation, mask and action set of `seats[i]`, an `int64` array, in `states[i]`."""
     count, size = len(seats), encoding.state_size if hidden else encoding.size
     words, legal = backend.empty((count, size // 32), np.int32), backend.empty((count,), np.int64)
-    backend.run(observe_games, count, states, seats, layout_of(encoding, hidden=hidden), words, legal)
+    backend.run(observe_games, count, states, seats, packing_of(encoding, hidden=hidden), words, legal)
     observation, masks = backend.empty((count, size), np.int8), backend.empty((count, NUM_ACTIONS), np.int8)
     backend.expand(words, legal, observation, masks)
     return observation, masks, legal

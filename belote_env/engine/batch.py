@@ -7,7 +7,7 @@ thread of its own, so the same function serves all three.
 from belote_env.engine.cards import NUM_ACTIONS, lowest
 from belote_env.engine.classic.deal import legal_actions
 from belote_env.engine.classic.dealing import start_deal
-from belote_env.engine.classic.observation import ORDER_BITS, pack_observation
+from belote_env.engine.classic.observation import ORDER_BITS, Packing, pack_observation
 from belote_env.engine.episode import RUNNING, advance, begin_episode, next_episode
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.state import Array, conceal, copy_state
@@ -42,9 +42,11 @@ def view_games(start: int, stop: int, states: Array, games: Array, views: Array)
 
 
 @jit
-def observe_games(start: int, stop: int, states: Array, seats: Array, layout: int, words: Array, legal: Array) -> None:
+def observe_games(
+    start: int, stop: int, states: Array, seats: Array, packing: Packing, words: Array, legal: Array
+) -> None:
     for game in range(start, stop):
-        legal[game] = pack_observation(states[game], seats[game], layout, words[game])
+        legal[game] = pack_observation(states[game], seats[game], packing, words[game])
 
 
 @inline
@@ -73,7 +75,7 @@ def step_games(
     states: Array,
     slots: Array,
     actions: Array,
-    layout: int,
+    packing: Packing,
     finished: Array,
     reward: Array,
     status: Array,
@@ -84,7 +86,7 @@ def step_games(
     """Apply one action to each game, and observe the next seat. An ended game goes to `finished` and restarts."""
     for game in range(start, stop):
         state, slot = states[game], slots[game]
-        gain = advance(state, slot, real_action(states, game, layout, actions[game]))
+        gain = advance(state, slot, real_action(states, game, packing[0], actions[game]))
         reward[game, 0] = gain
         reward[game, 1] = 0.0 - gain
         status[game] = slot.status
@@ -92,7 +94,7 @@ def step_games(
             copy_state(finished[game], state)
             next_episode(state, slot)
         to_act[game] = state.to_act
-        legal[game] = pack_observation(state, to_act[game], layout, words[game])
+        legal[game] = pack_observation(state, to_act[game], packing, words[game])
 
 
 @inline

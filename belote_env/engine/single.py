@@ -3,7 +3,7 @@
 from belote_env.engine.batch import real_action
 from belote_env.engine.cards import NUM_ACTIONS, contains
 from belote_env.engine.classic.deal import legal_actions
-from belote_env.engine.classic.observation import pack_observation
+from belote_env.engine.classic.observation import Packing, pack_observation
 from belote_env.engine.episode import advance
 from belote_env.engine.jit import jit
 from belote_env.engine.state import Array
@@ -23,8 +23,8 @@ def step_game(states: Array, slots: Array, layout: int, action: int) -> tuple[in
 
 
 @jit
-def observe_game(states: Array, seat: int, layout: int, words: Array, observation: Array, mask: Array) -> None:
-    legal = pack_observation(states[0], seat, layout, words)
+def observe_game(states: Array, seat: int, packing: Packing, words: Array, observation: Array, mask: Array) -> None:
+    legal = pack_observation(states[0], seat, packing, words)
     for word in range(len(observation) // 32):
         bits = words[word]
         for bit in range(32):

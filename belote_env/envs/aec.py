@@ -9,9 +9,9 @@ import pettingzoo
 from gymnasium import spaces
 
 from belote_env.encoding.layouts import Encoding
-from belote_env.encoding.raw import layout_of
+from belote_env.encoding.raw import packing_of
 from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.engine.classic.observation import WITH_HIDDEN
+from belote_env.engine.classic.observation import Packing
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
 from belote_env.engine.single import REFUSED, observe_game, step_game
 from belote_env.engine.state import Array
@@ -78,7 +78,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
         if render_mode is not None:
             choice_index("render mode", render_mode, _RENDER_MODES)
         self.render_mode = render_mode
-        self._layout, self._size = layout_of(self.encoding), self.encoding.size
+        self._packing, self._size = packing_of(self.encoding), self.encoding.size
         self._words = np.empty(self.encoding.state_size // 32, np.int32)
         self.possible_agents = list(AGENTS)
         self.action_spaces: dict[str, spaces.Discrete[Any]] = {agent: spaces.Discrete(NUM_ACTIONS) for agent in AGENTS}
@@ -155,7 +155,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
             return
         mover, chosen = self.agent_selection, parse_action(action)  # type: ignore[arg-type]
         named = isinstance(action, str)
-        status, to_act, gain = step_game(self._states, self._slots, ABSOLUTE if named else self._layout, chosen)
+        status, to_act, gain = step_game(self._states, self._slots, ABSOLUTE if named else self._packing[0], chosen)
         if status == REFUSED:
             if not self._forfeits:
                 raise rule_error(self.deal, chosen) if named else mask_error(self.deal, chosen, self.encoding)
@@ -179,7 +179,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, Array]:
         """An agent's observation, and its mask, which is all zeros unless it is to act."""
-        observation, mask = self._observe(agent, self._layout, self._size)
+        observation, mask = self._observe(agent, self._packing, self._size)
         if self._status != RUNNING:  # A forfeit leaves the deal itself unfinished.
             mask[:] = 0
         return {"observation": observation, "action_mask": mask}
@@ -187,7 +187,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
     def state(self) -> Array:
         """For critics only: the selected agent's observation, followed by the cards hidden from it."""
         self._require_reset()
-        return self._observe(self.agent_selection, self._layout | WITH_HIDDEN, self.encoding.state_size)[0]
+        return self._observe(self.agent_selection, packing_of(self.encoding, hidden=True), self.encoding.state_size)[0]
 
     def render(self) -> str | Array | None:
         """Show the deal with all hands: as text (`ansi`), printed (`human`) or as a picture (`rgb_array`)."""
@@ -206,10 +206,10 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _observe(self, agent: str, layout: int, size: int) -> tuple[Array, Array]:
+    def _observe(self, agent: str, packing: Packing, size: int) -> tuple[Array, Array]:
         self._require_reset()
         observation, mask = np.empty(size, np.int8), np.empty(NUM_ACTIONS, np.int8)
-        observe_game(self._states, _seat_of(agent), layout, self._words, observation, mask)
+        observe_game(self._states, _seat_of(agent), packing, self._words, observation, mask)
         return observation, mask
 
     def _require_reset(self) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from belote_env.backends import open_backend
 from belote_env.backends.protocol import Backend
 from belote_env.encoding.layouts import Encoding
-from belote_env.encoding.raw import are_illegal, layout_of, observe
+from belote_env.encoding.raw import are_illegal, observe, packing_of
 from belote_env.engine.batch import redeal_games
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
@@ -100,7 +100,7 @@ class BatchEnv:
         self._options = EpisodeOptions(Rules.of(rules), episode, reward, encoding, suit_order, max_throw_ins)
         self.num_games = self._options.checked_count(num_games, "num_games", 2 if device == "cpu" else 0)
         # With no seed, one is drawn at the first reset, so that copies made before it play different games.
-        self._seed, self._layout = None if seed is None else checked_seed(seed), layout_of(self.encoding)
+        self._seed, self._packing = None if seed is None else checked_seed(seed), packing_of(self.encoding)
         self._first_slot = whole_number("first_slot", first_slot, 0, MAX_INDEX)
         self._backend = open_backend(device, threads)
         self._finished = self._backend.empty((self.num_games,), STATE)
@@ -155,7 +155,7 @@ class BatchEnv:
         reward, status = backend.empty((count, 2), np.float32), backend.empty((count,), np.int8)
         to_act, observation = backend.empty((count,), np.int64), backend.empty((count, self.encoding.size), np.int8)
         masks = backend.empty((count, NUM_ACTIONS), np.int8)
-        stepping = self._states, self._slots, actions, self._layout, self._finished, reward, status, to_act
+        stepping = self._states, self._slots, actions, self._packing, self._finished, reward, status, to_act
         backend.step(stepping, self._words, self._legal, observation, masks)
         return self._step_result(observation, masks, to_act, reward, status)
 

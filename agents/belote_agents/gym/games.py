@@ -12,7 +12,7 @@ from belote_agents.driver.mixes import Mix
 from belote_agents.driver.roster import Roster, draw_lots
 from belote_env import View, Views
 from belote_env.backends.cpu import CPU
-from belote_env.encoding.raw import action_masks, are_illegal, layout_of, observe
+from belote_env.encoding.raw import action_masks, are_illegal, observe, packing_of
 from belote_env.engine.batch import begin_games, observe_games
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
@@ -97,12 +97,12 @@ class SeatedGames:
         seated = {role: mix for role, mix in mixes.items() if mix is not None}
         self.roster = Roster(seated, self._seed, allow_code=allow_code, allow_cheating=allow_cheating)
         self.roster.check_programs(self.num_games)
-        self._layout = layout_of(self.encoding)
+        self._packing = packing_of(self.encoding)
         self._driver = Driver(
             *self.options.begin(self.num_games, self._seed, episode=-1),
             self.roster.members,
             Conduct(ending=STOP_AFTER_EPISODE, forced="unbatched", learner_forced=not skip_forced),
-            layout=self._layout,
+            layout=self._packing[0],
         )
         self.seats = np.zeros(self.num_games, np.int64)  # The learner's that is to move, or that moved last.
         self._decisions = np.zeros(self.num_games, np.int64)  # How many it has been offered in this episode.
@@ -241,7 +241,7 @@ class SeatedGames:
         ended = self.ended
         self.seats = np.where(ended, self.seats, self._driver.states["to_act"])
         words = np.empty((self.num_games, self.encoding.size // 32), np.int32)
-        observe_games(0, self.num_games, self._driver.states, self.seats, self._layout, words, self._legal)
+        observe_games(0, self.num_games, self._driver.states, self.seats, self._packing, words, self._legal)
         self._legal[ended] = 0
         self._ready = True
 

@@ -3,17 +3,19 @@
 Most inputs, and most hidden units after the ReLU, are zero, so each layer adds up only the weight rows that count.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.simd import BLOCK, sum_rows
-from belote_env.encoding.raw import layout_of
+from belote_env.encoding.raw import packing_of
 from belote_env.engine.cards import lowest, without_lowest
 from belote_env.engine.classic.deal import legal_actions
-from belote_env.engine.classic.observation import ORDER_BITS, pack_observation
+from belote_env.engine.classic.observation import ORDER_BITS, Packing, pack_observation
 from belote_env.engine.jit import inline, jit
+from belote_env.engine.random import below, draw
 from belote_env.engine.state import Array, State
 from belote_env.engine.suit_order import absolute_action, suit_order
 
@@ -33,7 +35,7 @@ class PlayerModel(NamedTuple):
     first: Layer
     second: Layer
     last: Layer
-    layout: int
+    packing: Packing
     words: Array
     rows: Array
     scales: Array
@@ -67,7 +69,7 @@ def player_model(policy: PolicyFile) -> PlayerModel:
         first=_layer(np.rint(weights[0] * scale), np.rint(biases[0] * scale), np.int16),
         second=_layer(weights[1] / scale[:, None], biases[1], np.float32),
         last=_layer(weights[2], biases[2], np.float32),
-        layout=layout_of(policy.encoding),
+        packing=packing_of(policy.encoding),
         words=np.zeros(policy.encoding.size // 32, np.int32),
         rows=np.zeros(most_rows, np.int64),
         scales=np.zeros(most_rows, np.float32),
@@ -79,7 +81,7 @@ def for_another_thread(model: PlayerModel) -> PlayerModel:
     """The same weights, with working memory of their own."""
     first, second, last = (layer._replace(sums=_padded(layer.sums, layer.sums.dtype.type)) for layer in model[:3])
     memory = model.words, model.rows, model.scales, model.logits
-    return PlayerModel(first, second, last, model.layout, *(array.copy() for array in memory))
+    return PlayerModel(first, second, last, model.packing, *(array.copy() for array in memory))
 
 
 @inline
@@ -106,11 +108,11 @@ def _feed(model: PlayerModel, inputs: Array, layer: Layer) -> None:
 @jit
 def predict(model: PlayerModel, state: State) -> int:
     """Fill `model.logits` for the seat to act, from its own view alone, and return its likeliest action."""
-    legal = pack_observation(state, state.to_act, model.layout, model.words)
+    legal = pack_observation(state, state.to_act, model.packing, model.words)
     _read_observation(model)
     _feed(model, model.first.sums, model.second)
     _feed(model, model.second.sums, model.last)
-    order, best = suit_order(state, state.to_act, model.layout & ORDER_BITS), lowest(legal)
+    order, best = suit_order(state, state.to_act, model.packing[0] & ORDER_BITS), lowest(legal)
     while legal:
         action = lowest(legal)
         model.logits[absolute_action(action, order)] = model.last.sums[action]
@@ -123,3 +125,20 @@ def predict(model: PlayerModel, state: State) -> int:
 def likeliest_action(state: State, model: PlayerModel) -> int:
     legal = legal_actions(state)
     return predict(model, state) if without_lowest(legal) else lowest(legal)
+
+
+@inline
+def _uniform(noise: int) -> float:
+    return (below(noise, 1 << 30) + 0.5) / (1 << 30)
+
+
+@inline
+def sampled_action(state: State, model: PlayerModel, temperature: float, key: int) -> int:
+    best, best_score, legal = predict(model, state), -math.inf, legal_actions(state)
+    while legal:
+        action = lowest(legal)
+        score = model.logits[action] - temperature * math.log(-math.log(_uniform(draw(key, action))))
+        if score > best_score:
+            best, best_score = action, score
+        legal = without_lowest(legal)
+    return best

@@ -40,7 +40,8 @@ BUILT_INS = {
     "pretrained-v1": _shipped("pretrained-v1"),
     "pretrained-v2": _shipped("pretrained-v2"),
     "oracle-v1": BuiltIn("belote_agents.search.oracle:Oracle", cheats=True),
-    "expert-v1": BuiltIn("belote_agents.search.expert:Expert", options={"worlds": int, "ms": float}),
+    "expert-v1": BuiltIn("belote_agents.search.expert:ExpertV1", options={"worlds": int, "ms": float}),
+    "expert-v2": BuiltIn("belote_agents.search.expert:ExpertV2", options={"worlds": int, "ms": float}),
 }
 NEWEST = {name.rpartition("-v")[0]: name for name in BUILT_INS}
 _MEANINGS = ContextVar("meanings", default=NEWEST)

@@ -1,74 +1,113 @@
-"""`pretrained-v1` with search: it leaves the policy's card when play-outs in plausible deals show a better one."""
+"""A shipped policy with search: it leaves the policy's card when plausible deals show a better one."""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
+from belote_agents.networks.holders import HolderHead
 from belote_agents.networks.player_model import player_model
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.pretrained import pretrained, shipped_file
-from belote_agents.search.beliefs import Beliefs
+from belote_agents.search.beliefs import Beliefs, Trust
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
 from belote_agents.search.play_outs import played_margins
+from belote_agents.search.race import race
+from belote_agents.search.solved import solved_margins
 from belote_env import View, Views
-from belote_env.engine.state import Array
-
-MODEL_FILE = shipped_file("pretrained-small-v1")
-DEFAULT_WORLDS = 8000
+from belote_env.engine.state import Array, take_states
+from belote_env.seeding import derive_seed
 
 _MOST_CARDS = 5
-_LEAST_ODDS = 1e-5  # Against the policy's favourite. A less likely card is not searched.
-_PRIOR_POINTS = 0.5  # The points of margin that one unit of the policy's log-odds is worth.
-_SAMPLES_PER_PLAY_OUT = 8
-_RACE_AFTER = 40  # Less evidence gives no trustworthy standard error.
-_DOUBT = 2.0  # A card stays in the race while it trails by less than this many standard errors,
-_NEGLIGIBLE = 0.3  # and could lead by more than this many points.
 
 
-def _race(margins: Array, weights: Array, prior: Array) -> tuple[int, Array]:
-    """The column of the best card so far, and which columns might yet be best."""
-    shares = weights / weights.sum()
-    means = shares @ margins
-    values = means + prior
-    best = int(values.argmax())
-    deviations = margins - means
-    errors = np.sqrt(shares**2 @ (deviations - deviations[:, [best]]) ** 2)
-    running = values + _DOUBT * errors > values[best] + _NEGLIGIBLE
-    running[best] = True
-    return best, running
-
-
-class Expert(SearchBot):
+class _Expert(SearchBot):
     """Weighs up to `worlds` deals for each card that it plays, or as many as fit in `ms` milliseconds."""
+
+    _POLICY: str
+    _MODEL: str
+    _WORLDS: int
 
     def __init__(self, *, seed: int = 0, worlds: int | None = None, ms: float | None = None) -> None:
         super().__init__(seed)
-        self._budget = Budget("worlds", worlds, ms, default=DEFAULT_WORLDS)
-        self._policy = pretrained("pretrained-v1")
-        self._model = player_model(PolicyFile.load(MODEL_FILE))
+        self._budget = Budget("worlds", worlds, ms, default=self._WORLDS)
+        self._policy = pretrained(self._POLICY)
+        self._model = player_model(PolicyFile.load(shipped_file(self._MODEL)))
 
     def _bid(self, view: View, key: int) -> int:
         return self._policy.act(view)
 
-    def _candidates(self, view: View) -> tuple[Array, Array]:
-        """The cards worth searching, the policy's favourite first, and its opinion of each in points."""
+    def _candidates(self, view: View, least_odds: float) -> tuple[Array, Array]:
+        """The cards worth searching, the policy's favourite first, and their log-odds against that one."""
         chances = self._policy.probabilities(Views([view]))[0]
         cards = np.argsort(-chances, kind="stable")[:_MOST_CARDS]
         odds = chances[cards] / chances[cards[0]]
-        return cards[odds > _LEAST_ODDS], _PRIOR_POINTS * np.log(odds[odds > _LEAST_ODDS])
+        return cards[odds > least_odds], np.log(odds[odds > least_odds])
+
+
+class ExpertV1(_Expert):
+    """Takes every seat to play like its model."""
+
+    _POLICY, _MODEL, _WORLDS = "pretrained-v1", "pretrained-small-v1", 8000
+    _TRUST = Trust(surprise=0.04, sharpness=1.0)
+    _LEAST_ODDS = 1e-5
+    _PRIOR_POINTS = 0.5  # The points of margin that one unit of the policy's log-odds is worth.
+    _SAMPLES_PER_PLAY_OUT = 8
 
     def _play(self, view: View, key: int) -> int:
-        cards, prior = self._candidates(view)
-        beliefs = Beliefs(self._model, view, key)
-        choice, margins, weights = cards[0], np.empty((0, len(cards))), np.empty(0)
-        for numbers in self._budget.batches(128, 1000):
-            if len(cards) == 1:
-                break
-            wanted = 1 + len(numbers) // _SAMPLES_PER_PLAY_OUT
-            worlds, more_weights = beliefs.draw(numbers, wanted=wanted)
-            margins = np.concatenate([margins, played_margins(self._model, worlds, cards)])
-            weights = np.concatenate([weights, more_weights])
-            best, running = _race(margins, weights, prior)
-            choice = cards[best]
-            if beliefs.evidence >= _RACE_AFTER:
-                cards, prior, margins = cards[running], prior[running], margins[:, running]
-        return int(choice)
+        beliefs = Beliefs(self._model, (self._TRUST, self._TRUST), view, key)
+
+        def trial(numbers: range, cards: Array) -> tuple[Array, Array]:
+            worlds, weights = beliefs.draw(numbers, wanted=1 + len(numbers) // self._SAMPLES_PER_PLAY_OUT)
+            return played_margins(self._model, worlds, cards), weights
+
+        cards, log_odds = self._candidates(view, self._LEAST_ODDS)
+        return race(cards, self._PRIOR_POINTS * log_odds, beliefs, self._budget.batches(128, 1000), trial)
+
+
+class _Trick(NamedTuple):
+    reach: float  # A card that trails the favourite by more log-odds than this is not searched.
+    prior_points: float  # The points of margin that one unit of log-odds is worth.
+    solved: float  # The solver's share of a margin. The play-out has the rest.
+
+
+class ExpertV2(_Expert):
+    """Expects the opponents to stray from its model, so it reads them loosely and lets them vary in play-outs."""
+
+    _POLICY, _MODEL, _WORLDS = "pretrained-v2", "pretrained-small-v2", 3000
+    _TRUSTS = Trust(surprise=0.05, sharpness=1.3), Trust(surprise=0.08, sharpness=0.5)
+    _TEMPERATURES = 0.5, 1.5
+    _SAMPLES_PER_PLAY_OUT = 4
+    # Early on the policy knows best. With few cards left, real play comes close to the solver's.
+    _TRICKS = (
+        _Trick(reach=3, prior_points=1.2, solved=0),
+        _Trick(reach=4, prior_points=1.0, solved=0),
+        _Trick(reach=6, prior_points=0.6, solved=0.25),
+        _Trick(reach=8, prior_points=0.35, solved=0.3),
+        _Trick(reach=10, prior_points=0.3, solved=0.35),
+        _Trick(reach=15, prior_points=0.15, solved=0.6),
+        _Trick(reach=15, prior_points=0.1, solved=0.6),
+    )
+
+    def __init__(self, *, seed: int = 0, worlds: int | None = None, ms: float | None = None) -> None:
+        super().__init__(seed=seed, worlds=worlds, ms=ms)
+        self._holders = HolderHead(PolicyFile.load(shipped_file(self._POLICY)))
+
+    def _play(self, view: View, key: int) -> int:
+        trick = self._TRICKS[len(view.plays) // 4]
+        beliefs = Beliefs(self._model, self._TRUSTS, view, key, self._holders.chances(view))
+
+        def trial(numbers: range, cards: Array) -> tuple[Array, Array]:
+            wanted = 1 + len(numbers) // self._SAMPLES_PER_PLAY_OUT
+            worlds, weights = beliefs.draw(numbers, wanted=wanted)
+            # Play-outs vary, so a likely deal gets several.
+            repeats = np.rint(wanted * weights / weights.sum()).clip(min=1).astype(np.intp)
+            rows, luck = np.repeat(np.arange(len(worlds)), repeats), derive_seed(key, "play-outs", numbers.start)
+            margins = played_margins(self._model, take_states(worlds, rows), cards, self._TEMPERATURES, luck)
+            if trick.solved:
+                margins += trick.solved * (solved_margins(worlds)[0][np.ix_(rows, cards)] - margins)
+            return margins, (weights / repeats)[rows]
+
+        cards, log_odds = self._candidates(view, math.exp(-trick.reach))
+        return race(cards, trick.prior_points * log_odds, beliefs, self._budget.batches(128, 500), trial)

@@ -24,7 +24,10 @@ ORDER_BITS = 3
 WITH_HISTORY = 4
 WITH_SCORES = 8
 WITH_HIDDEN = 16
-WITH_SUIT_FACTS = 32
+
+# A layout alone, or followed by `SUIT_FACT_WORDS` to add those. The two are different types, so Numba compiles the
+# suit facts, which takes seconds, only for a program that reads them.
+Packing = tuple[int, ...]
 
 COMPACT_WORDS = 16
 _CARD_WORDS = 13  # The first of those, which are sets of cards.
@@ -121,8 +124,9 @@ def _pack_hidden(state: State, seat: int, order: int, words: Array) -> None:
 
 
 @inline
-def pack_observation(state: State, seat: int, layout: int, words: Array) -> int:
+def pack_observation(state: State, seat: int, packing: Packing, words: Array) -> int:
     """Fill `words` with a seat's observation, and return its legal actions in the same suit order."""
+    layout = packing[0]
     order = suit_order(state, seat, layout & ORDER_BITS)
     _pack_compact(state, seat, order, words)
     if order != UNCHANGED:
@@ -132,7 +136,7 @@ def pack_observation(state: State, seat: int, layout: int, words: Array) -> int:
     if layout & WITH_HISTORY:
         _pack_history(state, seat, order, words[filled:])
         filled += HISTORY_WORDS
-    if layout & WITH_SUIT_FACTS:
+    if len(packing) > 1:
         _pack_suit_facts(state, seat, order, words[filled:])
         filled += SUIT_FACT_WORDS
     if layout & WITH_SCORES:

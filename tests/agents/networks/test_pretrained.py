@@ -15,6 +15,7 @@ RELEASED = {
     "pretrained-v1": "a5a9ddb9783bca9e0a1952347d7db54d6270958c802edc8dae1b8fb1122027a0",
     "pretrained-v2": "1b503f97d4a58cf541407794ba69ff78df8e59ca87e901564ca0d85db605fed1",
     "pretrained-small-v1": "069d2065d0996313b73f2ac8db5d5320a0cf7f828ca0855ed85c1a792102171f",
+    "pretrained-small-v2": "23e1fbfcc664f070ae400fe1ee9ddd6964e61ae76b4dc1adca55ef0e8e6a3187",
 }
 
 

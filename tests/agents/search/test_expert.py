@@ -5,22 +5,27 @@ import numpy as np
 import pytest
 
 from belote_agents import make, sample_deals
+from belote_agents.networks.holders import HolderHead
 from belote_agents.networks.player_model import player_model, predict
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.policy_file import Architecture, PolicyFile
-from belote_agents.search.beliefs import _SURPRISE, Beliefs
-from belote_agents.search.expert import MODEL_FILE, _race
+from belote_agents.networks.pretrained import shipped_file
+from belote_agents.search.beliefs import _HUNCH_FLOOR, _HUNCH_POWER, Beliefs, Trust
 from belote_agents.search.play_outs import played_margins
+from belote_agents.search.race import _standings
 from belote_agents.search.sampler import sample_worlds
 from belote_env import Deal, Rules
 from belote_env.encoding.layouts import Encoding
+from belote_env.engine.state import take_states
 from belote_env.game.view import Views
 from search_positions import positions
+
+EVEN = Trust(0.04, 1.0), Trust(0.04, 1.0)
 
 
 @pytest.fixture(scope="module")
 def small():
-    return PolicyFile.load(MODEL_FILE)
+    return PolicyFile.load(shipped_file("pretrained-small-v1"))
 
 
 def random_policy(hidden, encoding, kind="mlp"):
@@ -63,7 +68,7 @@ def test_play_outs_are_honest_self_play(small):
         assert margin == end.scores[deal.to_act % 2] - end.scores[1 - deal.to_act % 2]
 
 
-def likelihood(agent, sample, seat):
+def likelihood(agent, trusts, sample, seat):
     """The chance of the other seats' actions, by replaying the sample from its deck."""
     deal, views, actions = Deal(sample.deck, sample.dealer), [], []
     for action in sample.actions:
@@ -71,18 +76,32 @@ def likelihood(agent, sample, seat):
             views.append(deal.view(deal.to_act))
             actions.append(action)
         deal.apply(action)
-    chances = agent.probabilities(Views(views))[np.arange(len(views)), actions]
-    return math.prod((1 - _SURPRISE) * chances + _SURPRISE / Views(views).action_mask().sum(axis=1))
+    surprise, sharpness = np.array([trusts[(view.seat - seat) % 2] for view in views]).T
+    odds = agent.probabilities(Views(views)).astype(float) ** sharpness[:, None]
+    chances = odds[np.arange(len(views)), actions] / odds.sum(axis=1)
+    return math.prod((1 - surprise) * chances + surprise / Views(views).action_mask().sum(axis=1))
 
 
-def test_beliefs_converge_to_the_posterior_of_replayed_uniform_samples(small):
+def tilt(hunch, sample, seat):
+    """What a hunch adds to a deal's weight."""
+    held = [(step, card) for step in range(3) for card in sample.hands[(seat + 1 + step) % 4]]
+    return 1 if hunch is None else math.prod((hunch[place] + _HUNCH_FLOOR) ** _HUNCH_POWER for place in held)
+
+
+@pytest.mark.parametrize(
+    ("trusts", "hunch"),
+    [(EVEN, None), ((Trust(0.02, 2.0), Trust(0.2, 0.5)), np.random.default_rng(0).dirichlet([0.5] * 3, 32).T)],
+)
+def test_beliefs_converge_to_the_posterior_of_replayed_uniform_samples(small, trusts, hunch):
     deal = next(deal for slot in range(9) if not (deal := self_play(small, slot, 22)).is_over)
     view, agent = deal.view(deal.to_act), PolicyAgent(small)
     exact, found, uniform = Counter(), Counter(), Counter()
     for sample in sample_deals(view, 1500, seed=0):
-        exact[sample._state["hands"].tobytes()] += likelihood(agent, sample, view.seat)
+        exact[sample._state["hands"].tobytes()] += likelihood(agent, trusts, sample, view.seat) * tilt(
+            hunch, sample, view.seat
+        )
         uniform[sample._state["hands"].tobytes()] += 1
-    beliefs = Beliefs(player_model(small), view, 3)
+    beliefs = Beliefs(player_model(small), trusts, view, 3, hunch)
     for start in range(0, 40_000, 1000):
         for world, weight in zip(*beliefs.draw(range(start, start + 1000), wanted=20), strict=True):
             found[world["hands"].tobytes()] += weight
@@ -99,7 +118,7 @@ def test_weighing_finds_hidden_cards_better_than_uniform_sampling(small):
     for deal in (self_play(small, slot, 8) for slot in range(30)):
         if not deal.is_over:
             view, truth = deal.view(deal.to_act), deal._states["hands"]
-            worlds, weights = Beliefs(model, view, 1).draw(range(1000), wanted=200)
+            worlds, weights = Beliefs(model, EVEN, view, 1).draw(range(1000), wanted=200)
             weighed, uniform = (
                 np.bitwise_count(w["hands"] & truth).sum(axis=1) for w in (worlds, sample_worlds(view, 1, range(200)))
             )
@@ -110,13 +129,39 @@ def test_weighing_finds_hidden_cards_better_than_uniform_sampling(small):
 def test_the_race_drops_beaten_and_identical_cards_and_keeps_doubtful_ones():
     luck, noise = np.random.default_rng(0).normal(0, 100, 100), np.tile([40.0, -40.0], 50)
     margins = np.stack([luck, luck + 2 + noise, luck - 30 + noise, luck + 2 + noise], axis=1)
-    best, running = _race(margins, np.ones(100), np.zeros(4))
+    best, running = _standings(margins, np.ones(100), np.zeros(4))
     assert (best, running.tolist()) == (1, [True, True, False, False])
-    assert _race(margins, np.ones(100), np.array([0, -3, -3, -3]))[0] == 0
+    assert _standings(margins, np.ones(100), np.array([0, -3, -3, -3]))[0] == 0
 
 
-def test_the_expert_bids_like_the_policy_and_searches_its_cards():
-    expert, policy, changed = make("expert:worlds=200"), make("pretrained-v1"), {"bidding": 0, "playing": 0}
+def test_a_temperature_varies_the_play_outs_by_their_key(small):
+    model, deal = player_model(small), next(deal for deal in positions(1) if len(deal.plays) == 4)
+    worlds, cards = take_states(deal._states, [0] * 50), np.array(deal.legal_actions()[:1] * 2)
+    assert len(np.unique(played_margins(model, worlds, cards))) == 1
+    for temperatures in (5.0, 0.0), (0.0, 5.0):
+        margins = played_margins(model, worlds, cards, temperatures, 1)
+        assert len(np.unique(margins)) > 1
+        assert (margins[:, 0] == margins[:, 1]).all(), "The cards of one deal share its luck."
+        assert (margins != played_margins(model, worlds, cards, temperatures, 2)).any()
+
+
+def test_the_holder_head_names_absolute_cards_and_beats_even_odds():
+    head, gains = HolderHead(PolicyFile.load(shipped_file("pretrained-v2"))), []
+    for deal in (self_play(PolicyFile.load(shipped_file("pretrained-v1")), slot, 9) for slot in range(40)):
+        if not deal.is_over:
+            view = deal.view(deal.to_act)
+            chances, others = head.chances(view), [(view.seat + step) % 4 for step in (1, 2, 3)]
+            for row, seat in zip(chances, others, strict=True):
+                assert set(np.flatnonzero(row)) == set(view.possible_cards(seat))
+            held = [(step, card) for step, seat in enumerate(others) for card in deal.hands[seat]]
+            gains.append(sum(math.log(chances[place] * np.count_nonzero(chances[:, place[1]])) for place in held))
+    assert np.mean(gains) > 3 * np.std(gains) / math.sqrt(len(gains))
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_the_expert_bids_like_the_policy_and_searches_its_cards(version):
+    expert, policy = make(f"expert-{version}:worlds=200"), make(f"pretrained-{version}")
+    changed = {"bidding": 0, "playing": 0}
     for deal in (deal for seed in range(6) for deal in positions(seed) if not deal.is_over):
         view = deal.view(deal.to_act)
         changed[deal.phase] += expert.act(view) != policy.act(view)

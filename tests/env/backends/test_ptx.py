@@ -22,7 +22,7 @@ def array(dtype, dimensions=1):
 
 STATES, SLOTS, IDS, FLAGS = array(STATE), array(SLOT), array("i8"), array("i1")
 KERNELS = {
-    step_games: (STATES, SLOTS, IDS, 0, STATES, array("f4", 2), FLAGS, IDS, array("i4", 2), IDS),
+    step_games: (STATES, SLOTS, IDS, (0, 16), STATES, array("f4", 2), FLAGS, IDS, array("i4", 2), IDS),
     spread_bits: (array("u1"), IDS),
     view_games: (STATES, IDS, STATES),
     act_on_views: (STATES, 0, 0, 0, IDS),

@@ -10,7 +10,7 @@ from belote_agents.driver.kernels import LEARNER
 from belote_agents.driver.player import Player
 from belote_agents.networks.player_model import player_model, predict
 from belote_agents.networks.policy_file import PolicyFile
-from belote_agents.search.expert import MODEL_FILE
+from belote_agents.networks.pretrained import shipped_file
 from belote_env import Encoding, Views
 from belote_env.game.deal import Deal
 from belote_env.game.raw import deal_from, records_of
@@ -26,7 +26,7 @@ from belote_training.run.pool import SnapshotPool
 from belote_training.run.settings import build_config
 from tiny_runs import train_tiny
 
-SMALL = PolicyFile.load(MODEL_FILE)
+SMALL = PolicyFile.load(shipped_file("pretrained-small-v1"))
 MODEL = player_model(SMALL)
 
 

@@ -100,7 +100,7 @@ def start_games(ranks=None, **settings):
     games = Round(
         TrainingGames(config, 8, layout_of(config.encoding), CPU, ranks or Ranks(), allow_code=False),
         40,
-        config.encoding.state_size,
+        config.encoding,
     )
     games.begin(seed=1)
     return games

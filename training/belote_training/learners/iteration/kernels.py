@@ -1,11 +1,10 @@
 """The compiled half of policy iteration: moving for the learner, and playing out each of its options."""
 
-import math
 from typing import NamedTuple
 
 from belote_agents.baselines.kernels import RANDOM, baseline_action
 from belote_agents.driver.kernels import FIRST_COMPILED, LEARNER
-from belote_agents.networks.player_model import PlayerModel, likeliest_action, predict
+from belote_agents.networks.player_model import PlayerModel, likeliest_action, sampled_action
 from belote_env.engine.cards import PASS, card_points, contains, lowest, rank_of, without_lowest
 from belote_env.engine.classic.deal import legal_actions, try_action
 from belote_env.engine.classic.observation import ORDER_BITS
@@ -26,23 +25,6 @@ class Players(NamedTuple):
     teacher: int  # A baseline that stands in for them all, or `NO_TEACHER`.
 
 
-@inline
-def _uniform(noise: int) -> float:
-    return (below(noise, 1 << 30) + 0.5) / (1 << 30)
-
-
-@inline
-def _sampled_action(state: State, model: PlayerModel, temperature: float, key: int) -> int:
-    best, best_score, legal = predict(model, state), -math.inf, legal_actions(state)
-    while legal:
-        action = lowest(legal)
-        score = model.logits[action] - temperature * math.log(-math.log(_uniform(draw(key, action))))
-        if score > best_score:
-            best, best_score = action, score
-        legal = without_lowest(legal)
-    return best
-
-
 @jit
 def choose_moves(
     states: Array, movers: Array, model: PlayerModel, teacher: int, temperature: float, key: int, actions: Array
@@ -51,7 +33,7 @@ def choose_moves(
     for game in range(len(states)):
         state, noise = states[game], draw(key, game)
         if movers[game] == LEARNER and teacher == NO_TEACHER:
-            actions[game] = _sampled_action(state, model, temperature, noise)
+            actions[game] = sampled_action(state, model, temperature, noise)
         elif movers[game] == LEARNER:
             actions[game] = baseline_action(state, teacher if below(noise, _STRAYING) else RANDOM, draw(noise, 0))
 

@@ -40,7 +40,7 @@ class Pupil:
         self.actor_optimizer = Muon(self.actor.parameters(), hardware.dtype)
         self.critic_optimizer = Muon(self.critic.parameters(), hardware.dtype)
         games = TrainingGames(config, config.ppo.games, layout_of(config.encoding), hardware.backend, ranks, allow_code)
-        self.round, self._inputs = Round(games, config.ppo.horizon, config.encoding.state_size), config.encoding.size
+        self.round, self._inputs = Round(games, config.ppo.horizon, config.encoding), config.encoding.size
         self.advantage, self._target = torch.zeros_like(self.round.reward), torch.zeros_like(self.round.reward)
         self._choose, self._value = hardware.compiled(self._sample_actions), hardware.compiled(self._critic_value)
         self._actor_loss, self._critic_loss = hardware.compiled(self._objective), hardware.compiled(self._critic_error)

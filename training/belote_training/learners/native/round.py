@@ -7,10 +7,9 @@ from torch import Tensor
 from belote_agents.baselines.kernels import BASELINES
 from belote_agents.driver.kernels import LEARNER, SNAPSHOT, compiled_holder
 from belote_env import Encoding
-from belote_env.encoding.raw import layout_of
+from belote_env.encoding.raw import observe, packing_of
 from belote_env.engine.batch import find_movers, observe_games
 from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.engine.classic.observation import WITH_HIDDEN
 from belote_env.engine.state import PLAYING, STATE
 from belote_env.seeding import derive_seed
 from belote_training.learners.games import TrainingGames
@@ -27,7 +26,8 @@ class Round:
     The buffers are tensors on the learner's device, which the kernels write in place.
     """
 
-    def __init__(self, games: TrainingGames, horizon: int, state_size: int) -> None:
+    def __init__(self, games: TrainingGames, horizon: int, encoding: Encoding) -> None:
+        self._packing, state_size = packing_of(encoding, hidden=True), encoding.state_size
         self.games, self.horizon, backend = games, horizon, games.backend
         next_holders = np.roll(games.seating.holders[:, :, PLAYING], -1, 1)
         kinds = np.select([next_holders == holder for holder in _RIVALS], list(range(len(_RIVALS))), len(_RIVALS))
@@ -66,7 +66,7 @@ class Round:
         games, backend, states = self.games, self.games.backend, self.games.driver.states
         mover, state, mask = (backend.share(buffer[row]) for buffer in (self.mover, self.state, self.mask))
         backend.run(find_movers, games.count, states, mover)
-        backend.run(observe_games, games.count, states, mover, games.layout | WITH_HIDDEN, self._words, self._legal)
+        backend.run(observe_games, games.count, states, mover, self._packing, self._words, self._legal)
         backend.expand(self._words, self._legal, state, mask)
         self.holder[row] = torch.as_tensor(games.driver.movers)
         self.rival[row] = self._rivals.gather(1, self.mover[row, :, None])[:, 0]
@@ -74,12 +74,7 @@ class Round:
     def seen_as(self, tick: int, encoding: Encoding) -> Tensor:
         """What the movers of the current row, `tick`, see in another encoding with the same suit order."""
         games, backend = self.games, self.games.backend
-        words = backend.empty((games.count, encoding.size // 32), np.int32)
-        seen = self.state.new_empty(games.count, encoding.size)
-        mover, mask = backend.share(self.mover[tick]), backend.share(self.mask[tick])
-        backend.run(observe_games, games.count, games.driver.states, mover, layout_of(encoding), words, self._legal)
-        backend.expand(words, self._legal, backend.share(seen), mask)
-        return seen
+        return torch.as_tensor(observe(games.driver.states, backend.share(self.mover[tick]), encoding, backend)[0])
 
     def play_out_options(self, tick: int, teacher: int, seed: int) -> None:
         """Fill row `tick` of `action_value`."""
