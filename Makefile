@@ -4,6 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # Extra flags for `make quickstart`, such as ARGS="--minutes 1".
 ARGS ?=
+CHECKED := $(addprefix $(VENV)/.with-,train dev onnx openspiel plots)
 
 .PHONY: quickstart install test test-slow lint format docs wheel benchmark examples
 
@@ -12,13 +13,13 @@ quickstart: $(VENV)/.with-train  ## Train for five minutes, then play the baseli
 
 install: $(VENV)/.with-train
 
-test: $(VENV)/.with-train $(VENV)/.with-dev
+test: $(CHECKED)
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
-test-slow: $(VENV)/.with-train $(VENV)/.with-dev $(VENV)/.with-ray $(VENV)/.with-notebooks $(VENV)/.with-cuda-compiler
+test-slow: $(CHECKED) $(VENV)/.with-ray $(VENV)/.with-notebooks $(VENV)/.with-cuda-compiler
 	$(BIN)/pytest -q -m slow
 
-lint: $(VENV)/.with-train $(VENV)/.with-dev
+lint: $(CHECKED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

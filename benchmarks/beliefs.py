@@ -9,8 +9,8 @@ import numpy as np
 
 from belote_agents import make
 from belote_agents.networks.holders import HolderHead
-from belote_agents.search.sampler import sample_worlds
 from belote_env import Deal
+from belote_env.game.sampler import sample_worlds
 from belote_env.seeding import derive_seed
 from belote_training.run.preflight import starting_policy
 

@@ -3,36 +3,53 @@
 from typing import TYPE_CHECKING
 
 from belote_agents.gym import register as _register_gymnasium
+from belote_agents.networks.scoring import from_function
 from belote_agents.protocol.agent import Agent
 from belote_agents.registry.making import make
+from belote_env.game.sampler import sample_deals
 from belote_env.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from belote_agents.arena import head_to_head, load_result, run_suite, tournament
+    from belote_agents.analysis.advice import Advice, advise
+    from belote_agents.analysis.cards import card_probabilities
+    from belote_agents.analysis.rows import decision_rows, play_rows
+    from belote_agents.arena import compare, head_to_head, load_result, run_suite, split_margin, tournament
     from belote_agents.driver.batch_play import choose_actions
-    from belote_agents.search.sampler import sample_deals
+    from belote_agents.export.saving import save_policy
     from belote_agents.solver import best_line, solve, solve_batch
 
 # A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
 _HOMES = {
-    "arena": ("head_to_head", "load_result", "run_suite", "tournament"),
+    "analysis.advice": ("Advice", "advise"),
+    "analysis.cards": ("card_probabilities",),
+    "analysis.rows": ("decision_rows", "play_rows"),
+    "arena": ("compare", "head_to_head", "load_result", "run_suite", "split_margin", "tournament"),
     "driver.batch_play": ("choose_actions",),
-    "search.sampler": ("sample_deals",),
+    "export.saving": ("save_policy",),
     "solver": ("best_line", "solve", "solve_batch"),
 }
 __getattr__ = lazy_exports(__name__, _HOMES)
 _register_gymnasium()
 
 __all__ = [
+    "Advice",
     "Agent",
+    "advise",
     "best_line",
+    "card_probabilities",
     "choose_actions",
+    "compare",
+    "decision_rows",
+    "from_function",
     "head_to_head",
     "load_result",
     "make",
+    "play_rows",
     "run_suite",
     "sample_deals",
+    "save_policy",
     "solve",
     "solve_batch",
+    "split_margin",
     "tournament",
 ]

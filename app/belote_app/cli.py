@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from belote_app.commands.contests import arena, check_bot, show, suite, tournament
+from belote_app.commands.advise import advise
+from belote_app.commands.contests import arena, check_bot, compare, show, split, suite, tournament
 from belote_app.commands.exploit import exploit
 from belote_app.commands.export import export
 from belote_app.commands.flags import Command, with_groups
@@ -23,7 +24,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in (train, exploit, arena, tournament, suite, show, check_bot, export, play, replay, report):
+_CONTESTS = arena, compare, split, tournament, suite, show, check_bot
+for command in (train, exploit, *_CONTESTS, export, advise, play, replay, report):
     app.command(cls=Command)(with_groups(command))
 
 

@@ -57,18 +57,22 @@ def are_illegal(actions: Any, legal: Any) -> Any:
     return (actions != in_range) | ((legal >> in_range) & 1 == 0)
 
 
-def absolute_actions(states: Array, actions: ArrayLike, encoding: Encoding) -> Array:
-    """The absolute ids of actions that the seats to act chose in the encoding's suit order."""
-    chosen = CPU.actions(actions, len(states))
+def checked_ids(actions: ArrayLike, count: int) -> Array:
+    chosen: Array = CPU.actions(actions, count)
     for game in np.flatnonzero((chosen < 0) | (chosen >= NUM_ACTIONS))[:1]:
         raise IllegalActionError(f"Action {chosen[game]} at index {game} is out of range: ids run from 0 to 36.")
-    absolute = np.empty(len(chosen), np.int64)
+    return chosen
+
+
+def absolute_actions(states: Array, actions: ArrayLike, encoding: Encoding) -> Array:
+    """The absolute ids of actions that the seats to act chose in the encoding's suit order."""
+    chosen, absolute = checked_ids(actions, len(states)), np.empty(len(states), np.int64)
     decode_actions(0, len(states), states, layout_of(encoding), chosen, absolute)
     return absolute
 
 
 def encoded_actions(states: Any, absolute: Any, encoding: Encoding, backend: Backend = CPU) -> Any:
-    """The reverse of `absolute_actions`, for legal actions."""
+    """The reverse of `absolute_actions`, for ids that are in range."""
     actions = backend.empty((len(absolute),), np.int64)
     backend.run(encode_actions, len(absolute), states, layout_of(encoding), absolute, actions)
     return actions

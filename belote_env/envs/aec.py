@@ -19,10 +19,11 @@ from belote_env.engine.suit_order import ABSOLUTE
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions, apply_reset_options
 from belote_env.envs.illegal import forfeit_rewards, mask_error
 from belote_env.errors import choice_index, unknown
-from belote_env.game.deal import Deal, rule_error
+from belote_env.game.deal import Deal
 from belote_env.game.notation import ActionLike, parse_action
 from belote_env.game.raw import deal_from
 from belote_env.game.rules import Rules, RulesLike
+from belote_env.game.table import rule_error
 from belote_env.game.view import View
 from belote_env.seeding import checked_seed
 

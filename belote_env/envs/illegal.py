@@ -10,7 +10,8 @@ from belote_env.engine.classic.scoring import BELOTE_POINTS, CAPOT_POINTS, DEAL_
 from belote_env.engine.state import Array
 from belote_env.envs.episodes import EpisodeOptions
 from belote_env.errors import MaskError
-from belote_env.game.deal import Deal, rule_error
+from belote_env.game.deal import Deal
+from belote_env.game.table import rule_error
 from belote_env.game.view import Views
 
 WORST_DEAL = CAPOT_POINTS + BELOTE_POINTS

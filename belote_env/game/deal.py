@@ -1,19 +1,18 @@
 """One deal, with every card in sight."""
 
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 
 import numpy as np
 
-from belote_env.engine.cards import NUM_CARDS, PASS, members
+from belote_env.engine.cards import NUM_CARDS, members
 from belote_env.engine.classic.deal import apply_if_legal, legal_actions
-from belote_env.engine.classic.dealing import start_deal
 from belote_env.engine.episode import first_dealer
 from belote_env.engine.random import shuffle
 from belote_env.engine.state import Array, copy_states
-from belote_env.errors import RuleError, whole_number
-from belote_env.game.notation import ACTION_NAMES, SUIT_WORDS, ActionLike, DeckLike, names, parse_action, parse_deck
-from belote_env.game.rules import MAX_TARGET, Rules, RulesLike, blank_states
-from belote_env.game.table import Table
+from belote_env.errors import whole_number
+from belote_env.game.notation import ActionLike, DeckLike, names, parse_action
+from belote_env.game.rules import RulesLike
+from belote_env.game.table import Table, rule_error
 from belote_env.game.view import View
 from belote_env.seeding import MAX_INDEX, checked_seed, signed
 
@@ -49,13 +48,7 @@ class Deal(Table):
         totals: tuple[int, int] = (0, 0),
         carried: int = 0,
     ) -> None:
-        self._adopt(blank_states(1, Rules.of(rules)))
-        if not isinstance(totals, Sized) or len(totals) != 2:
-            raise ValueError(f"The totals are two numbers, one for each side, not {totals!r}.")
-        self._state["deck"] = parse_deck(deck)
-        self._state["totals"] = [whole_number("A match total", total, 0, 2 * MAX_TARGET) for total in totals]
-        self._state["carried"] = whole_number("The carried points", carried, 0, MAX_TARGET)
-        start_deal(self._state, whole_number("The dealer", dealer, 0, 3))
+        self._deal_out(deck, dealer, rules, totals, carried)
 
     @classmethod
     def from_seed(cls, seed: int, slot: int = 0, *, episode: int = 0, rules: RulesLike = "standard") -> "Deal":
@@ -112,27 +105,6 @@ class Deal(Table):
 
     def __repr__(self) -> str:
         return f"<Deal {names(self.deck)!r}, dealer {self.dealer}, actions {names(self.actions)!r}>"
-
-
-def rule_error(deal: Deal, action: int) -> RuleError:
-    """The error that says why an action is illegal."""
-    if deal.is_over:
-        return RuleError(f"Cannot apply {ACTION_NAMES[action]}: the deal is over.")
-    legal = deal.legal_actions()
-    if deal.trump is None:
-        reason = "the bidding is not over" if action < PASS else "that suit is not on offer in this round"
-    elif action >= PASS:
-        reason = "the bidding is over"
-    elif action not in deal.hands[deal.to_act]:
-        reason = "{it} {does} not hold that card"
-    elif action // 8 == deal.trump and any(card // 8 == deal.trump for card in legal):
-        reason = "{it} must play a higher trump"
-    else:
-        led = deal.current_trick[0] // 8
-        reason = "{it} must " + (f"follow {SUIT_WORDS[led]}" if legal[0] // 8 == led else "trump")
-    attempt = f"{'play' if action < PASS else 'bid'} {ACTION_NAMES[action]}"
-    message = f"Seat {deal.to_act} cannot {attempt}: {reason.format(it='it', does='does')}."
-    return RuleError(f"{message} Legal actions: {names(legal)}.", attempt=attempt, reason=reason)
 
 
 def positions(deal: Deal) -> Iterator[Deal]:

@@ -66,12 +66,17 @@ def split_names(text: str) -> list[str]:
     return parts if in_words else re.findall(r"[^\s,;]+", text)
 
 
+def listed(items: DeckLike, what: str) -> list[ActionLike]:
+    """The cards or actions in some text or a list. A set of names is refused, since their order counts."""
+    found: Any = split_names(items) if isinstance(items, str) else items
+    if not isinstance(found, Iterable) or (isinstance(found, Set) and any(isinstance(item, str) for item in found)):
+        raise NotationError(f"{what}, in order, not {items!r}.")
+    return list(found)
+
+
 def parse_deck(deck: DeckLike) -> list[int]:
     """The ids of a full deck, top card first."""
-    items: Any = split_names(deck) if isinstance(deck, str) else deck
-    if not isinstance(items, Iterable) or (isinstance(items, Set) and any(isinstance(card, str) for card in items)):
-        raise NotationError(f"A deck is text or a list of 32 cards, in order, not {deck!r}.")
-    cards = [parse_card(card) for card in items]
+    cards = [parse_card(card) for card in listed(deck, "A deck is text or a list of 32 cards")]
     counts = Counter(cards)
     repeated = [card for card in sorted(counts) if counts[card] > 1]
     missing = [card for card in range(len(CARD_NAMES)) if card not in counts]

@@ -9,7 +9,7 @@ import numpy as np
 
 from belote_env.engine.state import STATE, Array, State
 from belote_env.errors import choice_index, unknown, whole_number
-from belote_env.typed import whole_if_exact
+from belote_env.typed import read_switch, read_whole, split_options, whole_if_exact
 
 MAX_TARGET = 30_000  # Observations give totals 16 bits.
 _TIES = ("takers", "defenders", "litige")
@@ -76,6 +76,26 @@ PRESETS = {
     "standard": Rules(),
     "ffb": Rules(overtrump_partner=False, tie="litige", belote_on_failure="holder", belote_called=True),
 }
+
+
+def read_rules(text: str, preset: RulesLike = "standard") -> Rules:
+    """The rules in text such as `ffb,target=500`. Switches with no preset before them change `preset`."""
+    items = sorted((item.strip().lower() for item in split_options(text)), key=lambda item: "=" in item)
+    switches = asdict(Rules.of(preset if "=" in items[0] else items.pop(0)))
+    chosen: dict[str, Any] = {}
+    for name, _, typed in (map(str.strip, item.partition("=")) for item in items):
+        name = name.replace("-", "_")
+        if chosen.setdefault(name, value := rule_value(name, typed)) != value:
+            raise ValueError(f"The rule {name} is given twice, as {chosen[name]} and {value}. Keep one.")
+    return Rules.of(switches | chosen)
+
+
+def rule_value(name: str, typed: str) -> Any:
+    """A switch's value, from what was typed. `Rules` explains anything that is left as text."""
+    usual = getattr(Rules(), name, None)
+    if isinstance(usual, bool):
+        return {"1": True, "0": False}.get(typed, typed) if (switch := read_switch(typed)) is None else switch
+    return read_whole(typed) if isinstance(usual, int) else typed.lower()
 
 
 @lru_cache(maxsize=256)

@@ -1,14 +1,18 @@
 """What everyone at the table knows: the part that `Deal` and `View` share."""
 
+from collections.abc import Sized
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from belote_env.engine.cards import PASS, TAKE, cards_beating, contains
+from belote_env.engine.cards import PASS, TAKE, cards_beating, contains, members
+from belote_env.engine.classic.deal import legal_actions
+from belote_env.engine.classic.dealing import start_deal
 from belote_env.engine.classic.scoring import side_points
 from belote_env.engine.state import NOBODY, OVER, STATE, Array
-from belote_env.game.notation import SUIT_WORDS, names
-from belote_env.game.rules import Rules, rules_in
+from belote_env.errors import RuleError, whole_number
+from belote_env.game.notation import ACTION_NAMES, SUIT_WORDS, DeckLike, names, parse_deck
+from belote_env.game.rules import MAX_TARGET, Rules, RulesLike, blank_states, rules_in
 
 RESULT_NAMES = (None, "made", "failed", "litige", "thrown_in")
 _PHASE_NAMES = ("bidding", "playing", "over")
@@ -30,6 +34,15 @@ class Table:
     def _adopt(self, states: Array) -> None:
         self._states = states  # An array of one engine record.
         self._state = states[0]
+
+    def _deal_out(self, deck: DeckLike, dealer: int, rules: RulesLike, totals: tuple[int, int], carried: int) -> None:
+        self._adopt(blank_states(1, Rules.of(rules)))
+        if not isinstance(totals, Sized) or len(totals) != 2:
+            raise ValueError(f"The totals are two numbers, one for each side, not {totals!r}.")
+        self._state["deck"] = parse_deck(deck)
+        self._state["totals"] = [whole_number("A match total", total, 0, 2 * MAX_TARGET) for total in totals]
+        self._state["carried"] = whole_number("The carried points", carried, 0, MAX_TARGET)
+        start_deal(self._state, whole_number("The dealer", dealer, 0, 3))
 
     def __getstate__(self) -> Any:
         return self._states.tobytes()
@@ -174,3 +187,24 @@ class Table:
         else:
             status += f"Result: {self.result.replace('_', ' ')}. Scores: {self.scores[0]} to {self.scores[1]}."
         return "\n".join([*lines, status])
+
+
+def rule_error(deal: Table, action: int) -> RuleError:
+    """The error that says why an action is illegal. The hand of the seat to act must be in sight."""
+    if deal.is_over:
+        return RuleError(f"Cannot apply {ACTION_NAMES[action]}: the deal is over.")
+    legal = members(legal_actions(deal._state))
+    if deal.trump is None:
+        reason = "the bidding is not over" if action < PASS else "that suit is not on offer in this round"
+    elif action >= PASS:
+        reason = "the bidding is over"
+    elif not contains(deal._state["hands"][deal.to_act], action):
+        reason = "{it} {does} not hold that card"
+    elif action // 8 == deal.trump and any(card // 8 == deal.trump for card in legal):
+        reason = "{it} must play a higher trump"
+    else:
+        led = deal.current_trick[0] // 8
+        reason = "{it} must " + (f"follow {SUIT_WORDS[led]}" if legal[0] // 8 == led else "trump")
+    attempt = f"{'play' if action < PASS else 'bid'} {ACTION_NAMES[action]}"
+    message = f"Seat {deal.to_act} cannot {attempt}: {reason.format(it='it', does='does')}."
+    return RuleError(f"{message} Legal actions: {names(legal)}.", attempt=attempt, reason=reason)

@@ -7,18 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from belote_env.encoding.layouts import Encoding
-from belote_env.encoding.raw import absolute_actions, action_masks, legal_sets, observe
+from belote_env.encoding.raw import absolute_actions, action_masks, checked_ids, encoded_actions, legal_sets, observe
 from belote_env.engine.batch import view_games
 from belote_env.engine.cards import members
 from belote_env.engine.classic.deal import legal_actions
 from belote_env.engine.state import STATE, Array, as_bytes, conceal, copy_states, possible_cards, take_states
 from belote_env.errors import whole_number
-from belote_env.game.notation import names
+from belote_env.game.history import UNSAID, Knowledge, replayed
+from belote_env.game.notation import ActionLike, DeckLike, listed, names, parse_action, parse_card
+from belote_env.game.rules import Rules, RulesLike
 from belote_env.game.table import Table
 
 
 class View(Table):
-    """One seat's knowledge of a deal, frozen when it was taken. Get one from `deal.view(seat)`.
+    """One seat's knowledge of a deal, frozen when it was taken. Get one from `deal.view(seat)` or `from_history`.
 
     Views are equal when their seat knows the same things, and can be hashed.
     """
@@ -29,6 +31,42 @@ class View(Table):
         self._seat = whole_number("The seat", seat, 0, 3)
         self._adopt(copy_states(states))
         conceal(self._state, self._seat)
+
+    @classmethod
+    def from_history(
+        cls,
+        hand: DeckLike,
+        seat: int = 0,
+        dealer: int = 3,
+        *,
+        turned: ActionLike,
+        actions: DeckLike = "",
+        rules: RulesLike = "standard",
+        belote_caller: int | str | None = UNSAID,
+        totals: tuple[int, int] = (0, 0),
+        carried: int = 0,
+    ) -> "View":
+        """The view that a real deal would give, from what one player knows.
+
+        An impossible history raises `IllegalActionError`, which names the first wrong action and the reason.
+
+        Args:
+            hand: Every card dealt to the seat so far, played or not. The first five are those that it bid on.
+            seat: Whose hand that is.
+            dealer: The dealer's seat. The next seat bids and leads first.
+            turned: The card turned up for the bidding.
+            actions: Everyone's bids and cards, in order.
+            rules: A `Rules`, a preset's name or a mapping of switches.
+            belote_caller: Under `belote_called`, the seat that called Belote, or `None` if nobody has. It is needed
+                only when the cards leave that open.
+            totals: The match totals before this deal.
+            carried: Points held by earlier litiges.
+        """
+        seat, dealer = whole_number("The seat", seat, 0, 3), whole_number("The dealer", dealer, 0, 3)
+        cards = [parse_card(card) for card in listed(hand, "A hand is text or a list of cards")]
+        history = [parse_action(action) for action in listed(actions, "The actions are text or a list")]
+        known = Knowledge(cards, seat, dealer, parse_card(turned), Rules.of(rules), totals, carried)
+        return cls(replayed(known, history, belote_caller), seat)
 
     def __getstate__(self) -> Any:
         return self._seat, super().__getstate__()
@@ -146,3 +184,17 @@ class Views(Sequence[View]):
     def absolute(self, actions: ArrayLike, encoding: Encoding) -> Array:
         """Turn actions chosen in the encoding's suit order into absolute ids."""
         return absolute_actions(self._states, actions, encoding)
+
+    def encode_actions(self, actions: ArrayLike, encoding: Encoding) -> Array:
+        """The reverse of `absolute`: turn absolute ids into the encoding's suit order."""
+        return np.asarray(encoded_actions(self._states, checked_ids(actions, len(self)), encoding))
+
+
+def checked_view(view: object, user: str) -> View:
+    if not isinstance(view, View):
+        raise ValueError(f"{user} needs a View, not a {type(view).__name__}. Pass deal.view(seat).")
+    return view
+
+
+def as_views(views: Sequence[View]) -> Views:
+    return views if isinstance(views, Views) else Views(views)

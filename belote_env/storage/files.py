@@ -21,6 +21,17 @@ def write_atomically(path: Path, content: bytes, *, replace: bool = True) -> Non
         partial.unlink(missing_ok=True)
 
 
+def require_folder(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise ValueError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
+
+
+def require_new(path: Path) -> None:
+    if path.exists():
+        raise FileExistsError(f"{path} already exists. Choose another name.")
+    require_folder(path)
+
+
 def move_to_new(source: Path, path: Path) -> None:
     try:
         path.touch(exist_ok=False)  # Claims the name, on any filesystem.

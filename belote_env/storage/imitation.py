@@ -20,7 +20,7 @@ from belote_env.errors import unknown
 from belote_env.game.deal import positions
 from belote_env.game.raw import records_of
 from belote_env.game.view import View, Views
-from belote_env.storage.files import move_to_new
+from belote_env.storage.files import move_to_new, require_new
 from belote_env.storage.records import ONCE_ONLY, GameRecord
 from belote_env.storage.versions import Format
 
@@ -101,10 +101,7 @@ def export_arrays(
 ) -> int:
     """Write `record_arrays` to a new `.npz` file, with memory that does not grow. Returns the number of rows."""
     path, numbered, rows, doubts = Path(path), enumerate(records), 0, Counter[str | None]()
-    if path.exists():
-        raise FileExistsError(f"{path} already exists. Choose another name.")
-    if not path.parent.is_dir():
-        raise ValueError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
+    require_new(path)
     empty, players = _arrays([], encoding, player), set[str]()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent, prefix=".export-")))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.networks.policy_file import PolicyFile, is_onnx
 from belote_agents.registry.specs import policy_file_of
 from belote_training.run.config import SELF, SNAPSHOTS
 from belote_training.run.settings import merge, read_settings
@@ -36,7 +36,7 @@ def exploit(
     against: dict[str, Any] = {"opponents": {spec: 1.0}, "evaluation": {"opponents": [spec]}}
     if not resume and not _chooses_its_start(given):
         path = policy_file_of(spec)
-        if path is not None and PolicyFile.load(path).learned == "both":
+        if path is not None and not is_onnx(path) and PolicyFile.load(path).learned == "both":
             against["start_from"] = spec
     return train(out, merge(against, given), resume=resume, allow_code=allow_code, quiet=quiet)
 

@@ -1,13 +1,12 @@
 """One set of settings trained on several seeds, and the spread between them."""
 
-import math
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from belote_agents.arena.results.statistics import mean_interval
+from belote_agents.arena.results.statistics import seeds_interval
 from belote_agents.registry.built_ins import meanings, using_meanings
 from belote_training.models.ranks import join_ranks
 from belote_training.run.evaluation import Margin
@@ -69,11 +68,6 @@ def _resumed(out: Path, settings: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def spread(results: Sequence[Margin]) -> Spread:
-    """On common decks, their luck moves every seed alike, so it is added to the spread between the seeds."""
     margins = [result.margin for result in results]
-    mean = statistics.fmean(margins)
-    _, high = mean_interval(len(margins), sum(margins), sum(margin**2 for margin in margins), math.inf)
-    reach = math.sqrt(
-        (high - mean) ** 2 + statistics.fmean((result.ci95[1] - result.margin) ** 2 for result in results)
-    )
-    return Spread(mean, (mean - reach, mean + reach), statistics.stdev(margins), min(margins), max(margins))
+    interval = seeds_interval(margins, [result.ci95[1] - result.margin for result in results])
+    return Spread(statistics.fmean(margins), interval, statistics.stdev(margins), min(margins), max(margins))

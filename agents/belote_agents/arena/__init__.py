@@ -1,20 +1,28 @@
 """Contests between bots, on duplicate deals and with intervals."""
 
+from belote_agents.arena.comparison import compare
 from belote_agents.arena.contests import head_to_head, tournament
-from belote_agents.arena.results.figures import BotReport, Rating, Score
+from belote_agents.arena.results.figures import BotReport, Estimate, Rating, Score
 from belote_agents.arena.results.kinds import HeadToHeadResult, SuiteResult, TournamentResult
 from belote_agents.arena.results.stored import load_result
+from belote_agents.arena.results.studies import ComparisonResult, SplitResult
+from belote_agents.arena.splitting import split_margin
 from belote_agents.arena.suite import run_suite
 
 __all__ = [
     "BotReport",
+    "ComparisonResult",
+    "Estimate",
     "HeadToHeadResult",
     "Rating",
     "Score",
+    "SplitResult",
     "SuiteResult",
     "TournamentResult",
+    "compare",
     "head_to_head",
     "load_result",
     "run_suite",
+    "split_margin",
     "tournament",
 ]

@@ -38,6 +38,8 @@ def head_to_head(
     bidder: Bot | None = None,
     player: Bot | None = None,
     solver_loss: bool = False,
+    keep_margins: bool = False,
+    keep_games: bool = False,
     workers: int = 1,
     ray: str | None = None,
     timeout: float = DEFAULT_TIMEOUT,
@@ -61,6 +63,8 @@ def head_to_head(
         bidder: Let this bot bid at every seat, to compare card play alone.
         player: Let this bot play the cards at every seat, to compare bidding alone.
         solver_loss: Solve every position, to report the points that each bot's cards give up. This is slow.
+        keep_margins: Keep each deck's margin in the result, as `margins`.
+        keep_games: Keep every game in the result, in memory only, for `play_rows` and `decision_rows`.
         workers: The number of processes. It does not change the result.
         ray: Play on the Ray cluster at this address, or `"auto"` or `"local"`. It does not change the result.
         timeout: The seconds that a `py:` or `cmd:` bot has for a decision.
@@ -70,8 +74,9 @@ def head_to_head(
         allow_code: Let a policy file import its custom network.
         allow_cheating: Allow bots that see every hand.
     """
-    count = _count(deals, matches)
-    files = {"record": record, "checkpoint": checkpoint, "progress": progress}
+    count = checked_count(deals, matches)
+    files: dict[str, Any] = {"record": record, "checkpoint": checkpoint, "progress": progress}
+    files |= {"keep_margins": keep_margins, "keep_games": keep_games}
     allowed = {"allow_code": allow_code, "allow_cheating": allow_cheating}
     with running(solver_loss=solver_loss, workers=workers, ray=ray, timeout=timeout, **files, **allowed) as runner:
         terms = runner.terms(seed, rules, matches is not None, partner=partner, bidder=bidder, player=player)
@@ -98,7 +103,7 @@ def tournament(
     `bots` is a list, or a mapping from names to bots. The other arguments are those of `head_to_head`, and each
     pairing gives the result that it would.
     """
-    count = _count(deals, matches)
+    count = checked_count(deals, matches)
     with running(**options) as runner:
         terms = runner.terms(seed, rules, matches is not None, partner=partner, bidder=bidder, player=player)
         entrants = enter_all(runner, bots)
@@ -144,7 +149,7 @@ def check_names(entrants: list[Entrant]) -> None:
             raise ValueError(f"Two bots are called {name!r}. Enter it once, or give each a name of its own.")
 
 
-def _count(deals: int | None, matches: int | None) -> int:
+def checked_count(deals: int | None, matches: int | None) -> int:
     if matches is None:
         return whole_number("The number of deals", DEFAULT_DEALS if deals is None else deals, 1, MAX_DEALS)
     if deals is not None:

@@ -35,11 +35,14 @@ def score(pairing: Pairing, tally: Tally) -> Score:
         win_rate=0.5 + wins / (4 * decks) if matches else None,
         win_rate_ci95=win_rate_interval(decks, wins, win_squares) if matches else None,
         variance_removed=1 - variance(decks, total, squares) / independent if decks > 1 and independent else None,
+        margins=tuple(margin / 2 for margin, _ in tally.kept) if pairing.terms.keep_margins else None,
     )
 
 
-def common_fields(entrants: Sequence[Entrant], pairings: Sequence[Pairing], tallies: Sequence[Tally]) -> dict[str, Any]:
-    """The fields that every `Result` has."""
+def common_fields(
+    entrants: Sequence[Entrant], pairings: Sequence[Pairing], tallies: Sequence[Tally], doubts: Sequence[str] = ()
+) -> dict[str, Any]:
+    """The fields that every `Result` has. `doubts` are the cautions that only the caller knows."""
     terms = pairings[0].terms
     reports = []
     for entrant in [*entrants, *filter(None, [terms.partner])]:
@@ -53,7 +56,7 @@ def common_fields(entrants: Sequence[Entrant], pairings: Sequence[Pairing], tall
         if reports[-1].faults:
             forfeits, first = sum(reports[-1].faults.values()), reports[-1].fault_examples[0]
             logging.getLogger(__name__).warning("%r forfeited %d games. The first: %s", entrant.label, forfeits, first)
-    cautions = tuple(_cautions(pairings, tallies))
+    cautions = (*doubts, *_cautions(pairings, tallies))
     for caution in cautions:
         logging.getLogger(__name__).warning("Warning: %s", caution)
     return {
@@ -66,6 +69,7 @@ def common_fields(entrants: Sequence[Entrant], pairings: Sequence[Pairing], tall
         "package_version": belote_env.__version__,
         "bots": tuple(reports),
         "cautions": cautions,
+        "games": tuple(game for tally in tallies for game in tally.games),
     }
 
 

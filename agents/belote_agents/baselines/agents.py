@@ -1,5 +1,6 @@
 """The compiled baselines as agents."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,12 +8,13 @@ import numpy as np
 from belote_agents.baselines.kernels import BASELINES, RANDOM, act_in_games, act_on_views
 from belote_agents.protocol.agent import BatchedAgent
 from belote_agents.protocol.traits import Pace
-from belote_env import Views
+from belote_env import View
 from belote_env.backends.cpu import CPU
 from belote_env.backends.protocol import Backend
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.game.raw import records_of
+from belote_env.game.view import as_views
 from belote_env.seeding import CountedDraws, signed
 
 
@@ -25,7 +27,8 @@ class Baseline(BatchedAgent):
         self.kind = BASELINES.index(name)
         self._draws = CountedDraws(signed(seed)) if self.kind == RANDOM else None
 
-    def act_batch(self, views: Views) -> Array:
+    def act_batch(self, views: Sequence[View]) -> Array:
+        views = as_views(views)
         actions: Array = self.act_on_backend(CPU, records_of(views), len(views))
         return actions
 
@@ -45,10 +48,10 @@ class Baseline(BatchedAgent):
         draws.drawn += count
         return draws.key, draws.drawn - count
 
-    def probabilities(self, views: Views) -> Array:
+    def probabilities(self, views: Sequence[View]) -> Array:
         if self.kind != RANDOM:
             return np.eye(NUM_ACTIONS, dtype=np.float32)[self.act_batch(views)]
-        masks = views.action_mask().astype(np.float32)
+        masks = as_views(views).action_mask().astype(np.float32)
         return np.asarray(masks / masks.sum(axis=1, keepdims=True))
 
     def __repr__(self) -> str:

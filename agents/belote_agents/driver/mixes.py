@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from belote_agents.protocol.agent import Agent
+from belote_agents.protocol.agent import Agent, refuse_bare_model
 from belote_env.engine.state import Array
 
 AgentLike: TypeAlias = Agent | str | os.PathLike[str]
@@ -20,6 +20,7 @@ def read_mix(role: str, mix: Mix) -> list[tuple[AgentLike, float]]:
     items: Any = mix.items() if isinstance(mix, Mapping) else mix if isinstance(mix, list | tuple) else [mix]
     members = [item if isinstance(item, tuple | list) and len(item) == 2 else (item, 1.0) for item in items]
     for agent, weight in members:
+        refuse_bare_model(agent)
         if isinstance(agent, type):
             raise ValueError(f"{role} needs an instance, such as {agent.__name__}(), not the class.")
         if not isinstance(agent, str | os.PathLike | Agent):

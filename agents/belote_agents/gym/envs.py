@@ -60,6 +60,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         self.render_mode = checked_render_mode(render_mode)
         self._games = SeatedGames(1, on_illegal=on_illegal, **options)
         self.observation_space, self.action_space = spaces(self._games)
+        self.task = self._games.task
         self._unused_seed = options.get("seed")
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:

@@ -10,7 +10,7 @@ from belote_agents.driver.driver import Conduct, Driver
 from belote_agents.driver.kernels import ENDED, LEARNER, STOP_AFTER_EPISODE
 from belote_agents.driver.mixes import Mix
 from belote_agents.driver.roster import Roster, draw_lots
-from belote_env import View, Views
+from belote_env import Encoding, View, Views
 from belote_env.backends.cpu import CPU
 from belote_env.encoding.raw import action_masks, are_illegal, observe, packing_of
 from belote_env.engine.batch import begin_games, observe_games
@@ -44,6 +44,14 @@ DEFAULT_FORFEIT: str = _Unchosen("forfeit")
 
 # A game's place in a checkpoint, beside its state and its slot.
 _SEATING = np.dtype([("earned", "f8"), ("holders", "i4", (4, 2)), ("seat", "i4"), ("decisions", "i4")])
+
+
+class Task(NamedTuple):
+    """What a learner in these games learns on. `save_policy` reads it from a model's environment."""
+
+    encoding: Encoding
+    rules: Rules
+    learn: str
 
 
 class Outcome(NamedTuple):
@@ -89,6 +97,7 @@ class SeatedGames:
         choice_index("part to learn", learn, tuple(LEARNED_PHASES))
         choice_index("on_illegal option", on_illegal, ON_ILLEGAL)
         self._learn, self._on_illegal, self._critic_state = learn, on_illegal, critic_state
+        self.task = Task(self.encoding, self.options.rules, learn)
         self._holds_side = partner is None
         self._seed, self._was_seeded = checked_seed(seed), seed is not None
         mixes = {"opponents": opponents, "partner": partner, "fallback": None if learn == "both" else fallback}

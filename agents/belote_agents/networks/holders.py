@@ -18,7 +18,7 @@ class HolderHead:
         self._network, self._encoding = NumpySuitNetwork(policy.weights), policy.encoding
 
     def chances(self, view: View) -> Array:
-        """`(3, 32)`, for the seat to act: the chance that the next seat, the partner or the seat before has each card.
+        """`(3, 32)`: the chance that the next seat, the partner or the seat before has each card.
 
         Where the rules exclude a holder, and for the cards that the seat has seen, it is zero.
         """
@@ -27,4 +27,5 @@ class HolderHead:
         odds = np.exp(logits - logits.max(axis=0)) * split_observation(observation)["possible"][0]
         shares = np.divide(odds, odds.sum(axis=0), out=odds, where=odds > 0)
         positions = take_states(records_of(view), np.zeros(NUM_CARDS, np.intp))
+        positions["to_act"] = view.seat  # Whose suit order it is.
         return np.asarray(shares[:, encoded_actions(positions, np.arange(NUM_CARDS), self._encoding)])

@@ -1,14 +1,14 @@
-"""Playing a trained policy with NumPy alone."""
+"""Playing a trained policy with no PyTorch."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
-from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.networks.onnx_policy import OnnxPolicy
+from belote_agents.networks.policy_file import PolicyFile, is_onnx
+from belote_agents.networks.scoring import ScoringAgent, checked_scores
 from belote_agents.networks.suits import NumpySuitNetwork
-from belote_agents.protocol.agent import BatchedAgent
-from belote_env import Views
-from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 
 NORM_EPSILON = 1e-6
@@ -66,42 +66,17 @@ def _network(policy: PolicyFile, allow_code: bool) -> Callable[[Array], Array]:
     return CustomNetwork(policy)
 
 
-class PolicyAgent(BatchedAgent):
-    """Plays a policy's most likely action, or samples one if `temperature` is above zero."""
-
+class PolicyAgent(ScoringAgent):
     def __init__(
-        self, policy: PolicyFile, seed: int = 0, *, temperature: float = 0.0, allow_code: bool = False
+        self, policy: PolicyFile | OnnxPolicy, seed: int = 0, *, temperature: float = 0.0, allow_code: bool = False
     ) -> None:
-        self.encoding = policy.encoding
-        self._network = _network(policy, allow_code)
-        self.sample_with(seed, temperature)
+        super().__init__(policy.encoding, seed, temperature)
+        self._network = policy if isinstance(policy, OnnxPolicy) else _network(policy, allow_code)
 
-    def sample_with(self, seed: int, temperature: float) -> None:
-        if not 0 <= temperature < np.inf:
-            raise ValueError(f"The temperature must be zero or more, not {temperature}.")
-        self._temperature = temperature
-        self._random = np.random.default_rng(seed) if temperature else None
+    def _scores(self, observations: Array, masks: Array) -> Array:
+        scores = self._network(observations)
+        return checked_scores(scores, masks, "The ONNX policy") if isinstance(self._network, OnnxPolicy) else scores
 
-    def _logits(self, views: Views) -> Array:
-        """In the encoding's suit order, with minus infinity for illegal actions. Forced moves skip the network."""
-        observations, masks = views.encode(self.encoding)
-        logits = np.where(masks, np.float32(0), -np.float32(np.inf))
-        choices = np.flatnonzero(masks.sum(axis=1) > 1)
-        if len(choices):
-            logits[choices] += self._network(observations[choices])
-        return logits
 
-    def act_batch(self, views: Views) -> Array:
-        logits = self._logits(views)
-        if self._random is not None:
-            logits = logits + self._temperature * self._random.gumbel(size=logits.shape)
-        return views.absolute(logits.argmax(axis=1), self.encoding)
-
-    def probabilities(self, views: Views) -> Array:
-        """The network's preferences, by absolute action id, at the agent's temperature or else at 1."""
-        logits = self._logits(views) / (self._temperature or 1.0)
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        chances, rows = np.empty_like(odds), np.arange(len(views))
-        for action in range(NUM_ACTIONS):
-            chances[rows, views.absolute(np.full(len(views), action), self.encoding)] = odds[:, action]
-        return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+def read_policy(path: Path) -> PolicyFile | OnnxPolicy:
+    return OnnxPolicy.load(path) if is_onnx(path) else PolicyFile.load(path)

@@ -3,6 +3,8 @@
 import itertools
 import json
 import os
+import pickle
+import zipfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,10 +21,44 @@ from belote_env.storage.tensors import checksum, read_tensors, write_tensors
 from belote_env.storage.versions import Format
 
 POLICY, _ENCODING = Format("belote-policy"), Format("encoding")
+_PICKLE_STARTS = tuple(pickle.PROTO + bytes([protocol]) for protocol in range(2, 6))
+CONVERT = "load the model in Python, and call belote_agents.save_policy(model, 'mine.onnx', encoding)"
 
 
 class PolicyFileError(ValueError):
     """A policy file that is damaged, or that this version cannot run."""
+
+
+def is_onnx(path: Path) -> bool:
+    return path.suffix.lower() == ".onnx"
+
+
+def encoding_fields(encoding: Encoding) -> dict[str, Any]:
+    return {**asdict(encoding), "version": _ENCODING.version}
+
+
+def encoding_from(stored: dict[str, Any]) -> Encoding:
+    fields = _ENCODING.read({"format": _ENCODING.name, **stored})
+    return Encoding(**{name: value for name, value in fields.items() if name not in _ENCODING.header})
+
+
+def refuse_other_kinds(path: Path) -> None:
+    """Say what a healthy file of another kind is. Nothing in it is unpickled."""
+    if path.suffix == ".py":
+        raise PolicyFileError(f"{path} is not a policy. To run a class in it, write py:{path}:CLASS.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = {Path(name).name for name in archive.namelist()}
+        kinds = {"policy.pth": "a Stable-Baselines3 model", "data.pkl": "a PyTorch file"}
+        kind = next((kind for member, kind in kinds.items() if member in members), "a zip archive")
+    except zipfile.BadZipFile:
+        content = path.read_bytes()
+        if not content.startswith(_PICKLE_STARTS) or not (content.endswith(pickle.STOP) or b"torch" in content):
+            return
+        kind = "a pickle, such as an old PyTorch file"
+    raise PolicyFileError(
+        f"{path} is {kind}, not a policy. It was not loaded, since that can run code. If you trust it, {CONVERT}."
+    )
 
 
 @dataclass(frozen=True)
@@ -97,7 +133,7 @@ class PolicyFile:
         header = {
             **POLICY.header,
             "architecture": asdict(self.architecture),
-            "encoding": {**asdict(self.encoding), "version": _ENCODING.version},
+            "encoding": encoding_fields(self.encoding),
             "rules": asdict(self.rules),
             "learned": self.learned,
             "fallback": self.fallback,
@@ -108,15 +144,16 @@ class PolicyFile:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "PolicyFile":
+        if is_onnx(Path(path)):
+            raise PolicyFileError(
+                f"{path} is an ONNX policy. It can only play: this needs a file from `belote-env train`."
+            )
         try:
             return cls._from_parts(*read_tensors(path))
         except KeyError as error:
             raise PolicyFileError(f"Cannot load the policy {path}: its header lacks {error}.") from error
         except (safetensors.SafetensorError, json.JSONDecodeError) as error:
-            if Path(path).suffix == ".py":
-                raise PolicyFileError(
-                    f"{path} is not a policy. To run a class in it, write py:{path}:CLASS."
-                ) from error
+            refuse_other_kinds(Path(path))
             raise PolicyFileError(
                 f"Cannot load the policy {path}: it is damaged or is not a safetensors file ({error}). "
                 "Copy it again from its source."
@@ -127,12 +164,11 @@ class PolicyFile:
     @classmethod
     def _from_parts(cls, header: dict[str, Any], weights: dict[str, Array]) -> "PolicyFile":
         if header.get("format") != POLICY.name:
-            raise ValueError("it is a safetensors file, but not a belote-env policy")
+            raise ValueError("it is a safetensors file, but not a belote-env policy. For your own weights, " + CONVERT)
         header = POLICY.read(header)
-        encoding = _ENCODING.read({"format": _ENCODING.name, **header["encoding"]})
-        del encoding["format"], encoding["version"]
+        encoding = encoding_from(header["encoding"])
         if header["checksum"] != checksum(weights):
             raise ValueError("its weights are damaged (the checksum differs). Copy it again from its source")
         architecture, rules = Architecture(**header["architecture"]), Rules.of(header["rules"])
         learned, fallback, notes = header["learned"], header["fallback"], header["notes"]
-        return cls(weights, architecture, Encoding(**encoding), rules, learned, fallback, notes)
+        return cls(weights, architecture, encoding, rules, learned, fallback, notes)

@@ -6,7 +6,7 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from belote_agents.outside.fault import BotNotFound
-from belote_agents.protocol.agent import Agent
+from belote_agents.protocol.agent import Agent, refuse_bare_model
 from belote_agents.protocol.loading import load_object
 
 ENTRY_POINT_GROUP = "belote_env.agents"
@@ -33,6 +33,7 @@ def find_factory(reference: str) -> Callable[..., Any]:
 
 def instantiate(factory: Callable[..., Any], seed: int) -> Agent:
     """Call a factory, with the seed if it has a parameter of that name or needs one argument."""
+    refuse_bare_model(factory)
     try:
         parameters = dict(inspect.signature(factory).parameters)
     except ValueError:  # A class written in C may have no signature.
@@ -46,6 +47,7 @@ def instantiate(factory: Callable[..., Any], seed: int) -> Agent:
             f"{name} takes a view, but a bot is an object. Make it the method act(self, view) of a class."
         )
     agent = factory(seed) if needed else factory(seed=seed) if "seed" in parameters else factory()
+    refuse_bare_model(agent)
     if not isinstance(agent, Agent):
         raise BotNotFound(f"{name} is not an agent: it needs a method act(self, view).")
     return agent

@@ -1,5 +1,6 @@
 """What an agent is, and calling one on a batch whether or not it supports batches."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -37,8 +38,26 @@ class BatchedAgent:
     def act(self, view: View) -> int:
         return int(self.act_batch(Views([view]))[0])
 
-    def act_batch(self, views: Views) -> Array:
+    def act_batch(self, views: Sequence[View]) -> Array:
         raise NotImplementedError
+
+
+def is_bare_model(value: object) -> bool:
+    """Whether this is a network or a trainer from one of the usual libraries, with no `act(view)`."""
+    kinds = type(value).__mro__ + (value.__mro__ if isinstance(value, type) else ())
+    is_model = any(
+        kind.__module__.partition(".")[0] in ("torch", "stable_baselines3", "keras", "flax") for kind in kinds
+    )
+    return is_model and not isinstance(value, Agent)
+
+
+def refuse_bare_model(value: object) -> None:
+    if is_bare_model(value):
+        raise ValueError(
+            f"{getattr(value, '__name__', type(value).__name__)} is a model, not an agent: it does not say which "
+            "encoding it reads. Use belote_agents.from_function(f, encoding), or write it to a file with "
+            "belote_agents.save_policy(model, 'mine.onnx', encoding)."
+        )
 
 
 def reset(agent: Agent) -> None:

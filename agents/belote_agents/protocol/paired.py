@@ -1,14 +1,15 @@
 """Agents that share a seat: one bids, the other plays the cards."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from belote_agents.protocol.agent import Agent, BatchedAgent, act_batch, probabilities, reset
-from belote_env import Views
+from belote_env import View, Views
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import BIDDING, Array
 from belote_env.game.raw import records_of
+from belote_env.game.view import as_views
 
 
 def is_bidding(views: Views) -> Array:
@@ -25,13 +26,15 @@ class Paired(BatchedAgent):
         reset(self.bidder)
         reset(self.player)
 
-    def act_batch(self, views: Views) -> Array:
+    def act_batch(self, views: Sequence[View]) -> Array:
+        views = as_views(views)
         bidding, actions = is_bidding(views), np.empty(len(views), np.int64)
         actions[bidding] = act_batch(self.bidder, views[bidding])
         actions[~bidding] = act_batch(self.player, views[~bidding])
         return actions
 
-    def probabilities(self, views: Views) -> Array:
+    def probabilities(self, views: Sequence[View]) -> Array:
+        views = as_views(views)
         bidding, chances = is_bidding(views), np.empty((len(views), NUM_ACTIONS), np.float32)
         chances[bidding] = probabilities(self.bidder, views[bidding])
         chances[~bidding] = probabilities(self.player, views[~bidding])

@@ -12,7 +12,7 @@ from importlib.machinery import PathFinder
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.networks.policy_file import PolicyFile, is_onnx
 from belote_agents.outside.python_bots import ENTRY_POINT_GROUP
 from belote_agents.protocol.inspection import OUR_PACKAGES
 from belote_agents.registry.specs import policy_path, split_spec
@@ -42,6 +42,8 @@ def source_files(spec: str) -> list[Path]:
 
 def _part_files(spec: str) -> list[Path]:
     if path := policy_path(spec):
+        if is_onnx(path):
+            return [path]
         architecture = PolicyFile.load(path).architecture
         return [path, *(code_files(architecture.kind) if architecture.is_custom else ())]
     if spec.startswith("py:"):

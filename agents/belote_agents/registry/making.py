@@ -5,11 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from belote_agents.networks.policy import PolicyAgent
+from belote_agents.networks.onnx_policy import OnnxPolicy
+from belote_agents.networks.policy import PolicyAgent, read_policy
 from belote_agents.networks.policy_file import PolicyFile, PolicyFileError
 from belote_agents.outside import CODE_PREFIXES, make_outside
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.paired import Paired, with_fixed_part
+from belote_agents.protocol.traits import traits_of
 from belote_agents.registry.built_ins import BUILT_INS, NEWEST, BuiltIn, built_in_name
 from belote_agents.registry.specs import policy_path, split_spec
 from belote_env.errors import unknown
@@ -23,8 +25,8 @@ def make(
     """Create an agent.
 
     Args:
-        spec: A built-in name with options (`"pimc:worlds=20"`), a policy file or run folder, `"BIDDER+PLAYER"`,
-            or an outside bot (`"py:..."`, `"cmd:..."`). An existing file wins over any other reading.
+        spec: A built-in name with options (`"pimc:worlds=20"`), a policy (`.safetensors`, `.onnx`) or run folder,
+            `"BIDDER+PLAYER"`, or an outside bot (`"py:..."`, `"cmd:..."`). An existing file wins over the others.
         seed: Seeds the agent's own choices.
         allow_code: Let a policy file import its custom network.
         allow_cheating: Allow `oracle`, which sees every hand.
@@ -59,7 +61,7 @@ def _unknown_agent(spec: str) -> ValueError:
         return ValueError(f"Cannot read {spec!r}. To run a Python class, write py:{spec}.")
     if os.path.isdir(spec):  # noqa: PTH112
         return ValueError(f"The folder {spec!r} holds no policy.safetensors. Name a run's own folder, or a file.")
-    if spec.endswith(".safetensors") or "/" in spec:
+    if spec.endswith((".safetensors", ".onnx", ".zip", ".pt", ".pth")) or "/" in spec:
         return ValueError(f"There is no policy file {spec!r}. Check the path.")
     return unknown("agent", spec.partition(":")[0], NEWEST)
 
@@ -83,9 +85,11 @@ def _options(spec: str, bot: BuiltIn) -> dict[str, Any]:
     return options
 
 
-def load_policy(path: Path, *, seed: int, allow_code: bool = False, policy: PolicyFile | None = None) -> Agent:
-    """The agent in a policy file. Pass its `PolicyFile` as `policy` if it has already been read."""
-    policy = policy or PolicyFile.load(path)
+def load_policy(
+    path: Path, *, seed: int, allow_code: bool = False, policy: PolicyFile | OnnxPolicy | None = None
+) -> Agent:
+    """The agent in a policy file. Pass `policy` if it has already been read."""
+    policy = policy or read_policy(path)
     agent = PolicyAgent(policy, seed, allow_code=allow_code)
     if policy.fallback is None:
         return agent
@@ -94,3 +98,11 @@ def load_policy(path: Path, *, seed: int, allow_code: bool = False, policy: Poli
         raise PolicyFileError(f"Cannot load the policy {path}: {policy.fallback!r} is not a built-in bot.")
     rest = partial(_make_one, policy.fallback, derive_seed(seed, "fallback"), allow_code=False, allow_cheating=False)
     return with_fixed_part(agent, policy.learned, rest)
+
+
+def make_adviser(spec: str | os.PathLike[str], seed: int, *, allow_code: bool) -> Agent:
+    """An agent that gives an opinion without holding a seat."""
+    agent = make(spec, seed, allow_code=allow_code, allow_cheating=True)
+    if traits_of(agent).cheats:
+        raise ValueError(f"{spec} needs to see every hand, but advice is given from one seat's view. Choose another.")
+    return agent

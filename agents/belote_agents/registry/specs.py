@@ -5,6 +5,7 @@ from pathlib import Path
 
 from belote_agents.networks.pretrained import shipped_file
 from belote_agents.outside import CODE_PREFIXES
+from belote_agents.protocol.agent import refuse_bare_model
 from belote_agents.protocol.traits import Pace, declared_pace
 from belote_agents.registry.built_ins import BUILT_INS, built_in_name
 
@@ -12,6 +13,7 @@ from belote_agents.registry.built_ins import BUILT_INS, built_in_name
 def split_spec(spec: str | os.PathLike[str]) -> list[str]:
     """The spec alone, or its bidder and its card player."""
     if not isinstance(spec, str | os.PathLike):
+        refuse_bare_model(spec)
         raise ValueError(f"An agent spec is text or a path, such as 'heuristic', not {spec!r}.")
     text = os.fspath(spec)
     if policy_path(text):

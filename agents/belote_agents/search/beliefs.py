@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from belote_agents.networks.player_model import PlayerModel, predict
-from belote_agents.search.sampler import sample_worlds
 from belote_env.engine.cards import NUM_CARDS, count, lowest, without_lowest
 from belote_env.engine.classic.deal import apply_action, legal_actions
 from belote_env.engine.classic.dealing import start_deal
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import below, draw
 from belote_env.engine.state import BIDDING, Array, State, seat_after, side_of, take_states
+from belote_env.game.sampler import sample_worlds
 from belote_env.game.view import View
 
 _KEEP = 0.7  # A deal with less than this share of the mean weight must win a lottery to stay.
@@ -108,7 +108,7 @@ def _weigh(
 
 
 class Beliefs:
-    """Draws plausible deals for the seat to act in card play.
+    """Draws plausible deals for the seat to act.
 
     Few uniform deals explain a long history. So each batch leans toward the places where the earlier ones found each
     card, and its weights undo the lean. `trusts` are in the partner and in the opponents. A `hunch`, the chance that
@@ -119,6 +119,7 @@ class Beliefs:
         self, model: PlayerModel, trusts: tuple[Trust, Trust], view: View, key: int, hunch: Array | None = None
     ) -> None:
         self._model, self._trusts, self._view, self._key = model, trusts, view, key
+        self._lean = 0 if view.trump is None else _LEAN  # Before the take, the sampler cannot lean.
         self._actions = np.array(view.actions, np.int64)
         self._others = [seat_after(view.seat, step) for step in (1, 2, 3)]
         # The weight of the deals so far that gave each seat each card.
@@ -133,15 +134,16 @@ class Beliefs:
         The weights sum to about what the batch adds to `evidence`, so that batches can be pooled.
         """
         lottery = draw(~self._key, numbers.start)
-        worlds, weights = self._weighed_samples(numbers, lottery)
+        worlds, weights = self.weighed_samples(numbers, lottery)
         first, second, _ = worlds["hands"][:, self._others].T
         _, distinct, groups = np.unique(first << 32 | second, return_index=True, return_inverse=True)
         weights = np.bincount(groups, weights)
         _thin(weights, min(weights.sum() / wanted, weights.max()), ~lottery)
         return take_states(worlds, distinct[weights > 0]), weights[weights > 0]
 
-    def _weighed_samples(self, numbers: range, lottery: int) -> tuple[Array, Array]:
-        odds = (self._sightings + _EVEN_SIGHTINGS + _EVEN_SHARE * self.evidence) ** _LEAN
+    def weighed_samples(self, numbers: range, lottery: int) -> tuple[Array, Array]:
+        """The samples that survive the weighing, repeats included, and their weights."""
+        odds = (self._sightings + _EVEN_SIGHTINGS + _EVEN_SHARE * self.evidence) ** self._lean
         worlds = sample_worlds(self._view, self._key, numbers, odds=odds)
         weights, past = np.ones(len(worlds)), take_states(worlds, [0])[0]
         _weigh(self._model, self._trusts, worlds, self._actions, past, lottery, weights, np.empty(_MEMO_SIZE, _MEMO))

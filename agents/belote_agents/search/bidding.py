@@ -4,12 +4,12 @@ import numpy as np
 
 from belote_agents.baselines.basic import basic_bid
 from belote_agents.baselines.kernels import BASIC, play_out_action
-from belote_agents.search.sampler import sample_worlds
 from belote_env.engine.cards import PASS
 from belote_env.engine.classic.deal import try_action
 from belote_env.engine.classic.scoring import margin
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.state import STATE, Array, State, seat_after, side_of
+from belote_env.game.sampler import sample_worlds
 from belote_env.game.view import View
 
 _WORLDS = 1000

@@ -3,6 +3,7 @@
 from belote_agents.protocol.traits import Pace
 from belote_agents.search.bidding import simulated_bid
 from belote_env import View, Views
+from belote_env.engine.state import Array
 from belote_env.seeding import derive_seed
 
 
@@ -24,6 +25,10 @@ class SearchBot:
             return legal[0]
         key = derive_seed(self._seed, view.seat, view.turned, *view.hand, *view.actions)
         return self._bid(view, key) if view.trump is None else self._play(view, key)
+
+    def look_ahead(self, worlds: Array, actions: Array) -> Array | None:
+        """The margin that this bot foresees after each action, a row for each deal. `None` if it lets `basic` play."""
+        return None
 
     def _bid(self, view: View, key: int) -> int:
         return simulated_bid(view, key)

@@ -35,6 +35,9 @@ class _Expert(SearchBot):
         self._policy = pretrained(self._POLICY)
         self._model = player_model(PolicyFile.load(shipped_file(self._MODEL)))
 
+    def look_ahead(self, worlds: Array, actions: Array) -> Array:
+        return played_margins(self._model, worlds, actions)
+
     def _bid(self, view: View, key: int) -> int:
         return self._policy.act(view)
 
@@ -94,9 +97,13 @@ class ExpertV2(_Expert):
         super().__init__(seed=seed, worlds=worlds, ms=ms)
         self._holders = HolderHead(PolicyFile.load(shipped_file(self._POLICY)))
 
+    def beliefs(self, view: View, key: int) -> Beliefs:
+        return Beliefs(
+            self._model, self._TRUSTS, view, key, None if view.trump is None else self._holders.chances(view)
+        )
+
     def _play(self, view: View, key: int) -> int:
-        trick = self._TRICKS[len(view.plays) // 4]
-        beliefs = Beliefs(self._model, self._TRUSTS, view, key, self._holders.chances(view))
+        trick, beliefs = self._TRICKS[len(view.plays) // 4], self.beliefs(view, key)
 
         def trial(numbers: range, cards: Array) -> tuple[Array, Array]:
             wanted = 1 + len(numbers) // self._SAMPLES_PER_PLAY_OUT

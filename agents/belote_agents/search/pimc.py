@@ -5,11 +5,12 @@ import numpy as np
 from belote_agents.baselines.basic import basic_play
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
-from belote_agents.search.sampler import sample_worlds
 from belote_agents.search.solved import solved_margins
 from belote_env import View
 from belote_env.engine.cards import NUM_CARDS, card_points
+from belote_env.engine.state import Array
 from belote_env.game.raw import records_of
+from belote_env.game.sampler import sample_worlds
 
 DEFAULT_WORLDS = 64
 
@@ -20,6 +21,9 @@ class Pimc(SearchBot):
     def __init__(self, *, seed: int = 0, worlds: int | None = None, ms: float | None = None) -> None:
         super().__init__(seed)
         self._budget = Budget("worlds", worlds, ms, default=DEFAULT_WORLDS)
+
+    def look_ahead(self, worlds: Array, actions: Array) -> Array | None:
+        return solved_margins(worlds)[0][:, actions] if actions.max() < NUM_CARDS else None
 
     def _play(self, view: View, key: int) -> int:
         totals = np.zeros((2, NUM_CARDS), np.int64)

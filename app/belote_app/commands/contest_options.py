@@ -1,9 +1,9 @@
-"""The options and the output that the arena, tournament and suite commands share."""
+"""The options and the output that the contest commands share."""
 
 import shutil
 import sys
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from belote_app.commands.flags import flag
 
 if TYPE_CHECKING:
     from belote_agents.arena.results.kinds import Result
+    from belote_agents.arena.results.tables import Sheet
 
 
 class Style(StrEnum):
@@ -22,9 +23,16 @@ class Style(StrEnum):
     json = "json"
     csv = "csv"
     markdown = "markdown"
+    latex = "latex"
 
 
-_STYLE_OF_SUFFIX = {".json": Style.json, ".csv": Style.csv, ".md": Style.markdown, ".txt": Style.table}
+STYLE_OF_SUFFIX = {
+    ".json": Style.json,
+    ".csv": Style.csv,
+    ".md": Style.markdown,
+    ".tex": Style.latex,
+    ".txt": Style.table,
+}
 
 
 StyleOption = Annotated[
@@ -34,11 +42,15 @@ _contest, _output, _running = (partial(flag, panel=panel) for panel in ("Contest
 
 
 @dataclass
-class TermFlags:
+class DeckFlags:
     deals: Annotated[int | None, _contest("--deals", "Decks, each played from both sides. Default: 1000.")] = None
-    matches: Annotated[int | None, _contest("--matches", "Play this many duplicate matches in place of deals.")] = None
     seed: Annotated[int | None, _contest("--seed", "Names the decks and seeds the bots. Default: 0.")] = None
     rules: Annotated[str | None, _contest("--rules", "standard (the default), ffb, or as in ffb,target=500.")] = None
+
+
+@dataclass
+class TermFlags(DeckFlags):
+    matches: Annotated[int | None, _contest("--matches", "Play this many duplicate matches in place of deals.")] = None
     partner: Annotated[str | None, _contest("--partner", "Seat this bot as everyone's partner.", metavar="BOT")] = None
     bidder: Annotated[str | None, _contest("--bidder", "It bids for all: compares card play.", metavar="BOT")] = None
     player: Annotated[str | None, _contest("--player", "It plays all cards: compares bidding.", metavar="BOT")] = None
@@ -48,9 +60,12 @@ class TermFlags:
 class RunFlags:
     style: StyleOption = Style.table
     as_json: Annotated[bool, _output("--json", "Short for --format json.")] = False
-    out: Annotated[Path | None, _output("--out", "Save the result: .json, .csv, .md or .txt. Allows --resume.")] = None
+    out: Annotated[
+        Path | None, _output("--out", "Save the result: .json, .csv, .md, .tex or .txt. Allows --resume.")
+    ] = None
     record: Annotated[Path | None, _output("--record", "Save every game as JSON Lines (.jsonl or .jsonl.gz).")] = None
     solver_loss: Annotated[bool, _output("--solver-loss", "Report points lost against the exact solver. Slow.")] = False
+    keep_margins: Annotated[bool, _output("--keep-margins", "Keep each deck's margin in the JSON result.")] = False
     quiet: Annotated[bool, _output("--quiet", "Show no progress.")] = False
     workers: Annotated[int, _running("--workers", "Processes to use. The result is the same for any number.")] = 1
     ray: Annotated[str | None, _running("--ray", "A Ray cluster: HOST:PORT, auto or local.", metavar="ADDRESS")] = None
@@ -62,46 +77,25 @@ class RunFlags:
 
 def given(**options: Any) -> dict[str, Any]:
     """The options that the user set, ready for the Python API."""
+    from belote_env.game.rules import read_rules
+
     chosen = {name: value for name, value in options.items() if value is not None and value is not False}
     return chosen | ({"rules": read_rules(chosen["rules"])} if "rules" in chosen else {})
 
 
 def warn_if_rules_drop(text: str | None, stored: Any) -> None:
     """Switches with no preset start from `standard`, whatever a file says."""
+    from belote_env.game.rules import read_rules
+
     if text and stored and read_rules(text) != read_rules(text, stored):
         advice = "To keep them, name them in the flag too, as in ffb,target=500."
         typer.echo(f"Warning: --rules {text} starts from the standard rules, not the file's. {advice}", err=True)
 
 
-def read_rules(text: str, preset: Any = "standard") -> Any:
-    from belote_env import Rules
-    from belote_env.typed import split_options
-
-    items = sorted((item.strip().lower() for item in split_options(text)), key=lambda item: "=" in item)
-    switches = asdict(Rules.of(preset if "=" in items[0] else items.pop(0)))
-    chosen: dict[str, Any] = {}
-    for name, _, typed in (map(str.strip, item.partition("=")) for item in items):
-        name = name.replace("-", "_")
-        if chosen.setdefault(name, value := rule_value(name, typed)) != value:
-            raise ValueError(f"The rule {name} is given twice, as {chosen[name]} and {value}. Keep one.")
-    return Rules.of(switches | chosen)
-
-
-def rule_value(name: str, typed: str) -> Any:
-    """A switch's value, from what was typed. `Rules` explains anything that is left as text."""
-    from belote_env import Rules
-    from belote_env.typed import read_switch, read_whole
-
-    usual = getattr(Rules(), name, None)
-    if isinstance(usual, bool):
-        return {"1": True, "0": False}.get(typed, typed) if (switch := read_switch(typed)) is None else switch
-    return read_whole(typed) if isinstance(usual, int) else typed.lower()
-
-
-def render(result: "Result", style: Style) -> str:
+def render(result: "Result | Sheet", style: Style) -> str:
     if style is Style.table:
         return result.to_text(shutil.get_terminal_size().columns if sys.stdout.isatty() else 200) + "\n"
-    return {Style.json: result.to_json, Style.csv: result.to_csv, Style.markdown: result.to_markdown}[style]()
+    return str(getattr(result, f"to_{style}")())
 
 
 def run_contest(contest: Callable[..., "Result"], flags: RunFlags) -> None:
@@ -109,7 +103,7 @@ def run_contest(contest: Callable[..., "Result"], flags: RunFlags) -> None:
     from belote_env.storage.files import write_atomically
 
     out, checkpoint = flags.out, _checkpoint_for(flags.out, flags.record, flags.resume)
-    passed_on = ("workers", "ray", "timeout", "solver_loss", "record", "allow_code", "allow_cheating")
+    passed_on = ("workers", "ray", "timeout", "solver_loss", "keep_margins", "record", "allow_code", "allow_cheating")
     try:
         result = contest(
             checkpoint=checkpoint, progress=not flags.quiet, **given(**{k: vars(flags)[k] for k in passed_on})
@@ -120,7 +114,7 @@ def run_contest(contest: Callable[..., "Result"], flags: RunFlags) -> None:
         raise
     try:
         if out and checkpoint:
-            write_atomically(out, render(result, _STYLE_OF_SUFFIX[out.suffix.lower()]).encode(), replace=False)
+            write_atomically(out, render(result, STYLE_OF_SUFFIX[out.suffix.lower()]).encode(), replace=False)
             checkpoint.unlink()
     except FileExistsError:
         advice = "Move it away, then add --resume to save the result without playing again."
@@ -134,8 +128,8 @@ def _checkpoint_for(out: Path | None, record: Path | None, resume: bool) -> Path
         if resume:
             raise ValueError("--resume needs the --out of the contest to continue.")
         return None
-    if out.suffix.lower() not in _STYLE_OF_SUFFIX:
-        raise ValueError(f"The name {out} must end in one of {', '.join(_STYLE_OF_SUFFIX)}, which picks the format.")
+    if out.suffix.lower() not in STYLE_OF_SUFFIX:
+        raise ValueError(f"The name {out} must end in one of {', '.join(STYLE_OF_SUFFIX)}, which picks the format.")
     if out.exists():
         raise ValueError(f"{out} already exists{', so that contest is finished' * resume}. Choose another --out.")
     if record and record.resolve() == out.resolve():

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from belote_app.commands.contest_options import (
+    DeckFlags,
     RunFlags,
     Style,
     StyleOption,
@@ -31,6 +32,34 @@ def arena(
     from belote_agents.arena import head_to_head
 
     run_contest(partial(head_to_head, a, b, **given(**vars(terms))), flags)
+
+
+def compare(
+    a: Annotated[str, typer.Argument(help="A bot, a run, or a folder with a run or a policy file for each seed.")],
+    b: Annotated[str, typer.Argument(help="The other set-up.")],
+    against: Annotated[str | None, typer.Option(help="Whom both play. Default: basic-v1.", metavar="BOT")] = None,
+    names: Annotated[str | None, typer.Option(help="What to call the two.", metavar="A,B")] = None,
+    *,
+    terms: TermFlags,
+    flags: RunFlags,
+) -> None:
+    """Give the difference between two set-ups on common decks, with an interval over both seeds and decks."""
+    from belote_agents import arena
+
+    titles = None if names is None else [name.strip() for name in names.split(",")]
+    run_contest(partial(arena.compare, a, b, **given(against=against, names=titles, **vars(terms))), flags)
+
+
+def split(
+    a: Annotated[str, typer.Argument(help=_SPEC_HELP)],
+    b: Annotated[str, typer.Argument(help="Its opponent.")],
+    terms: DeckFlags,
+    flags: RunFlags,
+) -> None:
+    """Split A's margin over B into bidding and card play, as taker and as defender, each with its interval."""
+    from belote_agents.arena import split_margin
+
+    run_contest(partial(split_margin, a, b, **given(**vars(terms))), flags)
 
 
 def tournament(
@@ -79,7 +108,7 @@ def show(
     result: Annotated[Path, typer.Argument(help="A result that was saved as JSON.")],
     style: StyleOption = Style.table,
 ) -> None:
-    """Print a saved result as a table, CSV or Markdown."""
+    """Print a saved result as a table, CSV, Markdown or LaTeX."""
     from belote_agents.arena import load_result
 
     typer.echo(render(load_result(result), style), nl=False)

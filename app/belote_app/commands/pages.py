@@ -1,19 +1,30 @@
 """`belote-env replay` and `belote-env report`."""
 
 import itertools
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-_MAX_REPLAYED = 1000
+from belote_app.commands.contest_options import STYLE_OF_SUFFIX, render
 
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the page if it exists.")]
+if TYPE_CHECKING:
+    from belote_app.pages.tournament import ContestReport
+    from belote_app.pages.training import TrainingReport
+
+_MAX_REPLAYED = 1000
+_PAGE_SUFFIXES, _CHART_SUFFIXES = (".html", ".htm"), (".pdf", ".svg", ".png")
+
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 
 
 def replay(
     records: Annotated[Path, typer.Argument(help="Game records, from play or from arena --record.", metavar="RECORDS")],
     agent: Annotated[str | None, typer.Option(help="Show this agent's preferences too.", metavar="AGENT")] = None,
+    beliefs: Annotated[
+        str | None, typer.Option(help="Show who may hold each card: uniform, pretrained or a policy.", metavar="SOURCE")
+    ] = None,
     deals: Annotated[int, typer.Option(help="The most deals to show.", metavar="N", min=1, max=_MAX_REPLAYED)] = 50,
     skip: Annotated[
         int, typer.Option(help="Leave out this many deals at the start.", metavar="N", min=0, max=10**9)
@@ -28,8 +39,10 @@ def replay(
     from rich.console import Console
     from rich.progress import track
 
+    from belote_agents.analysis.cards import holder_head, probabilities_by
     from belote_agents.registry.contents import source_files
-    from belote_app.advisers import make_adviser
+    from belote_agents.registry.making import make_adviser
+    from belote_agents.registry.specs import policy_path
     from belote_app.pages.page import check_destination, write_page
     from belote_app.pages.replay import recorded_deals, replay_page
 
@@ -37,13 +50,17 @@ def replay(
     if not shown:
         raise ValueError(f"{records} holds no deals" + (f" after the first {skip}. Lower --skip." if skip else "."))
     out = out or records.with_name(records.name.removesuffix(".gz")).with_suffix(".html")
-    check_destination(out, overwrite, [records, *(source_files(agent) if agent else ())])
+    inputs = [records, *(source_files(agent) if agent else ()), *filter(None, [policy_path(beliefs or "")])]
+    check_destination(out, overwrite, inputs, _PAGE_SUFFIXES)
+    guess = None if beliefs is None else partial(probabilities_by, holder_head(beliefs))
     adviser = None if agent is None else make_adviser(agent, 0, allow_code=allow_code)
     extent = f"Deals {skip + 1} to {skip + len(shown)}" if len(shown) > 1 else f"Deal {skip + 1}"
     console = Console(stderr=True)
     solving = track(shown, "Solving", console=console, transient=True, disable=not console.is_terminal)
     title = f"Replay of {records.name}"
-    page = replay_page(solving, title=title, note=f"{extent} of the file.", agent=adviser, agent_name=agent)
+    page = replay_page(
+        solving, title=title, note=f"{extent} of the file.", agent=adviser, agent_name=agent, guess=guess
+    )
     write_page(out, page, overwrite)
     more = f" For any that follow, add --skip {skip + deals}." if len(shown) == deals else ""
     typer.echo(f"Wrote {out}: {extent.lower()}.{more}")
@@ -53,31 +70,56 @@ def report(
     sources: Annotated[
         list[Path], typer.Argument(help="One saved arena result, or any number of run folders.", metavar="SOURCE...")
     ],
-    out: Annotated[Path, typer.Option(help="The page to write.", metavar="FILE")] = Path("report.html"),
+    out: Annotated[
+        Path,
+        typer.Option(help="A page (.html), a chart (.pdf, .svg, .png) or tables (.tex, .csv, .md).", metavar="FILE"),
+    ] = Path("report.html"),
+    chart: Annotated[str | None, typer.Option(help="Which chart to draw. Default: the first.", metavar="NAME")] = None,
+    each_seed: Annotated[bool, typer.Option("--each-seed", help="Draw each run, not each set-up.")] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write an HTML report on a tournament, or on training runs."""
+    """Report on a contest or on training runs. The ending of --out chooses a page, a chart or tables."""
     from belote_app.pages.page import check_destination, write_page
+    from belote_env.errors import unknown
 
     for source in sources:
         if not source.exists():
             raise ValueError(f"There is no file or folder {source}. Check the path.")
-    check_destination(out, overwrite, sources)
-    if all(source.is_dir() for source in sources):
-        from belote_app.pages.training import training_page
+    check_destination(out, overwrite, sources, (*_PAGE_SUFFIXES, *_CHART_SUFFIXES, *STYLE_OF_SUFFIX))
+    suffix, subject, more = out.suffix.lower(), _report_on(sources, each_seed), ""
+    if suffix in _CHART_SUFFIXES:
+        from belote_app.pages.figures import drawn
 
-        page = training_page([run for source in sources for run in _runs_in(source)])
-    elif len(sources) == 1:
-        from belote_app.pages.tournament import tournament_page
-
-        page = tournament_page(sources[0])
+        if not (charts := subject.charts()):
+            raise ValueError("Nothing has been logged yet, so there is no chart. Make it again later.")
+        if (name := chart or next(iter(charts))) not in charts:
+            raise unknown("chart", name, charts)
+        content: str | bytes = drawn(charts.pop(name), suffix.removeprefix("."))
+        more = f" It shows {name}." + f" --chart draws the others: {', '.join(charts)}." * bool(charts and not chart)
+    elif chart:
+        raise ValueError(f"--chart draws one chart, so --out must end in one of {', '.join(_CHART_SUFFIXES)}.")
     else:
+        content = render(subject.tables(), STYLE_OF_SUFFIX[suffix]) if suffix in STYLE_OF_SUFFIX else subject.page()
+    write_page(out, content, overwrite)
+    typer.echo(f"Wrote {out}.{more}")
+
+
+def _report_on(sources: list[Path], each_seed: bool) -> "TrainingReport | ContestReport":
+    if all(source.is_dir() for source in sources):
+        from belote_app.pages.training import TrainingReport
+
+        return TrainingReport([run for source in sources for run in _runs_in(source)], each_seed)
+    if len(sources) > 1:
         raise ValueError("A report covers one result file, or several run folders. Make one report for each file.")
-    write_page(out, page, overwrite)
-    typer.echo(f"Wrote {out}.")
+    from belote_app.pages.tournament import ContestReport
+
+    return ContestReport(sources[0])
 
 
 def _runs_in(folder: Path) -> list[Path]:
-    """The folder itself, unless it only holds runs, as one from `train --seeds` does."""
-    inside = [] if (folder / "config.toml").exists() else sorted(file.parent for file in folder.glob("*/config.toml"))
-    return inside or [folder]
+    """The folder itself, unless it only holds runs, as one from `train --seeds` does, or folders of them."""
+    if (folder / "config.toml").exists():
+        return [folder]
+    return sorted(file.parent for depth in ("*", "*/seed-*") for file in folder.glob(f"{depth}/config.toml")) or [
+        folder
+    ]

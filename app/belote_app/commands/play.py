@@ -41,8 +41,7 @@ def play(
 ) -> None:
     """Play a match against bots in the terminal. It is saved after every move."""
     from belote_agents.registry.built_ins import meanings, using_meanings
-    from belote_agents.registry.making import make
-    from belote_app.advisers import make_adviser
+    from belote_agents.registry.making import make, make_adviser
     from belote_app.terminal.game import Game
     from belote_app.terminal.saving import PERSON_NAME, SavedMatch, read_unfinished
     from belote_app.terminal.screen import Screen

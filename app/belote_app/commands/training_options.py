@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from belote_app.commands.contest_options import read_rules, rule_value, warn_if_rules_drop
+from belote_app.commands.contest_options import warn_if_rules_drop
 from belote_app.commands.flags import flag
 
 RUN, BUDGET, GAME, PLAYERS, NETWORK = "Run", "Budget", "Game", "Players", "Network"
@@ -52,6 +52,7 @@ class TrainingFlags:
 def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: list[str] | None) -> dict[str, Any]:
     """The file's settings, overridden by the flags (named by dotted key) and by --set."""
     from belote_env import Rules
+    from belote_env.game.rules import read_rules
     from belote_training.run.settings import merge, read_settings, tidy
 
     from_file = {} if config is None else read_settings(config)
@@ -77,6 +78,7 @@ def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: 
 
 
 def _assignment(text: str) -> tuple[str, Any]:
+    from belote_env.game.rules import read_rules, rule_value
     from belote_env.typed import read_toml_float, read_whole
 
     key, equals, value = (part.strip() for part in text.partition("="))

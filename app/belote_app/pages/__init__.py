@@ -1,1 +1,1 @@
-"""Self-contained HTML pages: replays and reports."""
+"""Replays and reports: self-contained HTML pages, and their charts as files."""

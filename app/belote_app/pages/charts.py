@@ -1,8 +1,9 @@
 """The geometry of charts, in percentages of the plot, so that they stretch to any width while their text does not."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes tell further series apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
@@ -78,3 +79,23 @@ class LineChart:
 
     def _path(self, points: Iterable[tuple[float, float]]) -> str:
         return " ".join(f"{self.x.place(x):g},{self.y.place(y):g}" for x, y in points)
+
+
+@dataclass(frozen=True)
+class IntervalChart:
+    """Named estimates, from the top down."""
+
+    x_title: str
+    rows: Sequence[tuple[str, float, tuple[float, float]]]
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """`cells[row][column]` is a margin and half its interval, or `None`."""
+
+    title: str
+    columns: Sequence[str]
+    cells: Mapping[str, Sequence[tuple[float, float] | None]]
+
+
+Chart: TypeAlias = LineChart | IntervalChart | HeatMap

@@ -1,21 +1,24 @@
 """The replay page. Whatever needs the rules is worked out here, so that its script only shows things."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from markupsafe import Markup
 
 from belote_agents.protocol.agent import Agent
 from belote_app.pages.page import render
 from belote_app.pages.review import review
-from belote_env import read_records
+from belote_env import View, read_records
 from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.state import Array
 from belote_env.game.deal import Deal, positions
 from belote_env.rendering import cards
 from belote_env.rendering.vector import svg_elements
 from belote_env.rendering.wording import RESULT_WORDS, action_label, in_hand_order, last_bid
+
+Guess: TypeAlias = Callable[[View], Array]  # Who holds each card, as `card_probabilities` gives it.
 
 
 @dataclass(frozen=True)
@@ -34,24 +37,38 @@ def recorded_deals(path: Path) -> Iterator[ShownDeal]:
 
 
 def replay_page(
-    deals: Iterable[ShownDeal], *, title: str, note: str, agent: Agent | None, agent_name: str | None
+    deals: Iterable[ShownDeal],
+    *,
+    title: str,
+    note: str,
+    agent: Agent | None,
+    agent_name: str | None,
+    guess: Guess | None = None,
 ) -> str:
     data = {
         "labels": [action_label(action) for action in range(NUM_ACTIONS)],
         "back": cards.BACK,
         "agent": agent_name,
-        "deals": [_deal_data(shown, agent) for shown in deals],
+        "deals": [_deal_data(shown, agent, guess) for shown in deals],
     }
     faces = [
         Markup(svg_elements(cards.card_shapes(card, cards.WIDTH / 2, cards.HEIGHT / 2)))
         for card in range(cards.BACK + 1)
     ]
-    return render("replay.html", title=title, note=note, data=data, faces=faces, card_size=(cards.WIDTH, cards.HEIGHT))
+    return render(
+        "replay.html",
+        title=title,
+        note=note,
+        data=data,
+        faces=faces,
+        card_size=(cards.WIDTH, cards.HEIGHT),
+        guesses=guess is not None,
+    )
 
 
-def _deal_data(shown: ShownDeal, agent: Agent | None) -> dict[str, Any]:
+def _deal_data(shown: ShownDeal, agent: Agent | None, guess: Guess | None) -> dict[str, Any]:
     deal = shown.deal
-    frames = [_frame(position) for position in positions(deal)]
+    frames = [_frame(position) | _holders(position, guess) for position in positions(deal)]
     for frame, action, choices in zip(frames, deal.actions, review(deal, agent), strict=False):
         frame |= {"action": action, "choices": [asdict(choice) for choice in choices]}
     ending = f"{RESULT_WORDS[deal.result]}: {deal.scores[0]} to {deal.scores[1]}" if deal.result else "Unfinished"
@@ -75,4 +92,17 @@ def _frame(position: Deal) -> dict[str, Any]:
         "said": [last_bid(position, seat) if position.taker in (None, seat) else "" for seat in range(4)],
         "trick": position.tricks[-1]._asdict() if position.plays else None,
         "points": position.points,
+    }
+
+
+def _holders(position: Deal, guess: Guess | None) -> dict[str, Any]:
+    """For each card that the seat to act has not seen: its id, then each seat's chance in percent."""
+    if guess is None or position.is_over:
+        return {}
+    chances = guess(view := position.view(position.to_act))
+    unseen = [card for card in range(chances.shape[1]) if chances[:, card].any() and card not in view.hand]
+    return {
+        "holders": [
+            [card, *(round(100 * p) for p in chances[:, card].tolist())] for card in in_hand_order(unseen, view.trump)
+        ]
     }

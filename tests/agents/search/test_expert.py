@@ -13,10 +13,10 @@ from belote_agents.networks.pretrained import shipped_file
 from belote_agents.search.beliefs import _HUNCH_FLOOR, _HUNCH_POWER, Beliefs, Trust
 from belote_agents.search.play_outs import played_margins
 from belote_agents.search.race import _standings
-from belote_agents.search.sampler import sample_worlds
 from belote_env import Deal, Rules
 from belote_env.encoding.layouts import Encoding
 from belote_env.engine.state import take_states
+from belote_env.game.sampler import sample_worlds
 from belote_env.game.view import Views
 from search_positions import positions
 

@@ -35,7 +35,7 @@ def folder(tmp_path_factory):
 def deals(folder):
     """Writes the three pages."""
     deals = write_games(folder / "replay.jsonl")
-    command("replay", folder / "replay.jsonl", "--agent", "basic")
+    command("replay", folder / "replay.jsonl", "--agent", "basic", "--beliefs", "pretrained")
     write_tournament(folder / "result.json")
     command("report", folder / "result.json", "--out", folder / "tournament.html")
     runs = [write_run(folder / name, [-9, 2, 8]).path for name in ("plain", MARKUP_FOLDER)]
@@ -126,3 +126,12 @@ def test_a_reader_jumps_to_the_costliest_cards_in_order(visit, deals):
     page.click("#mistakes button >> nth=0")
     assert page.inner_text(".hand .chosen .cost") == str(max(costs))
     assert "100%" in page.inner_text("#choices .chosen")
+
+
+def test_beliefs_list_the_unseen_cards_only_while_the_movers_hand_is_shown(visit, deals):
+    page = visit("replay", place=f"#1-{len(deals[0].bids)}")
+    assert page.locator("#holders tr").count() == 1 + 24 and page.locator("#holders .held").count() == 24
+    page.select_option("#hands", "mover")
+    assert page.locator("#holders tr").count() == 1 + 24 and page.locator("#holders .held").count() == 0
+    page.select_option("#hands", "none")
+    assert page.locator("#holders tr").count() == 0

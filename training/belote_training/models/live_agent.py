@@ -1,5 +1,6 @@
 """A network that is still learning, as an agent."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import torch
@@ -8,7 +9,7 @@ from torch import nn
 from belote_agents.protocol.agent import BatchedAgent
 from belote_env.encoding.layouts import Encoding
 from belote_env.engine.state import Array
-from belote_env.game.view import Views
+from belote_env.game.view import View, as_views
 from belote_training.models import losses
 
 
@@ -23,7 +24,8 @@ class NetworkAgent(BatchedAgent):
         return self
 
     @torch.no_grad()
-    def act_batch(self, views: Views) -> Array:
+    def act_batch(self, views: Sequence[View]) -> Array:
+        views = as_views(views)
         device = self._device
         observations, masks = (torch.from_numpy(array).to(device) for array in views.encode(self._encoding))
         # Full precision, because bfloat16 builds a new kernel for each of these ever-changing batch sizes.

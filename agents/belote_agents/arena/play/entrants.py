@@ -11,11 +11,12 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from belote_agents.driver.player import Player
+from belote_agents.networks.policy import read_policy
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.outside import CODE_PREFIXES, make_isolated
 from belote_agents.outside.programs import check_loads
 from belote_agents.outside.python_bots import instantiate
-from belote_agents.protocol.agent import Agent
+from belote_agents.protocol.agent import Agent, refuse_bare_model
 from belote_agents.protocol.inspection import inspect_agent, shared_luck
 from belote_agents.protocol.paired import Paired, parts_of
 from belote_agents.protocol.traits import Pace, traits_of
@@ -77,7 +78,10 @@ class Entrant:
 
     @property
     def runs_user_code_here(self) -> bool:
-        return any(p.kind == "object" or (p.kind == "policy" and p.source.architecture.is_custom) for p in self.parts)
+        return any(
+            p.kind == "object" or (isinstance(p.source, PolicyFile) and p.source.architecture.is_custom)
+            for p in self.parts
+        )
 
     def contents(self) -> dict[str, str | None]:
         """A hash of each thing that the bot is made of, or `None` for one that cannot be read."""
@@ -113,6 +117,7 @@ def _warm_up(spec: str) -> None:
 
 def enter(bot: Bot, name: str | None = None, *, allow_code: bool, allow_cheating: bool, timeout: float) -> Entrant:
     """Check that a bot can be seated, before any deal is played."""
+    refuse_bare_model(bot)
     if isinstance(bot, str | os.PathLike):
         parts = tuple(_part(spec, allow_code, allow_cheating) for spec in split_spec(bot))
         entrant = Entrant(name or os.fspath(bot).strip(), parts)
@@ -135,7 +140,7 @@ def enter(bot: Bot, name: str | None = None, *, allow_code: bool, allow_cheating
 
 def _part(spec: str, allow_code: bool, allow_cheating: bool) -> Part:
     if path := policy_path(spec):
-        policy = PolicyFile.load(path)
+        policy = read_policy(path)
         load_policy(path, seed=0, allow_code=allow_code, policy=policy)
         return Part("policy", spec, policy, file_hashes(spec))
     if spec.startswith(CODE_PREFIXES):

@@ -139,6 +139,10 @@ class Leg:
             margins[game] = -worst if forfeit.seat % 2 == self._half else worst
         return np.asarray(margins)
 
+    def took(self) -> Array:
+        """Whether the first bot's side took, in each game's last deal."""
+        return np.isin(self._states["taker"], (self._half, self._half + 2))
+
     def records(self) -> Iterator[GameRecord]:
         pairing, terms = self._pairing, self._pairing.terms
         players = pairing.players(self._half)

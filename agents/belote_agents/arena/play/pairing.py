@@ -33,6 +33,7 @@ class Terms:
     partner: Entrant | None
     bidder: Entrant | None
     player: Entrant | None
+    keep_margins: bool = False
     meanings: dict[str, str] = field(default_factory=meanings)  # For a user's factory that makes a bot in a worker.
 
     @property

@@ -10,6 +10,7 @@ from belote_agents.arena.play.counts import COUNTS, DEALS
 from belote_agents.arena.play.leg import Leg
 from belote_agents.arena.play.pairing import PARTNER, Pairing
 from belote_agents.outside.fault import FAULT_KINDS
+from belote_env import GameRecord
 from belote_env.engine.state import Array
 
 BINS = 1000
@@ -34,6 +35,9 @@ class Tally:
     examples: list[list[str]] = field(default_factory=lambda: [[], [], []])
     differing: int | None = 0  # The decks whose margin is not zero. Unknown after a version 1 checkpoint.
     retired: int | None = None  # The seat that retired, as it is numbered in half 0.
+    # Only on request, since they grow: each deck's margin, then the part of it from plays in which the first bot took.
+    kept: list[list[int]] = field(default_factory=list)
+    games: list[GameRecord] = field(default_factory=list)
 
     @property
     def decks(self) -> int:
@@ -46,15 +50,21 @@ class Tally:
         self.faults += later.faults
         self.examples = [(ours + new)[:_EXAMPLES] for ours, new in zip(self.examples, later.examples, strict=True)]
         self.retired = later.retired
+        self.kept += later.kept
         self.differing = None if self.differing is None or later.differing is None else self.differing + later.differing
 
     def to_json(self) -> dict[str, Any]:
-        return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in vars(self).items()}
+        stored = {name: value for name, value in vars(self).items() if name != "games" and (name != "kept" or value)}
+        return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in stored.items()}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Tally":
-        tally, arrays = cls(), {name: np.array(stored[name], np.int64) for name in ("sums", "bins", "counts", "faults")}
+        tally = cls()
+        arrays: dict[str, Any] = {
+            name: np.array(stored[name], np.int64) for name in ("sums", "bins", "counts", "faults")
+        }
         tally.add(cls(**arrays, examples=stored["examples"], differing=stored["differing"], retired=stored["retired"]))
+        tally.kept = stored.get("kept", [])
         return tally
 
     def add_leg(self, pairing: Pairing, start: int, half: int, leg: Leg) -> None:
@@ -83,6 +93,8 @@ def play_chunk(pairing: Pairing, start: int, retired: int | None, keep_records: 
     margins, wins = plays.sum(axis=0), np.sign(plays).sum(axis=0)
     tally.sums[:] = len(margins), margins.sum(), margins @ margins, (plays * plays).sum(), wins.sum(), wins @ wins
     tally.differing = int(np.count_nonzero(margins))
+    if pairing.terms.keep_margins:
+        tally.kept = np.column_stack([margins, (plays * [leg.took() for leg in legs]).sum(axis=0)]).tolist()
     np.add.at(tally.bins, (start + np.arange(len(margins))) % BINS, margins)
     pairs = zip(*(leg.records() for leg in legs), strict=True)
     return tally, "".join(f"{record.to_json()}\n" for pair in pairs for record in pair).encode()

@@ -60,6 +60,7 @@ class Score:
         win_rate: In a contest of matches, the share that A won, a draw counting half.
         win_rate_ci95: Its 95% interval.
         variance_removed: The share of variance that duplicate play removed, against as many independent plays.
+        margins: With `keep_margins`, each deck's margin, averaged over its two plays. Otherwise `None`.
     """
 
     a: str
@@ -70,6 +71,7 @@ class Score:
     win_rate: float | None
     win_rate_ci95: Interval | None
     variance_removed: float | None
+    margins: tuple[float, ...] | None = field(default=None, repr=False)
 
     def for_opponent(self) -> "Score":
         """The same score from B's side."""
@@ -83,7 +85,17 @@ class Score:
             win_rate=None if self.win_rate is None else 1 - self.win_rate,
             win_rate_ci95=None if wins is None else (1 - wins[1], 1 - wins[0]),
             variance_removed=self.variance_removed,
+            margins=self.margins and tuple(0.0 - margin for margin in self.margins),
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """A margin in points, by `name`, with its 95% interval."""
+
+    name: str
+    value: float
+    ci95: Interval
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,14 +1,15 @@
-"""The three kinds of result, and the tables that each shows."""
+"""The kinds of result, and the tables that each shows."""
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar
 
 from belote_agents.arena.results.figures import BotReport, Rating, Score
 from belote_agents.arena.results.tables import (
     Grid,
     as_csv,
+    as_latex,
     as_markdown,
     as_text,
     bot_cells,
@@ -20,6 +21,10 @@ from belote_env import Rules
 from belote_env.storage.versions import Format
 
 RESULT = Format("belote-result")
+
+
+def _without_empty_extras(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: value for name, value in fields if value or name not in ("cautions", "margins", "games")}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +41,7 @@ class Result:
         package_version: The version of belote-env that ran the contest.
         bots: A report for each bot in the order given, then one for a shared partner.
         cautions: Reasons, if any, not to take the figures at face value.
+        games: With `keep_games`, a `GameRecord` for each game. They are not saved with the result.
     """
 
     kind: ClassVar[str]
@@ -49,27 +55,40 @@ class Result:
     package_version: str
     bots: tuple[BotReport, ...]
     cautions: tuple[str, ...] = ()
+    games: tuple[Any, ...] = field(default=(), compare=False, repr=False)
 
     def to_json(self) -> str:
         """The whole result, as `load_result` reads it."""
-        fields = {name: value for name, value in asdict(self).items() if name != "cautions" or value}
+        fields = asdict(replace(self, games=()), dict_factory=_without_empty_extras)
         return json.dumps(RESULT.header | {"kind": self.kind, **fields}, indent=2) + "\n"
 
     def to_csv(self) -> str:
         """One row for each bot."""
-        rows, terms = [], {"unit": self.unit, "seed": self.seed, "rules": self._rules_text(), **self._other_terms()}
+        rows = []
         for index, bot in enumerate(self.bots):
             facts = {key: value for key, value in vars(bot).items() if key not in ("name", "fault_examples")}
             facts |= {"faults": sum(bot.faults.values()), "sha256": " ".join(bot.sha256.values())}
-            rows.append({"bot": bot.name} | self._outcome_columns(index) | facts | terms)
-        last = {"package_version": self.package_version} | (
-            {"cautions": " ".join(self.cautions)} if self.cautions else {}
-        )
-        return as_csv([row | last for row in rows])
+            rows.append({"bot": bot.name} | self._outcome_columns(index) | facts | self._terms())
+        return as_csv([row | self._origin() | self._later_columns(row["bot"]) for row in rows])
+
+    def _terms(self) -> dict[str, Any]:
+        return {"unit": self.unit, "seed": self.seed, "rules": self._rules_text(), **self._other_terms()}
+
+    def _origin(self) -> dict[str, Any]:
+        cautions = {"cautions": " ".join(self.cautions)} if self.cautions else {}
+        return {"package_version": self.package_version} | cautions
+
+    def _later_columns(self, bot: str) -> dict[str, Any]:
+        """These come last, so that the columns of earlier releases keep their places."""
+        return {}
 
     def to_markdown(self) -> str:
         """The tables that the terminal shows."""
         return as_markdown(self._grids(), self._notes())
+
+    def to_latex(self) -> str:
+        """The same tables, for a document that loads `booktabs`."""
+        return as_latex(self._grids(), self._notes(), self.cautions)
 
     def to_text(self, width: int = 120) -> str:
         """The same tables, for a terminal of this width."""
@@ -172,6 +191,10 @@ class Ranking(Result):
                 columns = {"deals": rating.deals} | estimate_cells("rating", rating.rating, rating.ci95)
                 return columns | {name: score and score.margin for name, score in met.items()}
         return {}
+
+    def _later_columns(self, bot: str) -> dict[str, Any]:
+        met = {f"vs {other}": score for other in self._opponents() if (score := self.score(bot, other))}
+        return {f"{name} {end}": s.ci95[at] for name, s in met.items() for at, end in enumerate(("low", "high"))}
 
 
 @dataclass(frozen=True, kw_only=True)

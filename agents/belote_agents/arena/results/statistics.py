@@ -1,6 +1,7 @@
 """Intervals and ratings. A deck, with its two plays, is always one sample."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,7 +11,7 @@ BOOTSTRAP_SAMPLES = 2000
 _Z95 = 1.959963984540054
 
 
-def _t95(samples: int) -> float:
+def _t95(samples: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(samples - 1, 0.975))
@@ -26,6 +27,52 @@ def mean_interval(count: int, total: float, squares: float, bound: float) -> tup
         return -bound, bound
     reach = _t95(count) * math.sqrt(variance(count, total, squares) / count)
     return total / count - reach, total / count + reach
+
+
+def _around(centre: float, reach: float) -> tuple[float, float]:
+    return float(centre - reach), float(centre + reach)
+
+
+def estimate(values: Array, bound: float) -> tuple[float, tuple[float, float]]:
+    """The mean of independent samples, and its interval."""
+    return float(values.mean()), mean_interval(len(values), float(values.sum()), float(values @ values), bound)
+
+
+def weighted_interval(values: Array, weights: Array, bound: float) -> tuple[float, tuple[float, float]]:
+    """The same for importance samples, which count as fewer the more their weights differ."""
+    shares = weights / weights.sum()
+    mean, count = float(shares @ values), 1 / float(shares @ shares)
+    if count < 1.5:
+        return mean, (-bound, bound)
+    return mean, _around(mean, _t95(count) * math.sqrt(shares**2 @ (values - mean) ** 2 * count / (count - 1)))
+
+
+def seeds_interval(values: Sequence[float], reaches: Sequence[float]) -> tuple[float, float]:
+    """For the mean over seeds, from each one's estimate and half its interval, when the decks themselves are gone.
+
+    On common decks, their luck moves every seed alike, so it is added to the spread between the seeds.
+    """
+    mean, (_, high) = estimate(np.array(values), math.inf)
+    return _around(mean, math.sqrt((high - mean) ** 2 + np.mean(np.square(reaches))))
+
+
+def over_seeds_and_decks(groups: Sequence[Array], decks: int, bound: float) -> tuple[float, tuple[float, float]]:
+    """The sum of each group's mean margin, and its interval over both seeds and decks. Negate a group to subtract it.
+
+    A group has a row for each seed, with its margins summed by bin of the same decks. The luck of the decks is
+    measured on the paired total, and each group adds the spread of its seeds, by Welch and Satterthwaite's rule.
+    """
+    used = min(decks, groups[0].shape[1])
+    total = np.sum([group[:, :used].mean(axis=0) for group in groups], axis=0)
+    mean, sizes = float(total.sum() / decks), decks // used + (np.arange(used) < decks % used)
+    if used < 2:
+        return mean, (-bound, bound)
+    parts = [(((total - mean * sizes) ** 2).sum() / decks**2 * used / (used - 1), used - 1)]
+    parts += [((g.sum(axis=1) / decks).var(ddof=1) / len(g), len(g) - 1) for g in groups if len(g) > 1]
+    if not (spread := sum(part for part, _ in parts)):
+        return mean, (mean, mean)
+    freedom = spread**2 / sum(part**2 / count for part, count in parts)
+    return mean, _around(mean, _t95(freedom + 1) * math.sqrt(spread))
 
 
 def win_rate_interval(pairs: int, total: int, squares: int) -> tuple[float, float]:

@@ -2,24 +2,27 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias, get_args
 
 from belote_agents.arena.results.kinds import RESULT, HeadToHeadResult, SuiteResult, TournamentResult
+from belote_agents.arena.results.studies import ComparisonResult, SplitResult, Study
 from belote_env import Rules
 from belote_env.storage.parsing import brief, first_problem, read_document
 
+AnyResult: TypeAlias = HeadToHeadResult | TournamentResult | SuiteResult | ComparisonResult | SplitResult
 
-def load_result(path: str | os.PathLike[str]) -> HeadToHeadResult | TournamentResult | SuiteResult:
+
+def load_result(path: str | os.PathLike[str]) -> AnyResult:
     """Read a result that was saved as JSON."""
     from pydantic import TypeAdapter, ValidationError
 
-    kinds: dict[str, Any] = {kind.kind: kind for kind in (HeadToHeadResult, TournamentResult, SuiteResult)}
+    kinds: dict[str, Any] = {kind.kind: kind for kind in get_args(AnyResult)}
     try:
         fields = RESULT.read(read_document(Path(path)))
         kind = kinds.get(str(fields.get("kind")).lower())
         if kind is None:
             raise ValueError(f'its "kind" should be one of {", ".join(kinds)}, not {brief(fields.get("kind"))}')
-        result: HeadToHeadResult | TournamentResult | SuiteResult = TypeAdapter(kind).validate_python(fields)
+        result: AnyResult = TypeAdapter(kind).validate_python(fields | {"games": ()})
         Rules.of(result.rules)
         _check_names(result)
     except ValidationError as error:
@@ -29,12 +32,13 @@ def load_result(path: str | os.PathLike[str]) -> HeadToHeadResult | TournamentRe
     return result
 
 
-def _check_names(result: HeadToHeadResult | TournamentResult | SuiteResult) -> None:
+def _check_names(result: AnyResult) -> None:
     known = {bot.name for bot in result.bots} | set(result.opponents if isinstance(result, SuiteResult) else ())
     if isinstance(result, HeadToHeadResult):
         used = {result.a, result.b}
     else:
-        used = {rating.name for rating in result.ratings} | {name for s in result.scores for name in (s.a, s.b)}
+        used = {name for score in result.scores for name in (score.a, score.b)}
+        used |= set() if isinstance(result, Study) else {rating.name for rating in result.ratings}
     if not result.bots:
         raise ValueError("it lists no bots")
     if used - known:

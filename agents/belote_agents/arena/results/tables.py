@@ -1,13 +1,29 @@
-"""Figures as cells, and tables as terminal text, Markdown and CSV. Bot names stay text in all three."""
+"""Figures as cells, and tables as terminal text, Markdown, LaTeX and CSV. Bot names stay text in them all."""
 
 import csv
 import io
+import json
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from belote_agents.arena.results.figures import BotReport, Interval, Score
 
 _MARKDOWN_MARKS = re.compile(r"([\\`*_\[\]<>|&~!#${}])")
+_LATEX_MARKS = str.maketrans(
+    {mark: f"\\{mark}" for mark in "#$%&_{}"}
+    | {mark: f"{{{mark}}}" for mark in "[]*"}  # At the start of a row, these would belong to the last one's end.
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", '"': r"\texttt{\char34}"}
+    | {
+        "±": r"$\pm$",
+        "−": "$-$",
+        "♠": r"$\spadesuit$",
+        "♥": r"$\heartsuit$",
+        "♦": r"$\diamondsuit$",
+        "♣": r"$\clubsuit$",
+    }
+)
 _COLUMN_GAP = 3
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -17,7 +33,30 @@ class Grid(NamedTuple):
     rows: list[list[str]]  # The header first.
 
 
-def _plain(text: str) -> str:
+class Sheet(NamedTuple):
+    """Tables that are not a contest's result, in the same formats. `rows` holds their figures in full."""
+
+    grids: list[Grid]
+    notes: list[str]
+    rows: list[dict[str, Any]]
+
+    def to_text(self, width: int) -> str:
+        return as_text(self.grids, self.notes, width)
+
+    def to_markdown(self) -> str:
+        return as_markdown(self.grids, self.notes)
+
+    def to_latex(self) -> str:
+        return as_latex(self.grids, self.notes)
+
+    def to_csv(self) -> str:
+        return as_csv(self.rows)
+
+    def to_json(self) -> str:
+        return json.dumps(self.rows, indent=2) + "\n"
+
+
+def plain(text: str) -> str:
     return "".join(mark if mark.isprintable() else " " for mark in text)
 
 
@@ -41,27 +80,46 @@ def as_text(grids: list[Grid], notes: list[str], width: int) -> str:
     text = io.StringIO()
     console = Console(file=text, width=width, force_terminal=False, force_jupyter=False, color_system=None)
     for title, (header, *rows) in grids:
-        text.write(f"{_plain(title)}\n")
+        text.write(f"{plain(title)}\n")
         for columns in _columns_that_fit([header, *rows], width):
             table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
             for column in columns:
-                table.add_column(Text(_plain(header[column])), justify="right" if column else "left", overflow="fold")
+                table.add_column(Text(plain(header[column])), justify="right" if column else "left", overflow="fold")
             for row in rows:
-                table.add_row(*(Text(_plain(row[column])) for column in columns))
+                table.add_row(*(Text(plain(row[column])) for column in columns))
             console.print(table)
             text.write("\n")
-    return text.getvalue() + "\n".join(map(_plain, notes))
+    return text.getvalue() + "\n".join(map(plain, notes))
 
 
 def as_markdown(grids: list[Grid], notes: list[str]) -> str:
     def escaped(text: str) -> str:
-        return _MARKDOWN_MARKS.sub(r"\\\1", _plain(text).strip())
+        return _MARKDOWN_MARKS.sub(r"\\\1", plain(text).strip())
 
     lines = []
     for title, rows in grids:
         header, *body = ("| " + " | ".join(map(escaped, row)) + " |" for row in rows)
         lines += [f"**{escaped(title)}**", "", header, "|---|" + "---:|" * (len(rows[0]) - 1), *body, ""]
     return "\n".join([*lines, *(f"- {escaped(note)}" for note in notes), ""])
+
+
+def as_latex(grids: list[Grid], notes: list[str], cautions: Sequence[str] = ()) -> str:
+    """A `table` for each grid. Cautions go in the first caption, and notes in comments."""
+
+    def escaped(text: str) -> str:
+        return re.sub("-(?=-)", "-{}", plain(text).strip().translate(_LATEX_MARKS))
+
+    def line(cells: list[str]) -> str:
+        return "    " + " & ".join(map(escaped, cells)) + r" \\"
+
+    lines = [r"% Needs \usepackage{booktabs}.", *(f"% {escaped(note)}" for note in notes)]
+    for number, (title, (header, *rows)) in enumerate(grids):
+        caption = " ".join([f"{title}.", *(() if number else cautions)])
+        body = [line([name, *(re.sub(r"-(?=\d)", "−", cell) for cell in figures)]) for name, *figures in rows]
+        lines += ["", r"\begin{table}", r"  \centering", rf"  \caption{{{escaped(caption)}}}"]
+        lines += [rf"  \begin{{tabular}}{{l{'r' * (len(header) - 1)}}}", r"    \toprule", line(header), r"    \midrule"]
+        lines += [*body, r"    \bottomrule", r"  \end{tabular}", r"\end{table}"]
+    return "\n".join([*lines, ""])
 
 
 def as_csv(rows: list[dict[str, Any]]) -> str:
@@ -76,11 +134,15 @@ def _as_spreadsheet_text(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula, unless an apostrophe comes first."""
     if not isinstance(value, str):
         return value
-    return f"'{_plain(value)}" if _plain(value).lstrip().startswith(_FORMULA_STARTS) else _plain(value)
+    return f"'{plain(value)}" if plain(value).lstrip().startswith(_FORMULA_STARTS) else plain(value)
 
 
 def span(interval: Interval, style: str = "+.1f") -> str:
     return f"{interval[0]:{style}} to {interval[1]:{style}}"
+
+
+def plus_or_minus(value: float, interval: Interval) -> str:
+    return f"{value:+.1f} ± {(interval[1] - interval[0]) / 2:.1f}"
 
 
 def _shown(value: float | None, style: str) -> str:
@@ -91,7 +153,7 @@ def score_cell(score: Score | None) -> str:
     if score is None:
         return "-"
     wins = f", won {score.win_rate:.0%}" if score.win_rate is not None else ""
-    return f"{score.margin:+.1f} ± {(score.ci95[1] - score.ci95[0]) / 2:.1f}{wins}"
+    return plus_or_minus(score.margin, score.ci95) + wins
 
 
 def bot_cells(bot: BotReport) -> dict[str, str]:

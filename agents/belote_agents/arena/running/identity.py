@@ -25,7 +25,7 @@ def identity(pairings: Sequence[Pairing], record: Path | None) -> dict[str, Any]
         "solver loss": terms.solver_loss,
         "record file": record and os.path.normpath(record),
         "bot contents": [bot.contents() for bot in entrants_of(pairings)],
-    }
+    } | ({"kept margins": True} if terms.keep_margins else {})
 
 
 def entrants_of(pairings: Sequence[Pairing]) -> list[Entrant]:

@@ -15,7 +15,7 @@ from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.play.tally import Tally
 from belote_agents.arena.running.identity import entrants_of, identity, require_same
 from belote_agents.registry.built_ins import meanings
-from belote_env.storage.files import held_lock, write_atomically
+from belote_env.storage.files import held_lock, require_folder, write_atomically
 from belote_env.storage.parsing import read_document
 from belote_env.storage.records import is_compressed, read_records
 from belote_env.storage.versions import Format, fields_checksum
@@ -53,8 +53,7 @@ class Ledger:
     @contextmanager
     def opened(self) -> Iterator[None]:
         for path in filter(None, (self._checkpoint, self._record)):
-            if not path.parent.is_dir():
-                raise ValueError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
+            require_folder(path)
         with ExitStack() as stack:
             if self._checkpoint:
                 lock = self._checkpoint.with_name(f".{self._checkpoint.name}.lock")

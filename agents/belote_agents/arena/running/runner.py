@@ -18,12 +18,14 @@ from belote_agents.arena.running.workers import Pending, Workers, in_processes, 
 from belote_agents.outside import DEFAULT_TIMEOUT
 from belote_agents.outside.fork_server import FORK_SERVER
 from belote_agents.registry.built_ins import using_meanings
+from belote_env import GameRecord
 from belote_env.errors import whole_number
 from belote_env.game.rules import Rules, RulesLike
 from belote_env.seeding import checked_seed
 
 MAX_WORKERS = 1024
 MAX_TIMEOUT = 86_400
+MAX_KEPT = 500_000  # So that a result or a checkpoint with its margins can still be read.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +36,8 @@ class Runner:
     ray: str | None = None
     timeout: float = DEFAULT_TIMEOUT
     solver_loss: bool = False
+    keep_margins: bool = False
+    keep_games: bool = False
     record: str | os.PathLike[str] | None = None
     checkpoint: str | os.PathLike[str] | None = None
     progress: bool = False
@@ -47,6 +51,10 @@ class Runner:
         check_timeout(self.timeout)
         if self.record and self.checkpoint and Path(self.record).resolve() == Path(self.checkpoint).resolve():
             raise ValueError("The records and the checkpoint need a file each.")
+        if self.keep_games and self.checkpoint:
+            raise ValueError(
+                "A checkpoint holds no games, so keep_games cannot resume. Use record= and read that file."
+            )
 
     def enter(self, bot: Bot, name: str | None = None) -> Entrant:
         return enter(bot, name, allow_code=self.allow_code, allow_cheating=self.allow_cheating, timeout=self.timeout)
@@ -56,17 +64,25 @@ class Runner:
         bots |= {role: self.enter(bot) for role, bot in shared.items() if bot is not None}
         if bots["bidder"] and bots["player"]:
             raise ValueError("With both a common bidder and a common player, nothing is left to compare. Give one.")
-        return Terms(checked_seed(seed), Rules.of(rules), matches, float(self.timeout), self.solver_loss, **bots)
+        settings = checked_seed(seed), Rules.of(rules), matches, float(self.timeout), self.solver_loss
+        return Terms(*settings, keep_margins=self.keep_margins, **bots)
 
     def play(self, pairings: Sequence[Pairing]) -> list[Tally]:
         checkpoint, record = (Path(path) if path else None for path in (self.checkpoint, self.record))
+        total = sum(pairing.count for pairing in pairings)
+        if self.keep_margins and total > MAX_KEPT:
+            raise ValueError(
+                f"Margins are kept for at most {MAX_KEPT:,} decks over all pairings, not {total:,}. Play fewer."
+            )
         ledger = Ledger(pairings, checkpoint, record)
         unit = "matches" if pairings[0].terms.matches else "decks"
         with self._workers(pairings) as workers, ledger.opened():
-            done, total = sum(tally.decks for tally in ledger.tallies), sum(pairing.count for pairing in pairings)
+            done, recording = sum(tally.decks for tally in ledger.tallies), self.keep_games or record is not None
             with progress_display(self.progress, done, total, unit) as show:
-                for index, tally, lines in _chunks_in_order(pairings, ledger.tallies, workers, record is not None):
+                for index, tally, lines in _chunks_in_order(pairings, ledger.tallies, workers, recording):
                     ledger.add(index, tally, lines)
+                    if self.keep_games:
+                        ledger.tallies[index].games += map(GameRecord.from_json, lines.splitlines())
                     done += tally.decks
                     show(done)
         return ledger.tallies

@@ -115,6 +115,25 @@ function drawDecision(deal, frame) {
   );
 }
 
+/** Which cards are unseen gives a hand away, so they are listed only while that hand is shown. */
+function drawHolders(frame) {
+  if (!byId("holders")) return;
+  const holders = (isShown(frame.seat, frame) && frame.holders) || [];
+  const others = SEATS.filter((seat) => seat !== frame.seat);
+  const rows = holders.map(([id, ...chances]) => {
+    const cells = others.map((seat) => {
+      const isHeld = isShown(seat, frame) && frame.hands[seat].includes(id);
+      const cell = element("td", isHeld && "held", `${chances[seat]}%`);
+      cell.style.setProperty("--share", chances[seat] / 100);
+      return cell;
+    });
+    return element("tr", "", element("th", "", label(id)), cells);
+  });
+  const titles = ["", ...others.map((seat) => `Seat ${seat}`)].map((title) => element("th", "", title));
+  byId("guesser").replaceChildren(rows.length ? `Who holds what, as seat ${frame.seat} sees it` : "Who holds what");
+  byId("holders").replaceChildren(...(rows.length ? [element("tr", "", titles), ...rows] : []));
+}
+
 function logCell(deal, step) {
   const frame = deal.frames[step];
   // A card that is still in a hidden hand stays hidden here too.
@@ -172,6 +191,7 @@ function go(dealNumber, step) {
   drawMiddle(deal, frame);
   drawCorners(deal, frame);
   drawDecision(deal, frame);
+  drawHolders(frame);
   drawLog(deal);
   drawMistakes();
   byId("deal").selectedIndex = at.deal;

@@ -28,6 +28,7 @@ class SeatVecEnv(VecEnv):
     def __init__(self, num_envs: int, seed: int | None = None, **options: Any) -> None:
         self.render_mode = checked_render_mode(options.pop("render_mode", None))
         self._games = SeatedGames(num_envs, seed, **options)
+        self.task = self._games.task
         self._actions: Array | None = None
         super().__init__(self._games.num_games, *spaces(self._games))
         self.metadata = dict(SeatEnv.metadata)

@@ -5,9 +5,11 @@ sharing the unseen cards within those limits, draws one number below the total, 
 Nothing is ever rejected, so tight constraints cost no more than loose ones.
 """
 
+import itertools
+
 import numpy as np
 
-from belote_env.engine.cards import NUM_CARDS, contains, count, lowest, without_lowest
+from belote_env.engine.cards import NUM_CARDS, contains, count, lowest, members, without_lowest
 from belote_env.engine.classic.dealing import TURNED_POSITION, turn_of
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import draw, random_member
@@ -15,7 +17,7 @@ from belote_env.engine.state import NOBODY, STATE, Array, State, seat_after, uns
 from belote_env.errors import whole_number
 from belote_env.game.deal import Deal
 from belote_env.game.raw import deal_from, records_of
-from belote_env.game.view import View
+from belote_env.game.view import View, checked_view
 from belote_env.seeding import checked_seed, derive_seed
 
 HAND_SIZE = 8
@@ -143,6 +145,20 @@ def sample_worlds(view: View, key: int, numbers: range, *, odds: Array | None = 
     return worlds
 
 
+def holder_shares(view: View) -> Array:
+    """`(3, 32)`, after the take: in what share of those deals each other seat, from the next one on, has each card."""
+    state, ways = records_of(view)[0], np.zeros(_WAYS_SHAPE)
+    cards = np.array(members(unseen_cards(state, view.seat)), np.int64)
+    first, second = (HAND_SIZE - count(state["played"][seat_after(view.seat, step)]) for step in (1, 2))
+    sharings = np.zeros((3, NUM_CARDS))
+    for card, holder in itertools.product(cards, range(3)):
+        odds = np.ones((3, NUM_CARDS))
+        odds[:, card] = np.arange(3) == holder
+        _count_ways(state, view.seat, odds, cards, ways)
+        sharings[holder, card] = ways[len(cards), first, second]
+    return np.asarray(sharings / sharings.sum(axis=0).clip(min=1))
+
+
 def sample_deals(view: View, count: int, *, seed: int | None = None) -> list[Deal]:
     """Draw complete deals, independently and uniformly, from all those that fit what a seat knows.
 
@@ -154,8 +170,7 @@ def sample_deals(view: View, count: int, *, seed: int | None = None) -> list[Dea
         count: How many deals to draw.
         seed: One view and seed always give the same deals. `None` gives new ones each time.
     """
-    if not isinstance(view, View):
-        raise ValueError(f"sample_deals needs a View, not a {type(view).__name__}. Pass deal.view(seat).")
+    checked_view(view, "sample_deals")
     numbers = range(whole_number("The count", count, 1, MAX_COUNT))
     worlds = sample_worlds(view, derive_seed(checked_seed(seed), "sampler"), numbers)
     return [deal_from(worlds, row) for row in numbers]

@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import chisquare
 
 from belote_agents import sample_deals
-from belote_agents.search.sampler import sample_worlds
 from belote_env import Deal
 from belote_env.game.raw import deal_from
+from belote_env.game.sampler import sample_worlds
 from search_positions import CARD_PLAY_RULES, positions, replayed, with_cards_moved
 
 

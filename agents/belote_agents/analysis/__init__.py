@@ -1,0 +1,1 @@
+"""Questions about one position, and flat rows about many games."""

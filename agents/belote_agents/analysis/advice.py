@@ -1,0 +1,130 @@
+"""Ranking the legal actions of one position."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from belote_agents.analysis.cards import UNIFORM
+from belote_agents.arena.results.figures import Interval
+from belote_agents.arena.results.statistics import weighted_interval
+from belote_agents.driver.finishing import finished_margins
+from belote_agents.protocol.agent import Agent
+from belote_agents.protocol.paired import parts_of
+from belote_agents.protocol.traits import traits_of
+from belote_agents.registry.making import make, make_adviser
+from belote_agents.search.bot import SearchBot
+from belote_agents.search.budget import Budget
+from belote_agents.search.expert import ExpertV2
+from belote_env import View, Views, action_name
+from belote_env.engine.cards import NUM_CARDS
+from belote_env.engine.state import Array
+from belote_env.envs.illegal import WORST_DEAL
+from belote_env.errors import choice_index, whole_number
+from belote_env.game.sampler import MAX_COUNT, sample_worlds
+from belote_env.seeding import checked_seed, derive_seed
+
+_MOVES = 150_000  # What a network makes in about a second.
+_MOST_WORLDS, _LARGEST_BATCH = 10_000, 1000
+_SLOW_MS = 1000.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Advice:
+    """One legal action.
+
+    Attributes:
+        action: Its id.
+        name: Its name, such as `"JH"` or `"pass"`.
+        value: The deal's expected margin after it, in points, for the seat's side.
+        ci95: The 95% interval of `value`. It covers the luck of the sample, and not the adviser's faults.
+        gap: How far `value` is below the best action's.
+        gap_ci95: The 95% interval of `gap`. Both actions are tried in the same deals, so it is far narrower.
+        worlds: The sampled deals in which it was tried.
+    """
+
+    action: int
+    name: str
+    value: float
+    ci95: Interval
+    gap: float
+    gap_ci95: Interval
+    worlds: int
+
+
+def advise(
+    view: View,
+    adviser: str | os.PathLike[str] | Agent = "pretrained",
+    *,
+    worlds: int | None = None,
+    ms: float | None = None,
+    seed: int = 0,
+    beliefs: str = "expert",
+    allow_code: bool = False,
+) -> list[Advice]:
+    """Rank the legal bids or cards, best first, by trying each in deals that fit the view.
+
+    Args:
+        view: The view of the seat to act.
+        adviser: A spec or an agent, which finishes each deal at every seat. A search bot uses its own look-ahead.
+        worlds: How many deals to sample. By default, about a second's worth.
+        ms: A budget in milliseconds, in place of `worlds` or beside it. The answer then varies with the machine.
+        seed: Names the samples, and seeds the adviser.
+        beliefs: `"expert"` weighs each deal by how well it explains the other seats' choices, as `expert-v2` does.
+            `"uniform"` uses only the rules.
+        allow_code: Let a policy file import its custom network.
+    """
+    Views([view])  # Refuses a seat that is not to act.
+    key, actions = derive_seed(checked_seed(seed), "advice"), np.array(view.legal_actions())
+    agent = adviser if isinstance(adviser, Agent) else make_adviser(adviser, seed, allow_code=allow_code)
+    if traits_of(agent).cheats:
+        raise ValueError("This adviser needs to see every hand, but advice is given from one seat's view.")
+    is_fast = isinstance(agent, SearchBot) or traits_of(agent).batches
+    usual = min(_MOVES // (len(actions) * (NUM_CARDS - len(view.plays))), _MOST_WORLDS)
+    worlds = None if worlds is None else whole_number("The number of worlds", worlds, 2, MAX_COUNT)
+    budget = Budget("worlds", worlds, _SLOW_MS if (worlds, ms, is_fast) == (None, None, False) else ms, default=usual)
+    draw, margins, weights = _sampler(view, beliefs, key), [], []
+    try:
+        for numbers in budget.batches(100 if is_fast else 2, _LARGEST_BATCH):
+            deals, more_weights = draw(numbers)
+            margins.append(_look_ahead(agent, deals, actions))
+            weights.append(more_weights)
+    finally:
+        for part in parts_of(agent) if agent is not adviser else ():
+            getattr(part, "close", tuple)()  # An outside program that was started here.
+    return _ranked(actions, np.concatenate(margins), np.concatenate(weights))
+
+
+def _sampler(view: View, beliefs: str, key: int) -> Callable[[range], tuple[Array, Array]]:
+    if choice_index("kind of beliefs", beliefs, ("expert", UNIFORM)):
+        return lambda numbers: (sample_worlds(view, key, numbers), np.ones(len(numbers)))
+    weigher = ExpertV2().beliefs(view, key)
+    return lambda numbers: weigher.weighed_samples(numbers, derive_seed(key, numbers.start))
+
+
+def _look_ahead(agent: Agent, deals: Array, actions: Array) -> Array:
+    if not isinstance(agent, SearchBot):
+        return finished_margins(agent, deals, actions)
+    margins = agent.look_ahead(deals, actions)
+    return finished_margins(make("basic-v1"), deals, actions) if margins is None else margins
+
+
+def _ranked(actions: Array, margins: Array, weights: Array) -> list[Advice]:
+    order, rows = np.argsort(-(weights @ margins), kind="stable"), []
+    for column in order:
+        value, interval = weighted_interval(margins[:, column], weights, WORST_DEAL)
+        gap, gap_interval = weighted_interval(margins[:, order[0]] - margins[:, column], weights, 2 * WORST_DEAL)
+        action = int(actions[column])
+        rows.append(
+            Advice(
+                action=action,
+                name=action_name(action),
+                value=value,
+                ci95=interval,
+                gap=gap,
+                gap_ci95=gap_interval,
+                worlds=len(weights),
+            )
+        )
+    return rows

@@ -1,0 +1,119 @@
+"""Games as flat rows, which `pandas.DataFrame` and `csv.DictWriter` take as they are."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+from belote_agents.arena.results.kinds import Result
+from belote_agents.solver import solve
+from belote_env import Deal, GameRecord, Match, action_name, read_records
+from belote_env.envs.illegal import WORST_DEAL
+from belote_env.game.deal import positions
+from belote_env.game.notation import SUITS, names
+
+Games: TypeAlias = Result | str | os.PathLike[str] | Iterable[GameRecord | Deal | Match]
+Row: TypeAlias = dict[str, str | int | None]
+
+
+def play_rows(games: Games) -> list[Row]:
+    """One row for each deal that was played: who met, who took in what, the outcome and the margin.
+
+    A row is written from the side of `bot`: a contest's first bot, or else seats 0 and 2.
+
+    Args:
+        games: A result that was played with `keep_games=True`, a file of records, or records.
+    """
+    return [_play_row(*play) for play in _plays(games)]
+
+
+def decision_rows(games: Games, *, cost: bool = False) -> list[Row]:
+    """One row for each bid and card, forced ones included. `game` and `deal` join it to `play_rows`.
+
+    Args:
+        games: As for `play_rows`.
+        cost: Add what each card gave up against the solver's best, as a margin in card points. This is slow.
+    """
+    return [
+        place | _decision(record, number, position, action) | ({"cost": _cost(position, action)} if cost else {})
+        for place, record, deal in _plays(games)
+        for number, (position, action) in enumerate(zip(positions(deal), deal.actions, strict=False))
+    ]
+
+
+def _plays(games: Games) -> Iterator[tuple[Row, GameRecord, Deal]]:
+    if isinstance(games, Result) and not games.games:
+        raise ValueError("This result holds no games. Play it with keep_games=True, or give the file of its record=.")
+    if not isinstance(games, Result | str | os.PathLike | Iterable):
+        raise ValueError(f"Give a result, a file of records or a list of games, not a {type(games).__name__}.")
+    source: Any = read_records(games) if isinstance(games, str | os.PathLike) else getattr(games, "games", games)
+    for game, item in enumerate(source):
+        record = item if isinstance(item, GameRecord) else GameRecord(item)
+        origin: Row = {key: _whole(record.info, key) for key in ("seed", "deck")}
+        for number, deal in enumerate(record.deals):
+            yield {"game": game, "deal": number, **origin}, record, deal
+
+
+def _whole(info: Any, key: str) -> int | None:
+    """The arena writes these numbers, but a record's info may hold anything."""
+    return info[key] if isinstance(info, dict) and type(info.get(key)) is int else None
+
+
+def _player(record: GameRecord, seat: int) -> str | None:
+    return record.players[seat] if record.players else None
+
+
+def _role(deal: Deal, seat: int) -> str | None:
+    return None if deal.taker is None else "taker" if deal.taker % 2 == seat % 2 else "defender"
+
+
+def _trump(deal: Deal) -> str | None:
+    return None if deal.trump is None else SUITS[deal.trump]
+
+
+def _play_row(place: Row, record: GameRecord, deal: Deal) -> Row:
+    side, offender = int(_whole(record.info, "half") == 1), _whole(record.info.get("forfeit"), "seat")
+    ours, theirs = (deal.scores[side], deal.scores[1 - side]) if deal.is_over else (None, None)
+    outcome, margin = deal.result or "unfinished", None if ours is None or theirs is None else ours - theirs
+    if offender is not None and not deal.is_over:
+        outcome, margin = "forfeit", -WORST_DEAL if offender % 2 == side else WORST_DEAL
+    return place | {
+        "bot": _player(record, side),
+        "opponent": _player(record, 1 - side),
+        "side": side,
+        "dealer": deal.dealer,
+        "turned": action_name(deal.turned),
+        "taker": deal.taker,
+        "taker_bot": None if deal.taker is None else _player(record, deal.taker),
+        "role": _role(deal, side),
+        "round": None if deal.taker is None else 1 + (len(deal.bids) > 4),
+        "trump": _trump(deal),
+        "outcome": outcome,
+        "score": ours,
+        "opponent_score": theirs,
+        "margin": margin,
+    }
+
+
+def _decision(record: GameRecord, number: int, position: Deal, action: int) -> Row:
+    seat, legal = position.to_act, position.legal_actions()
+    return {
+        "number": number,
+        "seat": seat,
+        "bot": _player(record, seat),
+        "phase": position.phase,
+        "trick": None if position.trump is None else 1 + len(position.plays) // 4,
+        "role": _role(position, seat),
+        "trump": _trump(position),
+        "hand": names(position.hands[seat]),
+        "table": names(position.current_trick),
+        "legal": names(legal),
+        "choices": len(legal),
+        "action": action_name(action),
+    }
+
+
+def _cost(position: Deal, action: int) -> int | None:
+    if position.trump is None:
+        return None
+    values = solve(position) if len(position.legal_actions()) > 1 else {action: 0}
+    return max(values.values()) - values[action]

@@ -1,0 +1,65 @@
+"""Splitting a margin into bidding and card play, and card play by role."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from belote_agents.arena.contests import checked_count
+from belote_agents.arena.play.entrants import Bot, Entrant
+from belote_agents.arena.play.pairing import Pairing
+from belote_agents.arena.results.figures import Estimate
+from belote_agents.arena.results.statistics import estimate
+from belote_agents.arena.results.studies import SplitResult
+from belote_agents.arena.running.runner import running
+from belote_agents.arena.summary import ENOUGH_DIFFERING, common_fields, score
+from belote_env.engine.state import Array
+from belote_env.game.rules import RulesLike
+
+
+def split_margin(
+    a: Bot, b: Bot, *, deals: int | None = None, seed: int = 0, rules: RulesLike = "standard", **options: Any
+) -> SplitResult:
+    """Say how much of A's margin over B comes from bidding, from card play as taker, and from card play as defender.
+
+    B meets A, and then A's bidding with B's own card play, on the same decks. The second contest measures the
+    bidding. The two reach the same contracts, so their difference on each deck measures the card play.
+
+    The other arguments are those of `head_to_head` from `solver_loss` on.
+    """
+    count, keeps = checked_count(deals, None), options.get("keep_margins", False)
+    with running(**options | {"keep_margins": True}) as runner:
+        terms, first, second = runner.terms(seed, rules), runner.enter(a), runner.enter(b)
+        hybrid = _bids_with_cards(first, second)
+        pairings = [Pairing(first, second, count, terms), Pairing(hybrid, second, count, terms)]
+        tallies = runner.play(pairings)
+    whole, bids = (np.array(tally.kept) / 2 for tally in tallies)
+    cards, as_taker = (whole - bids).T
+
+    def part(name: str, margins: Array) -> Estimate:
+        value, interval = estimate(margins, 2 * terms.worst_margin)
+        return Estimate(name=name, value=value, ci95=interval)
+
+    roles = {"as taker": as_taker, "as defender": cards - as_taker}
+    doubts = [
+        f"Card play {role} made a difference on only {differing} decks, too few to trust its interval."
+        for role, margins in roles.items()
+        if 0 < (differing := np.count_nonzero(margins)) < ENOUGH_DIFFERING
+    ]
+    return SplitResult(
+        **common_fields([first, second, hybrid], pairings, tallies, doubts),
+        a=first.label,
+        b=second.label,
+        deals=count,
+        scores=tuple(each if keeps else replace(each, margins=None) for each in map(score, pairings, tallies)),
+        total=part("Whole margin", whole[:, 0]),
+        bidding=part("Bidding", bids[:, 0]),
+        card_play=part("Card play", cards),
+        as_taker=part("Card play as taker", as_taker),
+        as_defender=part("Card play as defender", roles["as defender"]),
+    )
+
+
+def _bids_with_cards(bidder: Entrant, player: Entrant) -> Entrant:
+    name, parts = f"{bidder.name}'s bids with {player.name}'s cards", (bidder.parts[0], player.parts[-1])
+    return Entrant(name, parts, bidder.cheats or player.cheats, max(bidder.pace, player.pace))

@@ -1,0 +1,1 @@
+"""Turning a user's PyTorch model into a policy file."""

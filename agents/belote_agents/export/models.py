@@ -1,0 +1,89 @@
+"""A PyTorch module or a MaskablePPO, seen as one thing: a module from observations to scores."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from belote_agents.gym.games import Task
+from belote_agents.networks.scoring import checked_encoding
+from belote_env import Encoding, Rules
+from belote_env.engine.state import Array
+from belote_env.game.rules import RulesLike
+
+
+class Model(NamedTuple):
+    """`live` is the user's own way to ask it: scores from critics' states, which begin with the observation."""
+
+    task: Task
+    module: nn.Module
+    live: Callable[[Array], Any]
+
+
+def _as_input(values: Tensor, module: nn.Module) -> Tensor:
+    weight = next((weight for weight in module.parameters() if weight.is_floating_point()), values)
+    return values.to(weight.device, weight.dtype)
+
+
+class _Scores(nn.Module):
+    def __init__(self, inner: nn.Module) -> None:
+        super().__init__()
+        self.inner = inner
+
+    def forward(self, observations: Tensor) -> Any:
+        output = self.inner(_as_input(observations, self.inner))
+        return output[0] if isinstance(output, tuple | list) else output
+
+
+class _Actor(nn.Module):
+    """The actor of a Stable-Baselines3 policy, behind any `VecNormalize`. Hidden cards in its input stay empty."""
+
+    def __init__(self, policy: Any, size: int, normalizer: Any) -> None:
+        super().__init__()
+        self.policy, self._size, self._normalizer = policy, size, normalizer
+
+    def forward(self, observations: Tensor) -> Any:
+        inputs = _as_input(nn.functional.pad(observations, (0, self._size - observations.shape[1])), self.policy)
+        if normalizer := self._normalizer:
+            mean, spread = normalizer.obs_rms.mean, np.sqrt(normalizer.obs_rms.var + normalizer.epsilon)
+            inputs = (inputs - inputs.new_tensor(mean.tolist())) / inputs.new_tensor(spread.tolist())
+            inputs = inputs.clamp(-normalizer.clip_obs, normalizer.clip_obs)
+        features = self.policy.extract_features(inputs)
+        features = features[0] if isinstance(features, tuple) else features
+        return self.policy.action_net(self.policy.mlp_extractor.forward_actor(features))
+
+
+def model_of(source: Any, encoding: Encoding | None, rules: RulesLike | None) -> Model:
+    policy = getattr(source, "policy", source)
+    if hasattr(policy, "mlp_extractor") and hasattr(policy, "get_distribution"):
+        return _sb3_model(source, policy, encoding, rules)
+    if not isinstance(source, nn.Module):
+        hint = " Load these weights into their module first." if isinstance(source, dict) else ""
+        raise ValueError(
+            f"save_policy takes a PyTorch module or a MaskablePPO, not a {type(source).__name__}.{hint} "
+            "For any other model, use from_function."
+        )
+    task, module = Task(checked_encoding(encoding), Rules.of(rules or "standard"), "both"), _Scores(source)
+    return Model(task, module, lambda states: module(torch.from_numpy(states[:, : task.encoding.size].copy())))
+
+
+def _sb3_model(source: Any, policy: Any, encoding: Encoding | None, rules: RulesLike | None) -> Model:
+    env = getattr(source, "env", None)
+    known: Task | None = env.get_attr("task")[0] if env is not None and env.has_attr("task") else None
+    if known and encoding is not None and checked_encoding(encoding) != known.encoding:
+        raise ValueError(f"The model's environment uses {known.encoding}, not {encoding}. Leave the encoding out.")
+    task = known or Task(checked_encoding(encoding), Rules(), "both")
+    task = task._replace(rules=Rules.of(rules or task.rules))
+    if (shape := policy.observation_space.shape) not in ((task.encoding.size,), (task.encoding.state_size,)):
+        raise ValueError(f"The model reads the shape {shape}, but {task.encoding} has {task.encoding.size} entries.")
+    normalizer = source.get_vec_normalize_env() if env is not None else None
+    normalizer = normalizer if normalizer is not None and normalizer.norm_obs else None
+
+    def live(states: Array) -> Any:
+        observations = states[:, : shape[0]].copy()
+        observations = normalizer.normalize_obs(observations) if normalizer else observations
+        return policy.get_distribution(policy.obs_to_tensor(observations)[0]).distribution.logits
+
+    return Model(task, _Actor(policy, shape[0], normalizer), live)

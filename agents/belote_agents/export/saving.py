@@ -1,0 +1,100 @@
+"""`save_policy`."""
+
+import logging
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from belote_agents.gym.games import DEFAULT_BOT
+from belote_agents.networks.onnx_policy import HEADER_KEY, INPUT, OnnxPolicy, runtime, sealed, unsealed_header
+from belote_agents.networks.policy_file import is_onnx
+from belote_env import Encoding
+from belote_env.engine.state import Array
+from belote_env.errors import import_extra
+from belote_env.game.rules import RulesLike
+from belote_env.storage.files import require_folder, write_atomically
+
+
+def save_policy(
+    model: Any, path: str | os.PathLike[str], encoding: Encoding | None = None, *, rules: RulesLike | None = None
+) -> Path:
+    """Write a model as one ONNX file, which is then a spec like any other, and return its path.
+
+    The file is written, or replaced, only once it has made the model's own choices in about 1,500 positions.
+
+    Args:
+        model: A MaskablePPO, or a PyTorch module from float observations to 37 scores or to `(scores, value)`.
+        path: Where to write it. The name ends in `.onnx`.
+        encoding: What the model learned on. A MaskablePPO's environment gives it, if it has one.
+        rules: What it learned under, for the record: by default that environment's, or else `standard`.
+    """
+    path = Path(path)
+    if not is_onnx(path):
+        raise ValueError(f"The name {path} must end in .onnx, which tells the kind of policy.")
+    require_folder(path)
+    runtime()
+    import_extra("onnxscript", "onnx", "save_policy")
+    torch = import_extra("torch", "train,onnx", "save_policy")
+    from belote_agents.export.checking import check_choices, live_scores, sample_positions
+    from belote_agents.export.models import model_of
+
+    found = model_of(model, encoding, rules)
+    encoding, learned = found.task.encoding, found.task.learn
+    states, masks = sample_positions(found.task)
+    with _evaluating(found.module), torch.no_grad():
+        expected, graph = live_scores(found, states, masks), _graph(found.module, states[:3, : encoding.size].copy())
+    header = unsealed_header(encoding, found.task.rules, learned, None if learned == "both" else DEFAULT_BOT)
+    graph.metadata_props.add(key=HEADER_KEY, value=header)
+    try:
+        policy = OnnxPolicy.from_bytes(sealed(graph.SerializeToString()))
+    except ValueError as error:
+        raise ValueError(f"The exported model was not written: {error}. from_function can still enter it.") from error
+    check_choices(policy, states, masks, expected)
+    write_atomically(path, policy.content)
+    return path
+
+
+@contextmanager
+def _evaluating(module: Any) -> Iterator[None]:
+    """Dropout and the like are off inside, and every layer is as it was afterwards."""
+    modes = {layer: layer.training for layer in module.modules()}
+    module.eval()
+    try:
+        yield
+    finally:
+        for layer, mode in modes.items():
+            layer.training = mode
+
+
+def _graph(module: Any, example: Array) -> Any:
+    import torch
+
+    names: dict[str, Any] = {"input_names": [INPUT], "output_names": ["scores"]}
+    batches = ({0: torch.export.Dim("batch")},)
+    try:
+        with _quiet():
+            program = torch.onnx.export(
+                module, (torch.from_numpy(example),), dynamic_shapes=batches, verbose=False, **names
+            )
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        raise ValueError(f"PyTorch cannot export this model ({cause}). from_function can still enter it.") from error
+    assert program is not None
+    for node in program.model.graph.all_nodes():
+        node.metadata_props.clear()  # Stack traces, with the paths of the author's files.
+    return program.model_proto
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The exporter warns about its own internals. The check of the result is what counts."""
+    before = logging.root.manager.disable
+    logging.disable(max(before, logging.WARNING))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(before)

@@ -1,0 +1,116 @@
+"""Agents that score every action from an observation, and play the best legal one."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from belote_agents.protocol.agent import BatchedAgent, is_bare_model
+from belote_env import Encoding, View, Views
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.state import Array
+from belote_env.game.view import as_views
+
+_LIMIT = 1e30  # Infinite scores are brought within this, so that a legal action always beats an illegal one.
+
+
+class ScoringAgent(BatchedAgent):
+    """Plays the action with the best score, or samples one if `temperature` is above zero."""
+
+    def __init__(self, encoding: Encoding, seed: int = 0, temperature: float = 0.0) -> None:
+        self.encoding = encoding
+        self.sample_with(seed, temperature)
+
+    def sample_with(self, seed: int, temperature: float) -> None:
+        if not 0 <= temperature < np.inf:
+            raise ValueError(f"The temperature must be zero or more, not {temperature}.")
+        self._temperature = temperature
+        self._random = np.random.default_rng(seed) if temperature else None
+
+    def _scores(self, observations: Array, masks: Array) -> Array:
+        raise NotImplementedError
+
+    def _logits(self, views: Views) -> Array:
+        """In the encoding's suit order, with minus infinity for illegal actions. Forced moves are not scored."""
+        observations, masks = views.encode(self.encoding)
+        logits = np.where(masks, np.float32(0), -np.float32(np.inf))
+        choices = np.flatnonzero(masks.sum(axis=1) > 1)
+        if len(choices):
+            scores = self._scores(observations[choices], masks[choices])
+            logits = logits.astype(np.result_type(logits, scores), copy=False)
+            logits[choices] += scores
+        return logits
+
+    def act_batch(self, views: Sequence[View]) -> Array:
+        logits = self._logits(views := as_views(views))
+        if self._random is not None:
+            logits = logits + self._temperature * self._random.gumbel(size=logits.shape)
+        return views.absolute(logits.argmax(axis=1), self.encoding)
+
+    def probabilities(self, views: Sequence[View]) -> Array:
+        """The softmax of the scores, by absolute action id, at the agent's temperature or else at 1."""
+        logits = self._logits(views := as_views(views)) / (self._temperature or 1.0)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        chances, rows = np.empty_like(odds), np.arange(len(views))
+        for action in range(NUM_ACTIONS):
+            chances[rows, views.absolute(np.full(len(views), action), self.encoding)] = odds[:, action]
+        return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+
+class FunctionAgent(ScoringAgent):
+    def __init__(self, function: Callable[[Array, Array], Any], encoding: Encoding) -> None:
+        super().__init__(encoding)
+        self._function, self.__name__ = function, getattr(function, "__name__", type(function).__name__)
+
+    def __deepcopy__(self, memo: Any) -> "FunctionAgent":
+        return self  # A model may be large, or impossible to copy.
+
+    def _scores(self, observations: Array, masks: Array) -> Array:
+        return checked_scores(self._function(observations.astype(np.float32), masks != 0), masks, self.__name__)
+
+
+def checked_scores(output: Any, masks: Array, source: str) -> Array:
+    """A model's output as finite scores. Of a pair such as `(logits, value)`, the first is taken."""
+    scores = output[0] if isinstance(output, tuple) and output else output
+    scores = np.asarray(scores.detach().cpu().double() if hasattr(scores, "detach") else scores)
+    if scores.shape != masks.shape or scores.dtype.kind not in "biuf":
+        raise ValueError(
+            f"{source} must give a score for each action, as numbers of shape {masks.shape}, "
+            f"not {scores.dtype} of shape {scores.shape}."
+        )
+    scores = np.where(masks, scores.astype(np.float64), 0)
+    if np.isnan(scores).any():
+        raise ValueError(f"{source} gave NaN as the score of a legal action. Check its weights and its input.")
+    return np.asarray(scores.clip(-_LIMIT, _LIMIT))
+
+
+def checked_encoding(encoding: object) -> Encoding:
+    if not isinstance(encoding, Encoding):
+        raise ValueError(
+            f"Give the encoding that the model learned on, as in Encoding('compact', 'sorted'), not {encoding!r}. "
+            "It is never guessed: in another suit order, the same weights play very badly."
+        )
+    return encoding
+
+
+def from_function(function: Callable[[Array, Array], Any], encoding: Encoding) -> FunctionAgent:
+    """Make a batched agent from any framework's model. It plays the legal action with the best score.
+
+    Args:
+        function: Takes `float32` observations and boolean masks, and returns `(N, 37)` scores. Rows come from many
+            games, and all seats share the one function, so it must keep no memory.
+        encoding: What the model learned on. Observations, masks and scores all follow its suit order.
+    """
+    agent = FunctionAgent(function, checked_encoding(encoding))
+    if not callable(function):
+        raise ValueError(f"from_function needs a function of (observations, masks), not {function!r}.")
+    if is_bare_model(function):
+        try:
+            inspect.signature(getattr(function, "forward", function)).bind("observations", "masks")
+        except TypeError:
+            raise ValueError(
+                f"{agent.__name__} does not take (observations, masks). Wrap it, as in "
+                "lambda observations, masks: model(torch.from_numpy(observations)), or use save_policy."
+            ) from None
+    return agent

@@ -1,0 +1,113 @@
+"""Training runs as a report reads them, grouped into set-ups: runs whose settings differ in the seed alone."""
+
+import json
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel, FiniteFloat, ValidationError
+
+from belote_agents.arena.results.statistics import seeds_interval
+from belote_app.pages.charts import Estimate, Series
+from belote_env.engine.state import Array
+from belote_env.storage.versions import VersionError
+from belote_training.run.config import TrainConfig
+from belote_training.run.folder import RUN_RESULT, Row, RunFolder, differences
+
+
+class FinalMargin(BaseModel):
+    margin: FiniteFloat
+    ci95: tuple[FiniteFloat, FiniteFloat]
+    deals: int
+    cautions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    config: TrainConfig
+    rows: list[Row]
+    final: dict[str, FinalMargin]
+
+    def latest(self, name: str) -> float:
+        return self.rows[-1].get(name, 0) if self.rows else 0
+
+    def points(self, x: str, metric: str) -> Array:
+        """Columns of progress, `x`, the metric and the ends of its interval."""
+        columns = "progress", x, metric, *(metric.replace("margin/", f"margin_{end}/", 1) for end in ("low", "high"))
+        points = np.array([[row.get(column, math.nan) for column in columns] for row in self.rows]).reshape(-1, 5)
+        return np.asarray(points[np.isfinite(points).all(axis=1)].T)
+
+    def is_other_seed_of(self, other: "Run") -> bool:
+        ours, theirs = (run.config.settings() | {"seed": 0} for run in (self, other))
+        return self.config.seed != other.config.seed and not differences(ours, theirs)
+
+
+@dataclass(frozen=True)
+class SetUp:
+    key: Series
+    runs: list[Run]
+
+    def series(self, x: str, metric: str, x_unit: float, scale: float) -> Series:
+        """Several seeds give their mean, in a band over seeds and decks, as far as all of them have got."""
+        curves = [points for run in self.runs if (points := run.points(x, metric)).size]
+        if len(curves) > 1:
+            progress = min(curves, key=lambda curve: curve[0, -1])[0]
+            places, values, _, highs = np.array(
+                [[np.interp(progress, c[0], row) for row in c[1:]] for c in curves]
+            ).T.swapaxes(0, 1)
+            bands = [seeds_interval(seeds, high - seeds) for seeds, high in zip(values, highs, strict=True)]
+            curves = [np.array([progress, places.mean(axis=1), values.mean(axis=1), *np.transpose(bands)])]
+        found = [Estimate(place / x_unit, *(scale * y for y in ys)) for c in curves for _, place, *ys in c.T.tolist()]
+        return Series(self.key.name, self.key.number, found)
+
+    def final(self, opponent: str) -> FinalMargin | None:
+        """The mean of the seeds' final margins, once all have finished."""
+        finals = [run.final[opponent] for run in self.runs if opponent in run.final]
+        if len(finals) < len(self.runs) or len(finals) == 1:
+            return finals[0] if len(finals) == len(self.runs) else None
+        margins = [final.margin for final in finals]
+        interval = seeds_interval(margins, [final.ci95[1] - final.margin for final in finals])
+        return FinalMargin(margin=sum(margins) / len(margins), ci95=interval, deals=min(f.deals for f in finals))
+
+
+def read_set_ups(paths: Sequence[Path], each_seed: bool) -> list[SetUp]:
+    groups: list[list[Run]] = []
+    for folder, name in zip(map(RunFolder, paths), _names(paths), strict=True):
+        run = Run(name, folder.read_config(), folder.read_metrics(), _final_margins(folder.result_file))
+        group = next((group for group in groups if not each_seed and all(map(run.is_other_seed_of, group))), None)
+        groups.append([run]) if group is None else group.append(run)
+    return [SetUp(Series(_name_of(group, paths), number), group) for number, group in enumerate(groups)]
+
+
+def _name_of(runs: list[Run], paths: Sequence[Path]) -> str:
+    if len(runs) == 1:
+        return runs[0].name
+    stem = os.path.commonprefix([run.name for run in runs]).rstrip("0123456789-_ ").removesuffix("seed")  # noqa: RUF071
+    whole = paths[0].resolve().parent.name if len(runs) == len(paths) else ", ".join(run.name for run in runs)
+    return f"{stem.rstrip('/-_ ') or whole} ({len(runs)} seeds)"
+
+
+def _names(paths: Sequence[Path]) -> list[str]:
+    """Each folder's path below the one that they share."""
+    folders = [path.resolve() for path in paths]
+    if len(set(folders)) < len(folders):
+        raise ValueError("The same run is named twice. Give each folder once.")
+    shared = os.path.commonpath([folder.parent for folder in folders])
+    return [folder.relative_to(shared).as_posix() for folder in folders]
+
+
+def _final_margins(file: Path) -> dict[str, FinalMargin]:
+    """Empty for a run that has not finished."""
+    if not file.exists():
+        return {}
+    try:
+        stored = RUN_RESULT.read(json.loads(file.read_bytes()))
+        return {name: FinalMargin.model_validate(margin) for name, margin in stored["margins"].items()}
+    except VersionError as error:
+        raise ValueError(f"Cannot read {file}: {error}.") from error
+    except (ValueError, LookupError, TypeError, AttributeError, ValidationError) as error:
+        raise ValueError(f"Cannot read {file}: it is damaged. Resume the run to write it again.") from error
