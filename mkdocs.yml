@@ -27,17 +27,21 @@ nav:
       - Rules: rules.md
       - Environments: environments.md
       - One seat against bots: single-seat.md
+      - OpenSpiel: openspiel.md
       - Pictures, replays and play: looking.md
   - Agents:
       - Agents: agents.md
+      - Your own model: own-model.md
       - The solver: solver.md
       - Search bots: search.md
+      - Asking about a position: advice.md
       - The pretrained policy: model-card.md
       - Outside bots: outside-bots.md
   - Training and measuring:
       - Training: training.md
       - Scaling: scaling.md
       - The arena: arena.md
+      - From runs to a paper: paper.md
       - Results: results.md
       - Performance: performance.md
   - Reference:

@@ -172,6 +172,10 @@ class _Agent:
         self._players = [source(player) if callable(source) and not _plays(source) else source for player in range(4)]
         if not all(map(_plays, self._players)):
             raise ValueError(f"Give an OpenSpiel bot or policy, or a function from a player id to one, not {source!r}.")
+        if any(isinstance(player, pyspiel.ISMCTSBot) for player in self._players):
+            raise ValueError(
+                "pyspiel.ISMCTSBot crashes on games written in Python. Use open_spiel.python.algorithms.ismcts."
+            )
 
     def __deepcopy__(self, memo: Any) -> "_Agent":
         return self  # A bot that is written in C++ cannot be copied.

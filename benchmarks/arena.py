@@ -1,9 +1,10 @@
 """The arena's speed, scaling and memory, and whether its intervals can be trusted.
 
-python benchmarks/arena.py [speed] [scaling] [ray] [memory] [coverage] [variance]
+python benchmarks/arena.py [speed] [scaling] [ray] [memory] [coverage] [seeds] [variance]
 """
 
 import argparse
+import itertools
 import logging
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import time
 import numpy as np
 
 from belote_agents import head_to_head, make, tournament
+from belote_agents.arena.results.statistics import over_seeds_and_decks
 from belote_env import Encoding, Views, parse_action, split_observation
 from belote_env.seeding import derive_seed
 
@@ -125,6 +127,24 @@ def ablation(args):
         )
 
 
+def seeds(args):
+    """Real agents' margins on each deck, centred, stand for the decks. Each simulated seed adds its own strength."""
+    bots = [f"pretrained-v1:temperature={0.5 + step / 100}" for step in range(10)]
+    pool = np.array([head_to_head(bot, "basic", deals=5000, keep_margins=True).margins for bot in bots])
+    pool -= pool.mean(axis=1, keepdims=True)
+    random, trials = np.random.default_rng(0), 4 * args.trials
+    print(f"Coverage of compare's interval, and of one over decks alone ({trials:,} comparisons on 1,000 decks each)")
+    for count, spreads in itertools.product((3, 5), [(0, 0), (1, 1), (9, 9), (9, 3), (9, 0)]):
+        held = np.zeros(2)
+        for _ in range(trials):
+            decks = pool[random.permutation(10)[:, None], random.integers(5000, size=1000)]
+            a, b = (decks[5 * side :][:count] + random.normal(0, sd, (count, 1)) for side, sd in enumerate(spreads))
+            for kind, groups in enumerate(([a, -b], [(a - b).mean(axis=0, keepdims=True)])):
+                low, high = over_seeds_and_decks(groups, 1000, np.inf)[1]
+                held[kind] += (low <= 0 <= high) / trials
+        print(f"  {count} seeds a side, with standard deviations {spreads}: {held[0]:.1%}; decks alone {held[1]:.1%}")
+
+
 def variance(args):
     print(f"Variance removed by duplicate play, against as many independent plays ({args.deals:,} decks)")
     for pair in [("basic", "random"), ("heuristic", "basic"), ("basic+heuristic", "basic")]:
@@ -133,7 +153,7 @@ def variance(args):
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, scaling, ray, memory, coverage, variance)}
+    parts = {part.__name__: part for part in (speed, scaling, ray, memory, coverage, seeds, variance)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument(
         "parts", nargs="*", default=[name for name in parts if name != "ray"], help="default: all but ray"

@@ -76,3 +76,5 @@ def test_a_bot_that_reads_every_hand_sees_only_a_sample():
     assert peeker.deck != deal.deck and peeker.deck[20] == deal.turned
     with pytest.raises(ValueError, match="OpenSpiel bot or policy"):
         as_agent("basic")
+    with pytest.raises(ValueError, match="written in Python"):
+        as_agent(pyspiel.ISMCTSBot(1, pyspiel.RandomRolloutEvaluator(1, 1), 2.0, 5))
