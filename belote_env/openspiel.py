@@ -177,6 +177,11 @@ class _Agent:
                 "pyspiel.ISMCTSBot crashes on games written in Python. Use open_spiel.python.algorithms.ismcts."
             )
 
+        if _plays(source) and hasattr(source, "step") and _may_be_tied(source):
+            raise ValueError(
+                "This bot may be tied to one player. Pass a function, as in lambda player: make_bot(player)."
+            )
+
     def __deepcopy__(self, memo: Any) -> "_Agent":
         return self  # A bot that is written in C++ cannot be copied.
 
@@ -197,14 +202,19 @@ def _plays(source: Any) -> bool:
     return not isinstance(source, type) and (hasattr(source, "step") or hasattr(source, "action_probabilities"))
 
 
+def _may_be_tied(bot: Any) -> bool:
+    """A bot in C++ does not say, and can crash at another player's seat."""
+    return type(bot).__module__ == "pyspiel" or hasattr(bot, "player_id")
+
+
 def as_agent(source: Any, seed: int = 0) -> Any:
     """An OpenSpiel bot or policy as an agent for the arena and the environments.
 
     It is shown a state that is sampled from the seat's view, so even a bot that reads every hand learns nothing.
 
     Args:
-        source: A bot, a policy, or a function from a player id to either, for a bot that is tied to one player.
-            A bot is only asked to `step`, so it must not rely on `inform_action`.
+        source: A bot, a policy, or a function from a player id to either. A bot that is tied to one player, or
+            written in C++, needs the function. A bot is only asked to `step`, so it must not rely on `inform_action`.
         seed: Seeds the sampled states, and a policy's draws.
     """
     return _Agent(source, checked_seed(seed))

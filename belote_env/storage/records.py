@@ -20,7 +20,7 @@ from belote_env.storage.versions import Format
 RECORD = Format("belote-game")
 
 ONCE_ONLY = "An iterator, such as that of read_records, can be read only once."
-_ONE_A_LINE = "Each line should hold one whole game"
+_ONE_A_LINE = "Each line should hold one whole game, as `--record` writes it. A saved result holds none"
 
 
 @dataclass(frozen=True)

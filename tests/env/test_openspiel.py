@@ -62,7 +62,8 @@ def test_ismcts_plays_in_the_arena():
     "source", [policy.UniformRandomPolicy(GAME), lambda player: pyspiel.make_uniform_random_bot(player, 1)]
 )
 def test_policies_and_compiled_bots_play_legally_at_every_seat(source):
-    assert not head_to_head(as_agent(source), "basic", deals=4, rules="ffb").bots[0].faults
+    result = head_to_head(as_agent(source), "basic", deals=4, rules="ffb")
+    assert not result.bots[0].faults and not result.cautions
 
 
 def test_a_bot_that_reads_every_hand_sees_only_a_sample():
@@ -76,5 +77,9 @@ def test_a_bot_that_reads_every_hand_sees_only_a_sample():
     assert peeker.deck != deal.deck and peeker.deck[20] == deal.turned
     with pytest.raises(ValueError, match="OpenSpiel bot or policy"):
         as_agent("basic")
+    with pytest.raises(ValueError, match="tied to one player"):
+        as_agent(pyspiel.make_uniform_random_bot(0, 1))
+    with pytest.raises(ValueError, match="as_agent"):
+        head_to_head(policy.UniformRandomPolicy(GAME), "basic")
     with pytest.raises(ValueError, match="written in Python"):
         as_agent(pyspiel.ISMCTSBot(1, pyspiel.RandomRolloutEvaluator(1, 1), 2.0, 5))

@@ -10,6 +10,7 @@ from belote_agents.analysis.cards import UNIFORM
 from belote_agents.arena.results.figures import Interval
 from belote_agents.arena.results.statistics import weighted_interval
 from belote_agents.driver.finishing import finished_margins
+from belote_agents.outside.programs import ChildAgent
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.paired import parts_of
 from belote_agents.protocol.traits import traits_of
@@ -25,7 +26,7 @@ from belote_env.errors import choice_index, whole_number
 from belote_env.game.sampler import MAX_COUNT, sample_worlds
 from belote_env.seeding import checked_seed, derive_seed
 
-_MOVES = 150_000  # What a network makes in about a second.
+_MOVES = 75_000  # What a network makes in about a second.
 _MOST_WORLDS, _LARGEST_BATCH = 10_000, 1000
 _SLOW_MS = 1000.0
 
@@ -41,7 +42,7 @@ class Advice:
         ci95: The 95% interval of `value`. It covers the luck of the sample, and not the adviser's faults.
         gap: How far `value` is below the best action's.
         gap_ci95: The 95% interval of `gap`. Both actions are tried in the same deals, so it is far narrower.
-        worlds: The sampled deals in which it was tried.
+        worlds: The sampled deals in which it was tried. Weighing drops the least likely ones first.
     """
 
     action: int
@@ -60,7 +61,7 @@ def advise(
     worlds: int | None = None,
     ms: float | None = None,
     seed: int = 0,
-    beliefs: str = "expert",
+    beliefs: str = "pretrained",
     allow_code: bool = False,
 ) -> list[Advice]:
     """Rank the legal bids or cards, best first, by trying each in deals that fit the view.
@@ -71,17 +72,18 @@ def advise(
         worlds: How many deals to sample. By default, about a second's worth.
         ms: A budget in milliseconds, in place of `worlds` or beside it. The answer then varies with the machine.
         seed: Names the samples, and seeds the adviser.
-        beliefs: `"expert"` weighs each deal by how well it explains the other seats' choices, as `expert-v2` does.
+        beliefs: `"pretrained"` weighs each deal by how well it explains the other seats' choices, as `expert-v2` does.
             `"uniform"` uses only the rules.
         allow_code: Let a policy file import its custom network.
     """
     Views([view])  # Refuses a seat that is not to act.
     key, actions = derive_seed(checked_seed(seed), "advice"), np.array(view.legal_actions())
-    agent = adviser if isinstance(adviser, Agent) else make_adviser(adviser, seed, allow_code=allow_code)
-    if traits_of(agent).cheats:
-        raise ValueError("This adviser needs to see every hand, but advice is given from one seat's view.")
+    whole = make_adviser(adviser, seed, allow_code=allow_code)
+    # A search bot cannot play on within a pair, so there the card player speaks for both.
+    agent = parts_of(whole)[-1] if any(isinstance(part, SearchBot) for part in parts_of(whole)) else whole
     is_fast = isinstance(agent, SearchBot) or traits_of(agent).batches
-    usual = min(_MOVES // (len(actions) * (NUM_CARDS - len(view.plays))), _MOST_WORLDS)
+    samples_a_world = 1 if view.trump is None or beliefs == UNIFORM else 2  # Weighing drops about half.
+    usual = min(samples_a_world * _MOVES // (len(actions) * (NUM_CARDS - len(view.plays))), _MOST_WORLDS)
     worlds = None if worlds is None else whole_number("The number of worlds", worlds, 2, MAX_COUNT)
     budget = Budget("worlds", worlds, _SLOW_MS if (worlds, ms, is_fast) == (None, None, False) else ms, default=usual)
     draw, margins, weights = _sampler(view, beliefs, key), [], []
@@ -91,13 +93,14 @@ def advise(
             margins.append(_look_ahead(agent, deals, actions))
             weights.append(more_weights)
     finally:
-        for part in parts_of(agent) if agent is not adviser else ():
-            getattr(part, "close", tuple)()  # An outside program that was started here.
+        for part in parts_of(whole):
+            if isinstance(part, ChildAgent) and whole is not adviser:
+                part.close()
     return _ranked(actions, np.concatenate(margins), np.concatenate(weights))
 
 
 def _sampler(view: View, beliefs: str, key: int) -> Callable[[range], tuple[Array, Array]]:
-    if choice_index("kind of beliefs", beliefs, ("expert", UNIFORM)):
+    if choice_index("kind of beliefs", beliefs, ("pretrained", UNIFORM)):
         return lambda numbers: (sample_worlds(view, key, numbers), np.ones(len(numbers)))
     weigher = ExpertV2().beliefs(view, key)
     return lambda numbers: weigher.weighed_samples(numbers, derive_seed(key, numbers.start))

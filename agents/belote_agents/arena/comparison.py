@@ -1,7 +1,9 @@
 """Comparing two set-ups, each trained with one seed or several."""
 
 import os
+import tomllib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -16,10 +18,11 @@ from belote_agents.arena.results.studies import ComparisonResult
 from belote_agents.arena.running.runner import Runner, running
 from belote_agents.arena.summary import ENOUGH_DIFFERING, common_fields, score
 from belote_agents.registry.built_ins import built_in_name
+from belote_agents.registry.run_folders import runs_in, set_up_differences
 from belote_agents.registry.specs import policy_path
 from belote_env.game.rules import RulesLike
 
-SetUp: TypeAlias = Bot | Sequence[Bot]
+SetUp: TypeAlias = Bot | Sequence[Bot] | Iterator[Bot]
 
 
 def compare(
@@ -62,6 +65,8 @@ def compare(
     paired = first.mean(axis=0, keepdims=True) - second.mean(axis=0)
     means = [over_seeds_and_decks([group], count, terms.worst_margin) for group in (first, second)]
     doubts = [doubt for label, side in zip(labels, sides, strict=True) for doubt in _doubts(label, side)]
+    if max(map(len, sides)) > 1 and any(_identity(bot) in map(_identity, sides[1]) for bot in sides[0]):
+        doubts.append("An agent is in both set-ups, but the interval takes their seeds as independent.")
     if (differing := np.count_nonzero(paired.round(9))) < min(ENOUGH_DIFFERING, 0.7 * count):
         doubts.append(
             f"The two scored differently on only {differing:,} of {count:,} decks, too few to trust the interval."
@@ -95,7 +100,7 @@ def _labels(a: SetUp, b: SetUp) -> list[str]:
 
 def _entered(runner: Runner, set_up: SetUp, label: str) -> list[Entrant]:
     seeds: list[Any] = _seeds_in(set_up) if isinstance(set_up, str | os.PathLike) else [set_up]
-    seeds = list(set_up) if isinstance(set_up, list | tuple) else seeds
+    seeds = list(set_up) if isinstance(set_up, Iterator | list | tuple) else seeds
     if not seeds:
         raise ValueError(f"{label} has no agent. Give a bot, a list of bots, or a folder of runs or of policy files.")
     if len(seeds) == 1:
@@ -110,18 +115,29 @@ def _seeds_in(spec: str | os.PathLike[str]) -> list[Any]:
     text = os.fspath(spec)
     if policy_path(text) or built_in_name(text) or not os.path.isdir(text):  # noqa: PTH112
         return [spec]
-    inside = sorted(path for path in Path(text).iterdir() if not path.name.startswith("."))
-    if any(path.name == "config.toml" for path in inside):
-        return [spec]  # A run with no policy yet, which the arena explains.
-    runs = [path for path in inside if (path / "config.toml").exists() or (path / "policy.safetensors").exists()]
-    return runs or [path for path in inside if path.suffix.lower() in (".onnx", ".safetensors")]
+    return runs_in(Path(text)) or sorted(
+        file for kind in ("onnx", "safetensors") for file in Path(text).glob(f"[!.]*.{kind}")
+    )
+
+
+def _identity(bot: Entrant) -> tuple[object, ...]:
+    return (
+        (id(bot.parts[0].source),)
+        if bot.has("object")
+        else (*bot.hashes.values(), *(p.spec for p in bot.parts if p.kind != "policy"))
+    )
 
 
 def _doubts(label: str, side: list[Entrant]) -> Iterator[str]:
     if len(side) == 1:
         yield f"{label} is a single agent, so the interval does not cover the luck of its training seed."
-    elif len({tuple(bot.hashes.values()) or (id(bot.parts[0].source), bot.spec) for bot in side}) < len(side):
+    elif len(set(map(_identity, side))) < len(side):
         yield f"{label} holds the same agent more than once, so the spread between its seeds looks too small."
-    for run in (Path(bot.spec) for bot in side if bot.has("policy")):
-        if (run / "config.toml").exists() and not (run / "result.json").exists():
+    runs = [Path(bot.spec) for bot in side if bot.has("policy") and os.path.isfile(Path(bot.spec, "config.toml"))]  # noqa: PTH113
+    for run in runs:
+        if not (run / "result.json").exists():
             yield f"The run {run} has not finished, so its policy is not its last."
+    with suppress(ValueError):  # Playing a policy does not need its settings, so damaged ones stop nothing.
+        settings = [tomllib.loads((run / "config.toml").read_text(encoding="utf-8-sig")) for run in runs]
+        if names := {name: None for other in settings for name in set_up_differences(settings[0], other)}:
+            yield f"The runs of {label} are not seeds of one set-up: they differ in {', '.join(names)}."

@@ -37,19 +37,22 @@ def live_scores(model: Model, states: Array, masks: Array) -> Array:
     except (RuntimeError, TypeError, IndexError) as error:
         size = model.task.encoding.size
         raise ValueError(
-            f"The model cannot run on float observations of shape (N, {size}), as {model.task.encoding} gives: {error}"
+            f"The model cannot run on float observations of shape (N, {size}), as {model.task.encoding} gives: "
+            f"{error}. It is given nothing else, and needs no mask."
         ) from error
     return checked_scores(output, masks, "The model")
 
 
-def check_choices(policy: OnnxPolicy, states: Array, masks: Array, expected: Array) -> None:
+def check_choices(policy: OnnxPolicy, states: Array, masks: Array, expected: Array, epsilon: float) -> None:
+    """`epsilon` is the precision of the live model's numbers."""
+    rounding = max(_ROUNDING, 8 * epsilon)
     observations, some = states[:, : policy.encoding.size], np.linspace(0, len(states) - 1, _ONE_BY_ONE, dtype=int)
     alone = np.concatenate([policy(observations[[row]]) for row in some])
     for rows, scores in ((slice(None), policy(observations)), (some, alone)):
         legal, live = masks[rows] != 0, expected[rows]
         chosen = np.where(legal, checked_scores(scores, legal, "The ONNX file"), -np.inf).argmax(axis=1)
         best = np.where(legal, live, -np.inf).max(axis=1)
-        wrong = best - live[np.arange(len(live)), chosen] > _ROUNDING * np.median(abs(live[legal]))
+        wrong = best - live[np.arange(len(live)), chosen] > rounding * np.median(abs(live[legal]))
         if wrong.any():
             raise ValueError(
                 f"Nothing was written: the file would choose differently from the model in {wrong.sum()} of "

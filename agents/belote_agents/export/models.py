@@ -1,10 +1,12 @@
 """A PyTorch module or a MaskablePPO, seen as one thing: a module from observations to scores."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from gymnasium import ActionWrapper, ObservationWrapper
 from torch import Tensor, nn
 
 from belote_agents.gym.games import Task
@@ -12,6 +14,8 @@ from belote_agents.networks.scoring import checked_encoding
 from belote_env import Encoding, Rules
 from belote_env.engine.state import Array
 from belote_env.game.rules import RulesLike
+
+_UNDERSTOOD_WRAPPERS = ("VecCheckNan", "VecMonitor", "VecNormalize", "VecVideoRecorder")
 
 
 class Model(NamedTuple):
@@ -34,7 +38,11 @@ class _Scores(nn.Module):
 
     def forward(self, observations: Tensor) -> Any:
         output = self.inner(_as_input(observations, self.inner))
-        return output[0] if isinstance(output, tuple | list) else output
+        output = output[0] if isinstance(output, tuple | list) else output
+        scores = output.get("logits") if isinstance(output, Mapping) else getattr(output, "logits", output)
+        if not isinstance(scores, Tensor):
+            raise ValueError(f"The model returns a {type(output).__name__}. Have it return its logits, alone or first.")
+        return scores
 
 
 class _Actor(nn.Module):
@@ -60,7 +68,8 @@ def model_of(source: Any, encoding: Encoding | None, rules: RulesLike | None) ->
     if hasattr(policy, "mlp_extractor") and hasattr(policy, "get_distribution"):
         return _sb3_model(source, policy, encoding, rules)
     if not isinstance(source, nn.Module):
-        hint = " Load these weights into their module first." if isinstance(source, dict) else ""
+        is_stored = isinstance(source, dict | str | os.PathLike)
+        hint = " Load it first, with load_state_dict or MaskablePPO.load." if is_stored else ""
         raise ValueError(
             f"save_policy takes a PyTorch module or a MaskablePPO, not a {type(source).__name__}.{hint} "
             "For any other model, use from_function."
@@ -71,6 +80,8 @@ def model_of(source: Any, encoding: Encoding | None, rules: RulesLike | None) ->
 
 def _sb3_model(source: Any, policy: Any, encoding: Encoding | None, rules: RulesLike | None) -> Model:
     env = getattr(source, "env", None)
+    if env is not None:
+        _refuse_wrappers(env)
     known: Task | None = env.get_attr("task")[0] if env is not None and env.has_attr("task") else None
     if known and encoding is not None and checked_encoding(encoding) != known.encoding:
         raise ValueError(f"The model's environment uses {known.encoding}, not {encoding}. Leave the encoding out.")
@@ -87,3 +98,15 @@ def _sb3_model(source: Any, policy: Any, encoding: Encoding | None, rules: Rules
         return policy.get_distribution(policy.obs_to_tensor(observations)[0]).distribution.logits
 
     return Model(task, _Actor(policy, shape[0], normalizer), live)
+
+
+def _refuse_wrappers(env: Any) -> None:
+    """Neither the file nor its check would see what they do."""
+    found = [kind.__name__ for kind in (ObservationWrapper, ActionWrapper) if any(env.env_is_wrapped(kind))]
+    while "venv" in vars(env):
+        found, env = found + [type(env).__name__] * (type(env).__name__ not in _UNDERSTOOD_WRAPPERS), env.venv
+    if found:
+        raise ValueError(
+            f"The model's environment has a wrapper ({found[0]}) that the file would leave out. Do its work in a "
+            "module and save that, or use from_function. If it changes nothing, save model.policy with the encoding."
+        )

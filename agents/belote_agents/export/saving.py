@@ -1,5 +1,6 @@
 """`save_policy`."""
 
+import copy
 import logging
 import os
 import warnings
@@ -45,14 +46,17 @@ def save_policy(
     encoding, learned = found.task.encoding, found.task.learn
     states, masks = sample_positions(found.task)
     with _evaluating(found.module), torch.no_grad():
-        expected, graph = live_scores(found, states, masks), _graph(found.module, states[:3, : encoding.size].copy())
+        expected = live_scores(found, states, masks)
+        kinds = {weight.dtype for weight in found.module.parameters() if weight.is_floating_point()} - {torch.float32}
+        single = copy.deepcopy(found.module).float() if kinds else found.module  # Other precisions lack many operators.
+        graph = _graph(single, states[:3, : encoding.size].copy())
     header = unsealed_header(encoding, found.task.rules, learned, None if learned == "both" else DEFAULT_BOT)
     graph.metadata_props.add(key=HEADER_KEY, value=header)
     try:
         policy = OnnxPolicy.from_bytes(sealed(graph.SerializeToString()))
     except ValueError as error:
         raise ValueError(f"The exported model was not written: {error}. from_function can still enter it.") from error
-    check_choices(policy, states, masks, expected)
+    check_choices(policy, states, masks, expected, max((torch.finfo(kind).eps for kind in kinds), default=0))
     write_atomically(path, policy.content)
     return path
 

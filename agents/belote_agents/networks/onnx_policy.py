@@ -45,7 +45,9 @@ def _session(content: bytes) -> Any:
     try:
         return library.InferenceSession(content, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # Its errors share no narrower base.
-        raise ValueError(f"it is damaged, or ONNX Runtime cannot run it ({str(error)[:300]})") from error
+        raise ValueError(
+            f"ONNX Runtime cannot run it: it is damaged, or uses an operator that is missing ({str(error)[:300]})"
+        ) from error
 
 
 def unsealed_header(encoding: Encoding, rules: Rules, learned: str, fallback: str | None) -> str:

@@ -2,12 +2,13 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from belote_agents.protocol.agent import BatchedAgent, is_bare_model
-from belote_env import Encoding, View, Views
+from belote_agents.protocol.agent import BatchedAgent
+from belote_env import Deal, Encoding, View, Views
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.game.view import as_views
@@ -59,15 +60,26 @@ class ScoringAgent(BatchedAgent):
 
 
 class FunctionAgent(ScoringAgent):
-    def __init__(self, function: Callable[[Array, Array], Any], encoding: Encoding) -> None:
+    def __init__(self, function: Callable[[Array, Array], Any], encoding: Encoding, name: str | None) -> None:
         super().__init__(encoding)
-        self._function, self.__name__ = function, getattr(function, "__name__", type(function).__name__)
+        self._function, self.__name__ = function, name or getattr(function, "__name__", type(function).__name__)
 
     def __deepcopy__(self, memo: Any) -> "FunctionAgent":
         return self  # A model may be large, or impossible to copy.
 
     def _scores(self, observations: Array, masks: Array) -> Array:
         return checked_scores(self._function(observations.astype(np.float32), masks != 0), masks, self.__name__)
+
+    def try_out(self) -> str | None:
+        """Raise what would otherwise forfeit every game, and give a caution if the scores do not repeat."""
+        views = Views([(deal := Deal.from_seed(0, slot)).view(deal.to_act) for slot in range(8)])
+        try:
+            first, again = self._logits(views), self._logits(views)
+        except Exception as error:
+            inputs = f"float32 NumPy observations of shape (8, {self.encoding.size}) and boolean masks"
+            raise ValueError(f"{self.__name__} failed on {inputs}. {type(error).__name__}: {error}") from error
+        caution = f"{self.__name__} scores one position differently each time, so a seed does not repeat this result."
+        return None if np.allclose(first, again) else f"{caution} Is dropout still on?"
 
 
 def checked_scores(output: Any, masks: Array, source: str) -> Array:
@@ -94,23 +106,24 @@ def checked_encoding(encoding: object) -> Encoding:
     return encoding
 
 
-def from_function(function: Callable[[Array, Array], Any], encoding: Encoding) -> FunctionAgent:
+def from_function(
+    function: Callable[[Array, Array], Any], encoding: Encoding, *, name: str | None = None
+) -> FunctionAgent:
     """Make a batched agent from any framework's model. It plays the legal action with the best score.
 
     Args:
         function: Takes `float32` observations and boolean masks, and returns `(N, 37)` scores. Rows come from many
             games, and all seats share the one function, so it must keep no memory.
         encoding: What the model learned on. Observations, masks and scores all follow its suit order.
+        name: What results call it. By default, the function's name.
     """
-    agent = FunctionAgent(function, checked_encoding(encoding))
-    if not callable(function):
-        raise ValueError(f"from_function needs a function of (observations, masks), not {function!r}.")
-    if is_bare_model(function):
-        try:
+    agent = FunctionAgent(function, checked_encoding(encoding), name)
+    try:
+        with suppress(ValueError):  # Compiled code may have no signature.
             inspect.signature(getattr(function, "forward", function)).bind("observations", "masks")
-        except TypeError:
-            raise ValueError(
-                f"{agent.__name__} does not take (observations, masks). Wrap it, as in "
-                "lambda observations, masks: model(torch.from_numpy(observations)), or use save_policy."
-            ) from None
+    except TypeError:
+        raise ValueError(
+            f"{agent.__name__} is not a function of (observations, masks). Wrap it, as in "
+            "lambda observations, masks: model(torch.from_numpy(observations)), or use save_policy."
+        ) from None
     return agent

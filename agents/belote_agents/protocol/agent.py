@@ -42,17 +42,13 @@ class BatchedAgent:
         raise NotImplementedError
 
 
-def is_bare_model(value: object) -> bool:
-    """Whether this is a network or a trainer from one of the usual libraries, with no `act(view)`."""
-    kinds = type(value).__mro__ + (value.__mro__ if isinstance(value, type) else ())
-    is_model = any(
-        kind.__module__.partition(".")[0] in ("torch", "stable_baselines3", "keras", "flax") for kind in kinds
-    )
-    return is_model and not isinstance(value, Agent)
-
-
 def refuse_bare_model(value: object) -> None:
-    if is_bare_model(value):
+    """Explain a network or a bot from one of the usual libraries, which has no `act(view)`."""
+    kinds = type(value).__mro__ + (value.__mro__ if isinstance(value, type) else ())
+    libraries = set() if isinstance(value, Agent) else {kind.__module__.partition(".")[0] for kind in kinds}
+    if libraries & {"pyspiel", "open_spiel"}:
+        raise ValueError("An OpenSpiel bot or policy is not an agent yet. Pass belote_env.openspiel.as_agent(it).")
+    if libraries & {"torch", "stable_baselines3", "keras", "flax"}:
         raise ValueError(
             f"{getattr(value, '__name__', type(value).__name__)} is a model, not an agent: it does not say which "
             "encoding it reads. Use belote_agents.from_function(f, encoding), or write it to a file with "

@@ -60,7 +60,12 @@ def _unknown_agent(spec: str) -> ValueError:
     if ".py:" in spec:
         return ValueError(f"Cannot read {spec!r}. To run a Python class, write py:{spec}.")
     if os.path.isdir(spec):  # noqa: PTH112
-        return ValueError(f"The folder {spec!r} holds no policy.safetensors. Name a run's own folder, or a file.")
+        return ValueError(
+            f"The folder {spec!r} holds no policy.safetensors. Name a run's own folder, or a file. "
+            "Only `compare` takes a folder of seeds."
+        )
+    if ":" in spec and policy_path(spec.rpartition(":")[0]):
+        return ValueError(f"A policy file takes no options, so remove {spec.rpartition(':')[2]!r}.")
     if spec.endswith((".safetensors", ".onnx", ".zip", ".pt", ".pth")) or "/" in spec:
         return ValueError(f"There is no policy file {spec!r}. Check the path.")
     return unknown("agent", spec.partition(":")[0], NEWEST)
@@ -100,9 +105,9 @@ def load_policy(
     return with_fixed_part(agent, policy.learned, rest)
 
 
-def make_adviser(spec: str | os.PathLike[str], seed: int, *, allow_code: bool) -> Agent:
+def make_adviser(spec: str | os.PathLike[str] | Agent, seed: int, *, allow_code: bool) -> Agent:
     """An agent that gives an opinion without holding a seat."""
-    agent = make(spec, seed, allow_code=allow_code, allow_cheating=True)
+    agent = spec if isinstance(spec, Agent) else make(spec, seed, allow_code=allow_code, allow_cheating=True)
     if traits_of(agent).cheats:
         raise ValueError(f"{spec} needs to see every hand, but advice is given from one seat's view. Choose another.")
     return agent

@@ -50,9 +50,7 @@ class SearchFlags:
     worlds: Annotated[int | None, _search("--worlds", "Deals to sample. Default: about a second's worth.")] = None
     ms: Annotated[float | None, _search("--ms", "A budget in milliseconds.")] = None
     seed: Annotated[int, _search("--seed", "Names the sampled deals. Default: 0.")] = 0
-    beliefs: Annotated[
-        str, _search("--beliefs", "expert (the default) reads the others' choices; uniform does not.")
-    ] = "expert"
+    beliefs: Annotated[str, _search("--beliefs", "pretrained (the default), or uniform.")] = "pretrained"
     allow_code: Annotated[bool, _search("--allow-code", "Allow a policy with a custom network.")] = False
 
 
@@ -90,6 +88,7 @@ def _sheet(ranking: list["Advice"], view: "View", search: SearchFlags) -> "Sheet
         | {"worlds": row.worlds}
         for row in ranking
     ]
-    method = f"{search.adviser} finished {ranking[0].worlds:,} sampled deals after each action. Seed {search.seed}."
+    choices = f"Adviser {search.adviser}, beliefs {search.beliefs}, seed {search.seed}."
+    method = f"Each was tried in {ranking[0].worlds:,} deals that fit. {choices}"
     title = f"Seat {view.seat}'s expected margin for the deal, in points"
     return Sheet([Grid(title, [header, *cells])], [*str(view).splitlines(), method], rows)

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+_OTHER_FORMATS = (".html", ".json", ".jsonl", ".md", ".parquet", ".pdf", ".tex", ".tsv", ".txt", ".xlsx")
+
 
 def export(
     records: Annotated[list[Path], typer.Argument(help="Files of game records, plain or gzipped.")],
@@ -30,6 +32,8 @@ def export(
         return _export_rows(games, out, read_choice(rows), cost)
     if cost or read_choice(rows) != "plays":
         raise ValueError(f"--rows and --cost write a table, so the name {out} must end in .csv.")
+    if out.suffix.lower() in _OTHER_FORMATS:
+        raise ValueError(f"export writes .npz and .csv, and {out} would not be what its name says. Change its ending.")
     count = export_arrays(games, out, Encoding(read_choice(encoding), read_choice(suit_order), scores), player)
     typer.echo(f"Wrote {count:,} decisions to {out}.")
 

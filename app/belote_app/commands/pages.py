@@ -106,20 +106,12 @@ def report(
 
 def _report_on(sources: list[Path], each_seed: bool) -> "TrainingReport | ContestReport":
     if all(source.is_dir() for source in sources):
+        from belote_agents.registry.run_folders import runs_in
         from belote_app.pages.training import TrainingReport
 
-        return TrainingReport([run for source in sources for run in _runs_in(source)], each_seed)
+        return TrainingReport([run for source in sources for run in runs_in(source) or [source]], each_seed)
     if len(sources) > 1:
         raise ValueError("A report covers one result file, or several run folders. Make one report for each file.")
     from belote_app.pages.tournament import ContestReport
 
     return ContestReport(sources[0])
-
-
-def _runs_in(folder: Path) -> list[Path]:
-    """The folder itself, unless it only holds runs, as one from `train --seeds` does, or folders of them."""
-    if (folder / "config.toml").exists():
-        return [folder]
-    return sorted(file.parent for depth in ("*", "*/seed-*") for file in folder.glob(f"{depth}/config.toml")) or [
-        folder
-    ]

@@ -11,11 +11,12 @@ import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from belote_agents.arena.results.statistics import seeds_interval
+from belote_agents.registry.run_folders import set_up_differences
 from belote_app.pages.charts import Estimate, Series
 from belote_env.engine.state import Array
 from belote_env.storage.versions import VersionError
 from belote_training.run.config import TrainConfig
-from belote_training.run.folder import RUN_RESULT, Row, RunFolder, differences
+from belote_training.run.folder import RUN_RESULT, Row, RunFolder
 
 
 class FinalMargin(BaseModel):
@@ -42,8 +43,9 @@ class Run:
         return np.asarray(points[np.isfinite(points).all(axis=1)].T)
 
     def is_other_seed_of(self, other: "Run") -> bool:
-        ours, theirs = (run.config.settings() | {"seed": 0} for run in (self, other))
-        return self.config.seed != other.config.seed and not differences(ours, theirs)
+        return self.config.seed != other.config.seed and not set_up_differences(
+            self.config.settings(), other.config.settings()
+        )
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class SetUp:
     def series(self, x: str, metric: str, x_unit: float, scale: float) -> Series:
         """Several seeds give their mean, in a band over seeds and decks, as far as all of them have got."""
         curves = [points for run in self.runs if (points := run.points(x, metric)).size]
+        name = self.key.name + f", {len(curves)} measured" * (0 < len(curves) < len(self.runs))
         if len(curves) > 1:
             progress = min(curves, key=lambda curve: curve[0, -1])[0]
             places, values, _, highs = np.array(
@@ -62,7 +65,7 @@ class SetUp:
             bands = [seeds_interval(seeds, high - seeds) for seeds, high in zip(values, highs, strict=True)]
             curves = [np.array([progress, places.mean(axis=1), values.mean(axis=1), *np.transpose(bands)])]
         found = [Estimate(place / x_unit, *(scale * y for y in ys)) for c in curves for _, place, *ys in c.T.tolist()]
-        return Series(self.key.name, self.key.number, found)
+        return Series(name, self.key.number, found)
 
     def final(self, opponent: str) -> FinalMargin | None:
         """The mean of the seeds' final margins, once all have finished."""

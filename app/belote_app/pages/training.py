@@ -9,6 +9,7 @@ from belote_agents.arena.results.tables import Grid, Sheet, estimate_cells, plus
 from belote_app.pages.charts import Chart, LineChart, Series
 from belote_app.pages.page import render
 from belote_app.pages.set_ups import SetUp, read_set_ups
+from belote_env import __version__
 
 _X_AXES = {"steps": ("Decisions", 1), "seconds": ("Minutes of training", 60)}
 _RATE_TITLES = {
@@ -69,6 +70,8 @@ class TrainingReport:
         notes += [
             f"Caution for {run.name}: {text}" for run in self._runs for f in run.final.values() for text in f.cautions
         ]
+        rules = dict.fromkeys(str(run.config.game_rules.to_json()) for run in self._runs)
+        notes.append(f"Rules {', '.join(rules)}, reported by belote-env {__version__}.")
         return Sheet(grids, notes, [self._figures(set_up) for set_up in (*self._set_ups, *alone)])
 
     def _figures(self, set_up: SetUp) -> dict[str, Any]:

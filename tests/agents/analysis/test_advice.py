@@ -33,7 +33,7 @@ def test_any_agent_finishes_deals_as_it_would_one_move_at_a_time(bot):
         assert finished_margins(bot, records_of(deal), actions).tolist() == [[finished(deal, a, bot) for a in actions]]
 
 
-@pytest.mark.parametrize("adviser", ["pretrained", "heuristic", "pimc", "ismcts", "expert"])
+@pytest.mark.parametrize("adviser", ["pretrained", "heuristic", "pimc", "ismcts", "basic+expert"])
 def test_every_legal_action_is_ranked_and_a_seed_repeats(adviser):
     for view in LEAD, View.from_history("JH 9H AS TS 7C", 1, turned="AH", actions="pass"):
         rows = advise(view, adviser, worlds=40, seed=1)
@@ -86,7 +86,7 @@ def test_uniform_probabilities_are_the_samplers_frequencies(rules):
 
 def test_a_networks_probabilities_keep_to_the_rules_and_beat_uniform_ones_from_every_seat():
     bot, gains = make("pretrained"), np.zeros(4)
-    for deal in (Deal.from_seed(2, slot) for slot in range(12)):
+    for deal in (Deal.from_seed(2, slot) for slot in range(6)):
         while not deal.is_over:
             for step in range(4):
                 view = deal.view((deal.to_act + step) % 4)

@@ -41,6 +41,9 @@ def test_seeds_that_differ_widen_the_interval_and_folders_are_read():
     assert result.cautions == (f"The run {Path('a/seed-2')} has not finished, so its policy is not its last.",)
     assert len(result.sha256) == 2 and "mine (2 seeds)" in str(result)
     assert any("more than once" in caution for caution in compare(["basic", "basic-v1"], "random", deals=5).cautions)
+    Path("a/seed-1/config.toml").write_text("minutes = 9")
+    cautions = " ".join(compare("a", Path("a").glob("*"), deals=5).cautions)
+    assert "they differ in minutes" in cautions and "in both set-ups" in cautions
     Path("empty").mkdir()
     with pytest.raises(ValueError, match="empty has no agent"):
         compare("empty", "basic")
@@ -111,6 +114,6 @@ def test_latex_keeps_names_as_text_and_csv_has_every_interval():
     result = tournament({"[a]_b & \\input{x} 5% ~^#$--\n": "random"}, deals=50)
     latex = result.to_latex()
     assert r"{[}a{]}\_b \& \textbackslash{}input\{x\} 5\% \textasciitilde{}\textasciicircum{}\#\$-{}- & $-$" in latex
-    assert r"\input" not in latex and latex.count(r"\toprule") == latex.count(r"\bottomrule") == 3 and latex.isascii()
+    assert r"\input" not in latex and latex.count(r"\begin{table}") == 3 < latex.count(r"\toprule") and latex.isascii()
     row = next(csv.DictReader(io.StringIO(result.to_csv())))
     assert (float(row["vs basic low"]), float(row["vs basic high"])) == result.scores[0].ci95

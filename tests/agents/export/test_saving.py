@@ -10,7 +10,7 @@ import onnx
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 from torch import nn
 
 from belote_agents import from_function, head_to_head, make, save_policy
@@ -80,6 +80,26 @@ def test_a_maskable_ppo_takes_its_encoding_normalisation_and_part_from_its_env()
         save_policy(MaskablePPO.load("ppo.zip"), "again.onnx")
 
 
+def test_wrappers_that_the_file_would_leave_out_are_refused():
+    env = gymnasium.wrappers.NormalizeObservation(gymnasium.make("BeloteSeat-v0", dtype="float32"))
+    for wrapped in env, VecFrameStack(SeatVecEnv(2, dtype="float32"), 1):
+        with pytest.raises(ValueError, match="would leave out"):
+            save_policy(MaskablePPO("MlpPolicy", wrapped, device="cpu"), "ppo.onnx")
+
+
+@pytest.mark.parametrize("precision", [torch.float64, torch.bfloat16])
+def test_other_precisions_and_named_outputs_are_written_as_plain_scores(precision):
+    class Named(nn.Sequential):
+        def forward(self, observations):
+            return {"logits": super().forward(observations)}
+
+    module = Named(nn.Linear(512, 16), nn.GELU(), nn.Linear(16, 37)).to(precision)
+    scores = read_policy(save_policy(module, "mine.onnx", SORTED))(np.ones((1, 512)))
+    assert scores == pytest.approx(
+        module(torch.ones(1, 512, dtype=precision))["logits"].float().numpy(force=True), abs=0.02
+    )
+
+
 def test_an_actor_that_reads_hidden_cards_is_not_written():
     env = gymnasium.make("BeloteSeat-v0", critic_state=True, dtype="float32")
     with pytest.raises(ValueError, match="hidden cards"):
@@ -94,7 +114,7 @@ def test_an_actor_that_reads_hidden_cards_is_not_written():
         (nn.Linear(512, 37), "none/mine.onnx", SORTED, "no folder"),
         (nn.Linear(500, 37), "mine.onnx", SORTED, r"shape \(N, 512\)"),
         (nn.Linear(512, 32), "mine.onnx", SORTED, "a score for each action"),
-        (nn.Linear(512, 37).state_dict(), "mine.onnx", SORTED, "into their module"),
+        (nn.Linear(512, 37).state_dict(), "mine.onnx", SORTED, "load_state_dict"),
     ],
 )
 def test_mistakes_are_explained_and_write_nothing(model, name, encoding, message):

@@ -37,12 +37,19 @@ def test_the_best_legal_action_is_played_whatever_the_others_score():
         (lambda o, m: m, "compact", "never guessed"),
         (lambda o, m: m.argmax(1), Encoding(), "a score for each action"),
         (lambda o, m: m * np.nan, Encoding(), "NaN"),
+        (lambda o: o, Encoding(), "Wrap it"),
+        (lambda o, m: torch.relu(o), Encoding(), "failed on float32 NumPy"),
         (torch.nn.Linear(512, 37), Encoding(), "Wrap it"),
     ],
 )
 def test_mistakes_are_explained(function, encoding, message):
     with pytest.raises(ValueError, match=message):
-        from_function(function, encoding).act(VIEWS[0])
+        head_to_head(from_function(function, encoding), "basic", deals=2)
+
+
+def test_scores_that_do_not_repeat_earn_a_caution():
+    noisy = from_function(lambda _, masks: torch.dropout(torch.ones(masks.shape), 0.5, True), Encoding(), name="mine")
+    assert head_to_head(noisy, "basic", deals=2).cautions[0].startswith("mine scores one position differently")
 
 
 @pytest.mark.parametrize("spec", ["basic", "random", "pretrained", "basic+pretrained"])

@@ -23,7 +23,7 @@ def texts(path):
 
 def two_set_ups():
     for seed in range(3):
-        write_run(Path(f"runs/_a $x$/seed-{seed}"), [seed, 10 + seed], seed=seed)
+        write_run(Path(f"runs/_a $x$/seed-{seed}"), [seed, 10 + seed], seed=seed, evaluation={"count": 1 + seed})
         write_run(Path(f"runs/b/seed-{seed}"), [5, 6], seed=seed, minutes=9)
 
 

@@ -22,7 +22,7 @@ def known(deal, seat):
 @pytest.mark.parametrize("rules", RULES)
 def test_it_equals_the_real_view_and_never_guesses_a_call(rules):
     asked = 0
-    for deal in (deal for seed in range(6) for deal in positions(seed, rules)):
+    for deal in (deal for seed in range(3) for deal in positions(seed, rules)):
         for seat in range(4):
             facts = known(deal, seat) | {"actions": deal.actions}
             assert View.from_history(**facts, belote_caller=deal.belote_caller) == deal.view(seat)

@@ -45,7 +45,9 @@ class Reporter:
                 for name in opponents
             )
             self._console.print(f"{row['progress']:4.0%}  {margins}; {row['thrown_in_rate']:.0%} thrown in")
-        if row.get("thrown_in_rate", 0) > COLLAPSED_THROWN_IN_RATE:
+        # A young network often passes too much at its first evaluation, and then recovers.
+        rates = [each["thrown_in_rate"] for each in rows if "thrown_in_rate" in each] if "thrown_in_rate" in row else []
+        if rates and rates[-1] > COLLAPSED_THROWN_IN_RATE and (len(rates) > 1 or row["progress"] >= 0.5):
             self._console.print(
                 f"Warning: bidding is collapsing into passing: {row['thrown_in_rate']:.0%} of self-play deals are "
                 "thrown in. Give the baselines more weight in opponents, or keep the teacher for longer.",

@@ -13,6 +13,7 @@ import numpy as np
 from belote_agents.driver.player import Player
 from belote_agents.networks.policy import read_policy
 from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.networks.scoring import FunctionAgent
 from belote_agents.outside import CODE_PREFIXES, make_isolated
 from belote_agents.outside.programs import check_loads
 from belote_agents.outside.python_bots import instantiate
@@ -133,9 +134,16 @@ def enter(bot: Bot, name: str | None = None, *, allow_code: bool, allow_cheating
     traits = traits_of(agent)
     if traits.cheats and not allow_cheating:
         raise ValueError(f"{entrant.name} cheats: it sees every hand. To seat it, pass allow_cheating=True.")
-    caution = shared_luck(entrant.name, agent, entrant.build(1, timeout)) if entrant.has("object") else None
-    caution = caution and f"{caution} Enter a built-in bot by its name, and your own as a class that takes a `seed`."
-    return replace(entrant, cheats=traits.cheats, pace=traits.pace, caution=caution)
+    return replace(entrant, cheats=traits.cheats, pace=traits.pace, caution=_caution(entrant, agent, timeout))
+
+
+def _caution(entrant: Entrant, agent: Agent, timeout: float) -> str | None:
+    if isinstance(agent, FunctionAgent):
+        return agent.try_out()
+    if not entrant.has("object") or (other := entrant.build(1, timeout)) is agent:  # One generator does not repeat.
+        return None
+    caution = shared_luck(entrant.name, agent, other)
+    return caution and f"{caution} Enter a built-in bot by its name, and your own as a class that takes a `seed`."
 
 
 def _part(spec: str, allow_code: bool, allow_cheating: bool) -> Part:

@@ -44,7 +44,8 @@ def weighted_interval(values: Array, weights: Array, bound: float) -> tuple[floa
     mean, count = float(shares @ values), 1 / float(shares @ shares)
     if count < 1.5:
         return mean, (-bound, bound)
-    return mean, _around(mean, _t95(count) * math.sqrt(shares**2 @ (values - mean) ** 2 * count / (count - 1)))
+    low, high = _around(mean, _t95(count) * math.sqrt(shares**2 @ (values - mean) ** 2 * count / (count - 1)))
+    return mean, (max(low, -bound), min(high, bound))
 
 
 def seeds_interval(values: Sequence[float], reaches: Sequence[float]) -> tuple[float, float]:

@@ -25,6 +25,7 @@ _LATEX_MARKS = str.maketrans(
     }
 )
 _COLUMN_GAP = 3
+_PAGE_WIDTH = 72  # The characters that fit across a plain article.
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -115,10 +116,13 @@ def as_latex(grids: list[Grid], notes: list[str], cautions: Sequence[str] = ()) 
     lines = [r"% Needs \usepackage{booktabs}.", *(f"% {escaped(note)}" for note in notes)]
     for number, (title, (header, *rows)) in enumerate(grids):
         caption = " ".join([f"{title}.", *(() if number else cautions)])
-        body = [line([name, *(re.sub(r"-(?=\d)", "−", cell) for cell in figures)]) for name, *figures in rows]
+        rows = [header, *([name, *(re.sub(r"-(?=\d)", "−", cell) for cell in cells)] for name, *cells in rows)]
         lines += ["", r"\begin{table}", r"  \centering", rf"  \caption{{{escaped(caption)}}}"]
-        lines += [rf"  \begin{{tabular}}{{l{'r' * (len(header) - 1)}}}", r"    \toprule", line(header), r"    \midrule"]
-        lines += [*body, r"    \bottomrule", r"  \end{tabular}", r"\end{table}"]
+        for columns in _columns_that_fit(rows, _PAGE_WIDTH):
+            top, *body = (line([row[column] for column in columns]) for row in rows)
+            lines += [r"  \medskip", rf"  \begin{{tabular}}{{l{'r' * (len(columns) - 1)}}}", r"    \toprule", top]
+            lines += [r"    \midrule", *body, r"    \bottomrule", r"  \end{tabular}\par"]
+        lines.append(r"\end{table}")
     return "\n".join([*lines, ""])
 
 
