@@ -130,7 +130,7 @@ function drawHolders(frame) {
     return element("tr", "", element("th", "", label(id)), cells);
   });
   const titles = ["", ...others.map((seat) => `Seat ${seat}`)].map((title) => element("th", "", title));
-  byId("guesser").replaceChildren(rows.length ? `Who holds what, as seat ${frame.seat} sees it` : "Who holds what");
+  byId("guesser").replaceChildren(rows.length ? `Seat ${frame.seat}'s odds on each card` : "Who holds what");
   byId("holders").replaceChildren(...(rows.length ? [element("tr", "", titles), ...rows] : []));
 }
 
