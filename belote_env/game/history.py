@@ -39,8 +39,7 @@ class Knowledge:
     def check_hand(self, actions: Sequence[int]) -> None:
         if repeated := [card for card in dict.fromkeys(self.hand) if self.hand.count(card) > 1]:
             raise ValueError(f"The hand holds {names(repeated)} more than once.")
-        is_taken = any(action > PASS for action in actions)
-        if len(self.hand) not in (5, 8) or (len(self.hand) == 8 and not is_taken and set(actions) <= {PASS}):
+        if len(self.hand) not in (5, 8) or (len(self.hand) == 8 and set(actions) <= {PASS}):
             raise ValueError(
                 f"The hand has {len(self.hand)} cards. Give the five that the seat bid on and, once someone has taken, "
                 "its other three after them, played or not."

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from belote_agents.arena.results.kinds import Result
-from belote_agents.solver import solve
+from belote_agents.solver.api import card_costs
 from belote_env import Deal, GameRecord, Match, action_name, read_records
 from belote_env.envs.illegal import WORST_DEAL
 from belote_env.game.deal import positions
@@ -34,7 +34,9 @@ def decision_rows(games: Games, *, cost: bool = False) -> list[Row]:
         cost: Add what each card gave up against the solver's best, as a margin in card points. This is slow.
     """
     return [
-        place | _decision(record, number, position, action) | ({"cost": _cost(position, action)} if cost else {})
+        place
+        | _decision(record, number, position, action)
+        | ({"cost": card_costs(position).get(action)} if cost else {})
         for place, record, deal in _plays(games)
         for number, (position, action) in enumerate(zip(positions(deal), deal.actions, strict=False))
     ]
@@ -110,10 +112,3 @@ def _decision(record: GameRecord, number: int, position: Deal, action: int) -> R
         "choices": len(legal),
         "action": action_name(action),
     }
-
-
-def _cost(position: Deal, action: int) -> int | None:
-    if position.trump is None:
-        return None
-    values = solve(position) if len(position.legal_actions()) > 1 else {action: 0}
-    return max(values.values()) - values[action]

@@ -16,7 +16,7 @@ from belote_agents.arena.results.figures import Estimate
 from belote_agents.arena.results.statistics import over_seeds_and_decks
 from belote_agents.arena.results.studies import ComparisonResult
 from belote_agents.arena.running.runner import Runner, running
-from belote_agents.arena.summary import ENOUGH_DIFFERING, common_fields, score
+from belote_agents.arena.summary import common_fields, score, too_few_differ
 from belote_agents.registry.built_ins import built_in_name
 from belote_agents.registry.run_folders import runs_in, set_up_differences
 from belote_agents.registry.specs import policy_path
@@ -67,7 +67,7 @@ def compare(
     doubts = [doubt for label, side in zip(labels, sides, strict=True) for doubt in _doubts(label, side)]
     if max(map(len, sides)) > 1 and any(_identity(bot) in map(_identity, sides[1]) for bot in sides[0]):
         doubts.append("An agent is in both set-ups, but the interval takes their seeds as independent.")
-    if (differing := np.count_nonzero(paired.round(9))) < min(ENOUGH_DIFFERING, 0.7 * count):
+    if too_few_differ(differing := int(np.count_nonzero(paired.round(9))), count):
         doubts.append(
             f"The two scored differently on only {differing:,} of {count:,} decks, too few to trust the interval."
         )

@@ -22,6 +22,10 @@ ENOUGH_DIFFERING = 40
 """Decks on which two bots score alike say nothing about the spread of the rest, and rare swings are large."""
 
 
+def too_few_differ(differing: int, decks: int) -> bool:
+    return differing < min(ENOUGH_DIFFERING, 0.7 * decks)
+
+
 def score(pairing: Pairing, tally: Tally) -> Score:
     decks, total, squares, play_squares, wins, win_squares = tally.sums.tolist()
     independent = 2 * variance(2 * decks, total, play_squares)
@@ -82,7 +86,7 @@ def _cautions(pairings: Sequence[Pairing], tallies: Sequence[Tally]) -> Iterator
             yield f"{', '.join(changed)} changed during the contest, so the figures for {bot.name} may mix two bots."
     for pairing, tally in zip(pairings, tallies, strict=True):
         differing = int(np.count_nonzero(tally.bins)) if tally.differing is None else tally.differing
-        if differing < min(ENOUGH_DIFFERING, 0.7 * tally.decks) and not pairing.first.is_same_bot(pairing.second):
+        if too_few_differ(differing, tally.decks) and not pairing.first.is_same_bot(pairing.second):
             yield (
                 f"Too few {'matches' if pairing.terms.matches else 'decks'} differed between {pairing.first.name} and "
                 f"{pairing.second.name} for the interval to be trusted: {differing:,} of {tally.decks:,}. "

@@ -10,13 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from belote_agents.networks.policy_file import (
-    CONVERT,
-    PolicyFileError,
-    encoding_fields,
-    encoding_from,
-    refuse_other_kinds,
-)
+from belote_agents.networks.policy_file import CONVERT, encoding_fields, encoding_from, loading, refuse_other_kinds
 from belote_env import Encoding, Rules
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
@@ -82,12 +76,8 @@ class OnnxPolicy:
     @classmethod
     def load(cls, path: Path) -> "OnnxPolicy":
         refuse_other_kinds(path)
-        try:
+        with loading(path):
             return cls.from_bytes(path.read_bytes())
-        except KeyError as error:
-            raise PolicyFileError(f"Cannot load the policy {path}: its header lacks {error}.") from error
-        except (ValueError, TypeError, AttributeError) as error:
-            raise PolicyFileError(f"Cannot load the policy {path}: {str(error).rstrip('.')}.") from error
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "OnnxPolicy":

@@ -5,6 +5,8 @@ import json
 import os
 import pickle
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -27,6 +29,19 @@ CONVERT = "load the model in Python, and call belote_agents.save_policy(model, '
 
 class PolicyFileError(ValueError):
     """A policy file that is damaged, or that this version cannot run."""
+
+
+@contextmanager
+def loading(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Turn any complaint about a policy's content into an error that names its file."""
+    try:
+        yield
+    except PolicyFileError:
+        raise
+    except KeyError as error:
+        raise PolicyFileError(f"Cannot load the policy {path}: its header lacks {error}.") from error
+    except (ValueError, TypeError, AttributeError) as error:
+        raise PolicyFileError(f"Cannot load the policy {path}: {str(error).rstrip('.')}.") from error
 
 
 def is_onnx(path: Path) -> bool:
@@ -148,18 +163,14 @@ class PolicyFile:
             raise PolicyFileError(
                 f"{path} is an ONNX policy. It can only play: this needs a file from `belote-env train`."
             )
-        try:
-            return cls._from_parts(*read_tensors(path))
-        except KeyError as error:
-            raise PolicyFileError(f"Cannot load the policy {path}: its header lacks {error}.") from error
-        except (safetensors.SafetensorError, json.JSONDecodeError) as error:
-            refuse_other_kinds(Path(path))
-            raise PolicyFileError(
-                f"Cannot load the policy {path}: it is damaged or is not a safetensors file ({error}). "
-                "Copy it again from its source."
-            ) from error
-        except (ValueError, TypeError, AttributeError) as error:
-            raise PolicyFileError(f"Cannot load the policy {path}: {str(error).rstrip('.')}.") from error
+        with loading(path):
+            try:
+                return cls._from_parts(*read_tensors(path))
+            except (safetensors.SafetensorError, json.JSONDecodeError) as error:
+                refuse_other_kinds(Path(path))
+                raise ValueError(
+                    f"it is damaged or is not a safetensors file ({error}). Copy it again from its source"
+                ) from error
 
     @classmethod
     def _from_parts(cls, header: dict[str, Any], weights: dict[str, Array]) -> "PolicyFile":

@@ -78,6 +78,15 @@ def solve(deal: Deal) -> dict[int, int]:
     return _legal_values(deal)
 
 
+def card_costs(deal: Deal) -> dict[int, int]:
+    """The card-point margin that each legal card gives up against the best. Bids have none."""
+    if deal.phase != "playing":
+        return {}
+    legal = deal.legal_actions()
+    values = solve(deal) if len(legal) > 1 else {legal[0]: 0}
+    return {card: max(values.values()) - value for card, value in values.items()}
+
+
 def best_line(deal: Deal) -> list[int]:
     """The cards that perfect play brings from here to the end of the deal. Among equals, the lowest id is played."""
     _check(deal, "the deal")

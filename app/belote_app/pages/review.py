@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from belote_agents.protocol.agent import Agent, probabilities, reset
-from belote_agents.solver import solve
+from belote_agents.solver.api import card_costs
 from belote_env import Views
 from belote_env.game.deal import Deal, positions
 
@@ -28,12 +28,12 @@ def _choices(position: Deal, agent: Agent | None) -> list[Choice]:
     legal = position.legal_actions()
     if len(legal) == 1:
         return [Choice(legal[0], 0, None if agent is None else 1.0)]
-    values = solve(position) if position.phase == "playing" else {}
+    costs = card_costs(position)
     chances = None if agent is None else probabilities(agent, Views([position.view(position.to_act)]))[0]
     return [
         Choice(
             action,
-            max(values.values()) - values[action] if values else None,
+            costs.get(action),
             None if chances is None else round(float(chances[action]), 3),
         )
         for action in legal
