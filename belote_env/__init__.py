@@ -2,7 +2,8 @@
 
 from belote_env.encoding.layouts import Encoding, split_observation
 from belote_env.envs.aec import BeloteEnv, env
-from belote_env.envs.batch import BatchEnv, Snapshot, Step
+from belote_env.envs.batch import BatchEnv, Snapshot
+from belote_env.envs.steps import Step
 from belote_env.errors import IllegalActionError, NotationError, RecordError
 from belote_env.game.deal import Deal, seeded_deck
 from belote_env.game.match import Match

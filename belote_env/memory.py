@@ -1,9 +1,12 @@
-"""Refusing work that cannot fit in memory, before any of it is done."""
+"""Refusing work that cannot fit in memory before any of it is done, and using large blocks again."""
 
 import math
 import os
+import weakref
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -31,3 +34,27 @@ def _fits(size: int) -> bool:
     except MemoryError:
         return False
     return True
+
+
+class Recycler:
+    """Makes new arrays in the memory of earlier ones that nothing refers to any more.
+
+    The allocator gives large blocks back to the system, which would then clear them again for every step.
+    """
+
+    _MOST_KEPT = 8  # Of each size.
+
+    def __init__(self) -> None:
+        self._blocks: dict[int, list[tuple[memoryview, weakref.ref[Any]]]] = defaultdict(list)
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Recycler, ()
+
+    def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
+        size = math.prod(shape) * dtype.itemsize
+        blocks = self._blocks[size]
+        free = next((number for number, (_, user) in enumerate(blocks) if user() is None), None)
+        memory = np.empty(size, np.uint8).data if free is None else blocks.pop(free)[0]
+        array = np.frombuffer(memory, dtype)  # Every view of this, however it was made, keeps it alive.
+        blocks[:] = *blocks[1 - self._MOST_KEPT :], (memory, weakref.ref(array))
+        return array.reshape(shape)

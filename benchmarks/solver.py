@@ -1,12 +1,10 @@
 """Time the exact values of all eight opening leads on one core, against Colver's `solve_scores` on the same deals."""
 
 import argparse
-import time
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from colver_bridge import COLVER_RULES, colver_env, values_from_colver
+from workloads import timed
 
 from belote_agents.solver import nodes_searched, solve, solve_batch
 from belote_env import Deal
@@ -21,11 +19,6 @@ def random_openings(count: int, seed: int) -> list[Deal]:
             deal.apply(PASS)
         deal.apply(deal.legal_actions()[-1])
     return deals
-
-
-def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
-    start = time.perf_counter()
-    return function(*arguments), time.perf_counter() - start
 
 
 def describe(name: str, seconds: list[float]) -> str:

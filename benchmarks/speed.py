@@ -12,15 +12,15 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 from colver_bridge import colver, colver_env
-from solver import random_openings, timed
+from release import FIRST_STEPS
+from solver import random_openings
+from workloads import Work, aec_steps, batch_steps, one_core, raced, spread, timed
 
 import belote_env
 from belote_agents.baselines.kernels import RANDOM, play_out_baseline
@@ -36,23 +36,6 @@ rlcard = import_extra("rlcard", "peers", "This benchmark")
 
 GAMES = 4096
 PLAY_OUTS_A_CALL = 2000
-FIRST_STEPS = {
-    "env()": "import belote_env; env = belote_env.env(); env.reset(); env.last(); env.step(32)",
-    "BatchEnv": f"import belote_env; env = belote_env.BatchEnv({GAMES}); env.reset(); env.step([32] * {GAMES})",
-}
-
-Work = Iterator[tuple[int, float]]
-"""Endless pieces of work: how many steps or play-outs each did, and the seconds that they took."""
-
-
-def batch_steps(threads: int = 1) -> Work:
-    """`step` alone, which includes scoring and dealing again."""
-    batch, rng = belote_env.BatchEnv(GAMES, seed=1, threads=threads), np.random.default_rng(1)
-    step = batch.reset()
-    while True:
-        actions = (step.action_mask * rng.integers(1, 128, step.action_mask.shape, np.int8)).argmax(axis=1)
-        step, seconds = timed(batch.step, actions)
-        yield GAMES, seconds
 
 
 def colver_steps() -> Work:
@@ -106,20 +89,6 @@ def colver_play_outs(deals: list[belote_env.Deal]) -> Work:
         yield PLAY_OUTS_A_CALL * len(envs), sum(timed(env.rollout, PLAY_OUTS_A_CALL)[1] for env in envs)
 
 
-def aec_steps() -> Work:
-    """The whole loop, with resets and choosing. The closing `step(None)` calls cost time but are not counted."""
-    env = belote_env.env()
-    env.reset(seed=1)
-    while True:
-        start, steps = time.perf_counter(), 0
-        env.reset()
-        for _ in env.agent_iter():
-            observation, _, terminated, _, _ = env.last()
-            env.step(None if terminated else random.choice(observation["action_mask"].nonzero()[0].tolist()))
-            steps += not terminated
-        yield steps, time.perf_counter() - start
-
-
 def bridge_steps() -> Work:
     """The whole loop, with resets and choosing."""
     env = rlcard.make("bridge", {"seed": 1})
@@ -132,24 +101,6 @@ def bridge_steps() -> Work:
         yield steps, time.perf_counter() - start
 
 
-def rate(work: Work, duration: float) -> float:
-    total, spent = 0, 0.0
-    while spent < duration:
-        count, seconds = next(work)
-        total, spent = total + count, spent + seconds
-    return total / spent
-
-
-@contextmanager
-def one_core() -> Iterator[None]:
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
-
-
 def row(work: str, ours: str, peer: str = "", ratio: str = "", target: str = "", met: bool | None = None) -> None:
     verdict = "" if met is None else "met" if met else "MISSED"
     print(f"| {work:<44} | {ours:>14} | {peer:>34} | {ratio:>22} | {target:>13} | {verdict:<6} |", flush=True)
@@ -158,12 +109,10 @@ def row(work: str, ours: str, peer: str = "", ratio: str = "", target: str = "",
 def race(
     name: str, ours: Work, peer_name: str, peer: Work, target: float | None = None, *, rounds: int, seconds: float
 ) -> None:
-    next(ours), next(peer)  # Compile, and warm the caches.
-    rates = np.array([(rate(ours, seconds), rate(peer, seconds)) for _ in range(rounds)])
+    rates = raced(ours, peer, rounds=rounds, seconds=seconds)
     (our_rate, peer_rate), ratios = np.median(rates, axis=0), rates[:, 0] / rates[:, 1]
-    ratio = f"{np.median(ratios):.2f}× ({ratios.min():.1f}–{ratios.max():.1f})"
     goal = () if target is None else (f"≥ {target}×", bool(np.median(ratios) >= target))
-    row(name, f"{our_rate:,.0f}/s", f"{peer_name} {peer_rate:,.0f}/s", ratio, *goal)
+    row(name, f"{our_rate:,.0f}/s", f"{peer_name} {peer_rate:,.0f}/s", spread(ratios), *goal)
 
 
 def report_start_up(rounds: int) -> None:
@@ -184,9 +133,9 @@ def resident_bytes() -> int:
 
 
 def report_memory(steps: int) -> None:
-    next(batch_steps())  # Compile first.
+    next(batch_steps(GAMES))  # Compile first.
     tracemalloc.start()
-    work = batch_steps()
+    work = batch_steps(GAMES)
     for _ in range(100):
         next(work)
     peak = tracemalloc.get_traced_memory()[1] / GAMES
@@ -217,9 +166,8 @@ def main() -> None:
     if "batch" in options.only:
         name = f"BatchEnv.step, {GAMES:,} games"
         with one_core():
-            compare(name, batch_steps(), "Colver Env.step", colver_steps(), 50)
-            compare(name, batch_steps(), "OpenSpiel Skat", skat_steps())
-        compare(f"{name}, 2 threads", batch_steps(threads=2), "1 thread", batch_steps())
+            compare(name, batch_steps(GAMES), "Colver Env.step", colver_steps(), 50)
+            compare(name, batch_steps(GAMES), "OpenSpiel Skat", skat_steps())
     with one_core():
         if "play-outs" in options.only:
             deals = random_openings(50, seed=1)

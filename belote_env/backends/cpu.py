@@ -1,19 +1,27 @@
 """Running range kernels on the CPU."""
 
 import os
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
-from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from belote_env.backends.cpu_kernels import step_and_expand
-from belote_env.backends.protocol import check_actions
-from belote_env.engine.batch import spread_bits, write_masks
+from belote_env.backends.cpu_kernels import are_legal, expand_games, step_and_expand
+from belote_env.backends.protocol import Kind, check_actions
+from belote_env.engine.batch import Stepping
+from belote_env.engine.jit import entry_point
 from belote_env.engine.state import Array, copy_states, take_states
 from belote_env.errors import whole_number
+
+_PIECES_A_THREAD = 8  # A thread that starts late, or shares its core, then takes fewer.
+_ID = np.dtype(np.int64)
+_KIND, _IS_PLAIN_MEMORY = attrgetter("shape", "dtype"), attrgetter("flags.carray")
+_STEPS: dict[int, Callable[..., bool]] = {}  # By the length of the packing, which is the only type that varies.
 
 
 @cache
@@ -30,15 +38,13 @@ def usable_cores() -> int:
 
 
 class CpuBackend:
-    """Runs kernels on NumPy arrays, on one thread or several."""
+    """Runs kernels on NumPy arrays, on one thread or several. Each thread gets at least `least_share` games."""
 
     name = "cpu"
+    empty: Any = staticmethod(np.empty)
 
-    def __init__(self, threads: int = 1) -> None:
-        self.threads = whole_number("threads", threads, 1, 1024)
-
-    def empty(self, shape: tuple[int, ...], dtype: Any) -> Any:
-        return np.empty(shape, dtype)
+    def __init__(self, threads: int = 1, least_share: int = 1) -> None:
+        self.threads, self._least_share = whole_number("threads", threads, 1, 1024), least_share
 
     def put(self, array: Array) -> Any:
         return copy_states(array) if array.dtype.names else array.copy()
@@ -53,9 +59,20 @@ class CpuBackend:
         return take_states(records, index)
 
     def actions(self, actions: Any, count: int) -> Any:
+        if type(actions) is np.ndarray and actions.dtype is _ID and actions.shape == (count,) and actions.flags.carray:
+            return actions
         array = np.asarray(actions)
         check_actions(array.shape, array.dtype, array.dtype.kind in "iu" or not count, count)
         return np.require(array, np.int64, ["C", "W"])
+
+    def are_buffers(self, arrays: Sequence[Any], kinds: list[Kind]) -> bool:
+        try:
+            return list(map(_KIND, arrays)) == kinds and all(map(_IS_PLAIN_MEMORY, arrays))
+        except AttributeError:
+            return False
+
+    def view(self, array: Any, dtype: Any) -> Any:
+        return array.view(dtype)
 
     def arange(self, count: int) -> Any:
         return np.arange(count)
@@ -63,25 +80,36 @@ class CpuBackend:
     def indices(self, flags: Any) -> Any:
         return np.flatnonzero(flags)
 
-    def run(self, kernel: Callable[..., None], count: int, *arguments: Any) -> None:
-        if self.threads == 1:
-            return kernel(0, count, *arguments)
-        own, *others = pairwise(count * part // self.threads for part in range(self.threads + 1))
-        jobs = [_thread_pool(self.threads - 1).submit(kernel, *games, *arguments) for games in others]
-        kernel(*own, *arguments)
+    def run(self, kernel: Callable[..., Any], count: int, *arguments: Any) -> None:
+        if self.threads == 1 or count < 2 * self._least_share:
+            kernel(0, count, *arguments)
+            return
+        threads = min(self.threads, count // self._least_share)
+        size = -(-count // (threads * _PIECES_A_THREAD))
+        starts = deque(range(0, count, size))
+
+        def take_pieces() -> None:
+            with suppress(IndexError):
+                while True:
+                    kernel(start := starts.popleft(), min(start + size, count), *arguments)
+
+        jobs = [_thread_pool(self.threads - 1).submit(take_pieces) for _ in range(threads - 1)]
+        take_pieces()
         for job in jobs:
-            job.result()
+            if not job.cancel():
+                job.result()
 
     def expand(self, words: Any, legal: Any, observation: Any, masks: Any) -> None:
-        self.run(spread_bits, words.nbytes, _flat(words, np.uint8), _flat(observation, np.int64))
-        self.run(write_masks, len(legal), legal, masks)
+        self.run(expand_games, len(legal), words, legal, observation, masks)
 
-    def step(self, stepping: tuple[Any, ...], words: Any, legal: Any, observation: Any, masks: Any) -> None:
-        self.run(step_and_expand, len(legal), stepping, words, legal, observation, masks)
+    def step(self, states: Any, stepping: Stepping, words: Any, observation: Any, masks: Any) -> bool:
+        if (kind := len(stepping[2])) not in _STEPS:
+            _STEPS[kind] = entry_point(step_and_expand, 0, 0, states, stepping, words, observation, masks)
+        if (count := len(masks)) < 2 * self._least_share or self.threads == 1:
+            return _STEPS[kind](0, count, states, stepping, words, observation, masks)
+        if legal := are_legal(stepping[0], stepping[1]):  # Each thread checks only its own games.
+            self.run(_STEPS[kind], count, states, stepping, words, observation, masks)
+        return legal
 
 
 CPU = CpuBackend()
-
-
-def _flat(array: Array, dtype: Any) -> Array:
-    return np.asarray(array.reshape(-1).view(dtype))

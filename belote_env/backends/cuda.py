@@ -1,101 +1,55 @@
 """Running the engine's range kernels on a GPU, over PyTorch tensors."""
 
-import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from belote_env.backends.cpu import CPU
-from belote_env.backends.protocol import check_actions
-from belote_env.engine.batch import spread_bits, step_games
-from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.engine.jit import jit
+from belote_env.backends.cuda_kernels import BLOCK, expand_blocks, flag_illegal, step_in_stages
+from belote_env.backends.cuda_launch import Form, Kernel, Records, blocks_for, in_stages, launch, one_thread_each
+from belote_env.backends.protocol import Kind, check_actions
+from belote_env.engine.batch import Stepping
 from belote_env.engine.state import Array, as_bytes
 from belote_env.errors import import_extra
 
 torch: Any = import_extra("torch", "cuda", "device='cuda'")
 
-_THREADS_PER_BLOCK = 128
 
-
-def numba_cuda() -> Any:
-    if not hasattr(np, "row_stack"):
-        setattr(np, "row_stack", np.vstack)  # noqa: B010 - numba-cuda 0.30 looks up this name, which NumPy 2.5 removed.
-    import_extra("numba_cuda", "cuda", "device='cuda'")
-    return import_extra("numba.cuda", "cuda", "device='cuda'")
-
-
-def one_thread_each(kernel: Callable[..., None]) -> Callable[..., None]:
-    """The body of a CUDA kernel that gives each item of a range kernel its own thread."""
-    cuda = numba_cuda()
-
-    def launch(count: int, arguments: tuple[Any, ...]) -> None:
-        item = cuda.grid(1)
-        if item < count:
-            kernel(item, item + 1, *arguments)
-
-    return launch
+def gpu_name(name: str) -> str:
+    """`cuda` or `cuda:N` as the full name of a GPU that PyTorch can use."""
+    if not torch.cuda.is_available():
+        raise ValueError(
+            f"The device {name!r} needs an NVIDIA GPU and a CUDA build of PyTorch, but PyTorch "
+            f"{torch.__version__} finds no GPU here. Use the device 'cpu'."
+        )
+    number, count = name.partition(":")[2] or str(torch.cuda.current_device()), torch.cuda.device_count()
+    if not number.isdecimal() or int(number) >= count:
+        raise ValueError(f"There is no device {name!r}. This machine has cuda:0 to cuda:{count - 1}.")
+    return f"cuda:{int(number)}"
 
 
 @cache
-def _compiled(kernel: Callable[..., None]) -> Any:
-    return numba_cuda().jit(one_thread_each(kernel))
-
-
-@jit
-def write_mask_entries(start: int, stop: int, legal: Array, masks: Array) -> None:
-    """Like `write_masks`, but over entries, so that neighbouring threads write neighbouring bytes."""
-    for entry in range(start, stop):
-        game = entry // NUM_ACTIONS
-        masks[entry] = (legal[game] >> (entry - game * NUM_ACTIONS)) & 1
-
-
-@dataclass(frozen=True)
-class Records:
-    """Engine records on the GPU: a byte tensor with one row each."""
-
-    tensor: Any
-    dtype: np.dtype[Any]
-
-
-@lru_cache(maxsize=1024)
-def _numba_array(pointer: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
-    """Numba's handle on memory that PyTorch owns. It is only an address, so it can be kept and reused."""
-    description = {"shape": shape, "typestr": dtype, "data": (pointer, False), "version": 3}
-    return numba_cuda().from_cuda_array_interface(description, sync=False)
-
-
-def _kernel_argument(value: Any) -> Any:
-    if isinstance(value, Records):
-        return _numba_array(value.tensor.data_ptr(), (len(value.tensor),), value.dtype)
-    if isinstance(value, torch.Tensor):
-        return _numba_array(value.data_ptr(), tuple(value.shape), np.dtype(str(value.dtype).removeprefix("torch.")))
-    return value
+def _torch_type(dtype: Any) -> Any:
+    return getattr(torch, np.dtype(dtype).name)
 
 
 class CudaBackend:
     """Launches on PyTorch's current stream, so its kernels and the caller's tensor operations stay in order."""
 
     def __init__(self, name: str) -> None:
-        if not torch.cuda.is_available():
-            raise ValueError(
-                f"The device {name!r} needs an NVIDIA GPU and a CUDA build of PyTorch, but PyTorch "
-                f"{torch.__version__} finds no GPU here. Use the device 'cpu'."
-            )
-        number, count = name.partition(":")[2] or str(torch.cuda.current_device()), torch.cuda.device_count()
-        if not number.isdecimal() or int(number) >= count:
-            raise ValueError(f"There is no device {name!r}. This machine has cuda:0 to cuda:{count - 1}.")
-        self.name, self._number = f"cuda:{int(number)}", int(number)
-        numba_cuda()
+        self.name, self._device = name, torch.device(name)
+        self._found_illegal = self.put(np.zeros(1, bool))
 
     def empty(self, shape: tuple[int, ...], dtype: Any) -> Any:
         dtype = np.dtype(dtype)
         if dtype.names:
             return Records(self.empty((*shape, dtype.itemsize), np.uint8), dtype)
-        return torch.empty(shape, dtype=getattr(torch, dtype.name), device=self.name)
+        return torch.empty(shape, dtype=_torch_type(dtype), device=self._device)
+
+    def view(self, array: Any, dtype: Any) -> Any:
+        return array.view(_torch_type(dtype))
 
     def put(self, array: Array) -> Any:
         if array.dtype.names:
@@ -120,28 +74,44 @@ class CudaBackend:
         check_actions(tuple(actions.shape), actions.dtype, is_integer, count)
         return actions.to(self.name, torch.int64).contiguous()
 
+    def are_buffers(self, arrays: Sequence[Any], kinds: list[Kind]) -> bool:
+        return all(self._is_buffer(array, *kind) for array, kind in zip(arrays, kinds, strict=True))
+
+    def _is_buffer(self, array: Any, shape: tuple[int, ...], dtype: np.dtype[Any]) -> bool:
+        wanted = shape, _torch_type(dtype), self._device
+        fits = isinstance(array, torch.Tensor) and (array.shape, array.dtype, array.device) == wanted
+        word = 8 if shape[-1] % 8 == 0 and len(shape) > 1 else 1  # Observations are written a word at a time.
+        return bool(fits and array.is_contiguous() and array.data_ptr() % word == 0)
+
     def arange(self, count: int) -> Any:
         return torch.arange(count, device=self.name)
 
     def indices(self, flags: Any) -> Any:
         return flags.nonzero().reshape(-1)
 
-    def run(self, kernel: Callable[..., None], count: int, *arguments: Any) -> None:
-        if not count:
-            return
-        cuda = numba_cuda()
-        with torch.cuda.device(self._number), cuda.gpus[self._number], warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Grid size")  # A small batch is slow, not wrong.
-            stream = cuda.external_stream(torch.cuda.current_stream().cuda_stream)
-            blocks = -(-count // _THREADS_PER_BLOCK)
-            _compiled(kernel)[blocks, _THREADS_PER_BLOCK, stream](count, tuple(map(_kernel_argument, arguments)))
+    def run(self, kernel: Kernel, count: int, *arguments: Any) -> None:
+        if count:
+            self._launch(one_thread_each, kernel, count, arguments)
 
     def expand(self, words: Any, legal: Any, observation: Any, masks: Any) -> None:
         if len(legal):
-            packed = words.view(-1).view(torch.uint8)
-            self.run(spread_bits, len(packed), packed, observation.view(-1).view(torch.int64))
-            self.run(write_mask_entries, masks.numel(), legal, masks.view(-1))
+            self.run(expand_blocks, BLOCK * blocks_for(len(legal)), *_expanding(words, legal, observation, masks))
 
-    def step(self, stepping: tuple[Any, ...], words: Any, legal: Any, observation: Any, masks: Any) -> None:
-        self.run(step_games, len(legal), *stepping, words, legal)
-        self.expand(words, legal, observation, masks)
+    def step(self, states: Any, stepping: Stepping, words: Any, observation: Any, masks: Any) -> bool:
+        actions, legal = stepping[:2]
+        self.run(flag_illegal, len(legal), actions, legal, self._found_illegal)
+        if self._found_illegal.item():  # The one wait for the GPU.
+            self._found_illegal.zero_()
+            return False
+        arguments = states.tensor.view(torch.int64), stepping, words, _expanding(words, legal, observation, masks)
+        self._launch(in_stages, step_in_stages, len(legal), arguments)
+        return True
+
+    def _launch(self, form: Form, kernel: Kernel, count: int, arguments: tuple[Any, ...]) -> None:
+        launch(self._device.index or 0, form, kernel, count, arguments)
+
+
+def _expanding(words: Any, legal: Any, observation: Any, masks: Any) -> tuple[Any, ...]:
+    if not (width := observation.shape[1] // 8):
+        words = observation = legal  # Left untouched. A launch takes neither `None` nor an empty array.
+    return width, words.view(-1).view(torch.uint8), observation.view(-1).view(torch.int64), legal, masks.view(-1)

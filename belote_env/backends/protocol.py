@@ -1,9 +1,15 @@
 """What a place that runs range kernels offers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
+import numpy as np
+
+from belote_env.engine.batch import Stepping
 from belote_env.engine.state import Array
+
+Kind = tuple[tuple[int, ...], np.dtype[Any]]
+"""An array's shape and type."""
 
 
 class Backend(Protocol):
@@ -11,7 +17,9 @@ class Backend(Protocol):
 
     name: str
 
-    def empty(self, shape: tuple[int, ...], dtype: Any) -> Any: ...
+    def empty(self, shape: tuple[int, ...], dtype: Any, /) -> Any: ...
+
+    def view(self, array: Any, dtype: Any) -> Any: ...
 
     def arange(self, count: int) -> Any: ...
 
@@ -31,14 +39,20 @@ class Backend(Protocol):
     def actions(self, actions: Any, count: int) -> Any:
         """One `int64` for each game, or an error."""
 
+    def are_buffers(self, arrays: Sequence[Any], kinds: list[Kind]) -> bool:
+        """Whether kernels may write to a caller's arrays as ones of these kinds."""
+
     def run(self, kernel: Callable[..., None], count: int, *arguments: Any) -> None:
         """Run a range kernel over `count` games."""
 
     def expand(self, words: Any, legal: Any, observation: Any, masks: Any) -> None:
-        """Write packed observations and action sets out as one byte an entry."""
+        """Write packed observations and action sets out as one byte an entry. `observation` may have no columns."""
 
-    def step(self, stepping: tuple[Any, ...], words: Any, legal: Any, observation: Any, masks: Any) -> None:
-        """Run `step_games` on the arguments in `stepping`, then observe the seats to act."""
+    def step(self, states: Any, stepping: Stepping, words: Any, observation: Any, masks: Any) -> bool:
+        """Run `step_in_batch` on each game and expand, or do nothing and return `False` if an action is illegal.
+
+        `words` is scratch, unless `observation` has no columns.
+        """
 
 
 def check_actions(shape: tuple[int, ...], dtype: object, is_integer: bool, count: int) -> None:

@@ -4,14 +4,14 @@ Each takes a range of games first. One thread runs the whole range, a pool split
 thread of its own, so the same function serves all three.
 """
 
-from belote_env.engine.cards import NUM_ACTIONS, lowest
+from belote_env.engine.cards import NUM_ACTIONS, contains, lowest
 from belote_env.engine.classic.deal import legal_actions
 from belote_env.engine.classic.dealing import start_deal
-from belote_env.engine.classic.observation import ORDER_BITS, Packing, pack_observation
-from belote_env.engine.episode import RUNNING, advance, begin_episode, next_episode
+from belote_env.engine.classic.observation import ORDER_BITS, Packing, layout_in, pack_observation
+from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED, advance, begin_episode, next_episode
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.state import Array, conceal, copy_state
-from belote_env.engine.suit_order import absolute_action, reorder_actions, suit_order
+from belote_env.engine.state import Array, State, conceal, copy_state
+from belote_env.engine.suit_order import ABSOLUTE, absolute_action, reorder_actions, suit_order
 
 
 @jit
@@ -50,15 +50,16 @@ def observe_games(
 
 
 @inline
-def real_action(states: Array, game: int, layout: int, action: int) -> int:
+def real_action(state: State, layout: int, action: int) -> int:
     """Undo the suit order in which the seat to act chose an action."""
-    return absolute_action(action, suit_order(states[game], states[game].to_act, layout & ORDER_BITS))
+    kind = layout & ORDER_BITS
+    return action if kind == ABSOLUTE else absolute_action(action, suit_order(state, state.to_act, kind))
 
 
 @jit
 def decode_actions(start: int, stop: int, states: Array, layout: int, actions: Array, absolute: Array) -> None:
     for game in range(start, stop):
-        absolute[game] = real_action(states, game, layout, actions[game])
+        absolute[game] = real_action(states[game], layout, actions[game])
 
 
 @jit
@@ -69,54 +70,37 @@ def encode_actions(start: int, stop: int, states: Array, layout: int, absolute: 
 
 
 @inline
-def step_games(
-    start: int,
-    stop: int,
-    states: Array,
-    slots: Array,
-    actions: Array,
-    packing: Packing,
-    finished: Array,
-    reward: Array,
-    status: Array,
-    to_act: Array,
-    words: Array,
-    legal: Array,
-) -> None:
-    """Apply one action to each game, and observe the next seat. An ended game goes to `finished` and restarts."""
-    for game in range(start, stop):
-        state, slot = states[game], slots[game]
-        gain = advance(state, slot, real_action(states, game, packing[0], actions[game]))
-        reward[game, 0] = gain
-        reward[game, 1] = 0.0 - gain
-        status[game] = slot.status
-        if slot.status != RUNNING:
-            copy_state(finished[game], state)
-            next_episode(state, slot)
-        to_act[game] = state.to_act
-        legal[game] = pack_observation(state, to_act[game], packing, words[game])
+def allows(legal: int, action: int) -> bool:
+    """Whether any integer at all is in an action set."""
+    return (action >= 0) & (action < NUM_ACTIONS) & contains(legal, action & 63)
+
+
+Stepping = tuple[Array, Array, Packing, Array, Array, Array, Array, Array, Array, Array, Array]
+"""What `step_in_batch` reads and writes, beside the states. It starts with the actions and the action sets."""
 
 
 @inline
-def _byte_per_bit(bits: int) -> int:
-    """Spread eight bits over the eight bytes of a word."""
-    return (((bits & 0x7F) * 0x0002040810204081) | ((bits & 0x80) << 49)) & 0x0101010101010101
+def step_in_batch(state: State, game: int, stepping: Stepping, words: Array) -> int:
+    """Apply a game's action, pack the next seat's observation into `words` and return its action set.
 
-
-@jit
-def spread_bits(start: int, stop: int, packed: Array, spread: Array) -> None:
-    """Turn each byte of `packed` into eight bytes of `spread`, each 0 or 1."""
-    source, target = packed[start:stop], spread[start:stop]  # Indices from zero let LLVM vectorise the loop.
-    for byte in range(stop - start):
-        target[byte] = _byte_per_bit(source[byte])
-
-
-@jit
-def write_masks(start: int, stop: int, legal: Array, masks: Array) -> None:
-    for game in range(start, stop):
-        actions, mask = legal[game], masks[game]
-        for action in range(NUM_ACTIONS):
-            mask[action] = (actions >> action) & 1
+    An ended game first leaves its last mover's observation in `last_words`, and restarts.
+    """
+    actions, legal, packing, slots, to_act, reward, terminated, truncated, done, last_words, ended = stepping
+    slot, seat = slots[game], int(state.to_act)
+    gain = advance(state, slot, real_action(state, layout_in(packing), actions[game]))
+    reward[game, 0] = gain
+    reward[game, 1] = 0.0 - gain
+    terminated[game] = slot.status == TERMINATED
+    truncated[game] = slot.status == TRUNCATED
+    ended[game] = done[game] = slot.status != RUNNING
+    while True:  # A loop, so that the packing is compiled once.
+        running = slot.status == RUNNING
+        seat = state.to_act if running else seat
+        allowed = pack_observation(state, seat, packing, words if running else last_words[game])
+        if running:
+            to_act[game], legal[game] = seat, allowed
+            return allowed
+        next_episode(state, slot)
 
 
 @jit

@@ -7,11 +7,11 @@ keeps Numba's arithmetic in one type. Action sets continue above the cards: pass
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
 from belote_env.engine.jit import inline
+from belote_env.engine.machine import byte_table, pick
 
 SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING, ACE = range(8)
 NUM_CARDS = 32
@@ -106,7 +106,7 @@ def look_up(table: int, card: int) -> int:
 
 @inline
 def card_points(card: int, trump: int) -> int:
-    return look_up(_TRUMP_POINTS if suit_of(card) == trump else _PLAIN_POINTS, card)
+    return look_up(pick(suit_of(card) == trump, _TRUMP_POINTS, _PLAIN_POINTS), card)
 
 
 @inline
@@ -118,13 +118,13 @@ def card_power(card: int, trump: int) -> int:
 @inline
 def cards_above(card: int, trump: int) -> int:
     """The stronger cards of the same suit."""
-    return look_up(_TRUMP_ABOVE if suit_of(card) == trump else _PLAIN_ABOVE, card) << (8 * suit_of(card))
+    return look_up(pick(suit_of(card) == trump, _TRUMP_ABOVE, _PLAIN_ABOVE), card) << (8 * suit_of(card))
 
 
 @inline
 def cards_beating(card: int, trump: int) -> int:
     """The cards that take a trick from `card`."""
-    return cards_above(card, trump) | (0 if suit_of(card) == trump else suit_cards(trump))
+    return cards_above(card, trump) | pick(suit_of(card) == trump, 0, suit_cards(trump))
 
 
 def _top_ranks(order: tuple[int, ...]) -> list[int]:
@@ -132,7 +132,7 @@ def _top_ranks(order: tuple[int, ...]) -> list[int]:
     return [next((1 << rank for rank in reversed(order) if ranks >> rank & 1), 0) for ranks in range(256)]
 
 
-_TOP_RANK = np.array(_top_ranks(PLAIN_ORDER) + _top_ranks(TRUMP_ORDER), np.int16)
+_top_rank = byte_table("top_rank", _top_ranks(PLAIN_ORDER) + _top_ranks(TRUMP_ORDER))
 
 
 @inline
@@ -140,7 +140,7 @@ def masters(live: int, trump: int) -> int:
     """The strongest card of each suit among `live`."""
     top = 0
     for suit in range(4):
-        top |= _TOP_RANK[holding(live, suit) | (suit == trump) << 8] << (8 * suit)
+        top |= _top_rank(holding(live, suit) | (suit == trump) << 8) << (8 * suit)
     return top
 
 

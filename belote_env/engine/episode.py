@@ -97,7 +97,7 @@ def advance(state: State, slot: Slot, action: int) -> float:
     apply_action(state, action)
     if state.phase != OVER:
         gained: int = state.points[0] - state.points[1] - already_paid if by_trick else 0
-        return gained / DEAL_POINTS
+        return gained / DEAL_POINTS if gained else 0.0  # Dividing is slow.
     owed = margin(state, 0) - already_paid
     won = close_deal(state, slot)
     return float(won) if slot.reward == WIN_REWARD else owed / DEAL_POINTS

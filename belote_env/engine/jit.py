@@ -1,6 +1,7 @@
 """The decorators that compile and cache every Numba function in the project."""
 
 import hashlib
+import multiprocessing
 import pickle
 import re
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 if numba.config.DISABLE_JIT:
@@ -85,6 +87,28 @@ class _SourceKeyedCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
+class _CompilingNotice(event.Listener):  # type: ignore[misc]
+    """Explains the first wait to a person at a terminal. Logs and workers are left alone."""
+
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        dispatcher = compiling.data["dispatcher"]
+        if self.said or not str(dispatcher.py_func.__module__).startswith("belote_"):
+            return
+        self.said = True
+        if sys.stderr is not None and sys.stderr.isatty() and multiprocessing.parent_process() is None:
+            kept = isinstance(dispatcher._cache, _SourceKeyedCache)  # noqa: SLF001
+            how_often = "happens only once" if kept else "repeats until NUMBA_CACHE_DIR names a writable folder"
+            print(f"belote-env is compiling its engine. This takes some seconds, and {how_often}.", file=sys.stderr)
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilingNotice())
+
+
 def _compile(function: F, **options: bool) -> F:
     # Without the runtime there is no reference counting, and no allocation: callers pass buffers in.
     dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)(function)
@@ -100,9 +124,22 @@ def jit(function: F) -> F:
 
 def inline(function: F) -> F:
     """Like `jit`, for a small function that LLVM should always fold into its callers."""
-    return _compile(function, forceinline=True)
+    dispatcher: Any = _compile(function, forceinline=True)
+    for_types = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda kinds, named: for_types(tuple(map(_widened, kinds)), named)
+    return cast(F, dispatcher)
+
+
+def _widened(kind: Any) -> Any:
+    """Numba would compile a function again for each constant, and for each width of integer, that it is given."""
+    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.signed else kind
 
 
 def template(function: F) -> F:
     """For a function that takes a compiled function. It is pasted into its callers, and cached as part of them."""
     return cast(F, numba.njit(inline="always")(function))
+
+
+def entry_point(kernel: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
+    """A kernel's code for arguments of these types. It saves a microsecond a call, by checking none of them."""
+    return cast(Callable[..., Any], cast(Any, kernel).compile(tuple(map(numba.typeof, arguments))))

@@ -2,7 +2,8 @@
 
 from belote_env.engine.cards import belote_cards, card_points, cards_beating, contains, suit_cards, suit_of
 from belote_env.engine.jit import inline
-from belote_env.engine.state import NOBODY, State, played_cards, seat_after, side_of, trick_card, trick_size
+from belote_env.engine.machine import pick
+from belote_env.engine.state import NOBODY, State, mover, played_cards, seat_after, side_of, trick_card, trick_size
 
 LAST_TRICK_BONUS = 10
 
@@ -14,20 +15,17 @@ def partner_is_winning(state: State) -> bool:
 
 @inline
 def legal_cards(state: State) -> int:
-    hand: int = state.hands[state.to_act]
+    hand: int = state.hands[mover(state)]
     if trick_size(state) == 0:
         return hand
     led = suit_of(trick_card(state, 0))
     following = hand & suit_cards(led)
     trumps = hand & suit_cards(state.trump)
     higher = trumps & cards_beating(state.best_card, state.trump)
-    if following:
-        return higher if led == state.trump and higher else following
-    if partner_is_winning(state):
-        return (hand & ~trumps) | higher if state.overtrump_partner and higher else hand
-    if higher:
-        return higher
-    return trumps if trumps and state.must_undertrump else hand
+    in_suit = pick(following & higher, higher, following)
+    behind_partner = pick(state.overtrump_partner, pick(higher, (hand & ~trumps) | higher, hand), hand)
+    behind_opponent = pick(higher, higher, pick(state.must_undertrump, pick(trumps, trumps, hand), hand))
+    return pick(following, in_suit, pick(partner_is_winning(state), behind_partner, behind_opponent))
 
 
 @inline
@@ -36,14 +34,10 @@ def _ruled_out_by(state: State, card: int) -> int:
     led = suit_cards(suit_of(trick_card(state, 0)))
     trumps = suit_cards(state.trump)
     higher = trumps & cards_beating(state.best_card, state.trump)
-    discarded, too_low = not contains(trumps, card), contains(trumps & ~higher, card)
-    if contains(led, card):
-        return higher if too_low else 0
-    if partner_is_winning(state):
-        return led | (higher if too_low and state.overtrump_partner else 0)
-    if discarded:
-        return led | (trumps if state.must_undertrump else higher)
-    return led | (higher if too_low else 0)
+    not_raised = pick(contains(trumps & ~higher, card), higher, 0)
+    behind_partner = pick(state.overtrump_partner, not_raised, 0)
+    behind_opponent = pick(contains(trumps, card), not_raised, pick(state.must_undertrump, trumps, higher))
+    return pick(contains(led, card), not_raised, led | pick(partner_is_winning(state), behind_partner, behind_opponent))
 
 
 @inline
@@ -68,18 +62,18 @@ def _call_belote(state: State, card: int) -> None:
 
 @inline
 def play_card(state: State, card: int) -> None:
-    seat = state.to_act
-    leading = trick_size(state) == 0
-    if not leading:
+    seat = mover(state)
+    if trick_size(state) == 0:
+        state.best_card, state.winning = card, seat
+    else:
         state.excluded[seat] |= _ruled_out_by(state, card)
+        wins = contains(cards_beating(state.best_card, state.trump), card)
+        state.best_card, state.winning = pick(wins, card, state.best_card), pick(wins, seat, state.winning)
     if state.belote_called:
         _call_belote(state, card)
-    if leading or contains(cards_beating(state.best_card, state.trump), card):
-        state.best_card = card
-        state.winning = seat
     state.hands[seat] &= ~(1 << card)
     state.played[seat] |= 1 << card
-    state.plays[state.num_played] = card
+    state.plays[state.num_played & 31] = card
     state.num_played += 1
     state.trick_points += card_points(card, state.trump)
     state.to_act = seat_after(seat, 1)

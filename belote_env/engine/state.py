@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from belote_env.engine.cards import ALL_CARDS, NUM_CARDS
 from belote_env.engine.jit import inline
+from belote_env.engine.machine import targets_gpu
 
 State: TypeAlias = Any
 """One `STATE` record. Compiled code reads `state.trump`; Python reads `state["trump"]`."""
@@ -84,9 +85,10 @@ def copy_state(_context: Any, target: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, records: Any) -> Any:
         chunk = ir.VectorType(ir.IntType(64), 4)
         to, origin = (builder.bitcast(record, chunk.as_pointer()) for record in records)
+        align = 16 if targets_gpu(builder) else 8  # PyTorch aligns a GPU's records, which allows its widest moves.
         for number in range(STATE.itemsize // 32):
             offset = [ir.IntType(32)(number)]
-            builder.store(builder.load(builder.gep(origin, offset), align=8), builder.gep(to, offset), align=8)
+            builder.store(builder.load(builder.gep(origin, offset), align=align), builder.gep(to, offset), align=align)
         return context.get_dummy_value()
 
     return types.none(target, source), generate
@@ -103,6 +105,12 @@ def seat_after(seat: int, steps: int) -> int:
 
 
 @inline
+def mover(state: State) -> int:
+    """`to_act` in an unfinished deal. The compiler sees that it is not negative, and indexes with no test."""
+    return seat_after(state.to_act, 0)
+
+
+@inline
 def trick_size(state: State) -> int:
     size: int = state.num_played & 3
     return size
@@ -111,7 +119,7 @@ def trick_size(state: State) -> int:
 @inline
 def trick_card(state: State, position: int) -> int:
     """A card of the current trick; position 0 is the lead."""
-    card: int = state.plays[state.num_played - trick_size(state) + position]
+    card: int = state.plays[(state.num_played & 28) + position]
     return card
 
 

@@ -3,8 +3,6 @@
 They follow from the seat's view. A player works them out at a glance, and a network would need a long time.
 """
 
-import numpy as np
-
 from belote_env.engine.cards import (
     ACE,
     ALL_CARDS,
@@ -21,6 +19,7 @@ from belote_env.engine.cards import (
     suit_of,
 )
 from belote_env.engine.jit import inline, jit
+from belote_env.engine.machine import byte_table
 from belote_env.engine.state import (
     NOBODY,
     Array,
@@ -42,11 +41,11 @@ def _strongest_first(order: tuple[int, ...]) -> list[int]:
     return [sum((ranks >> rank & 1) << 7 - power for power, rank in enumerate(order)) for ranks in range(256)]
 
 
-_BY_STRENGTH = np.array(_strongest_first(PLAIN_ORDER) + _strongest_first(TRUMP_ORDER), np.int16)
+_by_strength = byte_table("by_strength", _strongest_first(PLAIN_ORDER) + _strongest_first(TRUMP_ORDER))
 # For four bits of live cards, and four bits of a set: the set's bits at the live places, closed up.
-_CLOSED_UP = np.array(
+_closed_up = byte_table(
+    "closed_up",
     [sum((bits >> at & 1) << n for n, at in enumerate(members(live))) for live in range(16) for bits in range(16)],
-    np.int16,
 )
 
 
@@ -56,8 +55,8 @@ def _by_place(cards: int, live: int, trump: int) -> int:
     places = 0
     for suit in range(4):
         ranking = (suit == trump or trump == NOBODY) << 8  # While bidding, any suit may become trumps.
-        chosen, alive = _BY_STRENGTH[ranking | holding(cards, suit)], _BY_STRENGTH[ranking | holding(live, suit)]
-        strong, weak = _CLOSED_UP[(alive & 15) << 4 | chosen & 15], _CLOSED_UP[alive & 0xF0 | chosen >> 4]
+        chosen, alive = _by_strength(ranking | holding(cards, suit)), _by_strength(ranking | holding(live, suit))
+        strong, weak = _closed_up((alive & 15) << 4 | chosen & 15), _closed_up(alive & 0xF0 | chosen >> 4)
         places |= (strong | weak << count(alive & 15)) << (8 * suit)
     return places
 

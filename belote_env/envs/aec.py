@@ -8,12 +8,12 @@ import numpy as np
 import pettingzoo
 from gymnasium import spaces
 
+from belote_env.backends.single import REFUSED, observe_game, step_game
 from belote_env.encoding.layouts import Encoding
-from belote_env.encoding.raw import packing_of
+from belote_env.encoding.raw import layout_of, packing_of
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.classic.observation import Packing
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
-from belote_env.engine.single import REFUSED, observe_game, step_game
 from belote_env.engine.state import Array
 from belote_env.engine.suit_order import ABSOLUTE
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions, apply_reset_options
@@ -30,6 +30,7 @@ from belote_env.seeding import checked_seed
 ENV_ID = "belote-v0"
 AGENTS = ("player_0", "player_1", "player_2", "player_3")
 _SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
+_BIT = np.dtype(np.int8)
 _RENDER_MODES = ("ansi", "human", "rgb_array")
 
 
@@ -80,6 +81,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
             choice_index("render mode", render_mode, _RENDER_MODES)
         self.render_mode = render_mode
         self._packing, self._size = packing_of(self.encoding), self.encoding.size
+        self._layout = layout_of(self.encoding)
         self._words = np.empty(self.encoding.state_size // 32, np.int32)
         self.possible_agents = list(AGENTS)
         self.action_spaces: dict[str, spaces.Discrete[Any]] = {agent: spaces.Discrete(NUM_ACTIONS) for agent in AGENTS}
@@ -156,7 +158,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
             return
         mover, chosen = self.agent_selection, parse_action(action)  # type: ignore[arg-type]
         named = isinstance(action, str)
-        status, to_act, gain = step_game(self._states, self._slots, ABSOLUTE if named else self._packing[0], chosen)
+        status, to_act, gain = step_game(self._states, self._slots, ABSOLUTE if named else self._layout, chosen)
         if status == REFUSED:
             if not self._forfeits:
                 raise rule_error(self.deal, chosen) if named else mask_error(self.deal, chosen, self.encoding)
@@ -176,7 +178,9 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
     def last(self, observe: bool = True) -> tuple[dict[str, Array] | None, float, bool, bool, dict[str, Any]]:
         """The selected agent's observation, its reward since it last acted, its two end flags and its info."""
         self._require_agents()
-        return super().last(observe)  # type: ignore[no-any-return]
+        agent = self.agent_selection
+        seen, reward = self.observe(agent) if observe else None, self._cumulative_rewards[agent]
+        return seen, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
     def observe(self, agent: str) -> dict[str, Array]:
         """An agent's observation, and its mask, which is all zeros unless it is to act."""
@@ -209,7 +213,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
 
     def _observe(self, agent: str, packing: Packing, size: int) -> tuple[Array, Array]:
         self._require_reset()
-        observation, mask = np.empty(size, np.int8), np.empty(NUM_ACTIONS, np.int8)
+        observation, mask = np.empty(size, _BIT), np.empty(NUM_ACTIONS, _BIT)
         observe_game(self._states, _seat_of(agent), packing, self._words, observation, mask)
         return observation, mask
 

@@ -1,8 +1,8 @@
 """Thousands of games stepped in one compiled call."""
 
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,13 @@ import numpy as np
 from belote_env.backends import open_backend
 from belote_env.backends.protocol import Backend
 from belote_env.encoding.layouts import Encoding
-from belote_env.encoding.raw import are_illegal, observe, packing_of
-from belote_env.engine.batch import redeal_games
+from belote_env.encoding.raw import action_masks, are_illegal, pack, packing_of
+from belote_env.engine.batch import find_movers, redeal_games
 from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
-from belote_env.engine.state import STATE, Array
+from belote_env.engine.state import Array
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions
 from belote_env.envs.illegal import mask_error
+from belote_env.envs.steps import Step, StepBuffers, observations
 from belote_env.errors import NotationError, whole_number
 from belote_env.game.deal import Deal
 from belote_env.game.notation import DeckLike, parse_deck
@@ -25,34 +25,7 @@ from belote_env.game.rules import Rules, RulesLike
 from belote_env.game.view import Views
 from belote_env.seeding import MAX_INDEX, checked_seed
 
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """What `BatchEnv` returns. Every step has arrays of its own: NumPy on the CPU, tensors on a GPU.
-
-    Attributes:
-        observation: `(N, F)` `int8`, for the seat to act. After an ending it belongs to the next game.
-        action_mask: `(N, 37)` `int8`.
-        to_act: `(N,)` seats.
-        reward: `(N, 2)` `float32`, by side, for the action just applied.
-        terminated: `(N,)`, the episode ended by the rules.
-        truncated: `(N,)`, a match was stopped after too many thrown-in deals in a row.
-        done: `(N,)`, either of those.
-    """
-
-    observation: Any
-    action_mask: Any
-    to_act: Any
-    reward: Any
-    terminated: Any
-    truncated: Any
-    done: Any
-    _observe_finished: Callable[[], Any] = field(repr=False)
-
-    @cached_property
-    def final_observation(self) -> Any:
-        """`(N, F)`: where `done`, the ended game as its last mover sees it; zeros elsewhere."""
-        return self._observe_finished()
+_GAMES_A_THREAD = 8192  # With fewer, waking a thread can cost more than it saves.
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +49,10 @@ class BatchEnv:
         encoding: `"compact"`, `"history"` or `"per_suit"`.
         suit_order: `"absolute"`, `"trump_first"` or `"sorted"`, for observations, masks and actions alike.
         max_throw_ins: A match is truncated after this many thrown-in deals in a row.
-        threads: CPU threads to step on. The games do not depend on it.
+        threads: CPU threads to step on. The games do not depend on it. A thread takes at least 8,192 games.
         device: `"cpu"`, or `"cuda"` to keep everything on a GPU as PyTorch tensors.
         first_slot: The slot number of game 0, so that several batches with one seed play different decks.
+        packed: Give observations and states with eight entries to a `uint8`, the first in the lowest bit.
     """
 
     def __init__(
@@ -95,6 +69,7 @@ class BatchEnv:
         threads: int = 1,
         device: str = "cpu",
         first_slot: int = 0,
+        packed: bool = False,
     ) -> None:
         self.num_actions = NUM_ACTIONS
         self._options = EpisodeOptions(Rules.of(rules), episode, reward, encoding, suit_order, max_throw_ins)
@@ -102,13 +77,14 @@ class BatchEnv:
         # With no seed, one is drawn at the first reset, so that copies made before it play different games.
         self._seed, self._packing = None if seed is None else checked_seed(seed), packing_of(self.encoding)
         self._first_slot = whole_number("first_slot", first_slot, 0, MAX_INDEX)
-        self._backend = open_backend(device, threads)
-        self._finished = self._backend.empty((self.num_games,), STATE)
+        if not isinstance(packed, bool):
+            raise ValueError(f"packed must be True or False, not {packed!r}.")
+        self._packed, self._backend = packed, open_backend(device, threads, _GAMES_A_THREAD)
+        self._buffers = StepBuffers(self._backend, self.num_games, self.encoding.size, packed=packed)
         self._words = self._backend.empty((self.num_games, self.encoding.size // 32), np.int32)
-        self._legal = self._backend.empty((self.num_games,), np.int64)
+        self._legal: Any = None
         self._states: Any = None
         self._slots: Any = None
-        self._to_act: Any = None
 
     @property
     def rules(self) -> Rules:
@@ -143,26 +119,35 @@ class BatchEnv:
             redeal_games(0, self.num_games, states)
         return self.restore(Snapshot(self._options, states, slots))
 
-    def step(self, actions: Any) -> Step:
-        """Apply one action to each game. If any is illegal, no game moves."""
-        self._require_reset()
-        backend, count = self._backend, self.num_games
-        actions = backend.actions(actions, count)
-        illegal = are_illegal(actions, self._legal)
-        if illegal.any():
-            game = int((illegal * 1).argmax())
+    def step(self, actions: Any, *, out: Step | Mapping[str, Any] | None = None) -> Step:
+        """Apply one action to each game. If any is illegal, no game moves.
+
+        `out` gives arrays to write to: those of an earlier `Step`, or your own by the names of some of its fields.
+        """
+        if self._states is None:
+            self._require_reset()
+        backend, buffers, words = self._backend, self._buffers, self._words
+        actions = backend.actions(actions, self.num_games)
+        arrays = list(starmap(buffers.empty, buffers.kinds)) if out is None else buffers.given(out)
+        observation, masks, to_act, reward, terminated, truncated, done, last_words, ended = arrays
+        if self._packed:
+            words, observation = backend.view(observation, np.int32), backend.empty((self.num_games, 0), np.int8)
+        stepping = (
+            actions, self._legal, self._packing, self._slots,
+            to_act, reward, terminated, truncated, done, last_words, ended,
+        )  # fmt: skip
+        if not backend.step(self._states, stepping, words, observation, masks):
+            game = int((are_illegal(actions, self._legal) * 1).argmax())
             raise mask_error(self.deal(game), int(actions[game]), self.encoding, game)
-        reward, status = backend.empty((count, 2), np.float32), backend.empty((count,), np.int8)
-        to_act, observation = backend.empty((count,), np.int64), backend.empty((count, self.encoding.size), np.int8)
-        masks = backend.empty((count, NUM_ACTIONS), np.int8)
-        stepping = self._states, self._slots, actions, self._packing, self._finished, reward, status, to_act
-        backend.step(stepping, self._words, self._legal, observation, masks)
-        return self._step_result(observation, masks, to_act, reward, status)
+        return buffers.step(*arrays)
 
     def state(self) -> Any:
         """For critics only: each mover's observation, followed by the cards hidden from it."""
         self._require_reset()
-        return observe(self._states, self._to_act, self.encoding, self._backend, hidden=True)[0]
+        movers = self._backend.empty((self.num_games,), np.int64)
+        self._backend.run(find_movers, self.num_games, self._states, movers)
+        words, _ = pack(self._states, movers, self.encoding, self._backend, hidden=True)
+        return observations(self._backend, self._packed, words)
 
     def views(self) -> Views:
         """The view of the seat to act in each game, for an agent's `act_batch`."""
@@ -186,22 +171,13 @@ class BatchEnv:
                 f"The snapshot holds {len(snapshot._states)} games with {snapshot._options}, "
                 f"but this batch has {self.num_games} with {self._options}. Create a batch that matches."
             )
-        backend, count = self._backend, self.num_games
+        backend = self._backend
         self._seed, self._first_slot = int(snapshot._slots["seed"][0]) % 2**64, int(snapshot._slots["index"][0])
         self._states, self._slots = backend.put(snapshot._states), backend.put(snapshot._slots)
         to_act = backend.put(snapshot._states["to_act"].astype(np.int64))
-        observation, masks, self._legal = observe(self._states, to_act, self.encoding, backend)
-        reward, status = backend.put(np.zeros((count, 2), np.float32)), backend.put(np.zeros(count, np.int8))
-        return self._step_result(observation, masks, to_act, reward, status)
-
-    def _step_result(self, observation: Any, masks: Any, to_act: Any, reward: Any, status: Any) -> Step:
-        done = status != RUNNING
-        ended = self._backend.indices(done)
-        finished = self._backend.take(self._finished, ended)
-        movers = self._to_act[ended] if len(ended) else ended
-        self._to_act = to_act + 0  # A private copy: the caller may write to the step's arrays.
-        final = partial(_observe_finished, self._backend, self.num_games, ended, finished, movers, self.encoding)
-        return Step(observation, masks, to_act, reward, status == TERMINATED, status == TRUNCATED, done, final)
+        words, self._legal = pack(self._states, to_act, self.encoding, backend)
+        seen = observations(backend, self._packed, words), action_masks(self._legal, backend), to_act
+        return self._buffers.first_step(*seen)
 
     def _require_reset(self) -> None:
         if self._states is None:
@@ -228,10 +204,3 @@ def raw_games(batch: BatchEnv) -> tuple[Backend, Any]:
     """A batch's backend, and its engine records there. The four packages share this. It is not public."""
     batch._require_reset()
     return batch._backend, batch._states
-
-
-def _observe_finished(backend: Backend, count: int, ended: Any, states: Any, movers: Any, encoding: Encoding) -> Any:
-    observation = backend.empty((count, encoding.size), np.int8)
-    observation[:] = 0
-    observation[ended] = observe(states, movers, encoding, backend)[0]
-    return observation

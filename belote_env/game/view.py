@@ -175,11 +175,11 @@ class Views(Sequence[View]):
 
     def action_mask(self) -> Array:
         """The `(N, 37)` masks, by absolute action id."""
-        return action_masks(legal_sets(self._states))
+        return np.asarray(action_masks(legal_sets(self._states)))
 
     def encode(self, encoding: Encoding) -> tuple[Array, Array]:
         """The observations and the action masks, both in the encoding's suit order."""
-        return observe(self._states, self.to_act, encoding)[:2]
+        return observe(self._states, self.to_act, encoding)
 
     def absolute(self, actions: ArrayLike, encoding: Encoding) -> Array:
         """Turn actions chosen in the encoding's suit order into absolute ids."""

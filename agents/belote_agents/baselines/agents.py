@@ -27,6 +27,11 @@ class Baseline(BatchedAgent):
         self.kind = BASELINES.index(name)
         self._draws = CountedDraws(signed(seed)) if self.kind == RANDOM else None
 
+    @property
+    def key(self) -> int | None:
+        """What seeds its random numbers, if it draws any."""
+        return None if self._draws is None else self._draws.key
+
     def act_batch(self, views: Sequence[View]) -> Array:
         views = as_views(views)
         actions: Array = self.act_on_backend(CPU, records_of(views), len(views))

@@ -60,15 +60,15 @@ class Driver:
         holders = np.broadcast_to(np.arange(4)[:, None], (count, 4, 2)) if holders is None else holders
         self.holders, self.movers = backend.put(holders.astype(np.int32)), backend.put(np.full(count, ENDED, np.int32))
         self.earned, self.restarted = backend.put(np.zeros(count)), backend.put(np.zeros(count, np.int8))
-        self.games, self._no_actions = backend.arange(count), backend.put(np.full(count, NO_ACTION))
+        self.games, self.no_actions = backend.arange(count), backend.put(np.full(count, NO_ACTION))
         asked = [conduct.forced == "all" or (conduct.forced == "unbatched" and not p.traits.batches) for p in players]
         # The special holders are negative, so they count from the end.
-        self._asks_forced = backend.put(np.array([*asked, *[False] * (SPECIAL_HOLDERS - 1), conduct.learner_forced]))
+        self.asks_forced = backend.put(np.array([*asked, *[False] * (SPECIAL_HOLDERS - 1), conduct.learner_forced]))
 
     def advance(self, games: Any, actions: Any = None, key: int | None = None) -> None:
         """Apply legal actions to these games, or none, and play on until each needs a decision or has ended."""
-        moves = games, self._no_actions if actions is None else actions
-        table = self.states, self.slots, self.holders, self._asks_forced, self._layout, self._conduct.ending, key
+        moves = games, self.no_actions if actions is None else actions
+        table = self.states, self.slots, self.holders, self.asks_forced, self._layout, self._conduct.ending, key
         earned = None if self._conduct.ending == STOP_AFTER_DEAL else self.earned
         self._backend.run(advance_games, len(games), *moves, *table, self.movers, earned, self.restarted)
 

@@ -59,7 +59,7 @@ def advance_games(
         while state.phase != OVER and (earned is None or slot.status == RUNNING):
             holder = holders[game, state.to_act, state.phase]
             if action != NO_ACTION:
-                action = real_action(states, game, layout, action) if holder < 0 else action
+                action = real_action(state, layout, action) if holder < 0 else action
             elif not asks_forced[holder] and count(legal_actions(state)) == 1:
                 action = lowest(legal_actions(state))
             elif holder > FIRST_COMPILED:

@@ -3,23 +3,26 @@
 import copy
 import os
 import warnings
-from collections.abc import Sequence
 
 import numpy as np
 
-from belote_agents.driver.mixes import AgentLike, Mix, read_mix, share_out
+from belote_agents.baselines.agents import Baseline
+from belote_agents.driver.mixes import AgentLike, Mix, read_mix
 from belote_agents.driver.player import Player
 from belote_agents.protocol.agent import Agent, reset
 from belote_agents.protocol.inspection import shared_luck
 from belote_agents.protocol.paired import parts_of
 from belote_agents.registry.making import make
 from belote_agents.registry.specs import split_spec
-from belote_env.engine.jit import jit
+from belote_env.engine.jit import inline
 from belote_env.engine.random import below, draw
 from belote_env.engine.state import Array
 from belote_env.seeding import derive_seed
 
 MAX_GAMES_WITH_PROGRAMS = 32
+ROLES = ("opponents", "fallback", "partner")
+ASKED = -1  # In place of a baseline's kind: the member acts from Python.
+_BOT = np.dtype([("kind", "i8"), ("key", "i8"), ("drawn", "i8")])
 
 
 class Member(Player):
@@ -58,6 +61,13 @@ class Member(Player):
         self._seed = seed
         self.agent = self._create()
 
+    def as_bot(self) -> tuple[int, int, int]:
+        """Its `_BOT` record. A caller's own `random` is asked, because its count of draws may be shared."""
+        agent = self.agent
+        if type(agent) is Baseline and (agent is not self._source or agent.key is None):
+            return agent.kind, agent.key or 0, 0
+        return ASKED, 0, 0
+
     def sit(self, game: int, seat: int) -> None:
         """Get a remembering agent ready for an episode."""
         if (game, seat) not in self._instances:
@@ -80,17 +90,31 @@ class Member(Player):
 
 
 class Roster:
-    """Every agent of an environment, in one list, with the odds of drawing each for its role."""
+    """Every agent of an environment, in one list.
+
+    Attributes:
+        odds: For each of `ROLES` and each member, the share of the role's weight up to and with that member.
+        bots: A record for each member, by which compiled code plays the baselines; `None` if there are none.
+        asked: The other members' indices.
+    """
 
     def __init__(self, mixes: dict[str, Mix], seed: int, *, allow_code: bool, allow_cheating: bool) -> None:
         self.members: list[Member] = []
-        self._roles: dict[str, tuple[int, Sequence[float]]] = {}
-        for role, mix in mixes.items():
-            agents, weights = zip(*read_mix(role, mix), strict=True)
-            self._roles[role] = len(self.members), weights
+        read = {role: read_mix(role, mix) for role, mix in mixes.items()}
+        self.odds = np.zeros((len(ROLES), sum(map(len, read.values()))))
+        for role, mix in read.items():
+            agents, weights = zip(*mix, strict=True)
+            bounds, first = np.cumsum(weights), len(self.members)
+            self.odds[ROLES.index(role), first : first + len(mix)] = bounds / bounds[-1]
             for agent in agents:
                 own_seed = derive_seed(seed, "seated", len(self.members))
                 self.members.append(Member(agent, own_seed, allow_code=allow_code, allow_cheating=allow_cheating))
+        self._list_bots()
+
+    def _list_bots(self) -> None:
+        bots = np.array([member.as_bot() for member in self.members], _BOT)
+        self.asked: list[int] = np.flatnonzero(bots["kind"] == ASKED).tolist()
+        self.bots = bots if len(self.asked) < len(bots) else None
 
     def check_programs(self, num_games: int) -> None:
         if num_games > MAX_GAMES_WITH_PROGRAMS and any(member.is_program for member in self.members):
@@ -99,26 +123,21 @@ class Roster:
                 f"{MAX_GAMES_WITH_PROGRAMS} games, not {num_games}. Use fewer games (ppo.games when training)."
             )
 
-    def draw(self, role: str, lots: Array) -> Array:
-        """The index of the member that each lot, from 0 to 1, picks."""
-        first, weights = self._roles[role]
-        return first + share_out(weights, lots)
-
     def reseed(self, seed: int, *, mid_game: bool = False) -> None:
         """Make the agents given as specs anew. In the middle of games, those that remember must stay."""
         for index, member in enumerate(self.members):
             if not (mid_game and member.traits.remembers):
                 member.reseed(derive_seed(seed, "seated", index))
+        self._list_bots()
 
     def close(self) -> None:
         for member in self.members:
             member.close()
 
 
-@jit
-def draw_lots(slots: Array, keys: Array, lots: Array) -> None:
-    """Numbers from 0 to 1 that depend on the game's key, its slot and the episode alone."""
-    for game in range(len(slots)):
-        episode_key = draw(draw(keys[game], slots[game].index), slots[game].episode)
-        for role in range(lots.shape[1]):
-            lots[game, role] = below(draw(episode_key, role), 2**30) / 2**30
+@inline
+def drawn_member(odds: Array, role: int, key: int) -> int:
+    lot, member = below(draw(key, role), 2**30) / 2**30, 0
+    while member < odds.shape[1] - 1 and lot >= odds[role, member]:
+        member += 1
+    return member

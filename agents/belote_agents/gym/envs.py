@@ -76,12 +76,13 @@ class SeatEnv(gymnasium.Env[Array, Any]):
             raise RuntimeError("The episode is over. Call reset() to start the next.")
         if isinstance(action, str):
             raise ValueError(f"An action is an id from 0 to {NUM_ACTIONS - 1}, as in the mask, not {action!r}.")
-        reward, terminated, truncated, illegal = (part.item() for part in self._games.step([parse_action(action)]))
-        return self._games.observe()[0], reward, terminated, truncated, self._info(illegal=illegal)
+        reward, terminated, truncated, illegal = self._games.step(np.array([parse_action(action)]))
+        observation, info = self._games.observe()[0], self._info(illegal=illegal.item())
+        return observation, reward.item(), terminated.item(), truncated.item(), info
 
     def _info(self, *, illegal: bool) -> dict[str, Any]:
         games = self._games
-        seat, skipped = int(games.seats[0]), int(games.skipped[0])
+        seat, skipped = games.seats.item(), games.skipped.item()
         return {"action_mask": games.masks()[0], "seat": seat, "skipped": skipped, "illegal": illegal}
 
     def action_masks(self) -> Array:
@@ -126,6 +127,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         self.render_mode = checked_render_mode(render_mode)
         self._games = SeatedGames(num_envs, on_illegal=on_illegal, **options)
         self.num_envs = self._games.num_games
+        self._every_game = np.ones(self.num_envs, bool)
         self.single_observation_space, self.single_action_space = spaces(self._games)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -166,7 +168,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
             "skipped": games.skipped.copy(),
             "illegal": illegal,
         }
-        return infos | {f"_{key}": np.ones(self.num_envs, bool) for key in infos}
+        return infos | {f"_{key}": self._every_game.copy() for key in infos}
 
     def action_masks(self) -> Array:
         """The legal actions as `(N, 37)` booleans."""

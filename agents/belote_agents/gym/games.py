@@ -9,14 +9,24 @@ import numpy as np
 from belote_agents.driver.driver import Conduct, Driver
 from belote_agents.driver.kernels import ENDED, LEARNER, STOP_AFTER_EPISODE
 from belote_agents.driver.mixes import Mix
-from belote_agents.driver.roster import Roster, draw_lots
+from belote_agents.driver.roster import ROLES, Roster
+from belote_agents.gym.kernels import (
+    PAUSED,
+    PLACE,
+    START,
+    STUCK,
+    Tables,
+    observe_for_learner,
+    offer_actions,
+    pay_learner,
+    play_rounds,
+)
 from belote_env import Encoding, View, Views
 from belote_env.backends.cpu import CPU
-from belote_env.encoding.raw import action_masks, are_illegal, observe, packing_of
-from belote_env.engine.batch import begin_games, observe_games
+from belote_env.encoding.raw import action_masks, are_illegal, expanded, layout_of, observe, packing_of
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
-from belote_env.engine.state import BIDDING, PLAYING, Array, as_bytes, side_of, take_states
+from belote_env.engine.state import BIDDING, PLAYING, Array, as_bytes, take_states
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions, apply_reset_options
 from belote_env.envs.illegal import forfeit_rewards, mask_error
 from belote_env.errors import choice_index, whole_number
@@ -96,9 +106,8 @@ class SeatedGames:
         self.seat = whole_number("The seat", seat, 0, 3)
         choice_index("part to learn", learn, tuple(LEARNED_PHASES))
         choice_index("on_illegal option", on_illegal, ON_ILLEGAL)
-        self._learn, self._on_illegal, self._critic_state = learn, on_illegal, critic_state
+        self._on_illegal, self._critic_state = on_illegal, critic_state
         self.task = Task(self.encoding, self.options.rules, learn)
-        self._holds_side = partner is None
         self._seed, self._was_seeded = checked_seed(seed), seed is not None
         mixes = {"opponents": opponents, "partner": partner, "fallback": None if learn == "both" else fallback}
         if opponents is None or (fallback is None and learn != "both"):
@@ -106,19 +115,20 @@ class SeatedGames:
         seated = {role: mix for role, mix in mixes.items() if mix is not None}
         self.roster = Roster(seated, self._seed, allow_code=allow_code, allow_cheating=allow_cheating)
         self.roster.check_programs(self.num_games)
-        self._packing = packing_of(self.encoding)
-        self._driver = Driver(
-            *self.options.begin(self.num_games, self._seed, episode=-1),
-            self.roster.members,
-            Conduct(ending=STOP_AFTER_EPISODE, forced="unbatched", learner_forced=not skip_forced),
-            layout=self._packing[0],
-        )
+        self._packing, self._layout = packing_of(self.encoding, hidden=bool(critic_state)), layout_of(self.encoding)
+        conduct = Conduct(ending=STOP_AFTER_EPISODE, forced="unbatched", learner_forced=not skip_forced)
+        dealt = self.options.begin(self.num_games, self._seed, episode=-1)
+        self._driver = driver = Driver(*dealt, self.roster.members, conduct, layout=self._layout)
+        self._places, self._actions = np.zeros(self.num_games, PLACE), driver.no_actions.copy()
+        self._places["seating_key"] = derive_seed(self._seed, "seating")
+        roles, shared = _roles(self.seat, learn, holds_side=partner is None), vars(driver).keys() & Tables._fields
+        seating = {"places": self._places, "actions": self._actions, "roles": roles, "odds": self.roster.odds}
+        self._tables = Tables(**{name: getattr(driver, name) for name in shared}, **seating)
+        self._remembering = [index for index, member in enumerate(self.roster.members) if member.traits.remembers]
         self.seats = np.zeros(self.num_games, np.int64)  # The learner's that is to move, or that moved last.
-        self._decisions = np.zeros(self.num_games, np.int64)  # How many it has been offered in this episode.
+        self._words = np.zeros((self.num_games, self.observation_size // 32), np.int32)
         self._legal = np.zeros(self.num_games, np.int64)
-        self._seating_keys = np.full(self.num_games, derive_seed(self._seed, "seating"))
         self._ready = False
-        self.skipped = np.zeros(self.num_games, np.int64)
 
     @property
     def observation_size(self) -> int:
@@ -127,6 +137,11 @@ class SeatedGames:
     @property
     def ended(self) -> Array:
         return np.asarray(self._driver.slots["status"] != RUNNING)
+
+    @property
+    def skipped(self) -> Array:
+        """How many episodes had no decision for the learner, just before each game's current one."""
+        return self._places["skipped"]
 
     def reset(self, seed: int | Sequence[int | None] | None = None, options: Mapping[str, Any] | None = None) -> Array:
         """Start every game on the first episode of `seed`, or else on its next. Returns the observations.
@@ -144,7 +159,8 @@ class SeatedGames:
             self._deal_from(checked_seed(None), episode=self._driver.slots["episode"])
             if not self._ready:
                 self.roster.reseed(self._seed)
-        self._run(np.ones(self.num_games, bool), options)
+        self._places["plan"] = START
+        self._run(options)
         return self.observe()
 
     def _deal_from(self, seed: int | Sequence[int | None], episode: int | Array = -1) -> None:
@@ -154,52 +170,45 @@ class SeatedGames:
         if listed and len(seeds) != self.num_games:
             raise ValueError(f"Give one seed, or one for each of the {self.num_games} games, not {len(seeds)}.")
         self._seed = derive_seed(*seeds) if len(seeds) > 1 else seeds[0]
-        self._driver.states, slots = self.options.begin(self.num_games, self._seed, episode=episode)
-        if listed:
-            slots["seed"], slots["index"] = list(map(signed, seeds)), 0
-        self._driver.slots, self._seating_keys[:] = slots, [derive_seed(each, "seating") for each in seeds]
+        slots = self._driver.slots
+        slots["seed"], slots["episode"] = list(map(signed, seeds)), episode
+        slots["index"] = 0 if listed else self._driver.games
+        self._places["seating_key"] = [derive_seed(each, "seating") for each in seeds]
 
     def step(self, actions: Any) -> Outcome:
         """Apply the learner's actions and let the agents answer. A game that had ended starts anew instead."""
         self._require_reset()
-        actions, restarting = CPU.actions(actions, self.num_games), self.ended
-        illegal = are_illegal(actions, self._legal) & ~restarting
-        out_of_range, driver = (actions < 0) | (actions >= NUM_ACTIONS), self._driver
-        for game in np.flatnonzero(illegal & (out_of_range | (self._on_illegal == "raise")))[:1].tolist():
-            index = game if self.num_games > 1 else None
-            raise mask_error(deal_from(driver.states, game), int(actions[game]), self.encoding, index)
-        if illegal.any():
-            if isinstance(self._on_illegal, _Unchosen):
-                warnings.warn(_DROPPED_MASK, stacklevel=3)
-                self._on_illegal = "forfeit"
-            self._forfeit(illegal)
-        driver.advance(driver.games, actions)
-        self._run(restarting)
-        # What a new episode earned before the learner's first decision is paid with that decision.
-        earned = np.where(restarting, 0.0, driver.earned)
-        driver.earned -= earned
-        reward = (0.0 - earned if side_of(self.seat) else earned).astype(np.float32)
-        status = self._driver.slots["status"]
-        return Outcome(reward, status == TERMINATED, status == TRUNCATED, illegal)
+        count, slots, places = self.num_games, self._driver.slots, self._places
+        actions, illegal = CPU.actions(actions, count), np.zeros(count, bool)
+        if not offer_actions(actions, self._legal, slots, places, self._actions):
+            illegal = are_illegal(actions, self._legal) & ~self.ended
+            self._refuse_or_forfeit(actions, illegal)
+        self._run()
+        reward, terminated, truncated = np.empty(count, np.float32), np.empty(count, bool), np.empty(count, bool)
+        pay_learner(slots, places, self._driver.earned, self.seat % 2, reward, terminated, truncated)
+        return Outcome(reward, terminated, truncated, illegal)
 
     def truncate(self, games: Array) -> None:
         self._driver.slots["status"][games], self._driver.movers[games], self._legal[games] = TRUNCATED, ENDED, 0
 
     def restart_ended(self) -> None:
-        self._run(self.ended)
+        offer_actions(self._driver.no_actions, self._legal, self._driver.slots, self._places, self._actions)
+        self._run()
 
     def observe(self, games: Array | None = None, *, hidden: bool = False) -> Array:
         """New arrays of the learner's observations. With `hidden` or `critic_state`, the hidden cards follow."""
         self._require_reset()
-        states = self._driver.states if games is None else take_states(self._driver.states, games)
-        seats = self.seats if games is None else self.seats[games]
-        observations: Array = observe(states, seats, self.encoding, hidden=hidden or self._critic_state)[0]
-        return observations.astype(self.dtype, copy=False)
+        if hidden and not self._critic_state:
+            observations = observe(self._driver.states, self.seats, self.encoding, hidden=True)[0]
+        else:
+            observations = expanded(self._words, self._legal)[0]
+        return np.asarray(observations if games is None else observations[games], self.dtype)
 
     def masks(self) -> Array:
         """New `int8` action masks. That of a game that has ended is all zeros."""
         self._require_reset()
-        return action_masks(self._legal)
+        masks: Array = action_masks(self._legal)
+        return masks
 
     def view(self, game: int) -> View:
         self._require_reset()
@@ -212,7 +221,7 @@ class SeatedGames:
     def records(self) -> dict[str, Array]:
         """The games as plain bytes, for a checkpoint. The agents' own state is not included."""
         driver = self._driver
-        seatings = np.rec.fromarrays([driver.earned, driver.holders, self.seats, self._decisions], _SEATING)
+        seatings = np.rec.fromarrays([driver.earned, driver.holders, self.seats, self._places["decisions"]], _SEATING)
         arrays = {"states": driver.states, "slots": driver.slots, "seatings": np.asarray(seatings)}
         return {name: as_bytes(array).copy() for name, array in arrays.items()}
 
@@ -223,91 +232,81 @@ class SeatedGames:
         driver, seatings = self._driver, records["seatings"].view(_SEATING).reshape(-1)
         as_bytes(driver.states)[:], as_bytes(driver.slots)[:] = records["states"], records["slots"]
         driver.earned[:], driver.holders[:] = seatings["earned"], seatings["holders"]
-        self.seats[:], self._decisions[:] = seatings["seat"], seatings["decisions"]
+        self.seats[:], self._places["decisions"] = seatings["seat"], seatings["decisions"]
         self._ready_agents(driver.games)
         driver.advance(driver.games)
         self._await_learner()
 
-    def _run(self, restarting: Array, opening: Mapping[str, Any] | None = None) -> None:
-        """Restart some games, then play on until every game has ended or waits for the learner."""
+    def _run(self, opening: Mapping[str, Any] | None = None) -> None:
+        """Play the planned round, and then on until every game has ended or waits for the learner."""
         self._ready = False  # An agent that raises leaves the games between decisions.
-        self.skipped[restarting] = 0
-        driver, fresh, opening = self._driver, np.flatnonzero(restarting), opening or {}
-        while True:
-            if len(fresh):
-                self._begin_next(fresh, opening)
-            fresh = np.flatnonzero((driver.movers == ENDED) & (self._decisions == 0))
-            if len(fresh):
-                self._skip(fresh, given=opening.get("deck") is not None)
-            elif not driver.waits_for_players:
-                break
-            for holder, games in driver.round():
-                driver.advance(games, driver.ask(holder, games))
-        self._decisions += driver.movers == LEARNER
+        driver, roster, watching = self._driver, self.roster, bool(opening or self._remembering)
+        given = opening is not None and opening.get("deck") is not None
+        conditions = roster.bots, self._layout, 1 if given else MAX_SKIPPED, watching
+        while (verdict := play_rounds(self._tables, *conditions)) == PAUSED:
+            if watching:
+                self._open_episodes(opening)
+            for holder in roster.asked:
+                if len(games := (driver.movers == holder).nonzero()[0]):
+                    self._actions[games] = driver.ask(holder, games)
+        if verdict == STUCK:
+            raise _no_decision(self.task.learn, given_deck=given)
         self._await_learner()
 
     def _await_learner(self) -> None:
-        ended = self.ended
-        self.seats = np.where(ended, self.seats, self._driver.states["to_act"])
-        words = np.empty((self.num_games, self.encoding.size // 32), np.int32)
-        observe_games(0, self.num_games, self._driver.states, self.seats, self._packing, words, self._legal)
-        self._legal[ended] = 0
+        driver = self._driver
+        observe_for_learner(driver.states, driver.slots, self._packing, self.seats, self._words, self._legal)
         self._ready = True
 
-    def _skip(self, games: Array, *, given: bool) -> None:
-        """Count episodes that ended without a decision for the learner."""
-        self.skipped[games] += 1
-        if given:
-            raise ValueError(
-                f"With this deck and dealer the episode ends before the learner (learn={self._learn!r}) has a "
-                "decision. Choose another deck, dealer or seat, or other agents."
-            )
-        if self.skipped.max() >= MAX_SKIPPED:
-            raise ValueError(
-                f"The learner (learn={self._learn!r}) had no decision in {MAX_SKIPPED} episodes in a row. "
-                "Choose a fallback or opponents that take on some hands and pass on others."
-            )
-
-    def _begin_next(self, games: Array, opening: Mapping[str, Any]) -> None:
-        states, slots = take_states(self._driver.states, games), take_states(self._driver.slots, games)
-        slots["episode"] += 1
-        begin_games(0, len(games), states, slots)
-        for row in range(len(games) if opening else 0):
-            apply_reset_options(states[row : row + 1], opening)
-        as_bytes(self._driver.states)[games], as_bytes(self._driver.slots)[games] = as_bytes(states), as_bytes(slots)
-        self._driver.holders[games] = self._draw_seats(slots, self._seating_keys[games])
-        self._driver.earned[games] = self._decisions[games] = 0
+    def _open_episodes(self, opening: Mapping[str, Any] | None) -> None:
+        """Finish setting up the games that have just started."""
+        driver, games = self._driver, np.flatnonzero(self._places["started"])
+        self._places["started"] = False
+        for game in games.tolist() if opening else ():
+            apply_reset_options(driver.states[game : game + 1], opening or {})
+            driver.movers[game] = driver.holders[game, driver.states["to_act"][game], BIDDING]
         self._ready_agents(games)
-        self._driver.advance(games)
-
-    def _draw_seats(self, slots: Array, keys: Array) -> Array:
-        lots = np.empty((len(slots), 3))
-        draw_lots(slots, keys, lots)
-        holders, opposite = np.empty((len(slots), 4, 2), np.int32), self.seat ^ 2
-        holders[:] = self.roster.draw("opponents", lots[:, 0])[:, None, None]
-        if self._learn != "both":
-            holders[:, self.seat] = self.roster.draw("fallback", lots[:, 1])[:, None]
-        holders[:, self.seat, LEARNED_PHASES[self._learn]] = LEARNER
-        holders[:, opposite] = (
-            holders[:, self.seat] if self._holds_side else self.roster.draw("partner", lots[:, 2])[:, None]
-        )
-        return holders
 
     def _ready_agents(self, games: Array) -> None:
-        for index, member in enumerate(self.roster.members):
-            if member.traits.remembers:
-                for row, seat in np.argwhere((self._driver.holders[games] == index).any(axis=2)).tolist():
-                    member.sit(int(games[row]), seat)
+        for index in self._remembering:
+            for row, seat in np.argwhere((self._driver.holders[games] == index).any(axis=2)).tolist():
+                self.roster.members[index].sit(int(games[row]), seat)
 
-    def _forfeit(self, games: Array) -> None:
-        """End these episodes with a result that no legal play could fall below."""
-        states = take_states(self._driver.states, games)
-        self._driver.earned[games] += forfeit_rewards(self.options, states, side_of(self.seat))
-        self._driver.slots["status"][games] = TERMINATED
+    def _refuse_or_forfeit(self, actions: Array, illegal: Array) -> None:
+        """A forfeit ends the episode with a result that no legal play could fall below."""
+        driver, out_of_range = self._driver, (actions < 0) | (actions >= NUM_ACTIONS)
+        for game in np.flatnonzero(illegal & (out_of_range | (self._on_illegal == "raise")))[:1].tolist():
+            index = game if self.num_games > 1 else None
+            raise mask_error(deal_from(driver.states, game), int(actions[game]), self.encoding, index)
+        if isinstance(self._on_illegal, _Unchosen):
+            warnings.warn(_DROPPED_MASK, stacklevel=4)
+            self._on_illegal = "forfeit"
+        driver.earned[illegal] += forfeit_rewards(self.options, take_states(driver.states, illegal), self.seat % 2)
+        driver.slots["status"][illegal] = TERMINATED
 
     def _require_reset(self) -> None:
         if not self._ready:
             raise RuntimeError("Call reset() first. It is also needed after an agent has raised an error.")
+
+
+def _roles(seat: int, learn: str, *, holds_side: bool) -> Array:
+    roles = np.full((4, 2), ROLES.index("opponents"))
+    roles[seat] = ROLES.index("fallback")
+    roles[seat, LEARNED_PHASES[learn]] = LEARNER
+    roles[seat ^ 2] = roles[seat] if holds_side else ROLES.index("partner")
+    return roles
+
+
+def _no_decision(learn: str, *, given_deck: bool) -> ValueError:
+    if given_deck:
+        return ValueError(
+            f"With this deck and dealer the episode ends before the learner (learn={learn!r}) has a decision. "
+            "Choose another deck, dealer or seat, or other agents."
+        )
+    return ValueError(
+        f"The learner (learn={learn!r}) had no decision in {MAX_SKIPPED} episodes in a row. "
+        "Choose a fallback or opponents that take on some hands and pass on others."
+    )
 
 
 def _checked_dtype(dtype: Any) -> np.dtype[Any]:

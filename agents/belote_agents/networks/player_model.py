@@ -13,7 +13,7 @@ from belote_agents.networks.simd import BLOCK, sum_rows
 from belote_env.encoding.raw import packing_of
 from belote_env.engine.cards import lowest, without_lowest
 from belote_env.engine.classic.deal import legal_actions
-from belote_env.engine.classic.observation import ORDER_BITS, Packing, pack_observation
+from belote_env.engine.classic.observation import ORDER_BITS, Packing, layout_in, pack_observation
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import below, draw
 from belote_env.engine.state import Array, State
@@ -112,7 +112,7 @@ def predict(model: PlayerModel, state: State) -> int:
     _read_observation(model)
     _feed(model, model.first.sums, model.second)
     _feed(model, model.second.sums, model.last)
-    order, best = suit_order(state, state.to_act, model.packing[0] & ORDER_BITS), lowest(legal)
+    order, best = suit_order(state, state.to_act, layout_in(model.packing) & ORDER_BITS), lowest(legal)
     while legal:
         action = lowest(legal)
         model.logits[absolute_action(action, order)] = model.last.sums[action]

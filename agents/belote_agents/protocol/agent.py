@@ -7,6 +7,7 @@ import numpy as np
 
 from belote_env import View, Views, parse_action
 from belote_env.backends.cpu import CPU
+from belote_env.backends.cpu_kernels import are_legal
 from belote_env.encoding.raw import are_illegal, legal_sets
 from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
@@ -71,8 +72,8 @@ def act_batch(agent: Agent, views: Views) -> Array:
 
 def checked_actions(agent: Agent, chosen: Any, views: Views) -> Array:
     actions: Array = CPU.actions(chosen, len(views))
-    for row in np.flatnonzero(are_illegal(actions, legal_sets(records_of(views))))[:1]:
-        view = views[int(row)]
+    if not are_legal(actions, legal := legal_sets(records_of(views))):
+        view = views[row := int(are_illegal(actions, legal).argmax())]
         choice = f"{type(agent).__name__} chose action {actions[row]}, but the legal ones are {view.legal_actions()}"
         raise ChoiceError(f"{choice}, in this position:\n{view}", choice=choice)
     return actions

@@ -17,7 +17,7 @@ from belote_env.engine.state import (
     unseen_cards,
 )
 from belote_env.engine.suit_facts import SUIT_FACT_WORDS, pack_suit_facts
-from belote_env.engine.suit_order import UNCHANGED, reorder_actions, reorder_cards, reorder_suits, suit_order
+from belote_env.engine.suit_order import ABSOLUTE, UNCHANGED, reorder_actions, reorder_cards, reorder_suits, suit_order
 
 # A layout is a kind of suit order plus these flags.
 ORDER_BITS = 3
@@ -25,8 +25,8 @@ WITH_HISTORY = 4
 WITH_SCORES = 8
 WITH_HIDDEN = 16
 
-# A layout alone, or followed by `SUIT_FACT_WORDS` to add those. The two are different types, so Numba compiles the
-# suit facts, which takes seconds, only for a program that reads them.
+# Empty for the default layout. Otherwise a layout, which `SUIT_FACT_WORDS` may follow to add those. The three are
+# different types, so Numba compiles only the parts that a program reads.
 Packing = tuple[int, ...]
 
 COMPACT_WORDS = 16
@@ -36,15 +36,27 @@ SCORE_WORDS = 4
 
 
 @inline
+def layout_in(packing: Packing) -> int:
+    return packing[0] if len(packing) > 0 else ABSOLUTE
+
+
+@inline
 def _ones(length: int) -> int:
     """A count written as that many ones, which a network reads more easily than binary."""
     return (1 << length) - 1
 
 
 @inline
-def _relative(other: int, seat: int) -> int:
-    """One bit of four: the seat itself, the next seat, its partner, the seat before."""
-    return (other != NOBODY) << ((other - seat) & 3)
+def _one_of_four(number: int) -> int:
+    """A seat's or a suit's bit, or none for `NOBODY`."""
+    return (1 << (number - NOBODY)) >> 1
+
+
+@inline
+def _seen_from(seat: int, seats: int) -> int:
+    """Turn each group of four bits, so that it reads: the seat itself, the next seat, its partner, the seat before."""
+    wrapping = _ones(seat) * 0x11111111
+    return (seats & ~wrapping) >> seat | (seats & wrapping) << (4 - seat)
 
 
 @inline
@@ -54,21 +66,22 @@ def _points(points: int) -> int:
 
 @inline
 def _roles(state: State, seat: int, order: int) -> int:
-    phase = (0 if state.passes < 4 else 1) if state.phase == BIDDING else state.phase + 1
-    return (
-        (0 if state.trump == NOBODY else reorder_suits(1 << state.trump, order))
-        | _relative(state.taker, seat) << 4
-        | _relative(state.dealer, seat) << 8
-        | _relative(state.leader, seat) << 12
-        | _relative(state.winning, seat) << 16
-        | _relative(state.belote_caller, seat) << 20
-        | _relative(state.to_act, seat) << 24
-        | 1 << (28 + phase)
+    phase = state.phase + ((state.phase != BIDDING) | (state.passes >= 4))
+    seats = (
+        _one_of_four(state.taker) << 4
+        | _one_of_four(state.dealer) << 8
+        | _one_of_four(state.leader) << 12
+        | _one_of_four(state.winning) << 16
+        | _one_of_four(state.belote_caller) << 20
+        | _one_of_four(state.to_act) << 24
     )
+    roles: int = reorder_suits(_one_of_four(state.trump), order) | _seen_from(seat, seats) | 1 << (28 + phase)
+    return roles
 
 
 @inline
 def _pack_compact(state: State, seat: int, order: int, words: Array) -> None:
+    seat = seat_after(seat, 0)  # Shows that it is not negative, which spares each use a test.
     words[0] = state.hands[seat]
     words[1] = 1 << state.turned
     words[2] = state.played[seat]
@@ -126,6 +139,9 @@ def _pack_hidden(state: State, seat: int, order: int, words: Array) -> None:
 @inline
 def pack_observation(state: State, seat: int, packing: Packing, words: Array) -> int:
     """Fill `words` with a seat's observation, and return its legal actions in the same suit order."""
+    if len(packing) == 0:
+        _pack_compact(state, seat, UNCHANGED, words)
+        return legal_actions(state) if seat == state.to_act else 0
     layout = packing[0]
     order = suit_order(state, seat, layout & ORDER_BITS)
     _pack_compact(state, seat, order, words)

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from belote_agents import make
+from belote_agents.driver.roster import ASKED, Member
 from belote_agents.gym.games import SeatedGames
 from belote_env import Deal, IllegalActionError, Match, Rules, seeded_deck, split_observation
 
@@ -204,6 +205,23 @@ def test_copies_and_records_continue_the_same_games():
         rewards = [each.step(lowest(each)).reward.tolist() for each in (games, *others)]
         assert rewards[1:] == rewards[:1] * 3
     assert all(np.array_equal(other.observe(), games.observe()) for other in others)
+
+
+@pytest.mark.parametrize("partner", ["random", Taker(), None])
+def test_compiled_baselines_play_as_they_do_when_asked_from_python(partner, monkeypatch):
+    def history():
+        mix = {"random": 2, "basic": 1, "heuristic": 1}
+        games = SeatedGames(9, 3, opponents=mix, partner=partner, learn="play", fallback=mix)
+        seen = [games.reset(None, {"dealer": 1})]
+        for _ in range(40):
+            seen += [*games.step(lowest(games)), games.observe(), games.skipped.copy()]
+        return games.roster.asked, [array.tolist() for array in seen]
+
+    few, compiled = history()
+    monkeypatch.setattr(Member, "as_bot", lambda member: (ASKED, 0, 0))
+    everyone, asked = history()
+    assert len(few) == isinstance(partner, Taker) and len(everyone) >= 6
+    assert compiled == asked
 
 
 def test_an_agent_that_fails_is_named_and_calls_for_a_reset():

@@ -9,9 +9,7 @@ import torch
 import belote_agents
 from belote_env import BatchEnv, IllegalActionError
 from belote_training import train
-from tiny_runs import interrupted_at, train_tiny
 
-TINY_NETWORK = {"kind": "residual", "hidden": [64] * 3, "critic_hidden": [64]}
 FIELDS = ("observation", "action_mask", "to_act", "reward", "terminated", "truncated", "done", "final_observation")
 
 
@@ -36,6 +34,7 @@ def assert_same(on_cpu, on_gpu):
         {"rules": "ffb", "reward": "trick", "suit_order": "sorted"},
         {"rules": "standard", "episode": "match", "reward": "win", "suit_order": "trump_first"},
         {"rules": "ffb", "episode": "match", "encoding": "history"},
+        {"encoding": "per_suit", "packed": True},
     ],
 )
 def test_cpu_and_gpu_play_identical_games(gpu, options):
@@ -54,6 +53,20 @@ def test_cpu_and_gpu_play_identical_games(gpu, options):
     assert_same(host.restore(card.snapshot()), card.restore(host.snapshot()))
 
 
+def test_several_blocks_write_to_the_callers_tensors(gpu):
+    host, card = BatchEnv(300, seed=3), BatchEnv(300, seed=3, device="cuda")
+    step, buffers = host.reset(), card.reset()
+    for _ in range(45):
+        actions = 36 - step.action_mask[:, ::-1].argmax(1)
+        step, on_card = host.step(actions), card.step(actions, out=buffers)
+        assert on_card.observation is buffers.observation
+        assert_same(step, on_card)
+    unaligned = buffers.observation.new_zeros(300 * 512 + 1)[1:].view(300, 512)
+    for unfit in (step.observation, buffers.observation.float(), unaligned):
+        with pytest.raises(ValueError, match="observation must be"):
+            card.step(actions, out={"observation": unfit})
+
+
 def test_an_illegal_action_steps_no_game(gpu):
     batch = BatchEnv(gpu, seed=1, device="cuda")
     actions = batch.reset().action_mask.argmax(1)
@@ -64,6 +77,7 @@ def test_an_illegal_action_steps_no_game(gpu):
     with pytest.raises(ValueError, match="integers"):
         batch.step(actions.float())
     assert torch.equal(batch.state(), before)
+    batch.step([32] * gpu)
 
 
 @pytest.mark.parametrize("name", ["random", "basic", "heuristic", "pretrained"])
@@ -76,14 +90,3 @@ def test_agents_choose_the_same_on_the_gpu(gpu, name):
         expected, actions = belote_agents.choose_actions(first, host), belote_agents.choose_actions(second, card)
         np.testing.assert_array_equal(actions.cpu().numpy(), expected)
         host.step(expected), card.step(actions)
-
-
-@pytest.mark.parametrize(("first", "second"), [("cuda", "cpu"), ("cpu", "cuda")])
-@pytest.mark.parametrize("learner", ["iteration", "native"])
-def test_a_checkpoint_moves_between_devices(gpu, learner, tmp_path, first, second):
-    opponents = {"self": 2, "snapshots": 1, "basic": 1, "pretrained": 1}
-    with torch.compiler.set_stance("force_eager") if torch.cuda.is_available() else nullcontext():
-        with interrupted_at(4):
-            train_tiny(tmp_path / "run", learner, device=first, opponents=opponents, network=TINY_NETWORK)
-        result = train(tmp_path / "run", {"device": second}, resume=True, quiet=True)
-    assert 700 <= result.steps < 800

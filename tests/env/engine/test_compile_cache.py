@@ -56,10 +56,17 @@ def test_code_runs_with_no_writable_cache_folder(package):
     assert not list(package.parent.rglob("*.nbi"))
 
 
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_terminal_is_told_once_that_a_compilation_is_under_way(package, terminal):
+    code = f"import sys; sys.stderr = sys.stdout; sys.stdout.isatty = lambda: {terminal}; {REPORT}"
+    cold, warm = (" ".join(printed(code, package.parent)) for _ in range(2))
+    assert (cold.count("compiling"), cold.count("only once"), warm) == (terminal, terminal, "162 1")
+
+
 def test_a_new_process_plays_from_the_warm_cache(tmp_path):
     code = """
 import belote_env
-from belote_env.engine.single import step_game
+from belote_env.backends.single import step_game
 env = belote_env.env()
 env.reset(seed=1)
 while not env.deal.is_over:

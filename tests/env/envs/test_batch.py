@@ -1,6 +1,7 @@
 import copy
 import multiprocessing
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -96,8 +97,13 @@ def test_every_slot_plays_the_same_matches_as_match():
                 matches[slot] = Match(2, rules, slot=slot, episode=episodes[slot])
 
 
+@pytest.fixture
+def eager_threads(monkeypatch):
+    monkeypatch.setattr("belote_env.envs.batch._GAMES_A_THREAD", 1)
+
+
 @pytest.mark.parametrize("count", [1, 2, 201])
-def test_threads_change_nothing(count):
+def test_threads_change_nothing(count, eager_threads):
     single, threaded = BatchEnv(count, seed=1), BatchEnv(count, seed=1, threads=3)
     assert_same_steps(play(single, single.reset(), 45), play(threaded, threaded.reset(), 45))
     assert np.array_equal(single.state(), threaded.state())
@@ -105,7 +111,7 @@ def test_threads_change_nothing(count):
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_a_forked_child_can_step_a_threaded_batch():
+def test_a_forked_child_can_step_a_threaded_batch(eager_threads):
     batch = BatchEnv(4, threads=2)
     batch.reset()
     child = multiprocessing.get_context("fork").Process(target=batch.step, args=([32] * 4,), daemon=True)
@@ -183,6 +189,75 @@ def test_steps_keep_their_arrays_and_the_caller_may_write_to_them():
         step = twin.step(actions)
 
 
+@pytest.mark.parametrize("options", [{}, {"encoding": "per_suit", "suit_order": "sorted"} | MATCHES])
+def test_packed_observations_unpack_to_the_plain_ones(options):
+    plain, packed = BatchEnv(5, seed=1, **options), BatchEnv(5, seed=1, packed=True, **options)
+    unpack = partial(np.unpackbits, axis=1, bitorder="little")
+    steps = play(packed, packed.reset(), 150)
+    assert any(step.final_observation.any() for step in steps)
+    for one, other in zip(play(plain, plain.reset(), 150), steps, strict=True):
+        for field in FIELDS:
+            found = getattr(other, field)
+            assert np.array_equal(getattr(one, field), unpack(found) if "observation" in field else found)
+    assert np.array_equal(unpack(packed.state()), plain.state())
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_step_writes_to_the_callers_arrays_and_no_others(packed):
+    fresh, reusing, recording = (BatchEnv(4, seed=1, packed=packed) for _ in range(3))
+    expected, first, rng = play(fresh, fresh.reset(), 60), reusing.reset(), np.random.default_rng(0)
+    steps, rollout = [recording.reset()], np.zeros((60, *first.observation.shape), first.observation.dtype)
+    for tick in range(60):
+        first.to_act[:] = random_actions(first.action_mask, rng)  # The actions may be in a buffer too.
+        steps.append(recording.step(first.to_act, out={"observation": rollout[tick]}))
+        step = reusing.step(first.to_act, out=first)
+        assert all(getattr(step, field) is getattr(first, field) for field in FIELDS[:-1])
+        assert_same_steps([step], [expected[tick + 1]])
+    assert_same_steps(steps, expected)
+    assert np.array_equal(rollout, [step.observation for step in expected[1:]])
+
+
+@pytest.mark.parametrize(
+    ("out", "cause"),
+    [
+        ({"observation": np.zeros((3, 512), np.float32)}, r"int8 of shape \(3, 512\)\. It is float32"),
+        ({"observation": np.zeros((2, 512), np.int8)}, r"It is int8 of shape \(2, 512\)"),
+        ({"observation": np.zeros((3, 1024), np.int8)[:, ::2]}, "contiguous"),
+        ({"done": np.frombuffer(bytes(3), bool)}, "writable"),
+        ({"to_act": np.zeros(3, ">i8")}, "to_act must be"),
+        ({"done": [False] * 3}, "It is list"),
+        ({"observations": None}, "Did you mean 'observation'"),
+        (np.zeros((3, 512), np.int8), "a Step, or a dict"),
+    ],
+)
+def test_an_unfit_buffer_is_refused_and_steps_no_game(out, cause):
+    batch = BatchEnv(3, seed=1)
+    batch.reset()
+    with pytest.raises(ValueError, match=cause):
+        batch.step([32] * 3, out=out)
+    assert batch.deal(0).actions == ()
+
+
+def test_an_illegal_action_leaves_the_callers_arrays_alone():
+    batch = BatchEnv(3, seed=1)
+    step = batch.reset()
+    with pytest.raises(IllegalActionError):
+        batch.step([32, 32, 0], out=step)
+    assert_same_steps([step], [BatchEnv(3, seed=1).reset()])
+
+
+@pytest.mark.parametrize("keep", [lambda array: array[3:][0].T, memoryview, lambda array: array.view(bool).ravel()])
+def test_a_large_batch_uses_memory_again_only_when_nothing_refers_to_it(keep):
+    batch, passes = BatchEnv(8192, seed=1), np.full(8192, 32)
+    batch.reset()
+    kept = keep(batch.step(passes).observation)
+    before = bytes(kept)
+    places = {batch.step(passes).observation.ctypes.data for _ in range(12)}
+    assert bytes(kept) == before
+    assert len(places) == 1
+    assert_same_steps([copy.deepcopy(batch).step(passes)], [pickle.loads(pickle.dumps(batch.step(passes)))])
+
+
 def test_endless_passes_truncate_and_restart():
     batch = BatchEnv(2, seed=1, episode="match", max_throw_ins=3)
     batch.reset()
@@ -254,6 +329,7 @@ def test_a_bad_reset_changes_nothing(arguments, cause):
     [
         ({"num_games": 0}, "number of games"),
         ({"threads": 0}, "threads"),
+        ({"packed": "yes"}, "True or False"),
         ({"device": "gpu"}, "Unknown device"),
         ({"first_slot": -1}, "first_slot"),
         ({"max_throw_ins": 0}, "max_throw_ins"),

@@ -5,7 +5,7 @@ import math
 from belote_agents.baselines.kernels import play_out_action
 from belote_agents.driver.kernels import FIRST_COMPILED, compiled_holder
 from belote_env.engine.batch import real_action
-from belote_env.engine.cards import NUM_ACTIONS, contains
+from belote_env.engine.cards import NUM_ACTIONS, lowest, without_lowest
 from belote_env.engine.classic.deal import try_action
 from belote_env.engine.classic.scoring import DEAL_POINTS, outcome
 from belote_env.engine.jit import inline, jit
@@ -74,7 +74,8 @@ def play_out_actions(
         blur = max(0, SHARP_FROM - state.num_played)
         for action in range(NUM_ACTIONS):
             values[game, action] = 0
-            if contains(legal[game], action):
-                table = holders[game], teacher, draw(key, game)
-                try_action(trial, state, real_action(states, game, layout, action), seated_or_teacher, table)
-                values[game, action] = blurred_worth(trial, side_of(state.to_act), blur, False)
+        table, untried = (holders[game], teacher, draw(key, game)), legal[game]
+        while untried:  # Not over all ids: a GPU's threads would each wait through the others' play-outs.
+            action, untried = lowest(untried), without_lowest(untried)
+            try_action(trial, state, real_action(state, layout, action), seated_or_teacher, table)
+            values[game, action] = blurred_worth(trial, side_of(state.to_act), blur, False)

@@ -77,7 +77,8 @@ def join_ranks() -> Ranks:
     if count == 1:
         return Ranks()
     if not dist.is_initialized():
-        dist.init_process_group("cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo")
+        has_nccl = torch.cuda.is_available() and dist.is_nccl_available()
+        dist.init_process_group("cpu:gloo,cuda:nccl" if has_nccl else "gloo")  # gloo can move a GPU's tensors too.
         atexit.register(lambda: dist.is_initialized() and dist.destroy_process_group())
     local = int(os.environ.get("LOCAL_RANK", "0")), int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
     return Ranks(dist.get_rank(), count, *local)

@@ -1,6 +1,11 @@
 """Measuring a policy during and after a run. Training, selection and final results use three separate streams."""
 
-from collections.abc import Callable
+import contextvars
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 from belote_agents.arena import head_to_head
@@ -11,7 +16,7 @@ from belote_agents.protocol.paired import with_fixed_part
 from belote_agents.registry.making import make
 from belote_env.seeding import derive_seed
 from belote_training.run.config import TrainConfig
-from belote_training.run.folder import Row
+from belote_training.run.folder import Row, RunFolder
 
 
 @dataclass(frozen=True)
@@ -73,3 +78,43 @@ def evaluate(policy: PolicyFile, config: TrainConfig, *, allow_code: bool) -> Ro
         "thrown_in_rate": mirror.thrown_in_rate,
     }
     return row | {name: rate for name, rate in rates.items() if rate is not None}
+
+
+class Evaluations:
+    """Holds a run's newest rows back, in order, until the evaluations among them are done.
+
+    On a GPU these go on beside the training, unless users' code is allowed: it might draw from the same generator.
+    """
+
+    def __init__(self, config: TrainConfig, folder: RunFolder, allow_code: bool) -> None:
+        self._config, self._folder, self._allow_code = config, folder, allow_code
+        self._thread = ThreadPoolExecutor(1) if config.device != "cpu" and not allow_code else None
+        self._waiting: deque[tuple[Row, PolicyFile | None, Future[Row] | None]] = deque()
+
+    @property
+    def under_way(self) -> bool:
+        return bool(self._waiting)
+
+    def add(self, row: Row, policy: PolicyFile | None) -> None:
+        if policy is None or self._thread is None:
+            self._waiting.append((row if policy is None else row | self._measure(policy), policy, None))
+        else:
+            self._waiting.append(
+                (row, policy, self._thread.submit(contextvars.copy_context().run, self._measure, policy))
+            )
+
+    def finished(self, earlier: list[Row], *, wait: bool) -> Iterator[Row]:
+        """The rows that are ready. Each policy is saved exactly as it was measured, rounding included."""
+        yardstick = f"margin/{self._config.evaluation.opponents[0]}"
+        while self._waiting and (wait or (next_job := self._waiting[0][2]) is None or next_job.done()):
+            row, policy, job = self._waiting.popleft()
+            row |= job.result() if job else {}
+            if policy is not None:
+                policy.save(self._folder.policy_file)
+                if all(row[yardstick] >= other.get(yardstick, -math.inf) for other in earlier):
+                    policy.save(self._folder.best_file)
+            yield row
+
+    def _measure(self, policy: PolicyFile) -> Row:
+        began = time.monotonic()
+        return evaluate(policy, self._config, allow_code=self._allow_code) | {"time/evaluate": time.monotonic() - began}

@@ -17,7 +17,7 @@ from belote_training.models.ranks import Ranks
 from belote_training.models.tensors import prefixed, section
 from belote_training.run.checkpoint import Checkpoint, Counters, save_checkpoint
 from belote_training.run.config import TrainConfig
-from belote_training.run.evaluation import evaluate
+from belote_training.run.evaluation import Evaluations
 from belote_training.run.folder import Row, RunFolder
 from belote_training.run.identity import run_identity
 from belote_training.run.learner import Learner
@@ -65,6 +65,7 @@ class Session:
         self.config, self.folder, self.learner, self.pool, self.ranks = config, folder, learner, pool, ranks
         self.allow_code = allow_code
         self.counters, self._identity = Counters(), run_identity(config)
+        self._evaluations = Evaluations(config, folder, allow_code)
 
     @property
     def progress(self) -> float:
@@ -92,7 +93,7 @@ class Session:
                 self.learner.compile()
             if not counters.iterations:  # So that no policy is ever without a checkpoint beside it.
                 self._checkpoint()
-            began, saved_at = time.monotonic() - counters.seconds, counters.seconds
+            began, saved_at, due = time.monotonic() - counters.seconds, counters.seconds, False
             while self.progress < 1:
                 before = self.progress
                 metrics = self._iterate()
@@ -102,12 +103,13 @@ class Session:
                 counters.seconds, stopping = float(shared[0, 0]), bool(shared[:, 1].any())
                 counters.steps += int(shared[:, 2].sum())
                 if reporter is not None:
-                    self._report(reporter, before, metrics)
+                    self._report(reporter, before, metrics, stopping=stopping)
                 # An evaluation may replace the best policy, so the row that justifies it must survive a kill too.
-                evaluated = self._passed_one_of(config.evaluation.count, before)
-                if stopping or evaluated or counters.seconds - saved_at >= config.checkpoint_seconds:
+                due |= stopping or self._passed_one_of(config.evaluation.count, before)
+                due |= counters.seconds - saved_at >= config.checkpoint_seconds
+                if due and not self.ranks.from_first(lambda: self._evaluations.under_way):
                     self._checkpoint()
-                    saved_at = counters.seconds
+                    saved_at, due = counters.seconds, False
                 if stopping and self.progress < 1:
                     raise TrainingInterrupted(f"Stopped and saved. Continue with --out {self.folder.path} --resume.")
 
@@ -135,12 +137,16 @@ class Session:
         """Whether the run has just crossed one of `marks` evenly spaced points, the last of which is its end."""
         return int(self.progress * marks) > int(before * marks)
 
-    def _report(self, reporter: Reporter, before: float, metrics: Row) -> None:
+    def _report(self, reporter: Reporter, before: float, metrics: Row, *, stopping: bool) -> None:
         counters, evaluating = self.counters, self._passed_one_of(self.config.evaluation.count, before)
         reporter.show(self.progress, counters)
+        # Evaluations that always overlapped would leave no moment for a checkpoint.
+        wait = stopping or self.progress >= 1 or (evaluating and self._evaluations.under_way)
         if evaluating or self._passed_one_of(_LOG_ROWS, before):
             row = {"steps": counters.steps, "seconds": counters.seconds, "progress": self.progress, **metrics}
-            counters.rows.append(row | (self._evaluate_and_save() if evaluating else {}))
+            self._evaluations.add(row, self.policy() if evaluating else None)
+        for row in self._evaluations.finished(counters.rows, wait=wait):
+            counters.rows.append(row)
             reporter.log(counters.rows)
 
     def changed_agents(self) -> list[str]:
@@ -149,16 +155,6 @@ class Session:
     def policy(self) -> PolicyFile:
         notes = {"learner": self.config.learner, "seed": self.config.seed, "steps": self.counters.steps}
         return export_policy(self.learner.actor, self.config, {**notes, "package_version": __version__})
-
-    def _evaluate_and_save(self) -> Row:
-        """What is measured is exactly what is written, rounding included."""
-        began, policy = time.monotonic(), self.policy()
-        row = evaluate(policy, self.config, allow_code=self.allow_code)
-        policy.save(self.folder.policy_file)
-        yardstick = f"margin/{self.config.evaluation.opponents[0]}"
-        if all(row[yardstick] >= earlier.get(yardstick, -math.inf) for earlier in self.counters.rows):
-            policy.save(self.folder.best_file)
-        return row | {"time/evaluate": time.monotonic() - began}
 
     def _checkpoint(self) -> None:
         tensors = prefixed("actor", self.learner.actor.state_dict()) | prefixed("pool", self.pool.state())

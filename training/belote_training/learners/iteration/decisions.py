@@ -98,7 +98,7 @@ class Decisions:
             key, table = derive_seed(seed, "play-outs", int(games[0])), self.games.driver.holders[games]
             value_actions(positions, holders, played, table, own, *scoring, key, np.zeros(3, STATE), worth)
         positions, seats = positions.reshape(-1), positions["to_act"].astype(np.int64).reshape(-1)
-        state, mask, _ = observe(positions, seats, config.encoding, hidden=True)
+        state, mask = observe(positions, seats, config.encoding, hidden=True)
         compact = observe(positions, seats, replace(config.encoding, name="compact"))[0]
         actions = encoded_actions(positions, played.reshape(-1), config.encoding)
         stage = np.where(positions["phase"] == BIDDING, 0, 1 + positions["num_played"] // 4).astype(np.int64)

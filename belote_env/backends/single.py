@@ -1,7 +1,8 @@
 """Kernels for one game, so that a turn-by-turn environment makes one compiled call to act and one to observe."""
 
+from belote_env.backends.cpu_kernels import write_mask, write_observation
 from belote_env.engine.batch import real_action
-from belote_env.engine.cards import NUM_ACTIONS, contains
+from belote_env.engine.cards import contains
 from belote_env.engine.classic.deal import legal_actions
 from belote_env.engine.classic.observation import Packing, pack_observation
 from belote_env.engine.episode import advance
@@ -15,7 +16,7 @@ REFUSED = -1
 def step_game(states: Array, slots: Array, layout: int, action: int) -> tuple[int, int, float]:
     """Apply an action id. Returns the status, the seat to act and side 0's reward, or `REFUSED` with no change."""
     state, slot = states[0], slots[0]
-    action = real_action(states, 0, layout, action)
+    action = real_action(state, layout, action)
     if not contains(legal_actions(state), action):
         return REFUSED, state.to_act, 0.0
     gain = advance(state, slot, action)
@@ -25,9 +26,5 @@ def step_game(states: Array, slots: Array, layout: int, action: int) -> tuple[in
 @jit
 def observe_game(states: Array, seat: int, packing: Packing, words: Array, observation: Array, mask: Array) -> None:
     legal = pack_observation(states[0], seat, packing, words)
-    for word in range(len(observation) // 32):
-        bits = words[word]
-        for bit in range(32):
-            observation[32 * word + bit] = contains(bits, bit)
-    for action in range(NUM_ACTIONS):
-        mask[action] = contains(legal, action)
+    write_observation(words, observation)
+    write_mask(legal, mask)

@@ -1,0 +1,81 @@
+"""The GPU's way to step a batch. A block of threads moves its games' bytes together, so that neighbouring threads
+touch neighbouring addresses. These are plain compiled functions, which the tests also run on the CPU.
+"""
+
+from typing import Any
+
+import numba
+from numba.extending import intrinsic
+
+from belote_env.engine.batch import Stepping, allows, step_in_batch
+from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.jit import inline, jit
+from belote_env.engine.state import STATE, Array
+
+BLOCK = 128  # Threads, and games.
+_RECORD_WORDS = STATE.itemsize // 8
+TILE_SHAPE = BLOCK, _RECORD_WORDS + 1  # The odd word puts one field of different games in different memory banks.
+LOAD, PLAY, STORE = STAGES = range(3)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _as_state(_context: Any, row: Any) -> Any:
+    """A row of a tile as a record. It is aligned to 8 bytes only, which is too little for `copy_state`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words = context.make_array(row)(context, builder, arguments[0]).data
+        return builder.bitcast(words, context.get_value_type(signature.return_type))
+
+    return numba.from_dtype(STATE)(row), generate
+
+
+@jit
+def flag_illegal(start: int, stop: int, actions: Array, legal: Array, found: Array) -> None:
+    for game in range(start, stop):
+        if not allows(legal[game], actions[game]):
+            found[0] = True
+
+
+@inline
+def _byte_per_bit(bits: int) -> int:
+    """Spread eight bits over the eight bytes of a word."""
+    return (((bits & 0x7F) * 0x0002040810204081) | ((bits & 0x80) << 49)) & 0x0101010101010101
+
+
+@inline
+def _block_of(thread: int, count: int) -> tuple[int, int, int]:
+    """A thread's place in its block, the block's first game, and the end of its games."""
+    lane = thread & (BLOCK - 1)
+    return lane, thread - lane, min(count, thread - lane + BLOCK)
+
+
+@jit
+def expand_blocks(start: int, stop: int, width: int, packed: Array, spread: Array, legal: Array, masks: Array) -> None:
+    """Over whole blocks of threads and flat arrays. Each of a game's `width` packed bytes becomes eight."""
+    for thread in range(start, stop):
+        lane, first, end = _block_of(thread, len(legal))
+        for byte in range(first * width + lane, end * width, BLOCK):
+            spread[byte] = _byte_per_bit(packed[byte])
+        for entry in range(first * NUM_ACTIONS + lane, end * NUM_ACTIONS, BLOCK):
+            game = entry // NUM_ACTIONS
+            masks[entry] = (legal[game] >> (entry - game * NUM_ACTIONS)) & 1
+
+
+@inline
+def step_in_stages(
+    stage: int, thread: int, tile: Array, records: Array, stepping: Stepping, words: Array, expanding: tuple[Any, ...]
+) -> None:
+    """One thread's part of a stage. `records` are the states as words, and `tile` is the block's shared memory."""
+    lane, first, end = _block_of(thread, len(records))
+    if stage == PLAY:
+        if thread < end:
+            step_in_batch(_as_state(tile[lane]), thread, stepping, words[thread])
+        return
+    column = lane % _RECORD_WORDS
+    for row in range(lane // _RECORD_WORDS, end - first, BLOCK // _RECORD_WORDS):
+        if stage == LOAD:
+            tile[row, column] = records[first + row, column]
+        else:
+            records[first + row, column] = tile[row, column]
+    if stage == STORE:
+        expand_blocks(thread, thread + 1, *expanding)
