@@ -15,7 +15,8 @@ class HolderHead:
     def __init__(self, policy: PolicyFile) -> None:
         if policy.architecture.kind != "suits":
             raise ValueError(f"Only a suits network predicts the hidden cards, and this is {policy.architecture.kind}.")
-        self._network, self._encoding = NumpySuitNetwork(policy.weights), policy.encoding
+        # Processors round single precision differently enough to change a sampled deal, and all that follows from it.
+        self._network, self._encoding = NumpySuitNetwork(policy.weights, np.float64), policy.encoding
 
     def chances(self, view: View) -> Array:
         """`(3, 32)`: the chance that the next seat, the partner or the seat before has each card.
@@ -23,7 +24,7 @@ class HolderHead:
         Where the rules exclude a holder, and for the cards that the seat has seen, it is zero.
         """
         observation = view.observation(self._encoding)[None]
-        logits = self._network.holder_logits(observation)[0].astype(np.float64)
+        logits = self._network.holder_logits(observation)[0]
         odds = np.exp(logits - logits.max(axis=0)) * split_observation(observation)["possible"][0]
         shares = np.divide(odds, odds.sum(axis=0), out=odds, where=odds > 0)
         positions = take_states(records_of(view), np.zeros(NUM_CARDS, np.intp))

@@ -47,8 +47,10 @@ def suit_layers(inputs: int, hidden: tuple[int, ...]) -> dict[str, tuple[int, in
 class NumpySuitNetwork:
     """Observations in, logits out."""
 
-    def __init__(self, weights: Mapping[str, Array]) -> None:
-        self._weights = {name: np.ascontiguousarray(weight.T, np.float32) for name, weight in weights.items()}
+    def __init__(self, weights: Mapping[str, Array], dtype: type = np.float32) -> None:
+        self._weights: dict[str, Array] = {
+            name: np.ascontiguousarray(weight.T, dtype) for name, weight in weights.items()
+        }
         self._residuals = sum(name.startswith("residual") for name in weights) // 2
 
     def _linear(self, layer: str, *inputs: Array) -> Array:

@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -166,3 +167,17 @@ def test_the_expert_bids_like_the_policy_and_searches_its_cards(version):
         view = deal.view(deal.to_act)
         changed[deal.phase] += expert.act(view) != policy.act(view)
     assert changed["bidding"] == 0 < changed["playing"]
+
+
+def test_the_second_head_is_too_precise_for_a_processors_rounding_to_matter():
+    policy, deal = PolicyFile.load(shipped_file("pretrained-v2")), Deal.from_seed(1)
+    deal.apply(deal.legal_actions()[-1])
+    order = np.random.default_rng(0).permutation(policy.architecture.hidden[-1])  # The same sums, in another order.
+    weights = dict(policy.weights)
+    for name in ("own.weight", "own.bias", "shared.weight", "shared.bias"):
+        weights[name] = np.concatenate(
+            [part[order] for part in np.split(weights[name], len(weights[name]) // len(order))]
+        )
+    weights["plain_holders.weight"] = weights["plain_holders.weight"][:, order]
+    first, second = (HolderHead(each).chances(deal.view(0)) for each in (policy, replace(policy, weights=weights)))
+    assert first.any() and np.abs(first - second).max() < 1e-12
