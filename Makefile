@@ -37,6 +37,8 @@ wheel: $(VENV)/.with-dev  ## Install the wheel and the git URL outside the check
 
 benchmark: $(VENV)/.with-peers
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/limits.py
+	$(BIN)/python benchmarks/release.py
 
 examples: $(VENV)/.with-train $(VENV)/.with-examples
 	$(BIN)/python examples/tianshou_dqn.py

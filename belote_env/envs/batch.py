@@ -1,5 +1,6 @@
 """Thousands of games stepped in one compiled call."""
 
+import copy
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from itertools import starmap
@@ -85,6 +86,9 @@ class BatchEnv:
         self._legal: Any = None
         self._states: Any = None
         self._slots: Any = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(copy.deepcopy(state))  # Ray unpickles arrays over memory that must not be written to.
 
     @property
     def rules(self) -> Rules:

@@ -1,10 +1,13 @@
 """The GPU against the CPU. Each test also runs on a simulated GPU, which needs no hardware."""
 
+import tomllib
 from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from packaging.requirements import Requirement
 
 import belote_agents
 from belote_env import BatchEnv, IllegalActionError
@@ -20,6 +23,13 @@ def test_asking_for_a_missing_gpu_names_the_fix(tmp_path):
     with pytest.raises(ValueError, match="finds no GPU"):
         train(tmp_path / "run", {"device": "cuda"})
     assert not (tmp_path / "run").exists()
+
+
+def test_the_extra_rules_out_the_bindings_that_cuda_core_refuses():
+    project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text())["project"]
+    needs = {need.name: need.specifier for need in map(Requirement, project["optional-dependencies"]["cuda"])}
+    versions = ["12.9.7", "12.9.8", "13.0.3", "13.4.1", "13.5.0"]
+    assert list(needs["cuda-bindings"].filter(versions)) == ["12.9.8", "13.5.0"]
 
 
 def assert_same(on_cpu, on_gpu):

@@ -170,7 +170,17 @@ def test_a_snapshot_of_another_kind_of_batch_is_refused(other):
         BatchEnv(**other).restore(batch.snapshot())
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])
+def through_read_only_memory(batch):
+    buffers = []
+    pickled = pickle.dumps(batch, 5, buffer_callback=buffers.append)
+    clone = pickle.loads(pickled, buffers=[bytes(buffer.raw()) for buffer in buffers])
+    assert buffers and clone._legal.flags.writeable
+    return clone
+
+
+@pytest.mark.parametrize(
+    "clone", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch)), through_read_only_memory]
+)
 def test_a_batch_copies_and_pickles_mid_game(clone):
     batch = BatchEnv(5, threads=2)
     step = play(batch, batch.reset(), 20)[-1]
