@@ -4,7 +4,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import cache
 from operator import attrgetter
 from typing import Any
@@ -86,12 +85,11 @@ class CpuBackend:
             return
         threads = min(self.threads, count // self._least_share)
         size = -(-count // (threads * _PIECES_A_THREAD))
-        starts = deque(range(0, count, size))
+        starts = deque([*range(0, count, size), *[None] * threads])  # Each thread stops at a `None`.
 
         def take_pieces() -> None:
-            with suppress(IndexError):
-                while True:
-                    kernel(start := starts.popleft(), min(start + size, count), *arguments)
+            for start in iter(starts.popleft, None):
+                kernel(start, min(start + size, count), *arguments)
 
         jobs = [_thread_pool(self.threads - 1).submit(take_pieces) for _ in range(threads - 1)]
         take_pieces()

@@ -40,7 +40,7 @@ class CudaBackend:
 
     def __init__(self, name: str) -> None:
         self.name, self._device = name, torch.device(name)
-        self._found_illegal = self.put(np.zeros(1, bool))
+        self._checks, self._last_refused = 0, self.put(np.zeros(1, np.int64))
 
     def empty(self, shape: tuple[int, ...], dtype: Any) -> Any:
         dtype = np.dtype(dtype)
@@ -99,9 +99,9 @@ class CudaBackend:
 
     def step(self, states: Any, stepping: Stepping, words: Any, observation: Any, masks: Any) -> bool:
         actions, legal = stepping[:2]
-        self.run(flag_illegal, len(legal), actions, legal, self._found_illegal)
-        if self._found_illegal.item():  # The one wait for the GPU.
-            self._found_illegal.zero_()
+        self._checks += 1
+        self.run(flag_illegal, len(legal), actions, legal, self._checks, self._last_refused)
+        if self._last_refused.item() == self._checks:  # The one wait for the GPU.
             return False
         arguments = states.tensor.view(torch.int64), stepping, words, _expanding(words, legal, observation, masks)
         self._launch(in_stages, step_in_stages, len(legal), arguments)

@@ -30,10 +30,11 @@ def _as_state(_context: Any, row: Any) -> Any:
 
 
 @jit
-def flag_illegal(start: int, stop: int, actions: Array, legal: Array, found: Array) -> None:
+def flag_illegal(start: int, stop: int, actions: Array, legal: Array, ticket: int, found: Array) -> None:
+    """Each check has its own ticket, so that `found` never needs clearing."""
     for game in range(start, stop):
         if not allows(legal[game], actions[game]):
-            found[0] = True
+            found[0] = ticket
 
 
 @inline

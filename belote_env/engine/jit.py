@@ -90,30 +90,34 @@ class _SourceKeyedCache(FunctionCache):  # type: ignore[misc]
 class _CompilingNotice(event.Listener):  # type: ignore[misc]
     """Explains the first wait to a person at a terminal. Logs and workers are left alone."""
 
-    said = False
+    def __init__(self) -> None:
+        self.is_cached: dict[Any, bool] = {}  # For each of our functions.
+        self._said = False
 
     def on_start(self, compiling: Any) -> None:
-        dispatcher = compiling.data["dispatcher"]
-        if self.said or not str(dispatcher.py_func.__module__).startswith("belote_"):
+        cached = self.is_cached.get(compiling.data["dispatcher"])
+        if self._said or cached is None or multiprocessing.parent_process() is not None:
             return
-        self.said = True
-        if sys.stderr is not None and sys.stderr.isatty() and multiprocessing.parent_process() is None:
-            kept = isinstance(dispatcher._cache, _SourceKeyedCache)  # noqa: SLF001
-            how_often = "happens only once" if kept else "repeats until NUMBA_CACHE_DIR names a writable folder"
-            print(f"belote-env is compiling its engine. This takes some seconds, and {how_often}.", file=sys.stderr)
+        self._said = True
+        with suppress(AttributeError, ValueError, OSError):  # Standard error may be closed, or any object that writes.
+            if sys.stderr.isatty():
+                often = "happens only once" if cached else "repeats until NUMBA_CACHE_DIR names a writable folder"
+                print(f"belote-env is compiling its engine. This takes some seconds, and {often}.", file=sys.stderr)
 
     def on_end(self, compiling: Any) -> None:
         pass
 
 
-event.register("numba:compile", _CompilingNotice())
+_NOTICE = _CompilingNotice()
+event.register("numba:compile", _NOTICE)
 
 
 def _compile(function: F, **options: bool) -> F:
     # Without the runtime there is no reference counting, and no allocation: callers pass buffers in.
     dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)(function)
+    _NOTICE.is_cached[dispatcher] = False
     with suppress(RuntimeError, OSError):  # No writable cache folder, or no source file.
-        dispatcher._cache = _SourceKeyedCache(function)  # noqa: SLF001
+        dispatcher._cache, _NOTICE.is_cached[dispatcher] = _SourceKeyedCache(function), True  # noqa: SLF001
     return cast(F, dispatcher)
 
 

@@ -1,6 +1,5 @@
 """Thousands of games stepped in one compiled call."""
 
-import copy
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from itertools import starmap
@@ -88,7 +87,8 @@ class BatchEnv:
         self._slots: Any = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(copy.deepcopy(state))  # Ray unpickles arrays over memory that must not be written to.
+        for name, value in state.items():  # Ray unpickles arrays over memory that must not be written to.
+            setattr(self, name, np.require(value, requirements="W") if isinstance(value, np.ndarray) else value)
 
     @property
     def rules(self) -> Rules:
@@ -132,7 +132,10 @@ class BatchEnv:
             self._require_reset()
         backend, buffers, words = self._backend, self._buffers, self._words
         actions = backend.actions(actions, self.num_games)
-        arrays = list(starmap(buffers.empty, buffers.kinds)) if out is None else buffers.given(out)
+        if out is None:
+            arrays = list(starmap(buffers.empty, buffers.kinds))
+        else:
+            arrays, actions = buffers.given(out), actions + 0  # Writing to those must not change a checked action.
         observation, masks, to_act, reward, terminated, truncated, done, last_words, ended = arrays
         if self._packed:
             words, observation = backend.view(observation, np.int32), backend.empty((self.num_games, 0), np.int8)

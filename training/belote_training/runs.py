@@ -81,7 +81,7 @@ def train(
         held.enter_context(using_meanings(ranks.from_first(lambda: meanings_of_run(folder))))
         config = ranks.from_first(lambda: folder.resumed_config(given) if resume else new_config(given))
         check_agents(config, allow_code=allow_code)
-        held.enter_context(_threads(config.threads or max(1, usable_cores() // ranks.local_count)))
+        held.enter_context(_threads(config.threads or max(1, usable_cores() // ranks.local_count), config.device))
         held.enter_context(_callers_generators_kept(config.device))
         check_memory(config)
         session = _new_session(config, folder, ranks, allow_code)
@@ -122,11 +122,12 @@ def train(
 
 
 @contextmanager
-def _threads(count: int) -> Iterator[None]:
+def _threads(count: int, device: str) -> Iterator[None]:
+    """Beside a GPU, an evaluation holds BLAS to one thread at any moment, so the whole run does."""
     usual = torch.get_num_threads()
     torch.set_num_threads(count)
     try:
-        with threadpool_limits(count, "blas"):
+        with threadpool_limits(count if device == "cpu" else 1, "blas"):
             yield
     finally:
         torch.set_num_threads(usual)

@@ -13,7 +13,7 @@ from belote_agents.protocol.agent import Agent, reset
 from belote_agents.protocol.inspection import shared_luck
 from belote_agents.protocol.paired import parts_of
 from belote_agents.registry.making import make
-from belote_agents.registry.specs import split_spec
+from belote_agents.registry.specs import runs_code, split_spec
 from belote_env.engine.jit import inline
 from belote_env.engine.random import below, draw
 from belote_env.engine.state import Array
@@ -62,9 +62,9 @@ class Member(Player):
         self.agent = self._create()
 
     def as_bot(self) -> tuple[int, int, int]:
-        """Its `_BOT` record. A caller's own `random` is asked, because its count of draws may be shared."""
-        agent = self.agent
-        if type(agent) is Baseline and (agent is not self._source or agent.key is None):
+        """Its `_BOT` record. A `random` that the caller's code made is asked: its count of draws may be shared."""
+        agent, is_ours = self.agent, isinstance(self._source, str) and not runs_code(self._source)
+        if type(agent) is Baseline and (is_ours or agent.key is None):
             return agent.kind, agent.key or 0, 0
         return ASKED, 0, 0
 

@@ -63,6 +63,11 @@ def test_a_terminal_is_told_once_that_a_compilation_is_under_way(package, termin
     assert (cold.count("compiling"), cold.count("only once"), warm) == (terminal, terminal, "162 1")
 
 
+def test_a_stand_in_for_standard_error_needs_only_to_write(package):
+    code = f"import sys, types; sys.stderr = types.SimpleNamespace(write=len, flush=int); {REPORT}"
+    assert printed(code, package.parent) == ["162", "0"]
+
+
 def test_a_new_process_plays_from_the_warm_cache(tmp_path):
     code = """
 import belote_env

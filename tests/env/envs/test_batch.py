@@ -248,6 +248,13 @@ def test_an_unfit_buffer_is_refused_and_steps_no_game(out, cause):
     assert batch.deal(0).actions == ()
 
 
+def test_a_buffer_that_overlaps_the_actions_does_not_change_them():
+    batch, memory = BatchEnv(4, seed=1), np.full(5, 32)
+    batch.reset()
+    batch.step(memory[:-1], out={"to_act": memory[1:]})
+    assert [batch.deal(game).actions for game in range(4)] == [(32,)] * 4
+
+
 def test_an_illegal_action_leaves_the_callers_arrays_alone():
     batch = BatchEnv(3, seed=1)
     step = batch.reset()
@@ -262,9 +269,9 @@ def test_a_large_batch_uses_memory_again_only_when_nothing_refers_to_it(keep):
     batch.reset()
     kept = keep(batch.step(passes).observation)
     before = bytes(kept)
-    places = {batch.step(passes).observation.ctypes.data for _ in range(12)}
+    blocks = [batch.step(passes).observation.base.base.obj for _ in range(12)]
     assert bytes(kept) == before
-    assert len(places) == 1
+    assert all(block is blocks[0] for block in blocks)
     assert_same_steps([copy.deepcopy(batch).step(passes)], [pickle.loads(pickle.dumps(batch.step(passes)))])
 
 

@@ -115,6 +115,11 @@ class Evaluations:
                     policy.save(self._folder.best_file)
             yield row
 
+    def close(self) -> None:
+        """After an error, rows that no checkpoint holds are dropped."""
+        if self._thread is not None:
+            self._thread.shutdown(cancel_futures=True)
+
     def _measure(self, policy: PolicyFile) -> Row:
         began = time.monotonic()
         return evaluate(policy, self._config, allow_code=self._allow_code) | {"time/evaluate": time.monotonic() - began}

@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 
 import torch
 
@@ -88,7 +88,7 @@ class Session:
     def run(self, *, quiet: bool) -> None:
         config, counters = self.config, self.counters
         reporting = Reporter(self.folder, counters, quiet=quiet) if self.ranks.is_first else nullcontext()
-        with reporting as reporter, _stop_requests() as stop_requested:
+        with reporting as reporter, _stop_requests() as stop_requested, closing(self._evaluations):
             if self.progress < 1:
                 self.learner.compile()
             if not counters.iterations:  # So that no policy is ever without a checkpoint beside it.
