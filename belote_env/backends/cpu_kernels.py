@@ -13,21 +13,47 @@ from belote_env.engine.jit import inline, jit
 from belote_env.engine.state import Array
 
 _WORD_BITS = 32
+_STREAM_ALIGNMENT = 16
+STREAMED_BYTES = 1 << 24
+"""Observations of this size would not stay in the cache anyway."""
+
+
+def _bit_writer(*, streams: bool) -> Any:
+    """A streaming store goes past the cache, so memory is not read before it is written. It must be aligned."""
+
+    @intrinsic  # type: ignore[untyped-decorator]
+    def write(_context: Any, row: Any, _offset: Any, _bits: Any) -> Any:
+        """Write the low 32 bits as the 32 bytes from `row[offset]` on, in one store."""
+
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            array, offset, bits = arguments
+            word = builder.trunc(bits, ir.IntType(_WORD_BITS))
+            flags = builder.bitcast(word, ir.VectorType(ir.IntType(1), _WORD_BITS))
+            spread = builder.zext(flags, ir.VectorType(ir.IntType(8), _WORD_BITS))
+            target = builder.gep(context.make_array(row)(context, builder, array).data, [offset])
+            store = builder.store(spread, builder.bitcast(target, spread.type.as_pointer()), align=1)
+            if streams:
+                store.align = _STREAM_ALIGNMENT
+                store.set_metadata("nontemporal", builder.module.add_metadata([ir.IntType(32)(1)]))
+            return context.get_dummy_value()
+
+        return types.none(row, types.int64, types.int64), generate
+
+    return write
+
+
+_write_bits, _stream_bits = _bit_writer(streams=False), _bit_writer(streams=True)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _write_bits(_context: Any, row: Any, _offset: Any, _bits: Any) -> Any:
-    """Write the low 32 bits as the 32 bytes from `row[offset]` on, in one store."""
+def _finish_streaming(_context: Any) -> Any:
+    """Until then, other threads may not see what was streamed."""
 
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        array, offset, bits = arguments
-        flags = builder.bitcast(builder.trunc(bits, ir.IntType(_WORD_BITS)), ir.VectorType(ir.IntType(1), _WORD_BITS))
-        spread = builder.zext(flags, ir.VectorType(ir.IntType(8), _WORD_BITS))
-        target = builder.gep(context.make_array(row)(context, builder, array).data, [offset])
-        builder.store(spread, builder.bitcast(target, spread.type.as_pointer()), align=1)
+    def generate(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        builder.fence("seq_cst")
         return context.get_dummy_value()
 
-    return types.none(row, types.int64, types.int64), generate
+    return types.none(), generate
 
 
 @inline
@@ -65,8 +91,15 @@ def step_and_expand(
     if not are_legal(stepping[0][start:stop], stepping[1][start:stop]):
         return False
     keeps_words = observation.shape[1] == 0
+    streams = observation.size >= STREAMED_BYTES and observation.ctypes.data % _STREAM_ALIGNMENT == 0
     for game in range(np.uint64(start), np.uint64(stop)):  # Unsigned, so that no index is tested for a sign.
         packed = words[game if keeps_words else np.uint64(start)]  # One row stays in the cache.
         write_mask(step_in_batch(states[game], game, stepping, packed), masks[game])
-        write_observation(packed, observation[game])
+        if streams:
+            for word in range(observation.shape[1] // _WORD_BITS):
+                _stream_bits(observation[game], _WORD_BITS * word, packed[word])
+        else:
+            write_observation(packed, observation[game])
+    if streams:
+        _finish_streaming()
     return True

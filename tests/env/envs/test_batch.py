@@ -8,6 +8,7 @@ import pytest
 
 import belote_env
 from belote_env import BatchEnv, Deal, IllegalActionError, Match
+from belote_env.backends.cpu_kernels import STREAMED_BYTES
 from reference import CARDS
 from sample_games import allowed, random_actions
 
@@ -273,6 +274,22 @@ def test_a_large_batch_uses_memory_again_only_when_nothing_refers_to_it(keep):
     assert bytes(kept) == before
     assert all(block is blocks[0] for block in blocks)
     assert_same_steps([copy.deepcopy(batch).step(passes)], [pickle.loads(pickle.dumps(batch.step(passes)))])
+
+
+@pytest.mark.parametrize(("threads", "offset"), [(1, 0), (2, 0), (1, 1)])
+def test_observations_too_large_for_the_cache_are_written_whole_at_any_address(threads, offset):
+    count = STREAMED_BYTES // 512
+    large, packed = BatchEnv(count, seed=1, threads=threads), BatchEnv(count, seed=1, packed=True)
+    memory, rng = np.full(STREAMED_BYTES + 64, 2, np.int8), np.random.default_rng(0)
+    start = -memory.ctypes.data % 16 + 16 + offset
+    out = {"observation": memory[start : start + STREAMED_BYTES].reshape(count, 512)}
+    large.reset()
+    step = packed.reset()
+    for _ in range(4):
+        actions = random_actions(step.action_mask, rng)
+        step, found = packed.step(actions), large.step(actions, out=out)
+        assert np.array_equal(found.observation, np.unpackbits(step.observation, axis=1, bitorder="little"))
+    assert (memory == 2).sum() == 64
 
 
 def test_endless_passes_truncate_and_restart():
