@@ -95,6 +95,11 @@ def _refute(layout: np.void, node: np.void, slack: int, ranks: int, trick_winner
             node["ranks"] |= down_to(weaker) if ranked else 0
 
 
+@inline
+def _node_and_child(stack: Array, depth: int) -> tuple[np.void, np.void]:
+    return stack[np.uint64(depth)], stack[np.uint64(depth + 1)]  # Unsigned, so that no index is tested for a sign.
+
+
 @jit
 def prove(layout: np.void, table: np.void, stack: Array, first: int, need: int) -> tuple[int, int]:
     """Decide whether side 0 wins `need` points after playing `first` in `stack[0]`.
@@ -104,7 +109,7 @@ def prove(layout: np.void, table: np.void, stack: Array, first: int, need: int) 
     stack[0]["need"], stack[0]["untried"] = need, 1 << first
     depth = 0
     while True:
-        node, child = stack[depth], stack[depth + 1]
+        node, child = _node_and_child(stack, depth)
         node["trying"] = slot = next_card(node)
         node["untried"] ^= 1 << slot
         play(layout, node, slot, child)
@@ -117,7 +122,7 @@ def prove(layout: np.void, table: np.void, stack: Array, first: int, need: int) 
 
         trick_winners = 0
         while True:  # Hand the proof up, as far as a position that still has a card worth trying.
-            node, child = stack[depth], stack[depth + 1]
+            node, child = _node_and_child(stack, depth)
             if depth == 0:
                 return side, slack
             if child["played"] == 0:
