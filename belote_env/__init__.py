@@ -1,6 +1,7 @@
 """Belote: the rules, and environments for reinforcement learning."""
 
 from belote_env.encoding.layouts import Encoding, split_observation
+from belote_env.engine.game import Contract
 from belote_env.envs.aec import BeloteEnv, env
 from belote_env.envs.batch import BatchEnv, Snapshot
 from belote_env.envs.steps import Step
@@ -19,6 +20,7 @@ __version__ = "0.1.0"
 __all__ = [
     "BatchEnv",
     "BeloteEnv",
+    "Contract",
     "Deal",
     "Encoding",
     "GameRecord",

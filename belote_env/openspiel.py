@@ -6,23 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from belote_env.encoding.layouts import Encoding, split_observation
-from belote_env.engine.cards import NUM_ACTIONS, NUM_CARDS
-from belote_env.engine.classic.scoring import DEAL_POINTS
-from belote_env.envs.illegal import WORST_DEAL
+from belote_env.encoding.layouts import Encoding, encoding_for, split_observation
+from belote_env.engine.cards import NUM_CARDS, STRAINS
+from belote_env.engine.scores import DEAL_POINTS
 from belote_env.errors import import_extra
 from belote_env.game.deal import Deal
-from belote_env.game.notation import ACTION_NAMES, names
-from belote_env.game.rules import Rules, read_rules
-from belote_env.game.sampler import sample_deals
+from belote_env.game.notation import names
+from belote_env.game.raw import game_in
+from belote_env.game.rules import Rules, game_for, read_rules, worst_margin
+from belote_env.game.sampler import position_seed, sample_deals
 from belote_env.game.view import View, Views
-from belote_env.seeding import checked_seed, derive_seed
+from belote_env.seeding import checked_seed
 
 pyspiel: Any = import_extra("pyspiel", "openspiel", "The OpenSpiel game")
 
 __all__ = ["as_agent", "state_of"]
 
-_MOST_BIDS = 8
 _DEALER = 3  # So that player 0 acts first.
 _TYPE = pyspiel.GameType(
     short_name="belote_env",
@@ -40,15 +39,18 @@ _TYPE = pyspiel.GameType(
     provides_observation_tensor=True,
     parameter_specification={"rules": "standard"},
 )
-_INFO = pyspiel.GameInfo(
-    num_distinct_actions=NUM_ACTIONS,
-    max_chance_outcomes=NUM_CARDS,
-    num_players=4,
-    min_utility=-WORST_DEAL / DEAL_POINTS,
-    max_utility=WORST_DEAL / DEAL_POINTS,
-    utility_sum=0.0,
-    max_game_length=_MOST_BIDS + NUM_CARDS,
-)
+
+
+def _info(rules: Rules) -> Any:
+    return pyspiel.GameInfo(
+        num_distinct_actions=game_for(rules).num_actions,
+        max_chance_outcomes=NUM_CARDS,
+        num_players=4,
+        min_utility=-worst_margin(rules) / DEAL_POINTS,
+        max_utility=worst_margin(rules) / DEAL_POINTS,
+        utility_sum=0.0,
+        max_game_length=game_for(rules).most_bids + NUM_CARDS,
+    )
 
 
 class _Game(pyspiel.Game):  # type: ignore[misc]
@@ -56,7 +58,7 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
 
     def __init__(self, params: dict[str, Any]) -> None:
         self.rules = read_rules(params["rules"].replace(";", ",").replace(":", "="))
-        super().__init__(_TYPE, _INFO, params)
+        super().__init__(_TYPE, _info(self.rules), params)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Game, (self.get_parameters(),)
@@ -71,7 +73,7 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         kind = kind or pyspiel.IIGObservationType(perfect_recall=False)
         if params or not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
             raise ValueError("belote_env offers what one seat sees, with or without perfect recall, and no parameters.")
-        return _Observer(Encoding("history" if kind.perfect_recall else "compact"))
+        return _Observer(encoding_for(game_for(self.rules), "history" if kind.perfect_recall else "compact"))
 
 
 class _State(pyspiel.State):  # type: ignore[misc]
@@ -107,7 +109,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
             self.deal = Deal(list(self._deck), _DEALER, self._rules) if len(self._deck) == NUM_CARDS else None
 
     def _action_to_string(self, player: int, action: int) -> str:
-        return ACTION_NAMES[action]
+        return game_for(self._rules).action_names[action]
 
     def returns(self) -> list[float]:
         ours, theirs = self.deal.scores if self.deal else (0, 0)
@@ -131,7 +133,7 @@ class _Observer:
 
     def __init__(self, encoding: Encoding) -> None:
         self._encoding, self.tensor = encoding, np.zeros(encoding.size, np.float32)
-        self.dict = split_observation(self.tensor)
+        self.dict = split_observation(self.tensor, encoding)
 
     def set_from(self, state: _State, player: int) -> None:
         self.tensor[:] = state.deal.view(player).observation(self._encoding) if state.deal else 0
@@ -140,9 +142,14 @@ class _Observer:
         if state.deal is None:
             return f"seat {player}; dealing"
         view = state.deal.view(player)
-        call = "" if view.belote_caller is None else f"; belote {view.belote_caller}"
-        cards = f"bid on {names(view.opening_hand)}; holds {names(view.hand)}; turned {ACTION_NAMES[view.turned]}"
-        return f"seat {player}; {cards}; actions {names(view.actions)}{call}"
+        facts = [f"seat {player}", f"bid on {names(view.opening_hand)}", f"holds {names(view.hand)}"]
+        facts += [] if view.turned is None else [f"turned {names([view.turned])}"]
+        facts.append(f"actions {names(view.actions, game_in(view))}")
+        for suit, caller in enumerate(view.belote_callers):
+            facts += [] if caller is None else [f"belote {caller}" + f" in {STRAINS[suit]}" * (suit != view.trump)]
+        for seat, (kinds, cards) in enumerate(zip(view.announced, view.shown, strict=True)):
+            facts += [f"seat {seat} declares {' '.join(kinds)} {names(cards)}".rstrip()] if kinds else []
+        return "; ".join(facts)
 
 
 def _after(game: Any, history: list[int]) -> Any:
@@ -187,7 +194,7 @@ class _Agent:
 
     def act(self, view: View) -> int:
         Views([view])  # Refuses a seat that is not to act.
-        seed = derive_seed(self._seed, view.seat, view.turned, *view.hand, *view.actions)
+        seed = position_seed(self._seed, view)
         state = state_of(sample_deals(view, 1, seed=seed)[0])
         player = self._players[state.current_player()]
         if hasattr(player, "step"):

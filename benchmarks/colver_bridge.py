@@ -3,8 +3,10 @@
 from typing import Any
 
 from belote_env import Deal, Rules
+from belote_env.engine.actions import PASS
 from belote_env.engine.cards import NUM_CARDS, PLAIN_ORDER, rank_of, suit_of
-from belote_env.engine.classic.scoring import DEAL_POINTS
+from belote_env.engine.contree.auction import COINCHE, LEVELS, SURCOINCHE, bid_of
+from belote_env.engine.scores import DEAL_POINTS
 from belote_env.errors import import_extra
 
 colver = import_extra("colver", "peers", "This benchmark")
@@ -25,6 +27,17 @@ def from_colver(card: int) -> int:
     return _TO_COLVER.index(card)
 
 
+def calls_in_colver() -> dict[int, int]:
+    """Colver's id for each call of contrée in a suit."""
+    bids = {bid_of(level, suit): 1 + 4 * level + suit for level in range(LEVELS) for suit in range(4)}
+    return {PASS: 0, **bids, COINCHE: 41, SURCOINCHE: 42}
+
+
+def dealt_in_colver(deal: Deal) -> Any:
+    """A `colver.Env` with the dealer and the hands of a deal in which no card has been played."""
+    return colver.Env.deal_with_hands(deal.dealer, [list(map(to_colver, hand)) for hand in deal.hands])
+
+
 def _replay(deal: Deal, dealer: int, actions: tuple[int, ...]) -> Deal:
     replayed = Deal(deal.deck, dealer, deal.rules)
     for action in actions:
@@ -38,8 +51,7 @@ def colver_env(deal: Deal) -> Any:
         raise ValueError("Only card play carries over to Colver. Apply a take first.")
     if deal.rules.overtrump_partner or deal.rules.must_undertrump:
         raise ValueError("Colver plays other rules. Deal with rules=COLVER_RULES.")
-    start = _replay(deal, deal.dealer, deal.bids)
-    env = colver.Env.deal_with_hands(deal.dealer, [list(map(to_colver, hand)) for hand in start.hands])
+    env = dealt_in_colver(_replay(deal, deal.dealer, deal.bids))
     env.set_contract(deal.trump, _LOWEST_CONTRACT, deal.taker % 2, 0)
     env.set_phase_playing()
     for card in deal.plays:

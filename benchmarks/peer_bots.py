@@ -14,7 +14,9 @@ from typing import Any
 from belote_agents import sample_deals
 from belote_agents.protocol.loading import load_object
 from belote_env import Deal, View
-from belote_env.engine.cards import NUM_CARDS, PASS, TAKE
+from belote_env.engine.actions import PASS
+from belote_env.engine.cards import NUM_CARDS
+from belote_env.engine.classic.bidding import TAKE
 from belote_env.errors import import_extra
 
 os.environ.setdefault("RAYON_NUM_THREADS", "1")  # A time per move compares only on one core each.

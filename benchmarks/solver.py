@@ -8,7 +8,7 @@ from workloads import timed
 
 from belote_agents.solver import nodes_searched, solve, solve_batch
 from belote_env import Deal
-from belote_env.engine.cards import PASS
+from belote_env.engine.actions import PASS
 
 
 def random_openings(count: int, seed: int) -> list[Deal]:

@@ -24,9 +24,9 @@ from workloads import Work, aec_steps, batch_steps, one_core, raced, spread, tim
 
 import belote_env
 from belote_agents.baselines.kernels import RANDOM, play_out_baseline
-from belote_env.engine.classic.scoring import margin
 from belote_env.engine.jit import jit
 from belote_env.engine.random import draw
+from belote_env.engine.scores import margin
 from belote_env.engine.state import Array, copy_states
 from belote_env.errors import import_extra
 from belote_env.game.raw import records_of

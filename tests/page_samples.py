@@ -5,12 +5,18 @@ from typer.testing import CliRunner
 import belote_agents
 from belote_app.cli import app
 from belote_env import Deal
+from belote_env.engine.classic.game import CLASSIC
+from belote_env.rendering import wording
 from belote_env.storage.records import GameRecord, write_records
 from belote_training.run.folder import RunFolder
 from belote_training.run.settings import build_config
 
 MARKUP_NAME = "</script><img src=x onerror=\"document.title='broken'\">&amp;{{7*7}}"
 MARKUP_FOLDER = "<img src=x onerror=alert(1)>"
+
+
+def action_label(action):
+    return wording.action_label(action, CLASSIC)
 
 
 def command(*arguments, typed=None):

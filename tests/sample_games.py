@@ -10,7 +10,13 @@ from hypothesis import strategies as st
 from belote_env import Deal
 from reference import ACTIONS, CARDS, PlainDeal
 
-CONFORMANCE = [json.loads(line) for line in (Path(__file__).parent / "data" / "deals.jsonl").read_text().splitlines()]
+
+def cases(name):
+    return [json.loads(line) for line in (Path(__file__).parent / "data" / f"{name}.jsonl").read_text().splitlines()]
+
+
+CONFORMANCE = cases("deals")
+TRUMPLESS = {"game": "contree", "no_trump": True}
 
 SWITCHES = {
     "overtrump_partner": (True, False),
@@ -64,6 +70,19 @@ def random_positions(seed, rules):
 
 def random_actions(masks, rng):
     return (masks * (1 + rng.random(masks.shape))).argmax(axis=-1)
+
+
+def played_at_random(deal, rng, cards=32):
+    """The deal, once it is over or has this many cards played. Low bids and passes are the likeliest calls."""
+    while not deal.is_over and (deal.trump is None or len(deal.plays) < cards):
+        legal = deal.legal_actions()
+        deal.apply(rng.choice(legal if deal.trump is not None else [*legal[:1] * 9, *legal[1:7], legal[-1]]))
+    return deal
+
+
+def contree_deck(*hands):
+    """The deck that gives these hands when seat 3 deals."""
+    return [card for part in (slice(3), slice(3, 5), slice(5, 8)) for hand in hands for card in hand.split()[part]]
 
 
 def deck_dealing(*hands):

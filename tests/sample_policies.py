@@ -12,6 +12,6 @@ def small_policy(kind="mlp", hidden=(4,), suit_order="trump_first", **fields):
         Encoding(suit_order=suit_order),
         np.random.default_rng(0),
     )
-    shapes = architecture.shapes(encoding.size)
+    shapes = architecture.shapes(encoding)
     weights = {name: random.normal(size=shape).astype(np.float32) for name, shape in shapes.items()}
     return PolicyFile(weights, architecture, encoding, Rules.of("ffb"), **fields)

@@ -20,7 +20,8 @@ from belote_env.errors import whole_number
 _PIECES_A_THREAD = 8  # A thread that starts late, or shares its core, then takes fewer.
 _ID = np.dtype(np.int64)
 _KIND, _IS_PLAIN_MEMORY = attrgetter("shape", "dtype"), attrgetter("flags.carray")
-_STEPS: dict[int, Callable[..., bool]] = {}  # By the length of the packing, which is the only type that varies.
+# By the type of record and the length of the packing, which are the only types that vary.
+_STEPS: dict[tuple[Any, int], Callable[..., bool]] = {}
 
 
 @cache
@@ -101,12 +102,12 @@ class CpuBackend:
         self.run(expand_games, len(legal), words, legal, observation, masks)
 
     def step(self, states: Any, stepping: Stepping, words: Any, observation: Any, masks: Any) -> bool:
-        if (kind := len(stepping[2])) not in _STEPS:
-            _STEPS[kind] = entry_point(step_and_expand, 0, 0, states, stepping, words, observation, masks)
+        if (step := _STEPS.get(kind := (states.dtype, len(stepping[2])))) is None:
+            step = _STEPS[kind] = entry_point(step_and_expand, 0, 0, states, stepping, words, observation, masks)
         if (count := len(masks)) < 2 * self._least_share or self.threads == 1:
-            return _STEPS[kind](0, count, states, stepping, words, observation, masks)
+            return step(0, count, states, stepping, words, observation, masks)
         if legal := are_legal(stepping[0], stepping[1]):  # Each thread checks only its own games.
-            self.run(_STEPS[kind], count, states, stepping, words, observation, masks)
+            self.run(step, count, states, stepping, words, observation, masks)
         return legal
 
 

@@ -7,8 +7,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from belote_env.engine.batch import Stepping, allows, step_in_batch
-from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.actions import PASS, allows, is_wide, wide_from_pass
+from belote_env.engine.batch import Stepping, step_in_batch
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.state import Array
 
@@ -64,8 +64,15 @@ def write_observation(words: Array, observation: Array) -> None:
 
 @inline
 def write_mask(legal: int, mask: Array) -> None:
-    _write_bits(mask, 0, legal)
-    _write_bits(mask, NUM_ACTIONS - _WORD_BITS, legal >> (NUM_ACTIONS - _WORD_BITS))
+    """The last store overlaps the one before, so that it ends with the mask."""
+    cards, from_pass = (0, wide_from_pass(legal)) if is_wide(legal) else (legal, legal >> PASS)
+    last = len(mask) - _WORD_BITS
+    _write_bits(mask, 0, cards)
+    if last < PASS:
+        _write_bits(mask, last, legal >> last)
+    else:
+        _write_bits(mask, PASS, from_pass)
+        _write_bits(mask, last, from_pass >> (last - PASS))
 
 
 @jit

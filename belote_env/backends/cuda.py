@@ -103,8 +103,14 @@ class CudaBackend:
         self.run(flag_illegal, len(legal), actions, legal, self._checks, self._last_refused)
         if self._last_refused.item() == self._checks:  # The one wait for the GPU.
             return False
-        arguments = states.tensor.view(torch.int64), stepping, words, _expanding(words, legal, observation, masks)
-        self._launch(in_stages, step_in_stages, len(legal), arguments)
+        arguments = (
+            states,
+            states.tensor.view(torch.int64),
+            stepping,
+            words,
+            _expanding(words, legal, observation, masks),
+        )
+        self._launch(in_stages(states.dtype), step_in_stages, len(legal), arguments)
         return True
 
     def _launch(self, form: Form, kernel: Kernel, count: int, arguments: tuple[Any, ...]) -> None:
@@ -114,4 +120,5 @@ class CudaBackend:
 def _expanding(words: Any, legal: Any, observation: Any, masks: Any) -> tuple[Any, ...]:
     if not (width := observation.shape[1] // 8):
         words = observation = legal  # Left untouched. A launch takes neither `None` nor an empty array.
-    return width, words.view(-1).view(torch.uint8), observation.view(-1).view(torch.int64), legal, masks.view(-1)
+    spreading = width, words.view(-1).view(torch.uint8), observation.view(-1).view(torch.int64)
+    return *spreading, masks.shape[1], legal, masks.view(-1)

@@ -4,29 +4,37 @@ touch neighbouring addresses. These are plain compiled functions, which the test
 
 from typing import Any
 
-import numba
+from numba import types
 from numba.extending import intrinsic
 
-from belote_env.engine.batch import Stepping, allows, step_in_batch
-from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.engine.actions import allows
+from belote_env.engine.batch import Stepping, step_in_batch
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.state import STATE, Array
+from belote_env.engine.state import Array
 
 BLOCK = 128  # Threads, and games.
-_RECORD_WORDS = STATE.itemsize // 8
-TILE_SHAPE = BLOCK, _RECORD_WORDS + 1  # The odd word puts one field of different games in different memory banks.
 LOAD, PLAY, STORE = STAGES = range(3)
+_SCALE = 22  # Bits. Within a block's masks, a product that is shifted by this divides exactly.
+
+
+def tile_shape(record: Any) -> tuple[int, int]:
+    return BLOCK, record.itemsize // 8 + 1  # The odd word puts one field of different games in different memory banks.
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _as_state(_context: Any, row: Any) -> Any:
-    """A row of a tile as a record. It is aligned to 8 bytes only, which is too little for `copy_state`."""
+def _words_in_record(_context: Any, states: Any) -> Any:
+    return types.int64(states), lambda context, *_: context.get_constant(types.int64, states.dtype.size // 8)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _as_state(_context: Any, row: Any, states: Any) -> Any:
+    """A row of a tile as one of `states`. It is aligned to 8 bytes only, which is too little for `copy_state`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         words = context.make_array(row)(context, builder, arguments[0]).data
         return builder.bitcast(words, context.get_value_type(signature.return_type))
 
-    return numba.from_dtype(STATE)(row), generate
+    return states.dtype(row, states), generate
 
 
 @jit
@@ -51,29 +59,40 @@ def _block_of(thread: int, count: int) -> tuple[int, int, int]:
 
 
 @jit
-def expand_blocks(start: int, stop: int, width: int, packed: Array, spread: Array, legal: Array, masks: Array) -> None:
+def expand_blocks(
+    start: int, stop: int, width: int, packed: Array, spread: Array, actions: int, legal: Array, masks: Array
+) -> None:
     """Over whole blocks of threads and flat arrays. Each of a game's `width` packed bytes becomes eight."""
+    reciprocal = (1 << _SCALE) // actions + 1
     for thread in range(start, stop):
         lane, first, end = _block_of(thread, len(legal))
         for byte in range(first * width + lane, end * width, BLOCK):
             spread[byte] = _byte_per_bit(packed[byte])
-        for entry in range(first * NUM_ACTIONS + lane, end * NUM_ACTIONS, BLOCK):
-            game = entry // NUM_ACTIONS
-            masks[entry] = (legal[game] >> (entry - game * NUM_ACTIONS)) & 1
+        for entry in range(lane, (end - first) * actions, BLOCK):
+            row = entry * reciprocal >> _SCALE
+            masks[first * actions + entry] = allows(legal[first + row], entry - row * actions)
 
 
 @inline
 def step_in_stages(
-    stage: int, thread: int, tile: Array, records: Array, stepping: Stepping, words: Array, expanding: tuple[Any, ...]
+    stage: int,
+    thread: int,
+    tile: Array,
+    states: Array,
+    records: Array,
+    stepping: Stepping,
+    words: Array,
+    expanding: tuple[Any, ...],
 ) -> None:
     """One thread's part of a stage. `records` are the states as words, and `tile` is the block's shared memory."""
     lane, first, end = _block_of(thread, len(records))
     if stage == PLAY:
         if thread < end:
-            step_in_batch(_as_state(tile[lane]), thread, stepping, words[thread])
+            step_in_batch(_as_state(tile[lane], states), thread, stepping, words[thread])
         return
-    column = lane % _RECORD_WORDS
-    for row in range(lane // _RECORD_WORDS, end - first, BLOCK // _RECORD_WORDS):
+    width = _words_in_record(states)
+    for word in range(lane, (end - first) * width, BLOCK):
+        row, column = word // width, word % width
         if stage == LOAD:
             tile[row, column] = records[first + row, column]
         else:

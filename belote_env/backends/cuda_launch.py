@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from belote_env.backends.cuda_kernels import BLOCK, STAGES, TILE_SHAPE
+from belote_env.backends.cuda_kernels import BLOCK, STAGES, tile_shape
 from belote_env.errors import import_extra
 
 torch: Any = import_extra("torch", "cuda", "device='cuda'")
@@ -48,17 +48,22 @@ def one_thread_each(kernel: Kernel) -> Kernel:
     return body
 
 
-def in_stages(kernel: Kernel) -> Kernel:
-    """The threads of a block share a tile, and wait for each other after each stage."""
-    cuda, stages = numba_cuda(), len(STAGES)
+@cache
+def in_stages(record: np.dtype[Any]) -> Form:
+    """The threads of a block share a tile of such records, and wait for each other after each stage."""
 
-    def body(_count: int, arguments: tuple[Any, ...]) -> None:
-        tile = cuda.shared.array(TILE_SHAPE, np.int64)
-        for stage in range(stages):
-            kernel(stage, cuda.grid(1), tile, *arguments)
-            cuda.syncthreads()
+    def form(kernel: Kernel) -> Kernel:
+        cuda, stages, shape = numba_cuda(), len(STAGES), tile_shape(record)
 
-    return body
+        def body(_count: int, arguments: tuple[Any, ...]) -> None:
+            tile = cuda.shared.array(shape, np.int64)
+            for stage in range(stages):
+                kernel(stage, cuda.grid(1), tile, *arguments)
+                cuda.syncthreads()
+
+        return body
+
+    return form
 
 
 def blocks_for(count: int) -> int:

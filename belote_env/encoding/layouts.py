@@ -1,40 +1,21 @@
 """Observation layouts: their options and their named parts."""
 
-import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from belote_env.engine.classic.observation import DECLARATION_PARTS
+from belote_env.engine.deal import GAMES, GAMES_BY_NAME
+from belote_env.engine.game import Game
+from belote_env.engine.observing.bits import Shapes
 from belote_env.errors import choice_index
 
 ENCODINGS = ("compact", "history", "per_suit")
 SUIT_ORDERS = ("absolute", "trump_first", "sorted")
 
-Shapes = dict[str, tuple[int, ...]]
-
-_COMPACT: Shapes = {
-    "hand": (32,),
-    "turned": (32,),
-    "played": (4, 32),
-    "trick": (3, 32),
-    "possible": (3, 32),
-    "masters": (32,),
-    "points": (2, 16),
-    "trump": (4,),
-    "taker": (4,),
-    "dealer": (4,),
-    "leader": (4,),
-    "winning": (4,),
-    "belote": (4,),
-    "to_act": (4,),
-    "phase": (4,),
-    "passes": (8,),
-    "tricks": (2, 8),
-    "stake": (8,),
-}
 _HISTORY: Shapes = {"opening": (32,), "plays": (32, 32)}
 _SUIT_FACTS: Shapes = {
     "led": (32,),
@@ -70,22 +51,39 @@ class Encoding:
         suit_order: `"absolute"`; `"trump_first"`, which rotates the trump (or turned) suit to the front; or
             `"sorted"`, which also puts the seat's other suits in order of length.
         scores: Add the match totals.
+        game: `"classic"` or `"contree"`. Where it is left as `"classic"`, a view of another game uses its own.
+        declarations: Add the declarations that are public. It is for the classic game.
     """
 
     name: str = "compact"
     suit_order: str = "absolute"
     scores: bool = False
+    game: str = "classic"
+    declarations: bool = False
 
     def __post_init__(self) -> None:
         choice_index("encoding", self.name, ENCODINGS)
         choice_index("suit order", self.suit_order, SUIT_ORDERS)
-        if not isinstance(self.scores, bool):
-            raise ValueError(f"scores must be True or False, not {self.scores!r}.")
+        choice_index("game", self.game, tuple(GAMES_BY_NAME))
+        for name in ("scores", "declarations"):
+            if not isinstance(getattr(self, name), bool):
+                raise ValueError(f"{name} must be True or False, not {getattr(self, name)!r}.")
+        if self.declarations and "declarations" not in GAMES_BY_NAME[self.game].switches:
+            raise ValueError(f"The game {self.game} has no declarations, so its encodings have none.")
+
+    def __repr__(self) -> str:
+        return f"Encoding({', '.join(f'{name}={value!r}' for name, value in options_of(self).items())})"
 
     @property
     def parts(self) -> Shapes:
         """The name and shape of each part, in order."""
-        return _COMPACT | _ADDED[self.name] | (_SCORES if self.scores else {})
+        compact = GAMES_BY_NAME[self.game].parts | (DECLARATION_PARTS if self.declarations else {})
+        return compact | _ADDED[self.name] | (_SCORES if self.scores else {})
+
+    @cached_property
+    def num_actions(self) -> int:
+        """The length of an action mask."""
+        return GAMES_BY_NAME[self.game].num_actions
 
     @cached_property
     def size(self) -> int:
@@ -98,24 +96,60 @@ class Encoding:
         return self.size + _size(_HIDDEN)
 
 
-_PARTS_BY_SIZE = {
-    _size(parts): parts
-    for name, scores, hidden in itertools.product(ENCODINGS, (False, True), ({}, _HIDDEN))
-    for parts in [Encoding(name, scores=scores).parts | hidden]
+def options_of(encoding: Encoding) -> dict[str, Any]:
+    """Its fields as files store them. Those that the classic game does not need are left out where it can."""
+    return {name: value for name, value in asdict(encoding).items() if (name, value) not in _UNSTATED}
+
+
+def encoding_for(game: Game, name: str = "compact", suit_order: str = "absolute", *, scores: bool = False) -> Encoding:
+    """The encoding with all that this game makes public."""
+    return Encoding(name, suit_order, scores, game.name, game.implied.get("declarations", False))
+
+
+def suit_words(encoding: Encoding) -> list[bool]:
+    """For each 32 entries of an observation, whether they have eight for each suit."""
+    by_suit = [
+        np.full(math.prod(shape), name not in _SCORES and (shape[-1] == 32 or name in (*_SUIT_FACTS, "suit_bids")))
+        for name, shape in encoding.parts.items()
+    ]
+    return list(np.concatenate(by_suit)[::32].tolist())
+
+
+def in_game(encoding: Encoding, game: Game) -> Encoding:
+    """The encoding as it applies to a game. One that names the default game serves in all."""
+    if encoding.game == game.name:
+        return encoding
+    if encoding.game != Encoding.game:
+        raise ValueError(f"{encoding} is for the game {encoding.game}, but this is {game.name}. Use its own encoding.")
+    return replace(encoding, game=game.name)
+
+
+_UNSTATED = ("game", Encoding.game), ("declarations", False)
+_ALL = [encoding_for(game, name, scores=scores) for game in GAMES for name in ENCODINGS for scores in (False, True)]
+# Every observation has a length of its own. Outside the plain classic game, a critic's state may not.
+_PARTS_BY_SIZE = {each.size: each.parts for each in _ALL} | {
+    each.state_size: each.parts | _HIDDEN for each in _ALL if options_of(each).keys() == options_of(Encoding()).keys()
 }
 
 
-def split_observation(observation: Any) -> dict[str, Any]:
-    """Split an observation, a critic's state or a batch of either into named parts. Its length tells the layout."""
+def split_observation(observation: Any, encoding: Encoding | None = None) -> dict[str, Any]:
+    """Split an observation, a critic's state or a batch of either into named parts.
+
+    Its length tells the layout, except that a critic's state with declarations or of contrée needs its `encoding`.
+    """
+    layouts = (
+        {encoding.size: encoding.parts, encoding.state_size: encoding.parts | _HIDDEN} if encoding else _PARTS_BY_SIZE
+    )
     if isinstance(observation, dict):
         observation = observation["observation"]
     if not hasattr(observation, "shape"):
         observation = np.asarray(observation)
     *batch, size = observation.shape or (0,)
-    if size not in _PARTS_BY_SIZE:
-        raise ValueError(f"No encoding has {size} entries. The lengths are {sorted(_PARTS_BY_SIZE)}.")
+    if size not in layouts:
+        fault = f"{encoding} does not have" if encoding else "No encoding has"
+        raise ValueError(f"{fault} {size} entries. The lengths are {sorted(layouts)}.")
     parts, start = {}, 0
-    for name, shape in _PARTS_BY_SIZE[size].items():
+    for name, shape in layouts[size].items():
         parts[name] = observation[..., start : start + math.prod(shape)].reshape(*batch, *shape)
         start += math.prod(shape)
     return parts

@@ -4,14 +4,20 @@ Each takes a range of games first. One thread runs the whole range, a pool split
 thread of its own, so the same function serves all three.
 """
 
-from belote_env.engine.cards import NUM_ACTIONS, contains, lowest
-from belote_env.engine.classic.deal import legal_actions
-from belote_env.engine.classic.dealing import start_deal
-from belote_env.engine.classic.observation import ORDER_BITS, Packing, layout_in, pack_observation
+from belote_env.engine.deal import legal_actions, start_deal
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED, advance, begin_episode, next_episode
 from belote_env.engine.jit import inline, jit
+from belote_env.engine.observing.bits import ORDER_BITS
+from belote_env.engine.observing.packing import (
+    Packing,
+    absolute_action,
+    layout_in,
+    ordered_action,
+    pack_observation,
+    suit_order,
+)
+from belote_env.engine.observing.suit_order import ABSOLUTE
 from belote_env.engine.state import Array, State, conceal, copy_state
-from belote_env.engine.suit_order import ABSOLUTE, absolute_action, reorder_actions, suit_order
 
 
 @jit
@@ -53,7 +59,7 @@ def observe_games(
 def real_action(state: State, layout: int, action: int) -> int:
     """Undo the suit order in which the seat to act chose an action."""
     kind = layout & ORDER_BITS
-    return action if kind == ABSOLUTE else absolute_action(action, suit_order(state, state.to_act, kind))
+    return action if kind == ABSOLUTE else absolute_action(state, action, suit_order(state, state.to_act, kind))
 
 
 @jit
@@ -65,14 +71,8 @@ def decode_actions(start: int, stop: int, states: Array, layout: int, actions: A
 @jit
 def encode_actions(start: int, stop: int, states: Array, layout: int, absolute: Array, actions: Array) -> None:
     for game in range(start, stop):
-        order = suit_order(states[game], states[game].to_act, layout & ORDER_BITS)
-        actions[game] = lowest(reorder_actions(1 << absolute[game], order))
-
-
-@inline
-def allows(legal: int, action: int) -> bool:
-    """Whether any integer at all is in an action set."""
-    return (action >= 0) & (action < NUM_ACTIONS) & contains(legal, action & 63)
+        order = suit_order(states[game], states[game].to_act, layout)
+        actions[game] = ordered_action(states[game], absolute[game], order)
 
 
 Stepping = tuple[Array, Array, Packing, Array, Array, Array, Array, Array, Array, Array, Array]

@@ -1,7 +1,7 @@
-"""Cards, card sets and action sets as integers.
+"""Cards and card sets as integers, and what each strain makes of them.
 
 A card is `8 * suit + rank`. A set has bit `card` on for each member, and lives in a signed 64-bit integer, which
-keeps Numba's arithmetic in one type. Action sets continue above the cards: pass, then the four takes.
+keeps Numba's arithmetic in one type. `trump` is a strain: a suit, `NO_TRUMP` or `ALL_TRUMP`.
 """
 
 from collections.abc import Iterable
@@ -16,9 +16,9 @@ from belote_env.engine.machine import byte_table, pick
 SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING, ACE = range(8)
 NUM_CARDS = 32
 ALL_CARDS = (1 << NUM_CARDS) - 1
-PASS = 32
-TAKE = 33
-NUM_ACTIONS = 37
+EVERY_SUIT = 0x01010101  # Times some ranks, it is the set of those ranks in each suit.
+NO_TRUMP, ALL_TRUMP = 4, 5
+STRAINS = ("S", "H", "D", "C", "NT", "AT")
 
 PLAIN_ORDER = (SEVEN, EIGHT, NINE, JACK, QUEEN, KING, TEN, ACE)
 TRUMP_ORDER = (SEVEN, EIGHT, QUEEN, KING, TEN, ACE, NINE, JACK)
@@ -35,6 +35,8 @@ def _ranks_above(order: tuple[int, ...]) -> int:
 
 _PLAIN_POINTS = by_rank((0, 0, 0, 10, 2, 3, 4, 11))
 _TRUMP_POINTS = by_rank((0, 0, 14, 10, 20, 3, 4, 11))
+_NO_TRUMP_POINTS = by_rank((0, 0, 0, 10, 2, 3, 4, 19))
+_ALL_TRUMP_POINTS = by_rank((0, 0, 9, 5, 13, 2, 3, 6))
 _PLAIN_POWER = by_rank(map(PLAIN_ORDER.index, range(8)))
 _TRUMP_POWER = by_rank(map(TRUMP_ORDER.index, range(8)))
 _PLAIN_ABOVE = _ranks_above(PLAIN_ORDER)
@@ -105,26 +107,40 @@ def look_up(table: int, card: int) -> int:
 
 
 @inline
+def ruffing_cards(trump: int) -> int:
+    """The trump suit, if the strain has one."""
+    return suit_cards(trump) & ALL_CARDS
+
+
+@inline
+def ranks_as_trumps(suit: int, trump: int) -> bool:
+    return (suit == trump) | (trump == ALL_TRUMP)
+
+
+@inline
 def card_points(card: int, trump: int) -> int:
+    if trump >= NO_TRUMP:
+        return look_up(_NO_TRUMP_POINTS if trump == NO_TRUMP else _ALL_TRUMP_POINTS, card)
     return look_up(pick(suit_of(card) == trump, _TRUMP_POINTS, _PLAIN_POINTS), card)
 
 
 @inline
 def card_power(card: int, trump: int) -> int:
     """A card's place in its suit, from 0 for the weakest to 7."""
-    return look_up(_TRUMP_POWER if suit_of(card) == trump else _PLAIN_POWER, card)
+    return look_up(_TRUMP_POWER if ranks_as_trumps(suit_of(card), trump) else _PLAIN_POWER, card)
 
 
 @inline
 def cards_above(card: int, trump: int) -> int:
     """The stronger cards of the same suit."""
-    return look_up(pick(suit_of(card) == trump, _TRUMP_ABOVE, _PLAIN_ABOVE), card) << (8 * suit_of(card))
+    above = pick(ranks_as_trumps(suit_of(card), trump), _TRUMP_ABOVE, _PLAIN_ABOVE)
+    return look_up(above, card) << (8 * suit_of(card))
 
 
 @inline
 def cards_beating(card: int, trump: int) -> int:
     """The cards that take a trick from `card`."""
-    return cards_above(card, trump) | pick(suit_of(card) == trump, 0, suit_cards(trump))
+    return cards_above(card, trump) | pick(suit_of(card) == trump, 0, ruffing_cards(trump))
 
 
 def _top_ranks(order: tuple[int, ...]) -> list[int]:
@@ -140,17 +156,18 @@ def masters(live: int, trump: int) -> int:
     """The strongest card of each suit among `live`."""
     top = 0
     for suit in range(4):
-        top |= _top_rank(holding(live, suit) | (suit == trump) << 8) << (8 * suit)
+        top |= _top_rank(holding(live, suit) | ranks_as_trumps(suit, trump) << 8) << (8 * suit)
     return top
 
 
 @inline
 def belote_cards(trump: int) -> int:
-    return ((1 << KING) | (1 << QUEEN)) << (8 * trump)
+    """The kings and queens that can make a Belote."""
+    return (1 << KING | 1 << QUEEN) * EVERY_SUIT & (ALL_CARDS if trump == ALL_TRUMP else suit_cards(trump))
 
 
 def members(bits: int) -> list[int]:
-    """The ids in a card or action set, in order."""
+    """The places of a number's bits, in order: the ids in a card set."""
     bits = int(bits)
     found = []
     while bits:

@@ -4,11 +4,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from belote_env.engine.classic.deal import apply_action
-from belote_env.engine.classic.dealing import start_deal
-from belote_env.engine.classic.scoring import DEAL_POINTS, margin, match_winner, settle
+from belote_env.engine.deal import apply_action, start_deal
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import shuffle
+from belote_env.engine.scores import DEAL_POINTS, margin, match_winner, settle
 from belote_env.engine.state import NOBODY, OVER, THROWN_IN, Array, State, seat_after
 
 Slot: TypeAlias = Any

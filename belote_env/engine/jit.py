@@ -1,11 +1,12 @@
 """The decorators that compile and cache every Numba function in the project."""
 
 import hashlib
+import inspect
 import multiprocessing
 import pickle
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.extending import intrinsic
 
 if numba.config.DISABLE_JIT:
     raise ImportError("belote-env's engine runs only as compiled code. Unset NUMBA_DISABLE_JIT.")
@@ -142,6 +144,22 @@ def _widened(kind: Any) -> Any:
 def template(function: F) -> F:
     """For a function that takes a compiled function. It is pasted into its callers, and cached as part of them."""
     return cast(F, numba.njit(inline="always")(function))
+
+
+def by_record(functions: Mapping[Any, F]) -> F:
+    """For compiled callers only: of functions by record type, the one for its first argument, chosen when compiling."""
+    by_type = {numba.from_dtype(record): function for record, function in functions.items()}
+
+    def choose(typing: Any, *kinds: Any) -> Any:
+        callee = typing.resolve_value_type(by_type[kinds[0]])
+        signature = typing.resolve_function_type(callee, kinds, {})
+        return signature.replace(pysig=None), lambda context, builder, _, values: context.get_function(
+            callee, signature
+        )(builder, values)
+
+    own = inspect.signature(next(iter(functions.values()))).parameters.values()
+    vars(choose)["__signature__"] = inspect.Signature([inspect.signature(choose).parameters["typing"], *own])
+    return cast(F, intrinsic(choose))
 
 
 def entry_point(kernel: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:

@@ -1,6 +1,15 @@
 """Card play: what a seat may play, and what its card shows the others."""
 
-from belote_env.engine.cards import belote_cards, card_points, cards_beating, contains, suit_cards, suit_of
+from belote_env.engine.cards import (
+    ALL_TRUMP,
+    belote_cards,
+    card_points,
+    cards_beating,
+    contains,
+    ruffing_cards,
+    suit_cards,
+    suit_of,
+)
 from belote_env.engine.jit import inline
 from belote_env.engine.machine import pick
 from belote_env.engine.state import NOBODY, State, mover, played_cards, seat_after, side_of, trick_card, trick_size
@@ -14,13 +23,19 @@ def partner_is_winning(state: State) -> bool:
 
 
 @inline
+def _trumps_of_trick(state: State, trump: int) -> int:
+    """The cards that bring the duties of trumps. Under all-trump those are the led suit's, so nothing ruffs."""
+    return ruffing_cards(suit_of(trick_card(state, 0)) if trump == ALL_TRUMP else trump)
+
+
+@inline
 def legal_cards(state: State) -> int:
     hand: int = state.hands[mover(state)]
     if trick_size(state) == 0:
         return hand
     led = suit_of(trick_card(state, 0))
     following = hand & suit_cards(led)
-    trumps = hand & suit_cards(state.trump)
+    trumps = hand & _trumps_of_trick(state, state.trump)
     higher = trumps & cards_beating(state.best_card, state.trump)
     in_suit = pick(following & higher, higher, following)
     behind_partner = pick(state.overtrump_partner, pick(higher, (hand & ~trumps) | higher, hand), hand)
@@ -32,7 +47,7 @@ def legal_cards(state: State) -> int:
 def _ruled_out_by(state: State, card: int) -> int:
     """The cards that would have made `card` illegal, so that its player cannot hold them."""
     led = suit_cards(suit_of(trick_card(state, 0)))
-    trumps = suit_cards(state.trump)
+    trumps = _trumps_of_trick(state, state.trump)
     higher = trumps & cards_beating(state.best_card, state.trump)
     not_raised = pick(contains(trumps & ~higher, card), higher, 0)
     behind_partner = pick(state.overtrump_partner, not_raised, 0)
@@ -48,11 +63,17 @@ def reveal_holder(state: State, holder: int, cards: int) -> None:
 
 
 @inline
+def rebelote_card(state: State, card: int) -> int:
+    """If `card` is the first of a king and queen of trumps to be played, the other one as a set."""
+    pair = belote_cards(state.trump) & suit_cards(suit_of(card))
+    return pair & ~(1 << card) if contains(pair, card) and not played_cards(state) & pair else 0
+
+
+@inline
 def _call_belote(state: State, card: int) -> None:
     """The first of the king and queen of trumps shows whether its player has the other."""
-    pair = belote_cards(state.trump)
-    if contains(pair, card) and not played_cards(state) & pair:
-        other = pair & ~(1 << card)
+    other = rebelote_card(state, card)
+    if other != 0:
         if state.hands[state.to_act] & other:
             state.belote_caller = state.to_act
             reveal_holder(state, state.to_act, other)

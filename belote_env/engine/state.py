@@ -13,19 +13,18 @@ from belote_env.engine.jit import inline
 from belote_env.engine.machine import targets_gpu
 
 State: TypeAlias = Any
-"""One `STATE` record. Compiled code reads `state.trump`; Python reads `state["trump"]`."""
+"""One record of any game. Compiled code reads `state.trump`; Python reads `state["trump"]`."""
 Array: TypeAlias = NDArray[Any]
 
 NOBODY = -1
 BIDDING, PLAYING, OVER = range(3)
 UNDECIDED, MADE, FAILED, LITIGE, THROWN_IN = range(5)
-TIE_TAKERS, TIE_DEFENDERS, TIE_LITIGE = range(3)
 
 STATE = np.dtype(
     [
         # Hidden. `conceal` clears all of this but one seat's own cards.
         ("hands", "i8", 4),
-        ("opening", "i8", 4),  # The five cards that each seat bid on.
+        ("opening", "i8", 4),  # The cards that each seat bid on.
         ("deck", "i1", NUM_CARDS),
         # Public.
         ("played", "i8", 4),
@@ -56,11 +55,21 @@ STATE = np.dtype(
         ("must_undertrump", "i1"),
         ("belote_counts", "i1"),
         ("belote_called", "i1"),
-        ("holder_keeps_belote", "i1"),
+        ("belote_on_failure", "i1"),
         ("tie", "i1"),
     ],
     align=True,
 )  # 256 bytes with no padding, so equal states are equal byte for byte.
+_CHUNK = 32  # The bytes that `copy_state` moves at once.
+
+
+def extended_state(*fields: tuple[Any, ...]) -> np.dtype[Any]:
+    """A record type for a game that needs more public fields. Give the widest first, so that no gap opens.
+
+    They come before the others. Otherwise Numba would let the record pass for a `STATE`, and run the wrong game's code.
+    """
+    spare = -np.dtype(list(fields)).itemsize % _CHUNK
+    return np.dtype([*fields, *[("spare", "i1", (spare,))] * (spare > 0), *STATE.descr], align=True)
 
 
 def copy_states(states: Array) -> Array:
@@ -86,12 +95,18 @@ def copy_state(_context: Any, target: Any, source: Any) -> Any:
         chunk = ir.VectorType(ir.IntType(64), 4)
         to, origin = (builder.bitcast(record, chunk.as_pointer()) for record in records)
         align = 16 if targets_gpu(builder) else 8  # PyTorch aligns a GPU's records, which allows its widest moves.
-        for number in range(STATE.itemsize // 32):
+        for number in range(source.size // _CHUNK):
             offset = [ir.IntType(32)(number)]
             builder.store(builder.load(builder.gep(origin, offset), align=align), builder.gep(to, offset), align=align)
         return context.get_dummy_value()
 
     return types.none(target, source), generate
+
+
+@inline
+def one_bit(number: int) -> int:
+    """A card's, a seat's or a suit's bit, or none for `NOBODY`."""
+    return (1 << (number - NOBODY)) >> 1
 
 
 @inline
@@ -124,6 +139,12 @@ def trick_card(state: State, position: int) -> int:
 
 
 @inline
+def dealt_cards(state: State, seat: int) -> int:
+    cards: int = state.hands[seat] | state.played[seat]
+    return cards
+
+
+@inline
 def played_cards(state: State) -> int:
     cards: int = state.played[0] | state.played[1] | state.played[2] | state.played[3]
     return cards
@@ -132,7 +153,7 @@ def played_cards(state: State) -> int:
 @inline
 def unseen_cards(state: State, seat: int) -> int:
     """The cards that are neither played, nor face up, nor in `seat`'s hand."""
-    face_up = 1 << state.turned if state.taker == NOBODY else 0
+    face_up = one_bit(state.turned) if state.taker == NOBODY else 0
     cards: int = ALL_CARDS & ~(played_cards(state) | state.hands[seat] | face_up)
     return cards
 

@@ -11,18 +11,17 @@ from gymnasium import spaces
 from belote_env.backends.single import REFUSED, observe_game, step_game
 from belote_env.encoding.layouts import Encoding
 from belote_env.encoding.raw import layout_of, packing_of
-from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.engine.classic.observation import Packing
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
+from belote_env.engine.observing.packing import Packing
+from belote_env.engine.observing.suit_order import ABSOLUTE
 from belote_env.engine.state import Array
-from belote_env.engine.suit_order import ABSOLUTE
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions, apply_reset_options
 from belote_env.envs.illegal import forfeit_rewards, mask_error
 from belote_env.errors import choice_index, unknown
 from belote_env.game.deal import Deal
-from belote_env.game.notation import ActionLike, parse_action
+from belote_env.game.notation import ActionLike, read_action
 from belote_env.game.raw import deal_from
-from belote_env.game.rules import Rules, RulesLike
+from belote_env.game.rules import Rules, RulesLike, game_for
 from belote_env.game.table import rule_error
 from belote_env.game.view import View
 from belote_env.seeding import checked_seed
@@ -81,12 +80,15 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
             choice_index("render mode", render_mode, _RENDER_MODES)
         self.render_mode = render_mode
         self._packing, self._size = packing_of(self.encoding), self.encoding.size
-        self._layout = layout_of(self.encoding)
+        self._layout, self._game = layout_of(self.encoding), game_for(self.rules)
+        self._actions = self._game.num_actions
         self._words = np.empty(self.encoding.state_size // 32, np.int32)
         self.possible_agents = list(AGENTS)
-        self.action_spaces: dict[str, spaces.Discrete[Any]] = {agent: spaces.Discrete(NUM_ACTIONS) for agent in AGENTS}
+        self.action_spaces: dict[str, spaces.Discrete[Any]] = {
+            agent: spaces.Discrete(self._actions) for agent in AGENTS
+        }
         self.observation_spaces = {
-            agent: spaces.Dict(observation=_bits(self._size), action_mask=_bits(NUM_ACTIONS)) for agent in AGENTS
+            agent: spaces.Dict(observation=_bits(self._size), action_mask=_bits(self._actions)) for agent in AGENTS
         }
         self.state_space = _bits(self.encoding.state_size)
         self.agents: list[str] = []
@@ -120,7 +122,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> "spaces.Discrete[Any]":
-        """The same for every seat: the cards, pass and the four takes."""
+        """The same for every seat: the cards, pass and the game's bids."""
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
@@ -156,7 +158,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
         if self._status != RUNNING:
             self._was_dead_step(action)
             return
-        mover, chosen = self.agent_selection, parse_action(action)  # type: ignore[arg-type]
+        mover, chosen = self.agent_selection, read_action(action, self._game)  # type: ignore[arg-type]
         named = isinstance(action, str)
         status, to_act, gain = step_game(self._states, self._slots, ABSOLUTE if named else self._layout, chosen)
         if status == REFUSED:
@@ -213,7 +215,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
 
     def _observe(self, agent: str, packing: Packing, size: int) -> tuple[Array, Array]:
         self._require_reset()
-        observation, mask = np.empty(size, _BIT), np.empty(NUM_ACTIONS, _BIT)
+        observation, mask = np.empty(size, _BIT), np.empty(self._actions, _BIT)
         observe_game(self._states, _seat_of(agent), packing, self._words, observation, mask)
         return observation, mask
 

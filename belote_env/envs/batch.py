@@ -12,7 +12,6 @@ from belote_env.backends.protocol import Backend
 from belote_env.encoding.layouts import Encoding
 from belote_env.encoding.raw import action_masks, are_illegal, pack, packing_of
 from belote_env.engine.batch import find_movers, redeal_games
-from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions
 from belote_env.envs.illegal import mask_error
@@ -71,8 +70,8 @@ class BatchEnv:
         first_slot: int = 0,
         packed: bool = False,
     ) -> None:
-        self.num_actions = NUM_ACTIONS
         self._options = EpisodeOptions(Rules.of(rules), episode, reward, encoding, suit_order, max_throw_ins)
+        self.num_actions = self.encoding.num_actions
         self.num_games = self._options.checked_count(num_games, "num_games", 2 if device == "cpu" else 0)
         # With no seed, one is drawn at the first reset, so that copies made before it play different games.
         self._seed, self._packing = None if seed is None else checked_seed(seed), packing_of(self.encoding)
@@ -80,7 +79,7 @@ class BatchEnv:
         if not isinstance(packed, bool):
             raise ValueError(f"packed must be True or False, not {packed!r}.")
         self._packed, self._backend = packed, open_backend(device, threads, _GAMES_A_THREAD)
-        self._buffers = StepBuffers(self._backend, self.num_games, self.encoding.size, packed=packed)
+        self._buffers = StepBuffers(self._backend, self.num_games, self.encoding, packed=packed)
         self._words = self._backend.empty((self.num_games, self.encoding.size // 32), np.int32)
         self._legal: Any = None
         self._states: Any = None
@@ -183,7 +182,7 @@ class BatchEnv:
         self._states, self._slots = backend.put(snapshot._states), backend.put(snapshot._slots)
         to_act = backend.put(snapshot._states["to_act"].astype(np.int64))
         words, self._legal = pack(self._states, to_act, self.encoding, backend)
-        seen = observations(backend, self._packed, words), action_masks(self._legal, backend), to_act
+        seen = observations(backend, self._packed, words), action_masks(self._legal, self.num_actions, backend), to_act
         return self._buffers.first_step(*seen)
 
     def _require_reset(self) -> None:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from belote_env.encoding.layouts import Encoding
+from belote_env.encoding.layouts import Encoding, encoding_for
 from belote_env.engine.batch import begin_games
-from belote_env.engine.classic.dealing import start_deal
+from belote_env.engine.deal import redeal
 from belote_env.engine.episode import NO_LIMIT, new_slots
-from belote_env.engine.state import STATE, Array
+from belote_env.engine.state import Array
 from belote_env.errors import choice_index, unknown, whole_number
 from belote_env.game.notation import parse_deck
-from belote_env.game.rules import Rules, blank_states
+from belote_env.game.rules import Rules, blank_states, game_for
 from belote_env.memory import require_memory
 from belote_env.seeding import signed
 
@@ -41,12 +41,12 @@ class EpisodeOptions:
 
     @cached_property
     def encoding(self) -> Encoding:
-        return Encoding(self.encoding_name, self.suit_order, scores=self.episode == "match")
+        return encoding_for(game_for(self.rules), self.encoding_name, self.suit_order, scores=self.episode == "match")
 
     def checked_count(self, count: int, name: str, bytes_an_entry: float) -> int:
         """A number of games that fits in memory, with so many bytes for each entry of an observation."""
         count = whole_number(f"The number of games, {name},", count, 1, MAX_GAMES)
-        require_memory({name: count * (4 * STATE.itemsize + bytes_an_entry * self.encoding.size)})
+        require_memory({name: count * (4 * game_for(self.rules).record.itemsize + bytes_an_entry * self.encoding.size)})
         return count
 
     def begin(self, count: int, seed: int, *, first_slot: int = 0, episode: int | Array = 0) -> tuple[Array, Array]:
@@ -67,4 +67,4 @@ def apply_reset_options(states: Array, options: Mapping[str, Any]) -> None:
     deck, dealer = options.get("deck"), options.get("dealer")
     if deck is not None:
         states["deck"] = parse_deck(deck)
-    start_deal(states[0], whole_number("The dealer", states["dealer"][0] if dealer is None else dealer, 0, 3))
+    redeal(states[0], whole_number("The dealer", states["dealer"][0] if dealer is None else dealer, 0, 3))

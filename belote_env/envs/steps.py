@@ -11,8 +11,8 @@ import numpy as np
 
 from belote_env.backends.cpu import CpuBackend
 from belote_env.backends.protocol import Backend, Kind
-from belote_env.encoding.raw import expanded
-from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.encoding.layouts import Encoding
+from belote_env.encoding.raw import expanded_words
 from belote_env.errors import unknown
 from belote_env.memory import Recycler
 
@@ -24,7 +24,7 @@ class Step:
     Attributes:
         observation: `(N, F)` `int8`, for the seat to act. After an ending it belongs to the next game. A packed
             one is `(N, F / 8)` `uint8`.
-        action_mask: `(N, 37)` `int8`.
+        action_mask: `(N, num_actions)` `int8`.
         to_act: `(N,)` seats.
         reward: `(N, 2)` `float32`, by side, for the action just applied.
         terminated: `(N,)`, the episode ended by the rules.
@@ -55,10 +55,10 @@ _RECYCLED_FROM = 1 << 22  # Bytes of observations.
 class StepBuffers:
     """The arrays that a step is written to: a `Step`'s fields, then two that hold its final observations."""
 
-    def __init__(self, backend: Backend, count: int, size: int, *, packed: bool) -> None:
-        self._backend, self._packed = backend, packed
+    def __init__(self, backend: Backend, count: int, encoding: Encoding, *, packed: bool) -> None:
+        self._backend, self._packed, size = backend, packed, encoding.size
         observation = ((count, size // 8), "uint8") if packed else ((count, size), "int8")
-        fields = [observation, ((count, NUM_ACTIONS), "int8"), ((count,), "int64"), ((count, 2), "float32")]
+        fields = [observation, ((count, encoding.num_actions), "int8"), ((count,), "int64"), ((count, 2), "float32")]
         flags, endings = [((count,), "bool")] * 3, [((count, size // 32), "int32"), ((count,), "int32")]
         self.kinds: list[Kind] = [(shape, np.dtype(dtype)) for shape, dtype in (*fields, *flags, *endings)]
         recycles = isinstance(backend, CpuBackend) and count * size >= _RECYCLED_FROM
@@ -101,7 +101,7 @@ class StepBuffers:
 
 
 def observations(backend: Backend, packed: bool, words: Any) -> Any:
-    return backend.view(words, np.uint8) if packed else expanded(words, backend.arange(len(words)), backend)[0]
+    return backend.view(words, np.uint8) if packed else expanded_words(words, backend)
 
 
 def _last_observations(backend: Backend, packed: bool, words: Any, ended: Any) -> Any:

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from belote_env.engine.actions import action_ids
 from belote_env.engine.cards import NUM_CARDS, members
-from belote_env.engine.classic.deal import apply_if_legal, legal_actions
+from belote_env.engine.deal import apply_if_legal, legal_actions
 from belote_env.engine.episode import first_dealer
 from belote_env.engine.random import shuffle
 from belote_env.engine.state import Array, copy_states
 from belote_env.errors import whole_number
-from belote_env.game.notation import ActionLike, DeckLike, names, parse_action
+from belote_env.game.notation import ActionLike, DeckLike, names, read_action
 from belote_env.game.rules import RulesLike
 from belote_env.game.table import Table, rule_error
 from belote_env.game.view import View
@@ -79,11 +80,11 @@ class Deal(Table):
 
     def legal_actions(self) -> list[int]:
         """The legal actions of the seat to act, in order of id."""
-        return members(legal_actions(self._state))
+        return action_ids(legal_actions(self._state))
 
     def apply(self, action: ActionLike) -> None:
         """Play a card or bid, by id or name. An illegal one raises `IllegalActionError` and changes nothing."""
-        action = parse_action(action)
+        action = read_action(action, self._game)
         if not apply_if_legal(self._state, action):
             raise rule_error(self, action)
 
@@ -104,7 +105,7 @@ class Deal(Table):
         return self._describe(dict(enumerate(self.hands)))
 
     def __repr__(self) -> str:
-        return f"<Deal {names(self.deck)!r}, dealer {self.dealer}, actions {names(self.actions)!r}>"
+        return f"<Deal {names(self.deck)!r}, dealer {self.dealer}, actions {names(self.actions, self._game)!r}>"
 
 
 def positions(deal: Deal) -> Iterator[Deal]:

@@ -3,9 +3,9 @@
 import copy
 from collections.abc import Iterable
 
-from belote_env.engine.classic.dealing import start_deal
-from belote_env.engine.classic.scoring import match_winner
+from belote_env.engine.deal import redeal
 from belote_env.engine.episode import NO_LIMIT, close_deal, first_dealer, new_slots
+from belote_env.engine.scores import match_winner
 from belote_env.engine.state import NOBODY
 from belote_env.errors import IllegalActionError
 from belote_env.game.deal import Deal, seeded_deck
@@ -57,7 +57,7 @@ class Match:
             if self._winner == NOBODY:
                 if len(self._deals) < len(self._decks):
                     following._state["deck"] = self._decks[len(self._deals)]
-                    start_deal(following._state, following.dealer)
+                    redeal(following._state, following.dealer)
                 self._deals.append(following)
 
     @property

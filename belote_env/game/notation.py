@@ -3,46 +3,63 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Set
+from functools import cache
 from typing import Any, SupportsIndex, TypeAlias
 
+from belote_env.engine.classic.game import CLASSIC
+from belote_env.engine.deal import GAMES_BY_NAME
+from belote_env.engine.game import CARD_NAMES, Game
 from belote_env.errors import IllegalActionError, NotationError, as_integer
-from belote_env.game.words import ACTIONS_BY_WORDS, plain
+from belote_env.game.rules import Rules, RulesLike, game_for
+from belote_env.game.words import actions_by_words, plain
 
-SUITS = "SHDC"
-RANKS = "789TJQKA"
 SUIT_SYMBOLS = "♠♥♦♣"
 SUIT_WORDS = ("spades", "hearts", "diamonds", "clubs")
-CARD_NAMES = tuple(rank + suit for suit in SUITS for rank in RANKS)
-ACTION_NAMES = (*CARD_NAMES, "pass", *SUITS)
+STRAIN_WORDS = (*SUIT_WORDS, "no-trump", "all-trump")
+_VALUED_BID = r"(?:[89]0|1[0-6]0|(?i:capot)) +(?:[àa] +)?(?:(?i:sans|tout|no|all) +)?[^\s,;]+"
 
 ActionLike: TypeAlias = SupportsIndex | str
 DeckLike: TypeAlias = str | Iterable[ActionLike]
 
 
-_STANDARD = {name: action for action, name in enumerate(ACTION_NAMES)}
+@cache
+def _standard_names(game: Game) -> dict[str, int]:
+    return {name: action for action, name in enumerate(game.action_names)}
 
 
-def parse_action(action: ActionLike) -> int:
-    """The id of an action given by id or name: `12`, `"jh"`, `"V♥"`, `"roi de pique"`, `"pass"` or a suit."""
+def read_action(action: ActionLike, game: Game) -> int:
     if isinstance(action, str):
-        found = _STANDARD[action] if action in _STANDARD else ACTIONS_BY_WORDS.get(plain(action))
+        if (found := _standard_names(game).get(action)) is None:
+            found = actions_by_words(game).get(plain(action))
         if found is None:
-            raise NotationError(
-                f"Cannot read {action[:40]!r} as a card or bid. Write a rank (7 8 9 10 J Q K A) and a suit "
-                "(S H D C or ♠ ♥ ♦ ♣) as in JH, or pass, or a suit alone to take."
-            )
+            raise NotationError(f"Cannot read {action[:40]!r} as a card or bid. {_how_to_write(action, game)}")
         return found
     if (number := as_integer(action)) is None:
         raise NotationError(f"An action is a whole number or a name such as 'JH', not {action!r}.")
-    if not 0 <= number < len(ACTION_NAMES):
-        raise IllegalActionError(f"Action {number} is out of range: ids run from 0 to {len(ACTION_NAMES) - 1}.")
+    if not 0 <= number < game.num_actions:
+        raise IllegalActionError(f"Action {number} is out of range: ids run from 0 to {game.num_actions - 1}.")
     return number
+
+
+def _how_to_write(typed: str, game: Game) -> str:
+    owners = [name for name, other in GAMES_BY_NAME.items() if plain(typed) in actions_by_words(other)]
+    elsewhere = f"It is a bid of the game {owners[0]}, but these rules are of {game.name}. " if owners else ""
+    cards = "Write a rank (7 8 9 10 J Q K A) and a suit (S H D C or ♠ ♥ ♦ ♣) as in JH"
+    return f"{elsewhere}{cards}, or pass, or {game.how_to_bid}."
+
+
+def parse_action(action: ActionLike, rules: RulesLike = "standard") -> int:
+    """The id of an action given by id or name: `12`, `"jh"`, `"V♥"`, `"roi de pique"`, `"pass"` or a bid.
+
+    Each game numbers its own bids, so `"90H"` or `"coinche"` needs the `rules` of contrée.
+    """
+    return read_action(action, game_for(Rules.of(rules)))
 
 
 def parse_card(card: ActionLike) -> int:
     """The id of a card given by id or name."""
     try:
-        number = parse_action(card)
+        number = read_action(card, CLASSIC)
     except IllegalActionError:
         number = len(CARD_NAMES)
     if number >= len(CARD_NAMES):
@@ -50,20 +67,24 @@ def parse_card(card: ActionLike) -> int:
     return number
 
 
-def action_name(action: ActionLike) -> str:
-    """The standard name of a card or bid: `"JH"`, `"pass"`, or a suit letter for a take."""
-    return ACTION_NAMES[parse_action(action)]
+def action_name(action: ActionLike, rules: RulesLike = "standard") -> str:
+    """The standard name of a card or bid: `"JH"`, `"pass"`, a suit letter for a take, or under contrée `"90H"`."""
+    game = game_for(Rules.of(rules))
+    return game.action_names[read_action(action, game)]
 
 
-def names(actions: Iterable[int]) -> str:
-    return " ".join(ACTION_NAMES[action] for action in actions)
+def names(actions: Iterable[int], game: Game = CLASSIC) -> str:
+    """Only bids need the game."""
+    return " ".join(game.action_names[action] for action in actions)
 
 
 def split_names(text: str) -> list[str]:
-    """A space divides names too, except in a list of names in words, such as `7 of spades, 8 of spades`."""
+    """A space divides names too, except in `90 coeur` and in a list such as `7 of spades, 8 of spades`."""
     parts = re.split(r"[,;\n]", text.strip())
-    in_words = re.search(r" (of|de) ", text) and all(plain(part) in ACTIONS_BY_WORDS for part in parts)
-    return parts if in_words else re.findall(r"[^\s,;]+", text)
+    in_words = re.search(r" (of|de) ", text) and any(
+        all(plain(part) in actions_by_words(game) for part in parts) for game in GAMES_BY_NAME.values()
+    )
+    return parts if in_words else re.findall(rf"{_VALUED_BID}|[^\s,;]+", text)
 
 
 def listed(items: DeckLike, what: str) -> list[ActionLike]:

@@ -3,6 +3,7 @@
 The four packages share this interface. It is not public.
 """
 
+from belote_env.engine.game import Game
 from belote_env.engine.state import Array
 from belote_env.game.deal import Deal
 from belote_env.game.match import Match
@@ -13,6 +14,10 @@ from belote_env.game.view import Views
 def records_of(holder: Table | Views) -> Array:
     """The records behind views, or the array of one behind a deal or a view. They are not a copy."""
     return holder._states
+
+
+def game_in(holder: Table | Views) -> Game:
+    return holder._game
 
 
 def deal_from(states: Array, game: int = 0) -> Deal:

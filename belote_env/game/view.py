@@ -1,21 +1,25 @@
 """What one seat knows, alone and in batches. Hidden cards are erased from the copy, not just left unread."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from belote_env.encoding.layouts import Encoding
+from belote_env.encoding.layouts import Encoding, encoding_for
 from belote_env.encoding.raw import absolute_actions, action_masks, checked_ids, encoded_actions, legal_sets, observe
+from belote_env.engine.actions import action_ids
 from belote_env.engine.batch import view_games
 from belote_env.engine.cards import members
-from belote_env.engine.classic.deal import legal_actions
-from belote_env.engine.state import STATE, Array, as_bytes, conceal, copy_states, possible_cards, take_states
+from belote_env.engine.deal import GAMES, game_of, legal_actions
+from belote_env.engine.game import Game
+from belote_env.engine.state import Array, as_bytes, conceal, copy_states, possible_cards, take_states
 from belote_env.errors import whole_number
+from belote_env.game.declared import BySeat, with_declarations
 from belote_env.game.history import UNSAID, Knowledge, replayed
-from belote_env.game.notation import ActionLike, DeckLike, listed, names, parse_action, parse_card
-from belote_env.game.rules import Rules, RulesLike
+from belote_env.game.notation import ActionLike, DeckLike, listed, names, parse_card, read_action
+from belote_env.game.rules import Rules, RulesLike, game_for
 from belote_env.game.table import Table
 
 
@@ -39,34 +43,53 @@ class View(Table):
         seat: int = 0,
         dealer: int = 3,
         *,
-        turned: ActionLike,
+        turned: ActionLike | None = None,
         actions: DeckLike = "",
         rules: RulesLike = "standard",
         belote_caller: int | str | None = UNSAID,
         totals: tuple[int, int] = (0, 0),
         carried: int = 0,
+        belote_callers: Sequence[int | None] | None = None,
+        announced: BySeat | None = None,
+        shown: BySeat | None = None,
     ) -> "View":
         """The view that a real deal would give, from what one player knows.
 
         An impossible history raises `IllegalActionError`, which names the first wrong action and the reason.
 
         Args:
-            hand: Every card dealt to the seat so far, played or not. The first five are those that it bid on.
+            hand: Every card dealt to the seat so far, played or not. In the classic game, the first five are
+                those that it bid on.
             seat: Whose hand that is.
             dealer: The dealer's seat. The next seat bids and leads first.
-            turned: The card turned up for the bidding.
+            turned: The card turned up for the bidding, in the classic game.
             actions: Everyone's bids and cards, in order.
             rules: A `Rules`, a preset's name or a mapping of switches.
             belote_caller: Under `belote_called`, the seat that called Belote, or `None` if nobody has. It is needed
                 only when the cards leave that open.
             totals: The match totals before this deal.
             carried: Points held by earlier litiges.
+            belote_callers: In place of `belote_caller` under all-trump: for each suit, its caller or `None`.
+            announced: With declarations, the kinds that each seat announced, as in `{1: "tierce", 2: "none"}` or a
+                list of four. Every other seat that has played a card is needed.
+            shown: With declarations, from the second trick, the cards that each seat showed, as in `{1: "7S 8S 9S"}`.
         """
         seat, dealer = whole_number("The seat", seat, 0, 3), whole_number("The dealer", dealer, 0, 3)
         cards = [parse_card(card) for card in listed(hand, "A hand is text or a list of cards")]
-        history = [parse_action(action) for action in listed(actions, "The actions are text or a list")]
-        known = Knowledge(cards, seat, dealer, parse_card(turned), Rules.of(rules), totals, carried)
-        return cls(replayed(known, history, belote_caller), seat)
+        rules, face_up = Rules.of(rules), None if turned is None else parse_card(turned)
+        history = [read_action(action, game_for(rules)) for action in listed(actions, "The actions are text or a list")]
+        # Declarations change no legal action, so they are laid over the deal that is played without them.
+        plain = replace(rules, declarations=False) if rules.declarations else rules
+        known = Knowledge(cards, seat, dealer, face_up, plain, totals, carried)
+        states = replayed(known, history, belote_caller, belote_callers)
+        if rules.declarations:
+            return cls(with_declarations(states, seat, announced, shown), seat)
+        if any(
+            said is not None and any(said.values() if isinstance(said, Mapping) else said)
+            for said in (announced, shown)
+        ):
+            raise ValueError("Under these rules nobody declares. Leave that out, or choose the ffb-declarations rules.")
+        return cls(states, seat)
 
     def __getstate__(self) -> Any:
         return self._seat, super().__getstate__()
@@ -87,7 +110,7 @@ class View(Table):
 
     @property
     def opening_hand(self) -> tuple[int, ...]:
-        """The five cards that the seat held during the bidding."""
+        """The cards that the seat held during the bidding."""
         return tuple(members(self._state["opening"][self._seat]))
 
     @property
@@ -97,7 +120,7 @@ class View(Table):
 
     def legal_actions(self) -> list[int]:
         """The seat's legal actions in order of id; none when it is not to act."""
-        return members(legal_actions(self._state)) if self.to_act == self._seat else []
+        return action_ids(legal_actions(self._state)) if self.to_act == self._seat else []
 
     def possible_cards(self, seat: int) -> tuple[int, ...]:
         """The cards that `seat` may hold, given the turned card and what the rules made each player show."""
@@ -110,7 +133,7 @@ class View(Table):
 
     def observation(self, encoding: Encoding | None = None) -> Array:
         """The `int8` observation that an environment would give this seat."""
-        return np.asarray(observe(self._states, np.full(1, self._seat), encoding or Encoding())[0][0])
+        return np.asarray(observe(self._states, np.full(1, self._seat), encoding or encoding_for(self._game))[0][0])
 
     @property
     def key(self) -> bytes:
@@ -127,7 +150,7 @@ class View(Table):
         return self._describe({self._seat: self.hand})
 
     def __repr__(self) -> str:
-        return f"<View of seat {self._seat}: hand {names(self.hand)!r}, actions {names(self.actions)!r}>"
+        return f"<View of seat {self._seat}: hand {names(self.hand)!r}, actions {names(self.actions, self._game)!r}>"
 
 
 class Views(Sequence[View]):
@@ -145,13 +168,20 @@ class Views(Sequence[View]):
             if view.to_act != view.seat:
                 reason = "the deal is over" if view.is_over else f"it is seat {view.to_act}'s turn"
                 raise ValueError(f"Seat {view.seat} has no action to choose: {reason}. Use deal.view(deal.to_act).")
-        self._states: Array = np.frombuffer(bytearray().join(as_bytes(view._states).data for view in views), STATE)
+            if view._game is not views[0]._game:
+                raise ValueError(f"Views must be of one game, not of both {views[0].rules} and {view.rules}.")
+        records = bytearray().join(as_bytes(view._states).data for view in views)
+        self._states: Array = np.frombuffer(records, (views[0]._game if views else GAMES[0]).record)
+
+    @property
+    def _game(self) -> Game:
+        return game_of(self._states)
 
     @classmethod
     def _of_games(cls, states: Array, games: Array | None = None) -> "Views":
         games = np.arange(len(states)) if games is None else games
         views = cls.__new__(cls)
-        views._states = np.empty(len(games), STATE)
+        views._states = np.empty(len(games), states.dtype)
         view_games(0, len(games), states, games, views._states)
         return views
 
@@ -174,8 +204,8 @@ class Views(Sequence[View]):
         return self._states["to_act"].astype(np.int64)
 
     def action_mask(self) -> Array:
-        """The `(N, 37)` masks, by absolute action id."""
-        return np.asarray(action_masks(legal_sets(self._states)))
+        """The `(N, actions)` masks, by absolute action id."""
+        return np.asarray(action_masks(legal_sets(self._states), self._game.num_actions))
 
     def encode(self, encoding: Encoding) -> tuple[Array, Array]:
         """The observations and the action masks, both in the encoding's suit order."""
@@ -187,7 +217,7 @@ class Views(Sequence[View]):
 
     def encode_actions(self, actions: ArrayLike, encoding: Encoding) -> Array:
         """The reverse of `absolute`: turn absolute ids into the encoding's suit order."""
-        return np.asarray(encoded_actions(self._states, checked_ids(actions, len(self)), encoding))
+        return np.asarray(encoded_actions(self._states, checked_ids(actions, self._states), encoding))
 
 
 def checked_view(view: object, user: str) -> View:

@@ -5,8 +5,10 @@ Text is first reduced by `plain`, which leaves no spaces, accents or filler word
 
 import re
 import unicodedata
+from functools import cache
 
-from belote_env.engine.cards import PASS, TAKE
+from belote_env.engine.actions import FIRST_BID, PASS
+from belote_env.engine.game import Bid, Game
 
 _RANK_WORDS = (
     "7 seven sept",
@@ -25,10 +27,21 @@ _SUIT_WORDS = (
     "d ♦ ♢ diamond diamonds carreau carreaux",
     "c ♣ ♧ club clubs trefle trefles",
 )
+_TRUMPLESS_WORDS = (
+    "nt sa notrump notrumps no-trump no-trumps sansatout sans-atout",
+    "at ta alltrump alltrumps all-trump all-trumps toutatout tout-atout",
+)
+_DOUBLE_WORDS = {
+    "coinche": ("coinche", "coincher", "contre", "contrer", "double", "x"),
+    "surcoinche": ("surcoinche", "surcoincher", "surcontre", "surcontrer", "redouble", "xx"),
+}
 _FILLERS = {"i", "ll", "play", "the", "of", "in", "je", "joue", "le", "la", "l", "de", "en", "à", "it"}
 
 RANKS_BY_WORD = {word: rank for rank, words in enumerate(_RANK_WORDS) for word in words.split()} | _FRENCH_COURT
 SUITS_BY_WORD = {word: suit for suit, words in enumerate(_SUIT_WORDS) for word in words.split()}
+STRAINS_BY_WORD = {
+    word: strain for strain, words in enumerate((*_SUIT_WORDS, *_TRUMPLESS_WORDS)) for word in words.split()
+}
 PASS_WORDS = ("pass", "passe", "deux")  # "Deux" is the pass of the second round.
 TAKE_WORDS = ("take", "prends", "prend", "prendsa", "prenda", "atout", "prendsatout", "prendatout")
 # These answer a question, so they mean something only at a prompt.
@@ -41,16 +54,24 @@ def plain(text: str) -> str:
     return "".join(mark for mark in unicodedata.normalize("NFD", joined) if unicodedata.category(mark) != "Mn")
 
 
-def _actions_by_words() -> dict[str, int]:
+def _bid_words(bid: Bid) -> list[str]:
+    if bid.strain is None:
+        return list(_DOUBLE_WORDS[bid.value])
+    words = [word for word, strain in STRAINS_BY_WORD.items() if strain == bid.strain]
+    if not bid.value:
+        return [verb + word for verb in ("", *TAKE_WORDS) for word in words]
+    unaccented = [f"{bid.value}a{word}" for word in words if len(word) > 3]  # "90 à pique".
+    return [*(bid.value + word for word in words), *(word + bid.value for word in words), *unaccented]
+
+
+@cache
+def actions_by_words(game: Game) -> dict[str, int]:
     cards = [
         (rank_word, suit_word, 8 * suit + rank)
         for rank_word, rank in RANKS_BY_WORD.items()
         for suit_word, suit in SUITS_BY_WORD.items()
         if not (suit_word == "c" and rank_word in _FRENCH_COURT)  # It could be cœur, carreau or clubs.
     ]
-    takes = {verb + word: TAKE + suit for verb in ("", *TAKE_WORDS) for word, suit in SUITS_BY_WORD.items()}
+    bids = {word: action for action, bid in enumerate(game.bids, FIRST_BID) for word in _bid_words(bid)}
     suit_first, rank_first = ({s + r: card for r, s, card in cards}, {r + s: card for r, s, card in cards})
-    return suit_first | rank_first | takes | dict.fromkeys(PASS_WORDS, PASS)
-
-
-ACTIONS_BY_WORDS = _actions_by_words()
+    return suit_first | rank_first | bids | dict.fromkeys(PASS_WORDS, PASS)

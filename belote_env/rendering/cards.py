@@ -1,7 +1,8 @@
 """The faces and the back of the cards."""
 
 from belote_env.engine.cards import NUM_CARDS
-from belote_env.game.notation import RANKS, SUIT_WORDS
+from belote_env.engine.game import RANKS
+from belote_env.game.notation import SUIT_WORDS
 from belote_env.rendering.shapes import Box, Emblem, Shape, Text
 
 WIDTH, HEIGHT = 72, 100

@@ -2,39 +2,68 @@
 
 from collections.abc import Iterable
 
-from belote_env.engine.cards import PASS, TAKE, cards_beating
-from belote_env.game.notation import SUIT_SYMBOLS, SUIT_WORDS
-from belote_env.game.table import Table
+from belote_env.engine.actions import FIRST_BID, PASS
+from belote_env.engine.cards import NO_TRUMP, STRAINS, card_power
+from belote_env.engine.game import Game
+from belote_env.game.notation import STRAIN_WORDS, SUIT_SYMBOLS
+from belote_env.game.raw import game_in
+from belote_env.game.table import Table, contract_words
 from belote_env.rendering.cards import rank_label
 
 RESULT_WORDS = {"made": "Contract made", "failed": "Contract failed", "litige": "Litige", "thrown_in": "Thrown in"}
 _SUIT_PLACES = (0, 1, 3, 2)  # Black and red in turn.
 
 
-def action_label(action: int) -> str:
-    """`10♥`, `pass` or `take ♥`."""
+def strain_label(strain: int) -> str:
+    return SUIT_SYMBOLS[strain] if strain < NO_TRUMP else STRAINS[strain]
+
+
+def action_label(action: int, game: Game) -> str:
+    """`10♥`, `pass`, `take ♥`, `90 ♥` or `coinche`."""
     if action < PASS:
         return rank_label(action) + SUIT_SYMBOLS[action // 8]
-    return "pass" if action == PASS else f"take {SUIT_SYMBOLS[action - TAKE]}"
+    if action == PASS:
+        return "pass"
+    value, strain = game.bids[action - FIRST_BID]
+    return value if strain is None else f"{value or 'take'} {strain_label(strain)}"
 
 
 def in_hand_order(cards: Iterable[int], trump: int | None) -> list[int]:
     """Cards as a player holds them: trumps first, and each suit from its strongest card down."""
-    first = _SUIT_PLACES[trump or 0]
-
-    def place(card: int) -> tuple[int, int]:
-        suit = card // 8
-        stronger_in_suit = int(cards_beating(card, suit if suit == trump else (suit + 1) % 4)) >> 8 * suit & 0xFF
-        return (_SUIT_PLACES[suit] - first) % 4, stronger_in_suit.bit_count()
-
-    return sorted(cards, key=place)
+    first = _SUIT_PLACES[0 if trump is None or trump >= NO_TRUMP else trump]
+    ranking = NO_TRUMP if trump is None else trump
+    return sorted(cards, key=lambda card: ((_SUIT_PLACES[card // 8] - first) % 4, -card_power(card, ranking)))
 
 
 def last_bid(table: Table, seat: int) -> str:
-    """What a seat last said in the bidding, or nothing if it has not spoken."""
-    own = table.bids[(seat - table.dealer - 1) % 4 :: 4]
-    if not own:
+    """What a seat last said in the bidding. Once that is over, only what made the contract is left."""
+    own, bids = table.bids[(seat - table.dealer - 1) % 4 :: 4], game_in(table).bids
+    said = [bids[action - FIRST_BID] for action in own if action != PASS]
+    if table.taker is not None:
+        said = [bid for bid in said if seat == table.taker or bid.strain is None]
+    elif own and own[-1] == PASS:
+        return "passed twice" if table.turned is not None and len(own) > 1 else "passed"
+    if not said:
         return ""
-    if own[-1] != PASS:
-        return f"took {SUIT_WORDS[own[-1] - TAKE]}"
-    return "passed" if len(own) == 1 else "passed twice"
+    value, strain = said[-1]
+    return f"{value}d" if strain is None else f"{value or 'took'} {STRAIN_WORDS[strain]}"
+
+
+def declaration_note(table: Table, seat: int) -> str:
+    """What a seat has announced, and whether it has shown the cards."""
+    return " and ".join(table.announced[seat] or ()) + " shown" * bool(table.shown[seat])
+
+
+def contract_heading(table: Table) -> tuple[int | None, str, str]:
+    """The strain to draw, if any, then a title and a line of detail."""
+    contract, turned = table.contract, table.turned
+    strain = contract.strain if contract else None if turned is None else turned // 8
+    if table.trump is None:
+        title = "Bidding"
+    else:
+        title = STRAIN_WORDS[table.trump].capitalize() + " are trumps" * (table.trump < NO_TRUMP)
+    if turned is None:
+        return strain, title, f"Seat {contract.seat}: {contract_words(contract)}" if contract else "No bid yet"
+    if table.trump is None:
+        return strain, title, "Round one" if len(table.bids) < 4 else "Round two: another suit"
+    return strain, title, f"Turned: {rank_label(turned)} of {STRAIN_WORDS[turned // 8]}"

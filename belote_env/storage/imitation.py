@@ -8,17 +8,18 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from itertools import islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 import numpy as np
 
-from belote_env.encoding.layouts import Encoding
+from belote_env.encoding.layouts import Encoding, encoding_for, in_game, options_of
 from belote_env.encoding.raw import encoded_actions
+from belote_env.engine.deal import GAMES_BY_NAME
 from belote_env.engine.state import Array
 from belote_env.errors import unknown
 from belote_env.game.deal import positions
-from belote_env.game.raw import records_of
+from belote_env.game.raw import game_in, records_of, views_from
 from belote_env.game.view import View, Views
 from belote_env.storage.files import move_to_new, require_new
 from belote_env.storage.records import ONCE_ONLY, GameRecord
@@ -44,7 +45,7 @@ def record_arrays(
     if not isinstance(encoding, Encoding | None):
         raise ValueError(f"The encoding is an Encoding, as in Encoding('history'), not {encoding!r}.")
     records = list(records)
-    arrays = _arrays(enumerate(records), encoding or Encoding(), player)
+    arrays = _arrays(enumerate(records), _fitted(encoding, records[:1]), player)
     players = sorted({name for record in records for name in record.players})
     if player is not None and player not in players and str(player).strip().lower() in map(str.lower, players):
         raise unknown("player", player, players)
@@ -69,9 +70,25 @@ def _warn_of_doubts(doubts: Counter[str | None], player: str | None) -> None:
         warnings.warn(f"{doubts[doubt]:,} records {doubt}, so they give no rows for {player!r}.", stacklevel=3)
 
 
+def _fitted(encoding: Encoding | None, first: list[GameRecord]) -> Encoding:
+    """The encoding in the game of the first record, if there is one."""
+    if not first or not isinstance(first[0], GameRecord):
+        return encoding or Encoding()
+    game = game_in(first[0].deals[0])
+    return in_game(encoding, game) if encoding else encoding_for(game)
+
+
 def _arrays(records: Iterable[tuple[int, GameRecord]], encoding: Encoding, player: str | None) -> dict[str, Array]:
     rows = [(view, action, game, margin) for game, record in records for view, action, margin in _steps(record, player)]
-    views = Views([row[0] for row in rows])
+    if others := {row[0].rules.game for row in rows} - {encoding.game}:
+        raise ValueError(f"The records mix the games {encoding.game} and {min(others)}. Export each on its own.")
+    runs = [list(run) for _, run in groupby(rows, lambda row: game_in(row[0]))]
+    blank = views_from(np.empty(0, GAMES_BY_NAME[encoding.game].record))
+    parts = [_columns(Views([row[0] for row in run]), run, encoding) for run in runs] or [_columns(blank, [], encoding)]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _columns(views: Views, rows: list[tuple[View, int, int, int]], encoding: Encoding) -> dict[str, Array]:
     absolute, games, margins = np.array([row[1:] for row in rows], np.int64).reshape(-1, 3).T
     observations, masks = views.encode(encoding)
     return {
@@ -100,8 +117,10 @@ def export_arrays(
     records: Iterable[GameRecord], path: str | os.PathLike[str], encoding: Encoding, player: str | None = None
 ) -> int:
     """Write `record_arrays` to a new `.npz` file, with memory that does not grow. Returns the number of rows."""
-    path, numbered, rows, doubts = Path(path), enumerate(records), 0, Counter[str | None]()
+    path, rows, doubts = Path(path), 0, Counter[str | None]()
     require_new(path)
+    first = list(islice(records := iter(records), 1))
+    encoding, numbered = _fitted(encoding, first), enumerate(chain(first, records))
     empty, players = _arrays([], encoding, player), set[str]()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent, prefix=".export-")))
@@ -117,9 +136,10 @@ def export_arrays(
             whose = f" by {player!r}. The players are: {sorted(players)[:20]}" if player else ""
             raise ValueError(f"The records hold no decisions{whose}.")
         _warn_of_doubts(doubts, player)
-        labels = ARRAYS.header | {"encoding": encoding.name, "suit_order": encoding.suit_order}
+        renamed = {"name": "encoding", "game": "encoding_game"}  # A column is called `game`.
+        labels = ARRAYS.header | {renamed.get(name, name): value for name, value in options_of(encoding).items()}
         with zipfile.ZipFile(scratch / "all.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, value in (labels | {"scores": encoding.scores}).items():
+            for name, value in labels.items():
                 with archive.open(f"{name}.npy", "w") as member:
                     np.save(member, np.array(value))
             for name, column in columns.items():

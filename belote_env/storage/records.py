@@ -13,7 +13,7 @@ from belote_env.errors import located, whole_number
 from belote_env.game.deal import Deal, positions
 from belote_env.game.match import Match
 from belote_env.game.notation import names
-from belote_env.game.raw import match_slots
+from belote_env.game.raw import game_in, match_slots
 from belote_env.storage.parsing import brief, numbered_lines, parse_object
 from belote_env.storage.versions import Format
 
@@ -137,5 +137,5 @@ def _deal_fields(deal: Deal) -> dict[str, Any]:
     fields: dict[str, Any] = {"dealer": deal.dealer, "deck": names(deal.deck)}
     if any(deal.totals) or deal.carried:
         fields |= {"totals": deal.totals, "carried": deal.carried}
-    fields["actions"] = names(deal.actions)
+    fields["actions"] = names(deal.actions, game_in(deal))
     return fields | ({"result": deal.result, "scores": deal.scores} if deal.is_over else {})

@@ -1,7 +1,8 @@
 import pytest
 
 from belote_env import NotationError, Rules, parse_action
-from belote_env.game.notation import RANKS, SUIT_WORDS, parse_deck
+from belote_env.engine.game import RANKS
+from belote_env.game.notation import SUIT_WORDS, parse_deck
 from belote_env.storage.parsing import read_toml
 from belote_env.typed import read_switch, read_whole
 

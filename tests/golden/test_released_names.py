@@ -11,6 +11,7 @@ def test_released_names_keep_their_parameters_and_gain_no_required_one():
         if name not in now:
             broken.append(f"{name} is gone")
             continue
-        broken += [f"{name} lost {entry}" for entry in released if entry not in now[name]]
+        kept = {*now[name], *(entry.partition("=")[0] for entry in now[name])}  # A required one may gain a default.
+        broken += [f"{name} lost {entry}" for entry in released if entry not in kept]
         broken += [f"{name} needs {entry}" for entry in now[name] if entry not in released and "=" not in entry]
     assert broken == []

@@ -7,7 +7,7 @@ from typing import Any
 from belote_agents.networks.policy_file import PolicyFile, is_onnx
 from belote_agents.registry.specs import policy_file_of
 from belote_training.run.config import SELF, SNAPSHOTS
-from belote_training.run.settings import merge, read_settings
+from belote_training.run.settings import game_named, merge, read_settings
 from belote_training.runs import TrainResult, train
 
 
@@ -35,7 +35,7 @@ def exploit(
             raise ValueError(f"A best response meets {spec} alone, so leave the setting {name} out.")
     against: dict[str, Any] = {"opponents": {spec: 1.0}, "evaluation": {"opponents": [spec]}}
     if not resume and not _chooses_its_start(given):
-        path = policy_file_of(spec)
+        path = policy_file_of(spec, game_named(given))
         if path is not None and not is_onnx(path) and PolicyFile.load(path).learned == "both":
             against["start_from"] = spec
     return train(out, merge(against, given), resume=resume, allow_code=allow_code, quiet=quiet)

@@ -104,7 +104,8 @@ def train(
             return None
 
         if config.start_from is not None and not ranks.from_first(folder.checkpoint_file.exists):
-            load_weights(session.learner.actor, starting_policy(config.start_from, config.network.model_dump()))
+            policy = starting_policy(config.start_from, config.game_rules.game, config.network.model_dump())
+            load_weights(session.learner.actor, policy, config.encoding)
         if checkpoint := ranks.from_first(claim_folder):
             session.restore(checkpoint)
         del checkpoint

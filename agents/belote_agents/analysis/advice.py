@@ -18,12 +18,12 @@ from belote_agents.registry.making import make, make_adviser
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
 from belote_agents.search.expert import ExpertV2
-from belote_env import View, Views, action_name
+from belote_env import Rules, View, Views, action_name
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.state import Array
-from belote_env.envs.illegal import WORST_DEAL
 from belote_env.errors import choice_index, whole_number
-from belote_env.game.sampler import MAX_COUNT, sample_worlds
+from belote_env.game.rules import worst_margin
+from belote_env.game.sampler import MAX_COUNT, hands_are_whole, sample_worlds
 from belote_env.seeding import checked_seed, derive_seed
 
 _MOVES = 75_000  # What a network makes in about a second.
@@ -82,7 +82,7 @@ def advise(
     # A search bot cannot play on within a pair, so there the card player speaks for both.
     agent = parts_of(whole)[-1] if any(isinstance(part, SearchBot) for part in parts_of(whole)) else whole
     is_fast = isinstance(agent, SearchBot) or traits_of(agent).batches
-    samples_a_world = 1 if view.trump is None or beliefs == UNIFORM else 2  # Weighing drops about half.
+    samples_a_world = 1 if not hands_are_whole(view) or beliefs == UNIFORM else 2  # Weighing drops about half.
     usual = min(samples_a_world * _MOVES // (len(actions) * (NUM_CARDS - len(view.plays))), _MOST_WORLDS)
     worlds = None if worlds is None else whole_number("The number of worlds", worlds, 2, MAX_COUNT)
     budget = Budget("worlds", worlds, _SLOW_MS if (worlds, ms, is_fast) == (None, None, False) else ms, default=usual)
@@ -96,7 +96,7 @@ def advise(
         for part in parts_of(whole):
             if isinstance(part, ChildAgent) and whole is not adviser:
                 part.close()
-    return _ranked(actions, np.concatenate(margins), np.concatenate(weights))
+    return _ranked(view.rules, actions, np.concatenate(margins), np.concatenate(weights))
 
 
 def _sampler(view: View, beliefs: str, key: int) -> Callable[[range], tuple[Array, Array]]:
@@ -113,16 +113,17 @@ def _look_ahead(agent: Agent, deals: Array, actions: Array) -> Array:
     return finished_margins(make("basic-v1"), deals, actions) if margins is None else margins
 
 
-def _ranked(actions: Array, margins: Array, weights: Array) -> list[Advice]:
+def _ranked(rules: Rules, actions: Array, margins: Array, weights: Array) -> list[Advice]:
     order, rows = np.argsort(-(weights @ margins), kind="stable"), []
+    worst = worst_margin(rules)
     for column in order:
-        value, interval = weighted_interval(margins[:, column], weights, WORST_DEAL)
-        gap, gap_interval = weighted_interval(margins[:, order[0]] - margins[:, column], weights, 2 * WORST_DEAL)
+        value, interval = weighted_interval(margins[:, column], weights, worst)
+        gap, gap_interval = weighted_interval(margins[:, order[0]] - margins[:, column], weights, 2 * worst)
         action = int(actions[column])
         rows.append(
             Advice(
                 action=action,
-                name=action_name(action),
+                name=action_name(action, rules),
                 value=value,
                 ci95=interval,
                 gap=gap,

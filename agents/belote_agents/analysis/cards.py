@@ -1,6 +1,8 @@
 """Who holds each card, as far as one seat can tell."""
 
 import os
+from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from belote_agents.registry.specs import policy_file_of
 from belote_env import View
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.state import Array, seat_after
-from belote_env.game.sampler import holder_shares
+from belote_env.game.sampler import hands_are_whole, holder_shares
 from belote_env.game.view import checked_view
 
 UNIFORM = "uniform"
@@ -21,31 +23,38 @@ _MOST_ROUNDS, _CLOSE_ENOUGH = 10_000, 1e-9
 def card_probabilities(view: View, beliefs: str | os.PathLike[str] = UNIFORM) -> Array:
     """The chance that each seat now holds each card, as `(4, 32)` by seat and card id.
 
-    A row adds up to the size of that hand. While the bidding lasts, an unseen card may be in the stock too.
+    A row adds up to the size of that hand. While the classic bidding lasts, an unseen card may be in the stock too.
 
     Args:
         view: Any seat's view, at any point of a deal.
-        beliefs: `"uniform"` gives the exact shares among the deals that the rules allow. `"pretrained"`, or a policy
-            from the `iteration` learner, also reads the other seats' choices.
+        beliefs: `"uniform"` gives the exact shares among the deals that the rules allow, or after a
+            declaration shares within about 0.005 of those. `"pretrained"`, or a policy from the `iteration`
+            learner, also reads the other seats' choices.
     """
-    return probabilities_by(holder_head(beliefs), checked_view(view, "card_probabilities"))
+    return guesser(beliefs)(checked_view(view, "card_probabilities"))
 
 
-def holder_head(beliefs: str | os.PathLike[str]) -> HolderHead | None:
+def guesser(beliefs: str | os.PathLike[str]) -> Callable[[View], Array]:
+    """`card_probabilities` for many views, with each file read once."""
+    head_for = cache(partial(_holder_head, beliefs))
+    return lambda view: _probabilities_by(head_for(view.rules.game), view)
+
+
+def _holder_head(beliefs: str | os.PathLike[str], game: str) -> HolderHead | None:
     spec = os.fspath(beliefs)
     if spec.strip().lower() == UNIFORM:
         return None
-    if (path := policy_file_of(spec)) is None:
+    if (path := policy_file_of(spec, game)) is None:
         raise ValueError(
             f"Beliefs come from uniform, pretrained, a policy file or a run folder, and not from {spec!r}."
         )
     return HolderHead(PolicyFile.load(path))
 
 
-def probabilities_by(head: HolderHead | None, view: View) -> Array:
+def _probabilities_by(head: HolderHead | None, view: View) -> Array:
     others, chances = [seat_after(view.seat, step) for step in (1, 2, 3)], np.zeros((4, NUM_CARDS))
-    if view.trump is None:
-        unseen = np.isin(np.arange(NUM_CARDS), [*view.hand, view.turned], invert=True)
+    if not hands_are_whole(view):
+        unseen = np.isin(np.arange(NUM_CARDS), view.possible_cards(others[0]))
         sizes = np.array([_FIRST_HAND] * 3 + [_STOCK])
         places = np.outer(sizes / sizes.sum(), unseen)
     else:

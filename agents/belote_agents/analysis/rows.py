@@ -7,9 +7,12 @@ from typing import Any, TypeAlias
 from belote_agents.arena.results.kinds import Result
 from belote_agents.solver.api import card_costs
 from belote_env import Deal, GameRecord, Match, action_name, read_records
-from belote_env.envs.illegal import WORST_DEAL
+from belote_env.engine.actions import FIRST_BID, PASS
+from belote_env.engine.cards import STRAINS
 from belote_env.game.deal import positions
-from belote_env.game.notation import SUITS, names
+from belote_env.game.notation import names
+from belote_env.game.raw import game_in
+from belote_env.game.rules import worst_margin
 
 Games: TypeAlias = Result | str | os.PathLike[str] | Iterable[GameRecord | Deal | Match]
 Row: TypeAlias = dict[str, str | int | None]
@@ -69,7 +72,7 @@ def _role(deal: Deal, seat: int) -> str | None:
 
 
 def _trump(deal: Deal) -> str | None:
-    return None if deal.trump is None else SUITS[deal.trump]
+    return None if deal.trump is None else STRAINS[deal.trump]
 
 
 def _play_row(place: Row, record: GameRecord, deal: Deal) -> Row:
@@ -77,23 +80,36 @@ def _play_row(place: Row, record: GameRecord, deal: Deal) -> Row:
     ours, theirs = (deal.scores[side], deal.scores[1 - side]) if deal.is_over else (None, None)
     outcome, margin = deal.result or "unfinished", None if ours is None or theirs is None else ours - theirs
     if offender is not None and not deal.is_over:
-        outcome, margin = "forfeit", -WORST_DEAL if offender % 2 == side else WORST_DEAL
+        outcome, margin = "forfeit", worst_margin(deal.rules) * (-1 if offender % 2 == side else 1)
+    bids = game_in(deal).bids
+    naming = [index for index, bid in enumerate(deal.bids) if bid > PASS and bids[bid - FIRST_BID].strain is not None]
     return place | {
         "bot": _player(record, side),
         "opponent": _player(record, 1 - side),
         "side": side,
         "dealer": deal.dealer,
-        "turned": action_name(deal.turned),
+        "turned": None if deal.turned is None else action_name(deal.turned),
         "taker": deal.taker,
         "taker_bot": None if deal.taker is None else _player(record, deal.taker),
         "role": _role(deal, side),
-        "round": None if deal.taker is None else 1 + (len(deal.bids) > 4),
+        "round": None if deal.taker is None else 1 + max(naming) // 4,
         "trump": _trump(deal),
         "outcome": outcome,
         "score": ours,
         "opponent_score": theirs,
         "margin": margin,
+        **_own_columns(deal, side),
     }
+
+
+def _own_columns(deal: Deal, side: int) -> Row:
+    """Those that only contrée has, or only a game with declarations."""
+    if deal.rules.scoring:
+        contract = deal.contract if deal.taker is not None else None
+        stakes: Row = {"value": contract.value if contract else None, "doubled": contract.doubled if contract else None}
+        return stakes | {"auction": names(deal.bids, game_in(deal))}
+    ours, theirs = deal.declared[side], deal.declared[1 - side]
+    return {"declared": ours, "opponent_declared": theirs} if deal.rules.declarations else {}
 
 
 def _decision(record: GameRecord, number: int, position: Deal, action: int) -> Row:
@@ -108,7 +124,7 @@ def _decision(record: GameRecord, number: int, position: Deal, action: int) -> R
         "trump": _trump(position),
         "hand": names(position.hands[seat]),
         "table": names(position.current_trick),
-        "legal": names(legal),
+        "legal": names(legal, game_in(position)),
         "choices": len(legal),
-        "action": action_name(action),
+        "action": action_name(action, position.rules),
     }

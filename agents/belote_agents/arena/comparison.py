@@ -53,8 +53,8 @@ def compare(
     count = checked_count(deals, matches)
     if names is not None and (isinstance(names, str) or len(names) != 2 or names[0] == names[1]):
         raise ValueError(f"Give two different names, one for each set-up, not {names!r}.")
-    with running(**options) as runner:
-        terms = runner.terms(seed, rules, matches is not None, partner=partner, bidder=bidder, player=player)
+    with running(rules, **options) as runner:
+        terms = runner.terms(seed, matches is not None, partner=partner, bidder=bidder, player=player)
         labels = list(map(str, names)) if names else _labels(a, b)
         sides = [_entered(runner, set_up, label) for set_up, label in zip((a, b), labels, strict=True)]
         opponent = runner.enter(against)

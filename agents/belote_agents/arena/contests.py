@@ -78,8 +78,10 @@ def head_to_head(
     files: dict[str, Any] = {"record": record, "checkpoint": checkpoint, "progress": progress}
     files |= {"keep_margins": keep_margins, "keep_games": keep_games}
     allowed = {"allow_code": allow_code, "allow_cheating": allow_cheating}
-    with running(solver_loss=solver_loss, workers=workers, ray=ray, timeout=timeout, **files, **allowed) as runner:
-        terms = runner.terms(seed, rules, matches is not None, partner=partner, bidder=bidder, player=player)
+    with running(
+        rules, solver_loss=solver_loss, workers=workers, ray=ray, timeout=timeout, **files, **allowed
+    ) as runner:
+        terms = runner.terms(seed, matches is not None, partner=partner, bidder=bidder, player=player)
         pairing = Pairing(runner.enter(a), runner.enter(b), count, terms)
         tallies = runner.play([pairing])
     fields = common_fields([pairing.first, pairing.second], [pairing], tallies)
@@ -104,8 +106,8 @@ def tournament(
     pairing gives the result that it would.
     """
     count = checked_count(deals, matches)
-    with running(**options) as runner:
-        terms = runner.terms(seed, rules, matches is not None, partner=partner, bidder=bidder, player=player)
+    with running(rules, **options) as runner:
+        terms = runner.terms(seed, matches is not None, partner=partner, bidder=bidder, player=player)
         entrants = enter_all(runner, bots)
         if all(entrant.spec != ANCHOR for entrant in entrants):
             entrants.append(runner.enter(ANCHOR, "basic" if all(e.name != "basic" for e in entrants) else ANCHOR))

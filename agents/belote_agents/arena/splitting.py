@@ -28,8 +28,8 @@ def split_margin(
     The other arguments are those of `head_to_head` from `solver_loss` on.
     """
     count, keeps = checked_count(deals, None), options.get("keep_margins", False)
-    with running(**options | {"keep_margins": True}) as runner:
-        terms, first, second = runner.terms(seed, rules), runner.enter(a), runner.enter(b)
+    with running(rules, **options | {"keep_margins": True}) as runner:
+        terms, first, second = runner.terms(seed), runner.enter(a), runner.enter(b)
         hybrid = _bids_with_cards(first, second)
         pairings = [Pairing(first, second, count, terms), Pairing(hybrid, second, count, terms)]
         tallies = runner.play(pairings)

@@ -15,7 +15,6 @@ from belote_agents.arena.running.runner import running
 from belote_agents.arena.summary import common_fields, score
 from belote_agents.protocol.traits import Pace
 from belote_agents.registry.built_ins import BUILT_INS, meanings
-from belote_env.envs.illegal import WORST_DEAL
 from belote_env.errors import unknown, whole_number
 
 
@@ -27,7 +26,10 @@ class Suite:
     opponents: tuple[str, ...]
 
 
-SUITES = {"classic-v1": Suite("standard", 1_000_162_252, 1000, ("basic-v1", "heuristic-v1"))}
+SUITES = {
+    "classic-v1": Suite("standard", 1_000_162_252, 1000, ("basic-v1", "heuristic-v1")),
+    "contree-v1": Suite("contree", 2_000_160_250, 1000, ("basic-v1", "heuristic-v1")),
+}
 
 
 def run_suite(
@@ -53,8 +55,8 @@ def run_suite(
     frozen = SUITES[name]
     count = whole_number("The number of deals", frozen.deals if deals is None else deals, 1, frozen.deals)
     search_count = count if search_deals is None else whole_number("The search deals", search_deals, 1, frozen.deals)
-    with running(**options) as runner:
-        terms = runner.terms(frozen.seed, frozen.rules)
+    with running(frozen.rules, **options) as runner:
+        terms = runner.terms(frozen.seed)
         entrants, opponents = enter_all(runner, bots), [runner.enter(spec) for spec in frozen.opponents]
         if not entrants:
             raise ValueError("Name at least one bot to score.")
@@ -66,7 +68,10 @@ def run_suite(
         ]
         tallies = runner.play(pairings)
     each = len(opponents)
-    ratings = [_rating(bot.label, tallies[row * each : (row + 1) * each]) for row, bot in enumerate(entrants)]
+    ratings = [
+        _rating(bot.label, tallies[row * each : (row + 1) * each], terms.worst_margin)
+        for row, bot in enumerate(entrants)
+    ]
     return SuiteResult(
         **common_fields(entrants, pairings, tallies),
         ratings=tuple(sorted(ratings, key=lambda rating: -rating.rating)),
@@ -82,8 +87,8 @@ def built_in_bots(allow_cheating: bool) -> list[str]:
     return [name for name in meanings().values() if allow_cheating or not BUILT_INS[name].cheats]
 
 
-def _rating(name: str, tallies: list[Tally]) -> Rating:
+def _rating(name: str, tallies: list[Tally], worst: int) -> Rating:
     decks, plays = tallies[0].decks, 2 * len(tallies)
     by_deck = sum((tally.bins for tally in tallies[1:]), tallies[0].bins)
     total, squares = int(by_deck.sum()) / plays, int(by_deck @ by_deck) / plays**2
-    return Rating(name=name, rating=total / decks, ci95=mean_interval(decks, total, squares, WORST_DEAL), deals=decks)
+    return Rating(name=name, rating=total / decks, ci95=mean_interval(decks, total, squares, worst), deals=decks)

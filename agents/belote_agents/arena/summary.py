@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from belote_agents.arena.results.statistics import mean_interval, variance, win_
 from belote_agents.arena.running.identity import entrants_of
 from belote_agents.outside.fault import FAULT_KINDS
 from belote_agents.registry.contents import changed_contents, file_hashes
+from belote_env.game.rules import switches_of
 
 ENOUGH_DIFFERING = 40
 """Decks on which two bots score alike say nothing about the spread of the rest, and rare swings are large."""
@@ -66,7 +66,7 @@ def common_fields(
     return {
         "unit": "match" if terms.matches else "deal",
         "seed": terms.seed,
-        "rules": asdict(terms.rules),
+        "rules": switches_of(terms.rules),
         "timeout": terms.timeout,
         "shared": {role: bot.spec + (" (cheating)" if bot.cheats else "") for role, bot in terms.shared.items()},
         "sha256": {path: sha for bot in [*entrants, *terms.shared.values()] for path, sha in bot.hashes.items()},
@@ -112,6 +112,8 @@ def _report(entrant: Entrant, places: list[tuple[Tally, int]], solver_loss: bool
         take_rate_round_two=per("takes_round_two", counts["offers_round_two"]),
         contracts=contracts,
         made_rate=per("made", contracts),
+        mean_value=per("values", contracts) if counts["values"] else None,
+        coinched_rate=per("coinched", contracts) if counts["values"] else None,
         thrown_in_rate=per("thrown_in", counts["deals"]),
         capots=counts["capots"],
         points_lost_per_deal=per("points_lost", counts["deals"] - counts["thrown_in"]) if solver_loss else None,

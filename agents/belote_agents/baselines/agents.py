@@ -11,9 +11,8 @@ from belote_agents.protocol.traits import Pace
 from belote_env import View
 from belote_env.backends.cpu import CPU
 from belote_env.backends.protocol import Backend
-from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
-from belote_env.game.raw import records_of
+from belote_env.game.raw import game_in, records_of
 from belote_env.game.view import as_views
 from belote_env.seeding import CountedDraws, signed
 
@@ -54,9 +53,10 @@ class Baseline(BatchedAgent):
         return draws.key, draws.drawn - count
 
     def probabilities(self, views: Sequence[View]) -> Array:
+        views = as_views(views)
         if self.kind != RANDOM:
-            return np.eye(NUM_ACTIONS, dtype=np.float32)[self.act_batch(views)]
-        masks = as_views(views).action_mask().astype(np.float32)
+            return np.eye(game_in(views).num_actions, dtype=np.float32)[self.act_batch(views)]
+        masks = views.action_mask().astype(np.float32)
         return np.asarray(masks / masks.sum(axis=1, keepdims=True))
 
     def __repr__(self) -> str:

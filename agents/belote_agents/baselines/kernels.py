@@ -1,24 +1,27 @@
 """Choosing a baseline by number inside compiled code, on the CPU or a GPU."""
 
-from belote_agents.baselines.basic import basic_bid, basic_play
-from belote_agents.baselines.heuristic import heuristic_bid, heuristic_play
-from belote_env.engine.classic.deal import legal_actions, play_out
+from belote_agents.baselines.basic import basic_bid, basic_call, basic_play
+from belote_agents.baselines.heuristic import heuristic_bid, heuristic_call, heuristic_play
+from belote_env.engine.actions import random_action
+from belote_env.engine.deal import by_game, count_bids, legal_actions, play_out
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.random import draw, random_member
+from belote_env.engine.random import draw
 from belote_env.engine.state import BIDDING, Array, State
 
 BASELINES = ("random", "basic", "heuristic")
 RANDOM, BASIC, HEURISTIC = range(3)
+_basic_bid = by_game(classic=basic_bid, contree=basic_call)
+_heuristic_bid = by_game(classic=heuristic_bid, contree=heuristic_call)
 
 
 @inline
 def baseline_action(view: State, kind: int, noise: int) -> int:
     """A baseline's action for the seat to act. Only `random` uses the noise."""
     if kind == BASIC:
-        return basic_bid(view) if view.phase == BIDDING else basic_play(view)
+        return _basic_bid(view) if view.phase == BIDDING else basic_play(view)
     if kind == HEURISTIC:
-        return heuristic_bid(view) if view.phase == BIDDING else heuristic_play(view)
-    return random_member(legal_actions(view), noise)
+        return _heuristic_bid(view) if view.phase == BIDDING else heuristic_play(view)
+    return random_action(legal_actions(view), noise)
 
 
 @jit
@@ -38,7 +41,8 @@ def act_in_games(states: Array, games: Array, kind: int, key: int, drawn: int, a
 def play_out_action(state: State, player: tuple[int, int]) -> int:
     """The action of a baseline in a play-out, given its kind and the play-out's key."""
     kind, key = player
-    return baseline_action(state, kind, draw(key, state.passes + state.num_played))
+    moves = count_bids(state) - (state.phase != BIDDING) + state.num_played
+    return baseline_action(state, kind, draw(key, moves))
 
 
 @jit

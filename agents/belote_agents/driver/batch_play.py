@@ -6,7 +6,6 @@ from belote_agents.baselines.agents import Baseline
 from belote_agents.protocol.agent import Agent, act_batch
 from belote_env.encoding.raw import encoded_actions
 from belote_env.engine.batch import view_games
-from belote_env.engine.state import STATE
 from belote_env.envs.batch import BatchEnv, raw_games
 
 
@@ -17,7 +16,7 @@ def choose_actions(agent: Agent, batch: BatchEnv) -> Any:
     """
     (backend, states), count = raw_games(batch), batch.num_games
     if isinstance(agent, Baseline):
-        views = backend.empty((count,), STATE)
+        views = backend.empty((count,), states.dtype)
         backend.run(view_games, count, states, backend.arange(count), views)
         actions = agent.act_on_backend(backend, views, count)
     else:

@@ -10,8 +10,8 @@ from belote_agents.driver.kernels import ENDED, NO_ACTION, SPECIAL_HOLDERS, STOP
 from belote_agents.driver.player import Player
 from belote_env.backends.cpu import CPU
 from belote_env.backends.protocol import Backend
+from belote_env.engine.observing.suit_order import ABSOLUTE
 from belote_env.engine.state import Array
-from belote_env.engine.suit_order import ABSOLUTE
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,9 +1,10 @@
 """The one kernel that moves seated games on, on the CPU or a GPU."""
 
 from belote_agents.baselines.kernels import BASELINES, baseline_action
+from belote_env.engine.actions import first_action
 from belote_env.engine.batch import real_action
-from belote_env.engine.cards import count, lowest
-from belote_env.engine.classic.deal import apply_action, legal_actions
+from belote_env.engine.cards import count
+from belote_env.engine.deal import apply_action, legal_actions
 from belote_env.engine.episode import RUNNING, advance, next_episode
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import draw
@@ -61,7 +62,7 @@ def advance_games(
             if action != NO_ACTION:
                 action = real_action(state, layout, action) if holder < 0 else action
             elif not asks_forced[holder] and count(legal_actions(state)) == 1:
-                action = lowest(legal_actions(state))
+                action = first_action(legal_actions(state))
             elif holder > FIRST_COMPILED:
                 movers[game] = holder
                 break

@@ -12,6 +12,7 @@ from belote_agents.driver.player import Player
 from belote_agents.protocol.agent import Agent, reset
 from belote_agents.protocol.inspection import shared_luck
 from belote_agents.protocol.paired import parts_of
+from belote_agents.protocol.traits import only_game, require_game
 from belote_agents.registry.making import make
 from belote_agents.registry.specs import runs_code, split_spec
 from belote_env.engine.jit import inline
@@ -98,7 +99,7 @@ class Roster:
         asked: The other members' indices.
     """
 
-    def __init__(self, mixes: dict[str, Mix], seed: int, *, allow_code: bool, allow_cheating: bool) -> None:
+    def __init__(self, mixes: dict[str, Mix], seed: int, game: str, *, allow_code: bool, allow_cheating: bool) -> None:
         self.members: list[Member] = []
         read = {role: read_mix(role, mix) for role, mix in mixes.items()}
         self.odds = np.zeros((len(ROLES), sum(map(len, read.values()))))
@@ -109,6 +110,7 @@ class Roster:
             for agent in agents:
                 own_seed = derive_seed(seed, "seated", len(self.members))
                 self.members.append(Member(agent, own_seed, allow_code=allow_code, allow_cheating=allow_cheating))
+                require_game(agent, only_game(self.members[-1].agent), game)
         self._list_bots()
 
     def _list_bots(self) -> None:

@@ -1,5 +1,6 @@
 """Making sure that an exported file chooses what the live model does."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,10 @@ def sample_positions(task: Task) -> tuple[Array, Array]:
     """Critics' states, as `float32`, and masks, from every stage of a deal."""
     encoding = task.encoding
     options: dict[str, Any] = {"encoding": encoding.name, "suit_order": encoding.suit_order}
-    games = BatchEnv(_GAMES, seed=0, rules=task.rules, episode="match" if encoding.scores else "deal", **options)
+    rules = (
+        replace(task.rules, declarations=encoding.declarations) if task.rules.declarations is not None else task.rules
+    )
+    games = BatchEnv(_GAMES, seed=0, rules=rules, episode="match" if encoding.scores else "deal", **options)
     bot, step, states, masks = make("basic-v1"), games.reset(), [], []
     for _ in range(_STEPS):
         states.append(games.state())

@@ -12,8 +12,9 @@ from torch import Tensor, nn
 from belote_agents.gym.games import Task
 from belote_agents.networks.scoring import checked_encoding
 from belote_env import Encoding, Rules
+from belote_env.encoding.layouts import in_game
 from belote_env.engine.state import Array
-from belote_env.game.rules import RulesLike
+from belote_env.game.rules import RulesLike, game_for
 
 _UNDERSTOOD_WRAPPERS = ("VecCheckNan", "VecMonitor", "VecNormalize", "VecVideoRecorder")
 
@@ -63,6 +64,13 @@ class _Actor(nn.Module):
         return self.policy.action_net(self.policy.mlp_extractor.forward_actor(features))
 
 
+def _task(encoding: Encoding | None, rules: RulesLike | None, learn: str = "both") -> Task:
+    """Either the encoding or the rules may name the game."""
+    encoding = checked_encoding(encoding)
+    rules = Rules.of(rules or {"game": encoding.game, **({"declarations": True} if encoding.declarations else {})})
+    return Task(in_game(encoding, game_for(rules)), rules, learn)
+
+
 def model_of(source: Any, encoding: Encoding | None, rules: RulesLike | None) -> Model:
     policy = getattr(source, "policy", source)
     if hasattr(policy, "mlp_extractor") and hasattr(policy, "get_distribution"):
@@ -74,7 +82,7 @@ def model_of(source: Any, encoding: Encoding | None, rules: RulesLike | None) ->
             f"save_policy takes a PyTorch module or a MaskablePPO, not a {type(source).__name__}.{hint} "
             "For any other model, use from_function."
         )
-    task, module = Task(checked_encoding(encoding), Rules.of(rules or "standard"), "both"), _Scores(source)
+    task, module = _task(encoding, rules), _Scores(source)
     return Model(task, module, lambda states: module(torch.from_numpy(states[:, : task.encoding.size].copy())))
 
 
@@ -83,10 +91,9 @@ def _sb3_model(source: Any, policy: Any, encoding: Encoding | None, rules: Rules
     if env is not None:
         _refuse_wrappers(env)
     known: Task | None = env.get_attr("task")[0] if env is not None and env.has_attr("task") else None
-    if known and encoding is not None and checked_encoding(encoding) != known.encoding:
+    if known and encoding is not None and _task(encoding, known.rules).encoding != known.encoding:
         raise ValueError(f"The model's environment uses {known.encoding}, not {encoding}. Leave the encoding out.")
-    task = known or Task(checked_encoding(encoding), Rules(), "both")
-    task = task._replace(rules=Rules.of(rules or task.rules))
+    task = _task(known.encoding, rules or known.rules, known.learn) if known else _task(encoding, rules)
     if (shape := policy.observation_space.shape) not in ((task.encoding.size,), (task.encoding.state_size,)):
         raise ValueError(f"The model reads the shape {shape}, but {task.encoding} has {task.encoding.size} entries.")
     normalizer = source.get_vec_normalize_env() if env is not None else None

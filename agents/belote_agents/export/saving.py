@@ -27,10 +27,10 @@ def save_policy(
     The file is written, or replaced, only once it has made the model's own choices in about 1,500 positions.
 
     Args:
-        model: A MaskablePPO, or a PyTorch module from float observations to 37 scores or to `(scores, value)`.
+        model: A MaskablePPO, or a PyTorch module from float observations to action scores or to `(scores, value)`.
         path: Where to write it. The name ends in `.onnx`.
         encoding: What the model learned on. A MaskablePPO's environment gives it, if it has one.
-        rules: What it learned under, for the record: by default that environment's, or else `standard`.
+        rules: What it learned under, for the record: by default that environment's, or else the game's defaults.
     """
     path = Path(path)
     if not is_onnx(path):

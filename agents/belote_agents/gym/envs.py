@@ -14,10 +14,11 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from belote_agents.gym.games import DEFAULT_FORFEIT, SeatedGames
-from belote_env import View, parse_action
-from belote_env.engine.cards import NUM_ACTIONS
+from belote_env import View
 from belote_env.engine.state import Array
 from belote_env.errors import choice_index, whole_number
+from belote_env.game.notation import read_action
+from belote_env.game.rules import game_for
 
 RENDER_MODES = ("ansi", "rgb_array")
 _DEALING_FROM: "WeakValueDictionary[int, SeatEnv]" = WeakValueDictionary()
@@ -25,7 +26,7 @@ _DEALING_FROM: "WeakValueDictionary[int, SeatEnv]" = WeakValueDictionary()
 
 def spaces(games: SeatedGames) -> tuple[Box, "Discrete[Any]"]:
     """One game's observation space and action space."""
-    return Box(0, 1, (games.observation_size,), games.dtype.type), Discrete(NUM_ACTIONS)
+    return Box(0, 1, (games.observation_size,), games.dtype.type), Discrete(games.encoding.num_actions)
 
 
 def checked_render_mode(render_mode: str | None) -> str | None:
@@ -61,6 +62,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         self._games = SeatedGames(1, on_illegal=on_illegal, **options)
         self.observation_space, self.action_space = spaces(self._games)
         self.task = self._games.task
+        self._game = game_for(self.task.rules)
         self._unused_seed = options.get("seed")
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
@@ -75,8 +77,10 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         if self._games.ended[0]:
             raise RuntimeError("The episode is over. Call reset() to start the next.")
         if isinstance(action, str):
-            raise ValueError(f"An action is an id from 0 to {NUM_ACTIONS - 1}, as in the mask, not {action!r}.")
-        reward, terminated, truncated, illegal = self._games.step(np.array([parse_action(action)]))
+            raise ValueError(
+                f"An action is an id from 0 to {self._game.num_actions - 1}, as in the mask, not {action!r}."
+            )
+        reward, terminated, truncated, illegal = self._games.step(np.array([read_action(action, self._game)]))
         observation, info = self._games.observe()[0], self._info(illegal=illegal.item())
         return observation, reward.item(), terminated.item(), truncated.item(), info
 
@@ -171,7 +175,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         return infos | {f"_{key}": self._every_game.copy() for key in infos}
 
     def action_masks(self) -> Array:
-        """The legal actions as `(N, 37)` booleans."""
+        """The legal actions as `(N, actions)` booleans."""
         return self._games.masks().view(bool)
 
     def state(self) -> Array:

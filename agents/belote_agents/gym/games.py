@@ -23,8 +23,7 @@ from belote_agents.gym.kernels import (
 )
 from belote_env import Encoding, View, Views
 from belote_env.backends.cpu import CPU
-from belote_env.encoding.raw import action_masks, are_illegal, expanded, layout_of, observe, packing_of
-from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.encoding.raw import action_masks, are_illegal, expanded_words, layout_of, observe, packing_of
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
 from belote_env.engine.state import BIDDING, PLAYING, Array, as_bytes, take_states
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions, apply_reset_options
@@ -113,7 +112,9 @@ class SeatedGames:
         if opponents is None or (fallback is None and learn != "both"):
             raise ValueError("opponents and fallback must name agents, such as 'heuristic'. Only partner may be None.")
         seated = {role: mix for role, mix in mixes.items() if mix is not None}
-        self.roster = Roster(seated, self._seed, allow_code=allow_code, allow_cheating=allow_cheating)
+        self.roster = Roster(
+            seated, self._seed, self.encoding.game, allow_code=allow_code, allow_cheating=allow_cheating
+        )
         self.roster.check_programs(self.num_games)
         self._packing, self._layout = packing_of(self.encoding, hidden=bool(critic_state)), layout_of(self.encoding)
         conduct = Conduct(ending=STOP_AFTER_EPISODE, forced="unbatched", learner_forced=not skip_forced)
@@ -201,13 +202,13 @@ class SeatedGames:
         if hidden and not self._critic_state:
             observations = observe(self._driver.states, self.seats, self.encoding, hidden=True)[0]
         else:
-            observations = expanded(self._words, self._legal)[0]
+            observations = expanded_words(self._words)
         return np.asarray(observations if games is None else observations[games], self.dtype)
 
     def masks(self) -> Array:
         """New `int8` action masks. That of a game that has ended is all zeros."""
         self._require_reset()
-        masks: Array = action_masks(self._legal)
+        masks: Array = action_masks(self._legal, self.encoding.num_actions)
         return masks
 
     def view(self, game: int) -> View:
@@ -274,7 +275,7 @@ class SeatedGames:
 
     def _refuse_or_forfeit(self, actions: Array, illegal: Array) -> None:
         """A forfeit ends the episode with a result that no legal play could fall below."""
-        driver, out_of_range = self._driver, (actions < 0) | (actions >= NUM_ACTIONS)
+        driver, out_of_range = self._driver, (actions < 0) | (actions >= self.encoding.num_actions)
         for game in np.flatnonzero(illegal & (out_of_range | (self._on_illegal == "raise")))[:1].tolist():
             index = game if self.num_games > 1 else None
             raise mask_error(deal_from(driver.states, game), int(actions[game]), self.encoding, index)

@@ -7,10 +7,10 @@ import numpy as np
 from belote_agents.baselines.kernels import baseline_action
 from belote_agents.driver.kernels import ENDED, LEARNER, NO_ACTION, STOP_AFTER_EPISODE, advance_games
 from belote_agents.driver.roster import ASKED, drawn_member
-from belote_env.engine.batch import allows
-from belote_env.engine.classic.observation import Packing, pack_observation
+from belote_env.engine.actions import allows
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED, next_episode
 from belote_env.engine.jit import inline, jit
+from belote_env.engine.observing.packing import Packing, pack_observation
 from belote_env.engine.random import draw
 from belote_env.engine.state import Array
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from belote_agents.networks.policy_file import Architecture, PolicyFile, PolicyFileError
 from belote_agents.protocol.loading import load_object
-from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.errors import import_extra
 
@@ -35,7 +34,7 @@ class CustomNetwork:
     """A policy's custom network: observations in, logits out."""
 
     def __init__(self, policy: PolicyFile) -> None:
-        self._module = build_custom(policy.architecture, policy.encoding.size, NUM_ACTIONS).eval()
+        self._module = build_custom(policy.architecture, policy.encoding.size, policy.encoding.num_actions).eval()
         import torch
 
         try:

@@ -4,11 +4,12 @@ import numpy as np
 
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.suits import NumpySuitNetwork
+from belote_agents.protocol.traits import require_game
 from belote_env import View, split_observation
 from belote_env.encoding.raw import encoded_actions
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.state import Array, take_states
-from belote_env.game.raw import records_of
+from belote_env.game.raw import game_in, records_of
 
 
 class HolderHead:
@@ -16,13 +17,14 @@ class HolderHead:
         if policy.architecture.kind != "suits":
             raise ValueError(f"Only a suits network predicts the hidden cards, and this is {policy.architecture.kind}.")
         # Processors round single precision differently enough to change a sampled deal, and all that follows from it.
-        self._network, self._encoding = NumpySuitNetwork(policy.weights, np.float64), policy.encoding
+        self._network, self._encoding = NumpySuitNetwork(policy.weights, policy.encoding, np.float64), policy.encoding
 
     def chances(self, view: View) -> Array:
         """`(3, 32)`: the chance that the next seat, the partner or the seat before has each card.
 
         Where the rules exclude a holder, and for the cards that the seat has seen, it is zero.
         """
+        require_game("This policy", self._encoding.game, game_in(view).name)
         observation = view.observation(self._encoding)[None]
         logits = self._network.holder_logits(observation)[0]
         odds = np.exp(logits - logits.max(axis=0)) * split_observation(observation)["possible"][0]

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,14 +12,13 @@ import numpy as np
 
 from belote_agents.networks.policy_file import CONVERT, encoding_fields, encoding_from, loading, refuse_other_kinds
 from belote_env import Encoding, Rules
-from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.errors import choice_index, import_extra
+from belote_env.game.rules import switches_of
 from belote_env.storage.versions import Format
 
 ONNX_POLICY = Format("belote-onnx-policy")
 HEADER_KEY, INPUT = "belote", "observations"
-_GAME = "classic"
 _UNSEALED = "0" * 64  # The checksum covers the whole file, with this in its own place.
 
 
@@ -45,7 +44,7 @@ def _session(content: bytes) -> Any:
 
 
 def unsealed_header(encoding: Encoding, rules: Rules, learned: str, fallback: str | None) -> str:
-    fields = {"game": _GAME, "encoding": encoding_fields(encoding), "rules": asdict(rules)}
+    fields = {"game": rules.game, "encoding": encoding_fields(encoding), "rules": switches_of(rules)}
     return json.dumps(ONNX_POLICY.header | fields | {"learned": learned, "fallback": fallback, "checksum": _UNSEALED})
 
 
@@ -87,11 +86,11 @@ class OnnxPolicy:
                 f"it is an ONNX model that names no encoding, and none is ever guessed. Instead, {CONVERT}"
             )
         header = ONNX_POLICY.read(json.loads(metadata[HEADER_KEY]))
-        choice_index("game", header["game"], (_GAME,))
         encoding, rules = encoding_from(header["encoding"]), Rules.of(header["rules"])
+        choice_index("game", header["game"], (encoding.game,))
         if sealed(_with_checksum(content, header["checksum"], _UNSEALED)) != content or header["checksum"] == _UNSEALED:
             raise ValueError("it is damaged or was edited (the checksum differs). Copy or save it again")
         policy = cls(content, encoding, rules, header["learned"], header["fallback"])
-        if (shape := policy(np.zeros((1, encoding.size))).shape) != (1, NUM_ACTIONS):
-            raise ValueError(f"it gives the shape {shape} for one observation, not {(1, NUM_ACTIONS)}")
+        if (shape := policy(np.zeros((1, encoding.size))).shape) != (1, encoding.num_actions):
+            raise ValueError(f"it gives the shape {shape} for one observation, not {(1, encoding.num_actions)}")
         return policy

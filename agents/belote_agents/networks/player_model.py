@@ -11,13 +11,13 @@ import numpy as np
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.simd import BLOCK, sum_rows
 from belote_env.encoding.raw import packing_of
+from belote_env.engine.actions import first_action
 from belote_env.engine.cards import lowest, without_lowest
-from belote_env.engine.classic.deal import legal_actions
-from belote_env.engine.classic.observation import ORDER_BITS, Packing, layout_in, pack_observation
+from belote_env.engine.deal import legal_actions
 from belote_env.engine.jit import inline, jit
+from belote_env.engine.observing.packing import Packing, absolute_action, layout_in, pack_observation, suit_order
 from belote_env.engine.random import below, draw
 from belote_env.engine.state import Array, State
-from belote_env.engine.suit_order import absolute_action, suit_order
 
 _CACHE_LINE = 64
 _INT16_ROOM = 32_000  # A little under the limit, to allow for rounding each weight.
@@ -112,19 +112,19 @@ def predict(model: PlayerModel, state: State) -> int:
     _read_observation(model)
     _feed(model, model.first.sums, model.second)
     _feed(model, model.second.sums, model.last)
-    order, best = suit_order(state, state.to_act, layout_in(model.packing) & ORDER_BITS), lowest(legal)
+    order, best = suit_order(state, state.to_act, layout_in(model.packing)), first_action(legal)
     while legal:
-        action = lowest(legal)
-        model.logits[absolute_action(action, order)] = model.last.sums[action]
+        action = first_action(legal)
+        model.logits[absolute_action(state, action, order)] = model.last.sums[action]
         best = action if model.last.sums[action] > model.last.sums[best] else best
         legal = without_lowest(legal)
-    return absolute_action(best, order)
+    return absolute_action(state, best, order)
 
 
 @inline
 def likeliest_action(state: State, model: PlayerModel) -> int:
     legal = legal_actions(state)
-    return predict(model, state) if without_lowest(legal) else lowest(legal)
+    return predict(model, state) if without_lowest(legal) else first_action(legal)
 
 
 @inline
@@ -136,7 +136,7 @@ def _uniform(noise: int) -> float:
 def sampled_action(state: State, model: PlayerModel, temperature: float, key: int) -> int:
     best, best_score, legal = predict(model, state), -math.inf, legal_actions(state)
     while legal:
-        action = lowest(legal)
+        action = first_action(legal)
         score = model.logits[action] - temperature * math.log(-math.log(_uniform(draw(key, action))))
         if score > best_score:
             best, best_score = action, score

@@ -9,7 +9,13 @@ from belote_agents.networks.onnx_policy import OnnxPolicy
 from belote_agents.networks.policy_file import PolicyFile, is_onnx
 from belote_agents.networks.scoring import ScoringAgent, checked_scores
 from belote_agents.networks.suits import NumpySuitNetwork
+from belote_agents.protocol.traits import require_game
+from belote_env import Views
+from belote_env.engine.actions import FIRST_BID
+from belote_env.engine.cards import NO_TRUMP
 from belote_env.engine.state import Array
+from belote_env.game.raw import game_in
+from belote_env.game.rules import game_for
 
 NORM_EPSILON = 1e-6
 
@@ -53,7 +59,7 @@ def _normalised(stream: Array) -> Array:
 
 def _network(policy: PolicyFile, allow_code: bool) -> Callable[[Array], Array]:
     if policy.architecture.kind == "suits":
-        return NumpySuitNetwork(policy.weights)
+        return NumpySuitNetwork(policy.weights, policy.encoding)
     if not policy.architecture.is_custom:
         return NumpyNetwork(policy)
     if not allow_code:
@@ -72,6 +78,17 @@ class PolicyAgent(ScoringAgent):
     ) -> None:
         super().__init__(policy.encoding, seed, temperature)
         self._network = policy if isinstance(policy, OnnxPolicy) else _network(policy, allow_code)
+        self.learned_game = policy.encoding.game
+        # Its scores for strains that it never met mean nothing.
+        strains = enumerate((bid.strain or 0 for bid in game_for(policy.rules).bids), FIRST_BID)
+        self._unlearned = [bid for bid, strain in strains if strain >= NO_TRUMP and not policy.rules.no_trump]
+
+    def _encode(self, views: Views) -> tuple[Array, Array]:
+        require_game("This policy", self.learned_game, game_in(views).name)
+        observations, masks = super()._encode(views)
+        if self._unlearned:
+            masks[:, self._unlearned] = 0
+        return observations, masks
 
     def _scores(self, observations: Array, masks: Array) -> Array:
         scores = self._network(observations)

@@ -16,9 +16,10 @@ import safetensors
 
 from belote_agents.networks.suits import suit_layers
 from belote_env import Encoding, Rules
-from belote_env.engine.cards import NUM_ACTIONS
+from belote_env.encoding.layouts import options_of
 from belote_env.engine.state import Array
 from belote_env.errors import whole_number
+from belote_env.game.rules import switches_of
 from belote_env.storage.tensors import checksum, read_tensors, write_tensors
 from belote_env.storage.versions import Format
 
@@ -49,7 +50,7 @@ def is_onnx(path: Path) -> bool:
 
 
 def encoding_fields(encoding: Encoding) -> dict[str, Any]:
-    return {**asdict(encoding), "version": _ENCODING.version}
+    return {**options_of(encoding), "version": _ENCODING.version}
 
 
 def encoding_from(stored: dict[str, Any]) -> Encoding:
@@ -108,10 +109,11 @@ class Architecture:
     def is_custom(self) -> bool:
         return self.kind not in ("mlp", "residual", "suits")
 
-    def shapes(self, inputs: int, outputs: int = NUM_ACTIONS) -> dict[str, tuple[int, ...]]:
-        stack = {f"layers.{n}": widths for n, widths in enumerate(itertools.pairwise((inputs, *self.hidden, outputs)))}
+    def shapes(self, encoding: Encoding) -> dict[str, tuple[int, ...]]:
+        widths = itertools.pairwise((encoding.size, *self.hidden, encoding.num_actions))
+        stack = {f"layers.{number}": pair for number, pair in enumerate(widths)}
         shapes: dict[str, tuple[int, ...]] = {}
-        for layer, (reads, writes) in (suit_layers(inputs, self.hidden) if self.kind == "suits" else stack).items():
+        for layer, (reads, writes) in (suit_layers(encoding, self.hidden) if self.kind == "suits" else stack).items():
             shapes |= {f"{layer}.weight": (writes, reads), f"{layer}.bias": (writes,)}
         return shapes
 
@@ -134,9 +136,13 @@ class PolicyFile:
         for name, weight in self.weights.items():
             if not np.isfinite(weight).all():
                 raise ValueError(f"the tensor {name} holds values that are not finite")
+        if self.encoding.game != self.rules.game:
+            raise ValueError(
+                f"its encoding is of the game {self.encoding.game}, but its rules are of {self.rules.game}"
+            )
         self.architecture.check_reads(self.encoding)
         if not self.architecture.is_custom:
-            expected = self.architecture.shapes(self.encoding.size)
+            expected = self.architecture.shapes(self.encoding)
             found = {name: weight.shape for name, weight in self.weights.items()}
             for name in sorted(expected.keys() | found.keys()):
                 if expected.get(name) != found.get(name):
@@ -149,7 +155,7 @@ class PolicyFile:
             **POLICY.header,
             "architecture": asdict(self.architecture),
             "encoding": encoding_fields(self.encoding),
-            "rules": asdict(self.rules),
+            "rules": switches_of(self.rules),
             "learned": self.learned,
             "fallback": self.fallback,
             "checksum": checksum(self.weights),

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from belote_agents.protocol.agent import BatchedAgent
-from belote_env import Deal, Encoding, View, Views
-from belote_env.engine.cards import NUM_ACTIONS
+from belote_env import Deal, Encoding, Rules, View, Views
+from belote_env.encoding.layouts import in_game
 from belote_env.engine.state import Array
+from belote_env.game.rules import game_for
 from belote_env.game.view import as_views
 
 _LIMIT = 1e30  # Infinite scores are brought within this, so that a legal action always beats an illegal one.
@@ -32,9 +33,12 @@ class ScoringAgent(BatchedAgent):
     def _scores(self, observations: Array, masks: Array) -> Array:
         raise NotImplementedError
 
+    def _encode(self, views: Views) -> tuple[Array, Array]:
+        return views.encode(self.encoding)
+
     def _logits(self, views: Views) -> Array:
         """In the encoding's suit order, with minus infinity for illegal actions. Forced moves are not scored."""
-        observations, masks = views.encode(self.encoding)
+        observations, masks = self._encode(views)
         logits = np.where(masks, np.float32(0), -np.float32(np.inf))
         choices = np.flatnonzero(masks.sum(axis=1) > 1)
         if len(choices):
@@ -54,7 +58,7 @@ class ScoringAgent(BatchedAgent):
         logits = self._logits(views := as_views(views)) / (self._temperature or 1.0)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         chances, rows = np.empty_like(odds), np.arange(len(views))
-        for action in range(NUM_ACTIONS):
+        for action in range(odds.shape[1]):
             chances[rows, views.absolute(np.full(len(views), action), self.encoding)] = odds[:, action]
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
@@ -70,13 +74,14 @@ class FunctionAgent(ScoringAgent):
     def _scores(self, observations: Array, masks: Array) -> Array:
         return checked_scores(self._function(observations.astype(np.float32), masks != 0), masks, self.__name__)
 
-    def try_out(self) -> str | None:
+    def try_out(self, rules: Rules) -> str | None:
         """Raise what would otherwise forfeit every game, and give a caution if the scores do not repeat."""
-        views = Views([(deal := Deal.from_seed(0, slot)).view(deal.to_act) for slot in range(8)])
+        size = in_game(self.encoding, game_for(rules)).size
+        views = Views([(deal := Deal.from_seed(0, slot, rules=rules)).view(deal.to_act) for slot in range(8)])
         try:
             first, again = self._logits(views), self._logits(views)
         except Exception as error:
-            inputs = f"float32 NumPy observations of shape (8, {self.encoding.size}) and boolean masks"
+            inputs = f"float32 NumPy observations of shape (8, {size}) and boolean masks, in the game {rules.game}"
             raise ValueError(f"{self.__name__} failed on {inputs}. {type(error).__name__}: {error}") from error
         caution = f"{self.__name__} scores one position differently each time, so a seed does not repeat this result."
         return None if np.allclose(first, again) else f"{caution} Is dropout still on?"
@@ -112,8 +117,8 @@ def from_function(
     """Make a batched agent from any framework's model. It plays the legal action with the best score.
 
     Args:
-        function: Takes `float32` observations and boolean masks, and returns `(N, 37)` scores. Rows come from many
-            games, and all seats share the one function, so it must keep no memory.
+        function: Takes `float32` observations and boolean masks, and returns `(N, actions)` scores. Rows come
+            from many games, and all seats share the one function, so it must keep no memory.
         encoding: What the model learned on. Observations, masks and scores all follow its suit order.
         name: What results call it. By default, the function's name.
     """

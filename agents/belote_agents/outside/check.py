@@ -10,6 +10,7 @@ from belote_agents.outside import CODE_PREFIXES, make_isolated
 from belote_agents.outside.fault import BotFault
 from belote_agents.outside.programs import ChildAgent
 from belote_env import Deal, View
+from belote_env.game.rules import RulesLike
 
 
 class Finding(NamedTuple):
@@ -19,11 +20,14 @@ class Finding(NamedTuple):
     text: str
 
 
-def check_bot(spec: str, deals: int, timeout: float) -> Iterator[Finding]:
-    """Greet a bot, ask it for moves at every seat under both presets, close it, and see if a rerun is the same."""
+def check_bot(spec: str, deals: int, timeout: float, rules: RulesLike | None = None) -> Iterator[Finding]:
+    """Greet a bot, ask it for moves at every seat, close it, and see if a rerun is the same.
+
+    With no `rules`, it meets both `standard` and `ffb`.
+    """
     if not spec.startswith(CODE_PREFIXES):
         raise ValueError(f"Only outside bots speak the protocol. Write 'cmd:{spec}' for a program, or py:FILE:CLASS.")
-    games = [list(_positions(seat, rules, deals)) for seat, rules in enumerate(("standard", "ffb") * 2)]
+    games = [list(_positions(seat, rules or ("standard", "ffb")[seat % 2], deals)) for seat in range(4)]
     runs: list[list[int]] = []
     for run in range(2):
         actions, slowest, left = [], 0.0, True
@@ -64,7 +68,7 @@ def _advice(followed: bool, praise: str, warning: str) -> Finding:
     return Finding("ok", praise) if followed else Finding("warning", warning)
 
 
-def _positions(seat: int, rules: str, deals: int) -> Iterator[tuple[int, View]]:
+def _positions(seat: int, rules: RulesLike, deals: int) -> Iterator[tuple[int, View]]:
     """One seat's turns, numbered within each deal. Play is random, so a bot that always passes still plays cards."""
     chance = random.Random(seat)
     for slot in range(-(-deals // 4)):
@@ -75,4 +79,7 @@ def _positions(seat: int, rules: str, deals: int) -> Iterator[tuple[int, View]]:
             if deal.to_act == seat:
                 yield next(turns), deal.view(seat)
             legal = deal.legal_actions()
-            deal.apply(chance.choice(legal) if deal.trump is not None else legal[len(deal.bids) >= passes])
+            if deal.turned is None and deal.trump is None:  # An auction with values: some low bids, and a few coinches.
+                deal.apply(chance.choice([*legal[:1] * 12, *legal[1:7], legal[-1]]))
+            else:
+                deal.apply(chance.choice(legal) if deal.trump is not None else legal[len(deal.bids) >= passes])

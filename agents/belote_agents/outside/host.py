@@ -19,7 +19,7 @@ from belote_agents.outside.fork_server import MAX_REQUEST_BYTES
 from belote_agents.outside.python_bots import find_factory, instantiate
 from belote_agents.protocol.agent import reset
 from belote_env import Deal, View, action_name
-from belote_env.engine.state import STATE
+from belote_env.engine.deal import GAMES
 from belote_env.storage.parsing import brief
 
 
@@ -29,9 +29,9 @@ def _explained(error: Exception) -> str:
     return f"{type(error).__name__}: {str(error)[:300]} ({frame.filename}, line {frame.lineno})"
 
 
-def _named(action: Any) -> str:
+def _named(action: Any, view: View) -> str:
     try:
-        return action_name(action)
+        return action_name(action, view.rules)
     except ValueError:
         return brief(action)
 
@@ -52,12 +52,13 @@ def _replies(reference: str, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]
         if message == protocol.NEW_GAME:
             game_is_new = True
             continue
-        state = np.frombuffer(bytearray.fromhex(message["view"]), STATE)
+        state = np.frombuffer(bytearray.fromhex(message["view"]), GAMES[message["game"]].record)
+        view = View(state, state["to_act"][0])
         try:
             if game_is_new:
                 game_is_new = False
                 reset(agent)
-            yield {"id": message["id"], "action": _named(agent.act(View(state, state["to_act"][0])))}
+            yield {"id": message["id"], "action": _named(agent.act(view), view)}
         except Exception as error:
             yield {"error": _explained(error)}
 

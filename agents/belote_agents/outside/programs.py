@@ -12,7 +12,8 @@ from belote_agents.outside.channel import Channel
 from belote_agents.outside.fault import BotFault, BotNotFound
 from belote_agents.outside.fork_server import FORK_SERVER
 from belote_env import View
-from belote_env.game.raw import records_of
+from belote_env.engine.deal import GAMES
+from belote_env.game.raw import game_in, records_of
 from belote_env.seeding import derive_seed
 
 
@@ -61,7 +62,7 @@ class ChildAgent:
             request, self._game_is_new = protocol.encode(protocol.NEW_GAME) + request, False
         try:
             reply = protocol.read_reply(channel.ask(request, self._timeout))
-            return protocol.read_action(reply, self._requests, view.legal_actions())
+            return protocol.read_action(reply, self._requests, view.legal_actions(), game_in(view))
         except BotFault as fault:
             if fault.kind not in ("illegal", "error"):  # After those two, requests and replies are still in step.
                 self._kill()
@@ -112,7 +113,7 @@ class HostedAgent(ChildAgent):
         FORK_SERVER.fork(self._target, group, [stdin, stdout, stderr])
 
     def _describe(self, view: View) -> dict[str, Any]:
-        return {"view": records_of(view).tobytes().hex()}
+        return {"view": records_of(view).tobytes().hex(), "game": GAMES.index(game_in(view))}
 
 
 def check_loads(agent: object) -> None:

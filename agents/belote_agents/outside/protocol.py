@@ -1,13 +1,17 @@
 """The messages of the bot protocol, which docs/outside-bots.md describes."""
 
 import json
-from dataclasses import asdict
 from typing import Any
 
 from belote_agents.outside.channel import MAX_REPLY_BYTES
 from belote_agents.outside.fault import BotFault
 from belote_env import View
-from belote_env.game.notation import ACTION_NAMES, SUITS, names, parse_action
+from belote_env.engine.cards import STRAINS
+from belote_env.engine.game import Game
+from belote_env.game.notation import names
+from belote_env.game.notation import read_action as read_name
+from belote_env.game.raw import game_in
+from belote_env.game.rules import switches_of
 from belote_env.storage.parsing import brief, parse_object
 from belote_env.storage.versions import Format
 
@@ -24,11 +28,17 @@ def hello(seed: int) -> dict[str, Any]:
 
 
 def describe(view: View) -> dict[str, Any]:
-    """All that a seat knows, as JSON."""
+    """All that a seat knows, as JSON. A key that only some rules have is sent only under those."""
 
     def named(actions: Any) -> list[str]:
-        return [ACTION_NAMES[action] for action in actions]
+        return [game_in(view).action_names[action] for action in actions]
 
+    rules, contract = view.rules, view.contract
+    stakes = {
+        "contract": contract and contract._asdict() | {"strain": STRAINS[contract.strain]},
+        "belote_callers": view.belote_callers,
+    }
+    declarations = {"announced": view.announced, "shown": list(map(named, view.shown)), "declared": view.declared}
     return {
         "seat": view.seat,
         "legal": named(view.legal_actions()),
@@ -36,17 +46,19 @@ def describe(view: View) -> dict[str, Any]:
         "opening_hand": named(view.opening_hand),
         "phase": view.phase,
         "dealer": view.dealer,
-        "turned": ACTION_NAMES[view.turned],
+        "turned": None if view.turned is None else named([view.turned])[0],
         "bids": named(view.bids),
         "taker": view.taker,
-        "trump": None if view.trump is None else SUITS[view.trump],
+        "trump": None if view.trump is None else STRAINS[view.trump],
         "tricks": [{"leader": t.leader, "cards": named(t.cards), "winner": t.winner} for t in view.tricks],
         "trick": named(view.current_trick),
         "belote_caller": view.belote_caller,
         "points": view.points,
         "totals": view.totals,
         "carried": view.carried,
-        "rules": asdict(view.rules),
+        "rules": switches_of(rules),
+        **(stakes if rules.scoring else {}),
+        **(declarations if rules.declarations else {}),
     }
 
 
@@ -68,13 +80,13 @@ def check_greeting(reply: dict[str, Any]) -> None:
         raise BotFault("protocol", f"the reply to hello must hold {wanted}, but it was {brief(reply)}") from None
 
 
-def read_action(reply: dict[str, Any], request_id: int, legal: list[int]) -> int:
+def read_action(reply: dict[str, Any], request_id: int, legal: list[int], game: Game) -> int:
     if type(reply.get("id")) is not int or reply["id"] != request_id or "action" not in reply:
         raise BotFault("protocol", f'expected {{"id": {request_id}, "action": ...}}, but the reply was {brief(reply)}')
     try:
-        action = parse_action(reply["action"])
+        action = read_name(reply["action"], game)
     except ValueError:
         action = -1
     if action not in legal:
-        raise BotFault("illegal", f"it chose {brief(reply['action'])}, but the legal actions were {names(legal)}")
+        raise BotFault("illegal", f"it chose {brief(reply['action'])}, but the legal actions were {names(legal, game)}")
     return action

@@ -5,14 +5,14 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from belote_env import View, Views, parse_action
+from belote_env import View, Views
 from belote_env.backends.cpu import CPU
 from belote_env.backends.cpu_kernels import are_legal
 from belote_env.encoding.raw import are_illegal, legal_sets
-from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.errors import IllegalActionError, WithFields
-from belote_env.game.raw import records_of
+from belote_env.game.notation import read_action
+from belote_env.game.raw import game_in, records_of
 
 
 @runtime_checkable
@@ -20,7 +20,7 @@ class Agent(Protocol):
     """Anything with `act(view)`.
 
     Three more methods are used when present: `reset()`, called before each game; `act_batch(views)`, which returns
-    one action for each of a `Views`; and `probabilities(views)`, which returns `(N, 37)` action probabilities.
+    one action for each of a `Views`; and `probabilities(views)`, which returns a row of chances for each.
     """
 
     def act(self, view: View) -> int:
@@ -66,8 +66,9 @@ def act_batch(agent: Agent, views: Views) -> Array:
     """An agent's actions as `int64` ids, checked to be legal."""
     if not len(views):
         return np.empty(0, np.int64)
-    chosen = agent.act_batch(views) if hasattr(agent, "act_batch") else [parse_action(agent.act(v)) for v in views]
-    return checked_actions(agent, chosen, views)
+    if hasattr(agent, "act_batch"):
+        return checked_actions(agent, agent.act_batch(views), views)
+    return checked_actions(agent, [read_action(agent.act(view), game_in(view)) for view in views], views)
 
 
 def checked_actions(agent: Agent, chosen: Any, views: Views) -> Array:
@@ -81,12 +82,13 @@ def checked_actions(agent: Agent, chosen: Any, views: Views) -> Array:
 
 def probabilities(agent: Agent, views: Views) -> Array:
     """An agent's action probabilities, or certainty in the action that it picks if it gives none."""
+    actions = game_in(views).num_actions
     if hasattr(agent, "probabilities"):
         chances = np.asarray(agent.probabilities(views), np.float32)
-        if chances.shape != (len(views), NUM_ACTIONS) or not np.isfinite(chances).all():
+        if chances.shape != (len(views), actions) or not np.isfinite(chances).all():
             raise ValueError(
                 f"{type(agent).__name__}.probabilities must return finite numbers of shape "
-                f"{(len(views), NUM_ACTIONS)}, one row for each view. It returned the shape {chances.shape}."
+                f"{(len(views), actions)}, one row for each view. It returned the shape {chances.shape}."
             )
         return chances
-    return np.eye(NUM_ACTIONS, dtype=np.float32)[act_batch(agent, views)]
+    return np.eye(actions, dtype=np.float32)[act_batch(agent, views)]

@@ -6,9 +6,8 @@ import numpy as np
 
 from belote_agents.protocol.agent import Agent, BatchedAgent, act_batch, probabilities, reset
 from belote_env import View, Views
-from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import BIDDING, Array
-from belote_env.game.raw import records_of
+from belote_env.game.raw import game_in, records_of
 from belote_env.game.view import as_views
 
 
@@ -35,7 +34,7 @@ class Paired(BatchedAgent):
 
     def probabilities(self, views: Sequence[View]) -> Array:
         views = as_views(views)
-        bidding, chances = is_bidding(views), np.empty((len(views), NUM_ACTIONS), np.float32)
+        bidding, chances = is_bidding(views), np.empty((len(views), game_in(views).num_actions), np.float32)
         chances[bidding] = probabilities(self.bidder, views[bidding])
         chances[~bidding] = probabilities(self.player, views[~bidding])
         return chances

@@ -28,6 +28,19 @@ def declared_pace(kind: object) -> Pace | None:
     return pace if isinstance(pace, Pace) else None
 
 
+def only_game(agent: Agent) -> str | None:
+    """The game that an agent is tied to. A policy declares it as `learned_game`."""
+    return next(filter(None, (getattr(part, "learned_game", None) for part in parts_of(agent))), None)
+
+
+def require_game(name: object, learned: str | None, game: str) -> None:
+    if learned not in (None, game):
+        raise ValueError(
+            f"{name} learned the game {learned}, and cannot play {game}: the two have other bids and observations. "
+            f"Choose rules of {learned}, or a bot for {game}."
+        )
+
+
 def traits_of(agent: Agent) -> Traits:
     """A pair is as slow as its slower part, and remembers or cheats if either does."""
     parts = parts_of(agent)

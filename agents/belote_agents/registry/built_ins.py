@@ -27,7 +27,7 @@ _BASELINE = "belote_agents.baselines.agents:Baseline"
 
 
 def _shipped(name: str) -> BuiltIn:
-    return BuiltIn("belote_agents.networks.pretrained:pretrained", (name,), {"temperature": float}, weights=name)
+    return BuiltIn("belote_agents.networks.pretrained:Pretrained", (name,), {"temperature": float}, weights=name)
 
 
 # A name with its version plays the same for ever. The bare name means the last version listed.

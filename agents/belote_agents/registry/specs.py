@@ -49,10 +49,10 @@ def built_in_spec(spec: str) -> str | None:
     return name and name + "".join(spec.partition(":")[1:])
 
 
-def policy_file_of(spec: str) -> Path | None:
-    """The weights behind a spec: its policy file, or the shipped one."""
+def policy_file_of(spec: str, game: str) -> Path | None:
+    """The weights behind a spec: its policy file, or the one that is shipped for this game."""
     weights = (name := built_in_name(spec)) and BUILT_INS[name].weights
-    return policy_path(spec) or (shipped_file(weights) if weights else None)
+    return policy_path(spec) or (shipped_file(weights, game) if weights else None)
 
 
 def searches(spec: str) -> bool:

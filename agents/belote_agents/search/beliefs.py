@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from belote_agents.networks.player_model import PlayerModel, predict
-from belote_env.engine.cards import NUM_CARDS, count, lowest, without_lowest
-from belote_env.engine.classic.deal import apply_action, legal_actions
-from belote_env.engine.classic.dealing import start_deal
+from belote_env.engine.actions import first_action
+from belote_env.engine.cards import NUM_CARDS, count, without_lowest
+from belote_env.engine.deal import apply_action, legal_actions, start_deal
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import below, draw
 from belote_env.engine.state import BIDDING, Array, State, seat_after, side_of, take_states
-from belote_env.game.sampler import sample_worlds
+from belote_env.game.sampler import hands_are_whole, sample_worlds
 from belote_env.game.view import View
 
 _KEEP = 0.7  # A deal with less than this share of the mean weight must win a lottery to stay.
@@ -29,6 +29,7 @@ class Trust(NamedTuple):
 
     surprise: float  # The share of its choices put down to chance, so that an unfamiliar player rules no deal out.
     sharpness: float  # What the model's logits are multiplied by.
+    bid_sharpness: float  # The same for its bids.
 
 
 @inline
@@ -36,10 +37,10 @@ def _chance_of(model: PlayerModel, trust: Trust, state: State, action: int) -> f
     legal = legal_actions(state)
     if count(legal) == 1:
         return 1.0
-    sharpness = np.float32(trust.sharpness)
+    sharpness = np.float32(trust.bid_sharpness if state.phase == BIDDING else trust.sharpness)
     top, total, rest = model.logits[predict(model, state)], 0.0, legal
     while rest:
-        total += math.exp(sharpness * (model.logits[lowest(rest)] - top))
+        total += math.exp(sharpness * (model.logits[first_action(rest)] - top))
         rest = without_lowest(rest)
     odds = math.exp(sharpness * (model.logits[action] - top))
     return (1 - trust.surprise) * odds / total + trust.surprise / count(legal)
@@ -119,7 +120,7 @@ class Beliefs:
         self, model: PlayerModel, trusts: tuple[Trust, Trust], view: View, key: int, hunch: Array | None = None
     ) -> None:
         self._model, self._trusts, self._view, self._key = model, trusts, view, key
-        self._lean = 0 if view.trump is None else _LEAN  # Before the take, the sampler cannot lean.
+        self._lean = _LEAN if hands_are_whole(view) else 0  # Until then, the sampler cannot lean.
         self._actions = np.array(view.actions, np.int64)
         self._others = [seat_after(view.seat, step) for step in (1, 2, 3)]
         # The weight of the deals so far that gave each seat each card.

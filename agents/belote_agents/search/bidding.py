@@ -1,14 +1,14 @@
-"""Bidding by simulation: `basic` finishes many sampled deals after each possible bid."""
+"""Bidding in the classic game by simulation: `basic` finishes many sampled deals after each possible bid."""
 
 import numpy as np
 
 from belote_agents.baselines.basic import basic_bid
 from belote_agents.baselines.kernels import BASIC, play_out_action
-from belote_env.engine.cards import PASS
-from belote_env.engine.classic.deal import try_action
-from belote_env.engine.classic.scoring import margin
+from belote_env.engine.actions import PASS
+from belote_env.engine.deal import try_action
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.state import STATE, Array, State, seat_after, side_of
+from belote_env.engine.scores import margin
+from belote_env.engine.state import Array, State, seat_after, side_of
 from belote_env.game.sampler import sample_worlds
 from belote_env.game.view import View
 
@@ -41,5 +41,6 @@ def simulated_bid(view: View, key: int) -> int:
     """The bid with the best mean margin. A pass is played out too, since a later seat may take. Ties go to passing."""
     bids = np.array(view.legal_actions())
     margins = np.zeros(len(bids), np.int64)
-    _add_margins(sample_worlds(view, key, range(_WORLDS)), bids, np.empty(1, STATE), margins)
+    worlds = sample_worlds(view, key, range(_WORLDS))
+    _add_margins(worlds, bids, np.empty(1, worlds.dtype), margins)
     return int(bids[margins.argmax()])

@@ -1,14 +1,15 @@
 """A shipped policy with search: it leaves the policy's card when plausible deals show a better one."""
 
 import math
-from typing import NamedTuple
+from functools import cache
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from belote_agents.networks.holders import HolderHead
-from belote_agents.networks.player_model import player_model
+from belote_agents.networks.player_model import PlayerModel, for_another_thread, player_model
 from belote_agents.networks.policy_file import PolicyFile
-from belote_agents.networks.pretrained import pretrained, shipped_file
+from belote_agents.networks.pretrained import Pretrained, only_game_of, shipped_file
 from belote_agents.search.beliefs import Beliefs, Trust
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
@@ -16,10 +17,23 @@ from belote_agents.search.play_outs import played_margins
 from belote_agents.search.race import race
 from belote_agents.search.solved import solved_margins
 from belote_env import View, Views
+from belote_env.engine.deal import game_of
 from belote_env.engine.state import Array, take_states
+from belote_env.game.raw import records_of
+from belote_env.game.sampler import hands_are_whole
 from belote_env.seeding import derive_seed
 
 _MOST_CARDS = 5
+
+
+@cache
+def _shipped_model(name: str, game: str) -> PlayerModel:
+    return player_model(PolicyFile.load(shipped_file(name, game)))
+
+
+@cache
+def _shipped_holders(name: str, game: str) -> HolderHead:
+    return HolderHead(PolicyFile.load(shipped_file(name, game)))
 
 
 class _Expert(SearchBot):
@@ -32,11 +46,16 @@ class _Expert(SearchBot):
     def __init__(self, *, seed: int = 0, worlds: int | None = None, ms: float | None = None) -> None:
         super().__init__(seed)
         self._budget = Budget("worlds", worlds, ms, default=self._WORLDS)
-        self._policy = pretrained(self._POLICY)
-        self._model = player_model(PolicyFile.load(shipped_file(self._MODEL)))
+        self._policy, self._models = Pretrained(self._POLICY), dict[str, PlayerModel]()
+        self.learned_game = only_game_of(self._MODEL)
+
+    def _model(self, records: Array) -> PlayerModel:
+        if (game := game_of(records).name) not in self._models:
+            self._models[game] = for_another_thread(_shipped_model(self._MODEL, game))
+        return self._models[game]
 
     def look_ahead(self, worlds: Array, actions: Array) -> Array:
-        return played_margins(self._model, worlds, actions)
+        return played_margins(self._model(worlds), worlds, actions)
 
     def _bid(self, view: View, key: int) -> int:
         return self._policy.act(view)
@@ -53,17 +72,17 @@ class ExpertV1(_Expert):
     """Takes every seat to play like its model."""
 
     _POLICY, _MODEL, _WORLDS = "pretrained-v1", "pretrained-small-v1", 8000
-    _TRUST = Trust(surprise=0.04, sharpness=1.0)
+    _TRUST = Trust(surprise=0.04, sharpness=1.0, bid_sharpness=1.0)
     _LEAST_ODDS = 1e-5
     _PRIOR_POINTS = 0.5  # The points of margin that one unit of the policy's log-odds is worth.
     _SAMPLES_PER_PLAY_OUT = 8
 
     def _play(self, view: View, key: int) -> int:
-        beliefs = Beliefs(self._model, (self._TRUST, self._TRUST), view, key)
+        beliefs = Beliefs(self._model(records_of(view)), (self._TRUST, self._TRUST), view, key)
 
         def trial(numbers: range, cards: Array) -> tuple[Array, Array]:
             worlds, weights = beliefs.draw(numbers, wanted=1 + len(numbers) // self._SAMPLES_PER_PLAY_OUT)
-            return played_margins(self._model, worlds, cards), weights
+            return played_margins(self._model(worlds), worlds, cards), weights
 
         cards, log_odds = self._candidates(view, self._LEAST_ODDS)
         return race(cards, self._PRIOR_POINTS * log_odds, beliefs, self._budget.batches(128, 1000), trial)
@@ -79,7 +98,10 @@ class ExpertV2(_Expert):
     """Expects the opponents to stray from its model, so it reads them loosely and lets them vary in play-outs."""
 
     _POLICY, _MODEL, _WORLDS = "pretrained-v2", "pretrained-small-v2", 3000
-    _TRUSTS = Trust(surprise=0.05, sharpness=1.3), Trust(surprise=0.08, sharpness=0.5)
+    _TRUSTS: ClassVar = {
+        "classic": (Trust(0.05, sharpness=1.3, bid_sharpness=1.3), Trust(0.08, sharpness=0.5, bid_sharpness=0.5)),
+        "contree": (Trust(0.05, sharpness=0.8, bid_sharpness=0.3), Trust(0.08, sharpness=0.3, bid_sharpness=0.08)),
+    }
     _TEMPERATURES = 0.5, 1.5
     _SAMPLES_PER_PLAY_OUT = 4
     # Early on the policy knows best. With few cards left, real play comes close to the solver's.
@@ -93,14 +115,10 @@ class ExpertV2(_Expert):
         _Trick(reach=15, prior_points=0.1, solved=0.6),
     )
 
-    def __init__(self, *, seed: int = 0, worlds: int | None = None, ms: float | None = None) -> None:
-        super().__init__(seed=seed, worlds=worlds, ms=ms)
-        self._holders = HolderHead(PolicyFile.load(shipped_file(self._POLICY)))
-
     def beliefs(self, view: View, key: int) -> Beliefs:
-        return Beliefs(
-            self._model, self._TRUSTS, view, key, None if view.trump is None else self._holders.chances(view)
-        )
+        game = view.rules.game
+        hunch = _shipped_holders(self._POLICY, game).chances(view) if hands_are_whole(view) else None
+        return Beliefs(self._model(records_of(view)), self._TRUSTS[game], view, key, hunch)
 
     def _play(self, view: View, key: int) -> int:
         trick, beliefs = self._TRICKS[len(view.plays) // 4], self.beliefs(view, key)
@@ -111,7 +129,7 @@ class ExpertV2(_Expert):
             # Play-outs vary, so a likely deal gets several.
             repeats = np.rint(wanted * weights / weights.sum()).clip(min=1).astype(np.intp)
             rows, luck = np.repeat(np.arange(len(worlds)), repeats), derive_seed(key, "play-outs", numbers.start)
-            margins = played_margins(self._model, take_states(worlds, rows), cards, self._TEMPERATURES, luck)
+            margins = played_margins(self._model(worlds), take_states(worlds, rows), cards, self._TEMPERATURES, luck)
             if trick.solved:
                 margins += trick.solved * (solved_margins(worlds)[0][np.ix_(rows, cards)] - margins)
             return margins, (weights / repeats)[rows]

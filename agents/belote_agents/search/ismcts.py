@@ -8,10 +8,10 @@ from belote_agents.baselines.kernels import BASIC, play_out_baseline
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
 from belote_env.engine.cards import contains
-from belote_env.engine.classic.deal import apply_action, legal_actions
-from belote_env.engine.classic.scoring import margin
+from belote_env.engine.deal import apply_action, legal_actions
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import draw, random_member
+from belote_env.engine.scores import margin
 from belote_env.engine.state import OVER, Array, State, side_of
 from belote_env.game.sampler import sample_worlds
 from belote_env.game.view import View

@@ -1,34 +1,44 @@
 """The cheating bot: perfect play with every card in sight, the stock included."""
 
-from functools import lru_cache
-
-import numpy as np
+from functools import lru_cache, partial
 
 from belote_agents.protocol.traits import Pace
-from belote_agents.search.solved import solved_margins
-from belote_env import Deal, View
-from belote_env.engine.cards import PASS
-from belote_env.engine.state import STATE, side_of
+from belote_agents.search.solved import scored, solved_margins
+from belote_agents.solver import card_values
+from belote_env import Deal, Rules, View
+from belote_env.engine.state import Array, side_of
 from belote_env.game.raw import records_of
 
 
-@lru_cache(maxsize=256)  # The bids of one deal weigh the same contracts again and again.
-def _contract_margin(record: bytes) -> int:
-    """The first leader's margin in a deal that has just been taken."""
-    margins, _ = solved_margins(np.frombuffer(bytearray(record), STATE))
-    return int(margins.max())
+class _Auction:
+    """The outcomes of one deal's bids, if everyone bids and plays perfectly afterwards."""
+
+    def __init__(self) -> None:
+        self._values: dict[object, Array] = {}  # By strain and hands. The value of the contract changes no card points.
+        self._margins: dict[object, int] = {}
+
+    def margin_after(self, deal: Deal, bid: int) -> int:
+        """For the side that bids."""
+        after = deal.copy()
+        after.apply(bid)
+        if after.is_over:
+            return 0
+        state = records_of(after)
+        if (position := (after.contract, after.to_act, *state[["phase", "passes"]].item())) not in self._margins:
+            self._margins[position] = self._best(after, state)
+        return self._margins[position] * (1 if side_of(after.to_act) == side_of(deal.to_act) else -1)
+
+    def _best(self, deal: Deal, state: Array) -> int:
+        if deal.trump is None:
+            return max(self.margin_after(deal, bid) for bid in deal.legal_actions())
+        if (cards := (deal.trump, state["hands"].tobytes())) not in self._values:
+            self._values[cards] = card_values(state)
+        return int(scored(state, self._values[cards]).max())
 
 
-def _bid_margin(deal: Deal, bid: int) -> int:
-    """The bidder's margin, if everyone bids and plays perfectly afterwards."""
-    after = deal.copy()
-    after.apply(bid)
-    if after.is_over:
-        return 0
-    if bid == PASS:
-        return -max(_bid_margin(after, answer) for answer in after.legal_actions())
-    leader_margin = _contract_margin(records_of(after).tobytes())
-    return leader_margin if side_of(after.to_act) == side_of(deal.to_act) else -leader_margin
+@lru_cache(maxsize=64)  # The bids of one deal weigh the same contracts again and again.
+def _auction_of(deck: tuple[int, ...], dealer: int, rules: Rules) -> _Auction:
+    return _Auction()
 
 
 class Oracle:
@@ -52,7 +62,7 @@ class Oracle:
         if len(legal) == 1:
             return legal[0]
         if deal.trump is None:
-            return max(legal, key=lambda bid: _bid_margin(deal, bid))
+            return max(legal, key=partial(_auction_of(deal.deck, deal.dealer, deal.rules).margin_after, deal))
         margins, points = solved_margins(records_of(deal))
         return max(legal, key=lambda card: (margins[0, card], points[0, card]))
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from belote_agents.networks.player_model import PlayerModel, likeliest_action, sampled_action
 from belote_env.engine.cards import without_lowest
-from belote_env.engine.classic.deal import legal_actions, try_action
-from belote_env.engine.classic.scoring import margin
+from belote_env.engine.deal import legal_actions, try_action
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import draw
-from belote_env.engine.state import STATE, Array, State, side_of
+from belote_env.engine.scores import margin
+from belote_env.engine.state import Array, State, side_of
 
 
 @inline
@@ -45,5 +45,5 @@ def played_margins(
     `temperatures` are that side's and the other's. At zero, a seat plays the model's likeliest card.
     """
     margins = np.empty((len(worlds), len(cards)))
-    _play_out(model, worlds, cards, temperatures, key, np.empty(1, STATE), margins)
+    _play_out(model, worlds, cards, temperatures, key, np.empty(1, worlds.dtype), margins)
     return margins

@@ -7,18 +7,20 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.typing import NDArray
 
-from belote_agents.solver.layout import LAYOUT
+from belote_agents.solver.layout import LAYOUT, TRUMPLESS_LAYOUT
 from belote_agents.solver.node import NODE
 from belote_agents.solver.position import first_unsolvable
 from belote_agents.solver.table import TABLE
 from belote_agents.solver.values import ILLEGAL, value_cards
 from belote_env import Deal
 from belote_env.backends.cpu import usable_cores
-from belote_env.engine.cards import NUM_CARDS
-from belote_env.engine.state import STATE, Array
+from belote_env.engine.cards import ALL_TRUMP, NO_TRUMP, NUM_CARDS
+from belote_env.engine.deal import GAMES
+from belote_env.engine.state import Array, take_states
 from belote_env.errors import whole_number
 from belote_env.game.raw import records_of
 
+_RECORDS = {game.record for game in GAMES}
 _DEALS_PER_JOB = 8  # Few enough to balance the threads and to answer Ctrl-C promptly.
 
 
@@ -27,6 +29,8 @@ class _Memory(threading.local):
 
     def __init__(self) -> None:
         self.layouts = np.zeros(1, LAYOUT)
+        self.trumpless_layouts = np.zeros(2, TRUMPLESS_LAYOUT)
+        self.trumpless_layouts["all_trump"][ALL_TRUMP - NO_TRUMP] = True
         self.tables = np.zeros(1, TABLE)
         self.stack = np.zeros(NUM_CARDS + 1, NODE)
 
@@ -40,13 +44,20 @@ def card_values(states: Array) -> NDArray[np.int32]:
     Each must be in card play and hold all four hands. The result has shape (N, 32): the values that `solve` gives,
     by card id, and `ILLEGAL` for the cards that cannot be played.
     """
-    if not isinstance(states, np.ndarray) or states.dtype != STATE or states.ndim != 1:
+    if not isinstance(states, np.ndarray) or states.dtype not in _RECORDS or states.ndim != 1:
         raise ValueError("card_values takes a one-dimensional array of STATE records. For a Deal, use solve.")
     states = np.require(states, requirements=["C", "W"])  # Any other kind of array would be compiled for afresh.
     if (index := first_unsolvable(states)) >= 0:
         raise ValueError(f"Cannot solve state {index}: it must be in card play, with all four hands filled in.")
     values = np.full((len(states), NUM_CARDS), ILLEGAL, np.int32)
-    value_cards(states, _memory.layouts, _memory.tables, _memory.stack, values)
+    if (strains := states["trump"]).max(initial=0) < NO_TRUMP:
+        value_cards(states, _memory.layouts, _memory.tables, _memory.stack, values)
+        return values
+    for strain in np.unique(strains).tolist():
+        rows = strains == strain
+        layouts = _memory.layouts if strain < NO_TRUMP else _memory.trumpless_layouts[strain - NO_TRUMP :]
+        value_cards(take_states(states, rows), layouts, _memory.tables, _memory.stack, part := values[rows])
+        values[rows] = part
     return values
 
 
@@ -61,7 +72,7 @@ def _check(deal: Deal, name: str) -> None:
     if deal.is_over:
         raise ValueError(f"Cannot solve {name}: it is over. Solve a position with cards left to play.")
     if deal.trump is None:
-        raise ValueError(f"Cannot solve {name}: the bidding is not over. Apply a take first.")
+        raise ValueError(f"Cannot solve {name}: the bidding is not over. Apply the bids first.")
 
 
 def _legal_values(deal: Deal) -> dict[int, int]:

@@ -1,12 +1,13 @@
 """The solver's own numbering of the cards, and the tables that stay fixed while one position is solved.
 
-A slot is `8 * suit + place`, with trumps as suit 0 and the strongest card of a suit in place 0. A set of slots is a
+A slot is `8 * suit + place`, with any trumps as suit 0 and the strongest card of a suit in place 0. A set of slots is a
 bit set, so its lowest member in a suit is its strongest. Seat 0 is the seat to act, and side 0 is its side.
 """
 
 import numpy as np
 
 from belote_env.engine.cards import (
+    NO_TRUMP,
     NUM_CARDS,
     card_power,
     contains,
@@ -17,14 +18,12 @@ from belote_env.engine.cards import (
     suit_of,
     without_lowest,
 )
-from belote_env.engine.jit import inline, jit
-
-TRUMPS = 0xFF
+from belote_env.engine.jit import by_record, inline, jit
 
 LAYOUT = np.dtype(
     [
-        ("overtrump_partner", np.bool_),
-        ("must_undertrump", np.bool_),
+        ("overtrump_partner", np.int32),
+        ("must_undertrump", np.int32),
         ("hands", np.int64, 4),
         ("points", np.int64, NUM_CARDS),
         ("owner", np.int64, NUM_CARDS),
@@ -38,16 +37,44 @@ LAYOUT = np.dtype(
     ],
     align=True,
 )
+# No-trump and all-trump have a type of their own, so that the search of a suit contract is compiled without them.
+TRUMPLESS_LAYOUT = np.dtype([("all_trump", np.int64), *LAYOUT.descr], align=True)
+
+
+@inline
+def _first_suit(_layout: np.void) -> int:
+    return 0xFF
+
+
+@inline
+def _nothing(_layout: np.void) -> int:
+    return 0
+
+
+@inline
+def _all_if_all_trump(layout: np.void) -> int:
+    return int(-layout["all_trump"])
+
+
+trumps_of = by_record({LAYOUT: _first_suit, TRUMPLESS_LAYOUT: _nothing})
+"""The slots that ruff."""
+rising_of = by_record({LAYOUT: _first_suit, TRUMPLESS_LAYOUT: _all_if_all_trump})
+"""The slots of the suits in which a card must beat the best one if it can."""
 
 
 @inline
 def slot_of(card: int, trump: int) -> int:
-    return 8 * (suit_of(card) ^ trump) + 7 - card_power(card, trump)
+    return 8 * (suit_of(card) ^ (trump if trump < NO_TRUMP else 0)) + 7 - card_power(card, trump)
 
 
 @inline
-def is_trump(slot: int) -> bool:
-    return slot < 8
+def is_trump(layout: np.void, slot: int) -> bool:
+    return slot < (trumps_of(layout) & 8)
+
+
+@inline
+def must_rise(layout: np.void, slot: int) -> bool:
+    return is_trump(layout, slot) or rising_of(layout) < 0
 
 
 @inline
@@ -62,9 +89,9 @@ def down_to(slot: int) -> int:
 
 
 @inline
-def beating(slot: int) -> int:
+def beating(layout: np.void, slot: int) -> int:
     """The slots that take a trick from `slot`."""
-    return (down_to(slot) ^ (1 << slot)) | (0 if is_trump(slot) else TRUMPS)
+    return (down_to(slot) ^ (1 << slot)) | (0 if is_trump(layout, slot) else trumps_of(layout))
 
 
 @inline
@@ -99,7 +126,7 @@ def fill_tables(layout: np.void) -> int:
         while live:
             below = layout["owners"][suit, without_lowest(live)]
             layout["owners"][suit, live] = layout["owner"][8 * suit + lowest(live)] | below << 2
-            if suit == 0:
+            if suit == 0 and trumps_of(layout):
                 _fill_sure_points(layout, live)
             live = _next_subset(live, full)
     return shape

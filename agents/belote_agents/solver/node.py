@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from belote_agents.solver.layout import TRUMPS, beating, down_to, is_trump, whole_suit
+from belote_agents.solver.layout import beating, down_to, is_trump, must_rise, rising_of, trumps_of, whole_suit
 from belote_env.engine.cards import NUM_CARDS, contains, lowest
 from belote_env.engine.jit import inline
 
@@ -53,10 +53,12 @@ def following(hand: int, led_suit: int) -> int:
 @inline
 def legal_replies(layout: np.void, hand: int, led_suit: int, best: int, partner_winning: bool) -> int:
     """The cards that a hand may add to a trick."""
-    trumps = hand & TRUMPS
-    higher = trumps & beating(best)
+    trumps = hand & trumps_of(layout)
+    higher = hand & rising_of(layout) & beating(layout, best)
     if hand & led_suit:
-        return higher if led_suit == TRUMPS and higher else hand & led_suit
+        return higher if higher & led_suit else hand & led_suit
+    if not trumps_of(layout):
+        return hand
     if partner_winning:
         return hand & ~trumps | higher if layout["overtrump_partner"] and higher else hand
     if higher:
@@ -65,20 +67,22 @@ def legal_replies(layout: np.void, hand: int, led_suit: int, best: int, partner_
 
 
 @inline
-def best_card_ranks(node: np.void) -> int:
+def best_card_ranks(layout: np.void, node: np.void) -> int:
     """The ranks that settle who is winning the trick, and which trumps would beat them."""
-    return down_to(node["best"]) if node["best_by_rank"] or is_trump(node["best"]) else 0
+    return down_to(node["best"]) if node["best_by_rank"] or must_rise(layout, node["best"]) else 0
 
 
 @inline
 def legality_ranks(layout: np.void, node: np.void, slot: int) -> int:
     """The ranks that make a card legal. Following a plain suit, ruffing first and one's top trump always are."""
     hand = hand_of(layout, node, node["seat"])
-    if node["played"] == 0 or not hand & TRUMPS or contains(node["led_suit"] & ~TRUMPS, slot):
+    if rising_of(layout) < 0 and node["played"] and contains(node["led_suit"], slot):  # As if trumps had been led.
+        return 0 if slot == lowest(hand & node["led_suit"]) else best_card_ranks(layout, node)
+    if node["played"] == 0 or not hand & trumps_of(layout) or contains(node["led_suit"] & ~trumps_of(layout), slot):
         return 0
-    if is_trump(slot) and (not is_trump(node["best"]) or slot == lowest(hand)):
+    if is_trump(layout, slot) and (not is_trump(layout, node["best"]) or slot == lowest(hand)):
         return 0
-    return best_card_ranks(node)
+    return best_card_ranks(layout, node)
 
 
 @inline
@@ -89,7 +93,7 @@ def add_to_trick(layout: np.void, node: np.void, slot: int, seat: int, after: np
         after["led_suit"], after["trick_points"] = whole_suit(slot), layout["points"][slot]
         after["best"], after["best_seat"], after["best_by_rank"] = slot, seat, 0
     else:
-        wins = contains(beating(best), slot)
+        wins = contains(beating(layout, best), slot)
         after["led_suit"], after["trick_points"] = node["led_suit"], node["trick_points"] + layout["points"][slot]
         after["best"] = slot if wins else best
         after["best_seat"] = seat if wins else node["best_seat"]

@@ -4,7 +4,16 @@ import numpy as np
 
 from belote_agents.solver.layout import fill_tables, live_cards, slot_of
 from belote_agents.solver.node import add_to_trick
-from belote_env.engine.cards import ALL_CARDS, NUM_CARDS, card_points, contains, count, lowest, without_lowest
+from belote_env.engine.cards import (
+    ALL_CARDS,
+    ALL_TRUMP,
+    NUM_CARDS,
+    card_points,
+    contains,
+    count,
+    lowest,
+    without_lowest,
+)
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.play import LAST_TRICK_BONUS
 from belote_env.engine.state import PLAYING, Array, State, seat_after, trick_card, trick_size
@@ -12,7 +21,7 @@ from belote_env.engine.state import PLAYING, Array, State, seat_after, trick_car
 
 @inline
 def _is_solvable(state: State) -> bool:
-    if not (state.phase == PLAYING and 0 <= state.trump < 4 and 0 <= state.to_act < 4):
+    if not (state.phase == PLAYING and 0 <= state.trump <= ALL_TRUMP and 0 <= state.to_act < 4):
         return False
     if not 0 <= state.num_played < NUM_CARDS:
         return False

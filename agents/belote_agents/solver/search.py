@@ -12,7 +12,7 @@ The last three let one proof refute several cards and, through the table, settle
 
 import numpy as np
 
-from belote_agents.solver.layout import TRUMPS, beating, down_to, whole_suit
+from belote_agents.solver.layout import beating, down_to, trumps_of, whole_suit
 from belote_agents.solver.node import best_card_ranks, following, hand_of, legal_replies, legality_ranks, need_of, play
 from belote_agents.solver.ordering import next_card, rate_cards
 from belote_agents.solver.table import UNKNOWN, recall, remember
@@ -36,7 +36,7 @@ def _open(layout: np.void, node: np.void) -> None:
     legal = _legal_slots(layout, node)
     node["untried"], node["slack"], node["ranks"], node["trick_winners"] = legal, _UNLIMITED, 0, 0
     if node["played"] and legal != following(hand_of(layout, node, node["seat"]), node["led_suit"]):
-        node["ranks"] = best_card_ranks(node)  # Under other ranks there might be more cards to refute.
+        node["ranks"] = best_card_ranks(layout, node)  # Under other ranks there might be more cards to refute.
     if without_lowest(legal):
         rate_cards(layout, node)
 
@@ -47,7 +47,7 @@ def _last_trick(layout: np.void, node: np.void) -> tuple[int, int, int]:
     side, ranks = node["seat"] & 1, 0
     if live:
         lead = lowest(hand_of(layout, node, node["seat"]))
-        best = lowest(live & beating(lead) | 1 << lead)
+        best = lowest(live & beating(layout, lead) | 1 << lead)
         side = layout["owner"][best] & 1
         ranks = down_to(best) if without_lowest(live & whole_suit(best)) else 0
     return side, node["stake"] - need_of(node, side), ranks
@@ -56,7 +56,7 @@ def _last_trick(layout: np.void, node: np.void) -> tuple[int, int, int]:
 @inline
 def _settle(layout: np.void, table: np.void, node: np.void) -> tuple[int, int, int]:
     """Try to decide the start of a trick without playing it."""
-    trumps = node["live"] & TRUMPS
+    trumps = node["live"] & trumps_of(layout)
     for side in range(2):
         slack = layout["sure_points"][trumps, side] - need_of(node, side)
         if slack >= 0:

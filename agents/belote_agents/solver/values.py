@@ -11,9 +11,9 @@ from belote_agents.solver.position import load
 from belote_agents.solver.search import prove
 from belote_agents.solver.table import clear
 from belote_env.engine.cards import NUM_CARDS, lowest, without_lowest
-from belote_env.engine.classic.scoring import CAPOT_POINTS, DEAL_POINTS
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.play import legal_cards
+from belote_env.engine.scores import CAPOT_POINTS, DEAL_POINTS
 from belote_env.engine.state import Array, State, side_of
 
 ILLEGAL = -1000

@@ -1,5 +1,6 @@
 """`belote-env advise`."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
@@ -22,26 +23,46 @@ class PositionFlags:
     hand: Annotated[
         str, _position("--hand", "Every card dealt to you, played or not. First the five you bid on.", metavar="CARDS")
     ]
-    turned: Annotated[str, _position("--turned", "The card turned up for the bidding.", metavar="CARD")]
+    turned: Annotated[str | None, _position("--turned", "The card turned up, in the classic game.", metavar="CARD")] = (
+        None
+    )
     actions: Annotated[
         str, _position("--actions", "Everyone's bids and cards so far, as in 'pass H JH'.", metavar="TEXT")
     ] = ""
     seat: Annotated[int, _position("--seat", "Your seat. Default: 0.")] = 0
     dealer: Annotated[int, _position("--dealer", "The dealer's seat. The next one starts. Default: 3.")] = 3
-    rules: Annotated[str | None, _position("--rules", "standard (the default), ffb, or as in ffb,tie=takers.")] = None
+    rules: Annotated[str | None, _position("--rules", "standard (default), ffb, contree, or ffb,tie=takers.")] = None
     belote_caller: Annotated[
-        str | None, _position("--belote-caller", "Who called Belote, or none.", metavar="SEAT")
+        str | None,
+        _position("--belote-caller", "Who called Belote, or none. In all-trump, one for each suit.", metavar="SEAT"),
     ] = None
+    announced: Annotated[
+        str | None, _position("--announced", "By seat, as in '1=tierce, 2=none'.", metavar="KINDS")
+    ] = None
+    shown: Annotated[str | None, _position("--shown", "By seat, as in '1=7S 8S 9S', or none.", metavar="CARDS")] = None
 
     def view(self) -> "View":
         from belote_env import View
         from belote_env.game.history import UNSAID
         from belote_env.typed import read_choice
 
-        caller = UNSAID if self.belote_caller is None else read_choice(self.belote_caller)
         seats: dict[str, int | None] = {"none": None, "nobody": None} | {str(seat): seat for seat in range(4)}
+        typed = [UNSAID] if self.belote_caller is None else map(read_choice, self.belote_caller.split(","))
+        callers = [seats.get(caller, caller) for caller in typed]
         known = given(turned=self.turned, actions=self.actions, rules=self.rules)
-        return View.from_history(self.hand, self.seat, self.dealer, belote_caller=seats.get(caller, caller), **known)
+        known |= {"belote_caller": callers[0]} if len(callers) == 1 else {"belote_callers": callers}
+        known |= {"announced": _by_seat("--announced", self.announced), "shown": _by_seat("--shown", self.shown)}
+        return View.from_history(self.hand, self.seat, self.dealer, **known)
+
+
+def _by_seat(name: str, typed: str | None) -> dict[int, str] | None:
+    if typed is None or typed.strip().lower() == "none":
+        return None if typed is None else {}
+    before, *pieces = re.split(r"(?:^|[\s,;]+)(\d)\s*[=:]", typed.strip())
+    seats = list(map(int, pieces[::2]))
+    if before or not seats or len(set(seats)) < len(seats):
+        raise ValueError(f"Cannot read {name} {typed!r}. Write SEAT=... once for each seat, with commas between.")
+    return dict(zip(seats, pieces[1::2], strict=True))
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
@@ -45,7 +46,7 @@ _contest, _output, _running = (partial(flag, panel=panel) for panel in ("Contest
 class DeckFlags:
     deals: Annotated[int | None, _contest("--deals", "Decks, each played from both sides. Default: 1000.")] = None
     seed: Annotated[int | None, _contest("--seed", "Names the decks and seeds the bots. Default: 0.")] = None
-    rules: Annotated[str | None, _contest("--rules", "standard (the default), ffb, or as in ffb,target=500.")] = None
+    rules: Annotated[str | None, _contest("--rules", "standard (default), ffb, contree, or ffb,target=500.")] = None
 
 
 @dataclass
@@ -87,9 +88,16 @@ def warn_if_rules_drop(text: str | None, stored: Any) -> None:
     """Switches with no preset start from `standard`, whatever a file says."""
     from belote_env.game.rules import read_rules
 
-    if text and stored and read_rules(text) != read_rules(text, stored):
+    if text and stored and read_rules(text) != _changed(stored, text):
         advice = "To keep them, name them in the flag too, as in ffb,target=500."
         typer.echo(f"Warning: --rules {text} starts from the standard rules, not the file's. {advice}", err=True)
+
+
+def _changed(stored: Any, text: str) -> Any:
+    from belote_env.game.rules import read_rules
+
+    with suppress(ValueError):  # The file's game may lack these switches.
+        return read_rules(text, stored)
 
 
 def render(result: "Result | Sheet", style: Style) -> str:

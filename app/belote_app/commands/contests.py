@@ -85,7 +85,7 @@ def tournament(
 def suite(
     bots: Annotated[list[str] | None, typer.Argument(help=f"The bots to score. {_SPEC_HELP}")] = None,
     ladder: Annotated[bool, typer.Option("--ladder", help="Score every built-in bot too.")] = False,
-    name: Annotated[str, typer.Option(help="Which frozen suite to play.")] = "classic-v1",
+    name: Annotated[str, typer.Option(help="The frozen suite: classic-v1 or contree-v1.")] = "classic-v1",
     deals: Annotated[int | None, typer.Option(help="Play only the suite's first decks: a partial result.")] = None,
     search_deals: Annotated[int | None, typer.Option(help="The same, for the built-in search bots alone.")] = None,
     *,
@@ -118,13 +118,14 @@ def check_bot(
     bot: Annotated[str, typer.Argument(help="'cmd:COMMAND' or py:FILE:CLASS.")],
     deals: Annotated[int, typer.Option(min=4, max=100_000, help="How many deals to try it on.")] = 40,
     timeout: Annotated[float, typer.Option(help="Seconds that it has for a move.")] = 10.0,
+    rules: Annotated[str | None, typer.Option(help="The rules to try it under. Default: standard and ffb.")] = None,
 ) -> None:
     """Check that an outside bot follows the protocol. Exits with 1 if it does not."""
     from belote_agents.arena.running.runner import check_timeout
     from belote_agents.outside import check
 
     check_timeout(timeout)
-    for status, text in check.check_bot(bot, deals, timeout):
+    for status, text in check.check_bot(bot, deals, timeout, **given(rules=rules)):
         typer.echo(f"{status}: {''.join(mark for mark in text if mark.isprintable() or mark == chr(10))}")
         if status == "FAILED":
             raise typer.Exit(1)

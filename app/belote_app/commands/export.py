@@ -15,6 +15,7 @@ def export(
     encoding: Annotated[str, typer.Option(help="compact, history or per_suit.")] = "compact",
     suit_order: Annotated[str, typer.Option(help="absolute, trump_first or sorted.")] = "absolute",
     scores: Annotated[bool, typer.Option("--scores", help="Add the match totals to observations.")] = False,
+    declarations: Annotated[bool, typer.Option("--declarations", help="Add the public declarations.")] = False,
     rows: Annotated[str, typer.Option(help="A .csv has a row for each of the plays, or of the decisions.")] = "plays",
     cost: Annotated[bool, typer.Option("--cost", help="Add each decision's cost by the solver. Slow.")] = False,
 ) -> None:
@@ -25,16 +26,18 @@ def export(
 
     games = (record for path in records for record in read_records(path))
     if out.suffix.lower() == ".csv":
-        if (encoding, suit_order, scores, player) != ("compact", "absolute", False, None):
+        if (encoding, suit_order, scores, declarations, player) != ("compact", "absolute", False, False, None):
             raise ValueError(
-                "--player, --encoding, --suit-order and --scores shape arrays. Leave them out, or name a .npz."
+                "--player, --encoding, --suit-order, --scores and --declarations shape arrays. "
+                "Leave them out, or name a .npz."
             )
         return _export_rows(games, out, read_choice(rows), cost)
     if cost or read_choice(rows) != "plays":
         raise ValueError(f"--rows and --cost write a table, so the name {out} must end in .csv.")
     if out.suffix.lower() in _OTHER_FORMATS:
         raise ValueError(f"export writes .npz and .csv, and {out} would not be what its name says. Change its ending.")
-    count = export_arrays(games, out, Encoding(read_choice(encoding), read_choice(suit_order), scores), player)
+    layout = Encoding(read_choice(encoding), read_choice(suit_order), scores, declarations=declarations)
+    count = export_arrays(games, out, layout, player)
     typer.echo(f"Wrote {count:,} decisions to {out}.")
 
 

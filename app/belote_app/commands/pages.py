@@ -1,7 +1,6 @@
 """`belote-env replay` and `belote-env report`."""
 
 import itertools
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,7 +38,7 @@ def replay(
     from rich.console import Console
     from rich.progress import track
 
-    from belote_agents.analysis.cards import holder_head, probabilities_by
+    from belote_agents.analysis.cards import guesser
     from belote_agents.registry.contents import source_files
     from belote_agents.registry.making import make_adviser
     from belote_agents.registry.specs import policy_path
@@ -52,7 +51,7 @@ def replay(
     out = out or records.with_name(records.name.removesuffix(".gz")).with_suffix(".html")
     inputs = [records, *(source_files(agent) if agent else ()), *filter(None, [policy_path(beliefs or "")])]
     check_destination(out, overwrite, inputs, _PAGE_SUFFIXES)
-    guess = None if beliefs is None else partial(probabilities_by, holder_head(beliefs))
+    guess = None if beliefs is None else guesser(beliefs)
     adviser = None if agent is None else make_adviser(agent, 0, allow_code=allow_code)
     extent = f"Deals {skip + 1} to {skip + len(shown)}" if len(shown) > 1 else f"Deal {skip + 1}"
     console = Console(stderr=True)

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,7 +35,7 @@ class TrainingFlags:
     steps: Annotated[int | None, flag("--steps", "A budget in decisions, which repeats exactly.", BUDGET, "N")] = None
     device: Annotated[str | None, flag("--device", "cpu (the default), cuda or cuda:N.", BUDGET, "NAME")] = None
     threads: Annotated[int | None, flag("--threads", "CPU threads. By default, one for each core.", BUDGET, "N")] = None
-    rules: Annotated[str | None, flag("--rules", "standard (default), ffb, or ffb,target=500.", GAME, "RULES")] = None
+    rules: Annotated[str | None, flag("--rules", "standard, ffb, contree, or ffb,target=500.", GAME, "RULES")] = None
     start_from: Annotated[
         str | None, flag("--start-from", "A policy file, a run folder or pretrained, to go on from.", NETWORK, "POLICY")
     ] = None
@@ -52,7 +52,7 @@ class TrainingFlags:
 def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: list[str] | None) -> dict[str, Any]:
     """The file's settings, overridden by the flags (named by dotted key) and by --set."""
     from belote_env import Rules
-    from belote_env.game.rules import read_rules
+    from belote_env.game.rules import read_rules, switches_of
     from belote_training.run.settings import merge, read_settings, tidy
 
     from_file = {} if config is None else read_settings(config)
@@ -70,7 +70,7 @@ def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: 
             continue
         entries = changes.get(table, from_file.get(table, {}))
         if table == "rules" and isinstance(entries, str):
-            entries = asdict(Rules.of(entries))
+            entries = switches_of(Rules.of(entries))
         if not isinstance(entries, dict):
             raise ValueError(f"Cannot set {key}: {table} is not a table of settings.")
         changes[table] = {**entries, name: value}

@@ -11,12 +11,21 @@ from belote_agents.protocol.agent import Agent
 from belote_app.pages.page import render
 from belote_app.pages.review import review
 from belote_env import View, read_records
-from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.engine.state import Array
 from belote_env.game.deal import Deal, positions
+from belote_env.game.notation import names
+from belote_env.game.raw import game_in
 from belote_env.rendering import cards
 from belote_env.rendering.vector import svg_elements
-from belote_env.rendering.wording import RESULT_WORDS, action_label, in_hand_order, last_bid
+from belote_env.rendering.wording import (
+    RESULT_WORDS,
+    action_label,
+    contract_heading,
+    declaration_note,
+    in_hand_order,
+    last_bid,
+    strain_label,
+)
 
 Guess: TypeAlias = Callable[[View], Array]  # Who holds each card, as `card_probabilities` gives it.
 
@@ -45,8 +54,13 @@ def replay_page(
     agent_name: str | None,
     guess: Guess | None = None,
 ) -> str:
+    deals = list(deals)
+    games = {game_in(shown.deal) for shown in deals}
     data = {
-        "labels": [action_label(action) for action in range(NUM_ACTIONS)],
+        "labelsByGame": {
+            game.name: [action_label(action, game) for action in range(game.num_actions)]
+            for game in sorted(games, key=lambda game: game.name)
+        },
         "back": cards.BACK,
         "agent": agent_name,
         "deals": [_deal_data(shown, agent, guess) for shown in deals],
@@ -74,6 +88,7 @@ def _deal_data(shown: ShownDeal, agent: Agent | None, guess: Guess | None) -> di
     ending = f"{RESULT_WORDS[deal.result]}: {deal.scores[0]} to {deal.scores[1]}" if deal.result else "Unfinished"
     return {
         "title": shown.title,
+        "game": deal.rules.game,
         "players": list(shown.players),
         "dealer": deal.dealer,
         "turned": deal.turned,
@@ -84,12 +99,19 @@ def _deal_data(shown: ShownDeal, agent: Agent | None, guess: Guess | None) -> di
     }
 
 
+def _said(position: Deal, seat: int) -> str:
+    notes = last_bid(position, seat), declaration_note(position, seat), names(position.shown[seat])
+    return ", ".join(filter(None, notes))
+
+
 def _frame(position: Deal) -> dict[str, Any]:
+    strain, title, detail = contract_heading(position)
     return {
+        "heading": ["?" if strain is None else strain_label(strain), title, detail],
         "seat": position.to_act,
         "trump": position.trump,
         "hands": [in_hand_order(hand, position.trump) for hand in position.hands],
-        "said": [last_bid(position, seat) if position.taker in (None, seat) else "" for seat in range(4)],
+        "said": [_said(position, seat) for seat in range(4)],
         "trick": position.tricks[-1]._asdict() if position.plays else None,
         "points": position.points,
     }

@@ -16,6 +16,7 @@ _RATE_TITLES = {
     "take_rate_round_one": "Takes in round one",
     "take_rate_round_two": "Takes in round two",
     "made_rate": "Contracts made",
+    "coinched_rate": "Contracts coinched",
     "thrown_in_rate": "Deals thrown in",
 }
 

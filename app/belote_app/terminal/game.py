@@ -12,7 +12,7 @@ from belote_app.terminal.moves import read_move
 from belote_app.terminal.screen import HELP, PERSON, Screen
 from belote_env import Match, View, Views
 from belote_env.errors import NotationError, RuleError
-from belote_env.game.raw import match_slots, records_of
+from belote_env.game.raw import game_in, match_slots, records_of
 
 _QUIT_WORDS = ("quit", "exit", "stop", "quitter")
 _HINTS_SHOWN, _LEAST_HINT = 3, 0.01
@@ -78,4 +78,5 @@ class Game:
     def _hint(self, view: View) -> None:
         chances = probabilities(self._adviser, Views([view]))[0]
         best = np.argsort(-chances, kind="stable")[:_HINTS_SHOWN].tolist()
-        self._screen.hint([(action, float(chances[action])) for action in best if chances[action] >= _LEAST_HINT])
+        ranked = [(action, float(chances[action])) for action in best if chances[action] >= _LEAST_HINT]
+        self._screen.hint(ranked, game_in(view))

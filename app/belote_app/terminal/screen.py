@@ -7,15 +7,21 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from belote_app.terminal.moves import choices_in_brief
 from belote_env import Deal, Match, View
-from belote_env.engine.cards import PASS, TAKE
-from belote_env.game.notation import SUIT_WORDS
-from belote_env.rendering.wording import RESULT_WORDS, action_label, in_hand_order
+from belote_env.engine.actions import FIRST_BID, PASS
+from belote_env.engine.game import Game
+from belote_env.game.notation import STRAIN_WORDS, SUIT_WORDS
+from belote_env.game.raw import game_in
+from belote_env.game.table import contract_words
+from belote_env.rendering.wording import RESULT_WORDS, action_label, in_hand_order, strain_label
 
 PERSON = 0
 SEAT_NAMES = ("You", "Right", "Partner", "Left")
 HELP = """\
 To bid     pass (or p), take (or t), or a suit: spades, hearts, ♦, trèfle
+           In contrée: pass, 90h, 90 coeur, 100 sans atout, capot pique,
+           coinche or surcoinche
 To play    a card: jh, 10s, jack of hearts, roi de pique.
            Legal cards are in [brackets].
            A rank or a suit alone will do if only one legal card fits,
@@ -26,20 +32,31 @@ tricks     the tricks of this deal so far
 quit       stop; so do Ctrl-C and Ctrl-D. The game is saved after every move."""
 
 
-def _coloured(action: int) -> Text:
-    label = action_label(action)
+def _coloured(action: int, game: Game) -> Text:
+    label = action_label(action, game)
     return Text(label, "bold red" if label[-1] in "♥♦" else "bold")
 
 
-def _moves(first_seat: int, actions: Iterable[int]) -> Text:
+def _moves(first_seat: int, actions: Iterable[int], game: Game) -> Text:
     return Text("   ").join(
-        Text.assemble(f"{SEAT_NAMES[(first_seat + turn) % 4]} ", _coloured(action))
+        Text.assemble(f"{SEAT_NAMES[(first_seat + turn) % 4]} ", _coloured(action, game))
         for turn, action in enumerate(actions)
     )
 
 
 def _us_and_them(numbers: tuple[int, int]) -> str:
     return f"us {numbers[0]}, them {numbers[1]}"
+
+
+def _declared(table: Deal | View) -> str:
+    return f" Declared: {_us_and_them(table.declared)}." if any(table.declared) else ""
+
+
+def _taker(deal: Deal) -> str:
+    if (contract := deal.contract) is None:
+        return ""
+    parts = SEAT_NAMES[contract.seat], contract.value, strain_label(contract.strain), "x" * contract.doubled
+    return " ".join(map(str, filter(None, parts)))
 
 
 class Screen:
@@ -62,12 +79,17 @@ class Screen:
     def new_deal(self, number: int, view: View) -> None:
         self.say()
         self._console.rule(Text(f"Deal {number} · {_us_and_them(view.totals)}"), style="green")
-        self.say(Text.assemble(f"Dealer: {SEAT_NAMES[view.dealer]}. Turned card: ", _coloured(view.turned)))
+        turned = () if view.turned is None else (" Turned card: ", _coloured(view.turned, game_in(view)))
+        self.say(Text.assemble(f"Dealer: {SEAT_NAMES[view.dealer]}.", *turned))
         if view.trump is not None:
             self.tricks(view)
 
     def moved(self, view: View) -> None:
-        """Report the end of the bidding or of a trick, if the last action was one."""
+        """Report any declaration that came with the last action, and the end of the bidding or of a trick."""
+        if 0 < len(view.plays) <= 4:
+            self._announcement(view, (view.dealer + len(view.plays)) % 4)
+        elif len(view.plays) == 5:
+            self._showing(view)
         if not view.plays and view.phase != "bidding":
             self._bids(view)
         elif view.plays and not view.current_trick:
@@ -77,14 +99,30 @@ class Screen:
         self._bids(view)
         for number in range(1, len(view.plays) // 4 + 1):
             self._trick(view, number)
+        for turn in range(1, 5):
+            self._announcement(view, (view.dealer + turn) % 4)
+        if len(view.plays) > 4:
+            self._showing(view)
+
+    def _announcement(self, view: View, seat: int) -> None:
+        if kinds := view.announced[seat]:
+            self.say(f"Announced: {SEAT_NAMES[seat]}, {' and '.join(kinds)}.", "cyan")
+
+    def _showing(self, view: View) -> None:
+        for seat, cards in enumerate(view.shown):
+            if cards:
+                faces = Text(" ").join(_coloured(card, game_in(view)) for card in cards)
+                self.say(Text.assemble((f"Shown: {SEAT_NAMES[seat]}, ", "cyan"), faces))
+        if any(view.announced) and not any(view.shown):
+            self.say("The two best declarations are equal, so none counts.", "cyan")
 
     def _bids(self, view: View) -> None:
-        self.say(Text.assemble("Bids: ", _moves(view.dealer + 1, view.bids) or "none yet"))
+        self.say(Text.assemble("Bids: ", _moves(view.dealer + 1, view.bids, game_in(view)) or "none yet"))
 
     def _trick(self, view: View, number: int) -> None:
         trick = view.tricks[number - 1]
         winner = (f"→ {SEAT_NAMES[trick.winner]}", "green" if trick.winner % 2 == PERSON else "yellow")
-        self.say(Text.assemble(f"Trick {number}: ", _moves(trick.leader, trick.cards), "   ", winner))
+        self.say(Text.assemble(f"Trick {number}: ", _moves(trick.leader, trick.cards, game_in(view)), "   ", winner))
 
     def turn(self, view: View) -> None:
         legal = view.legal_actions()
@@ -92,34 +130,45 @@ class Screen:
         if view.trump is None:
             if view.bids:
                 self._bids(view)
-            suits = [SUIT_WORDS[bid - TAKE] for bid in legal if bid != PASS]
-            offer = f". Round {'one' if len(suits) == 1 else 'two'}: take {' or '.join(suits)}, or pass."
-            self.say(Text.assemble("Turned: ", _coloured(view.turned), offer))
+            self._offer(view, legal)
         else:
             self._play_so_far(view, view.trump)
         hand = [self._held(card, legal, view) for card in in_hand_order(view.hand, view.trump)]
         self.say(Text.assemble("Your hand: ", Text(" ").join(hand)))
 
+    def _offer(self, view: View, legal: list[int]) -> None:
+        if view.turned is None:
+            self.say(f"You may say: {choices_in_brief(legal, game_in(view))}.")
+            return
+        suits = [SUIT_WORDS[bid - FIRST_BID] for bid in legal if bid != PASS]
+        offer = f". Round {'one' if len(suits) == 1 else 'two'}: take {' or '.join(suits)}, or pass."
+        self.say(Text.assemble("Turned: ", _coloured(view.turned, game_in(view)), offer))
+
     def _play_so_far(self, view: View, trump: int) -> None:
-        caller = "" if view.belote_caller is None else f" Belote: {SEAT_NAMES[view.belote_caller]}."
-        contract = f"Trumps: {SUIT_WORDS[trump]}. Taker: {SEAT_NAMES[view.taker or 0]}.{caller}"
-        self.say(f"{contract} Points: {_us_and_them(view.points)}.", "dim")
-        on_table = _moves(PERSON - len(view.current_trick), view.current_trick)
+        callers = ", ".join(SEAT_NAMES[seat] for seat in view.belote_callers if seat is not None)
+        valued = view.contract and view.contract.value and contract_words(view.contract)
+        facts = [f"Contract: {valued}." if valued else f"Trumps: {STRAIN_WORDS[trump]}."]
+        facts += [f"Taker: {SEAT_NAMES[view.taker or 0]}.", *[f"Belote: {callers}."] * bool(callers)]
+        self.say(" ".join([*facts, f"Points: {_us_and_them(view.points)}.{_declared(view)}"]), "dim")
+        on_table = _moves(PERSON - len(view.current_trick), view.current_trick, game_in(view))
         self.say(Text.assemble("On the table: ", on_table) if on_table else "You lead.")
 
     @staticmethod
     def _held(card: int, legal: list[int], view: View) -> Text:
+        face = _coloured(card, game_in(view))
         if view.trump is None:
-            return _coloured(card)
-        return Text.assemble("[", _coloured(card), "]") if card in legal else Text(action_label(card), "dim")
+            return face
+        return Text.assemble("[", face, "]") if card in legal else Text(face.plain, "dim")
 
-    def hint(self, ranked: Sequence[tuple[int, float]]) -> None:
+    def hint(self, ranked: Sequence[tuple[int, float]], game: Game) -> None:
         certain = len(ranked) == 1
-        options = [Text.assemble(_coloured(action), "" if certain else f" {chance:.0%}") for action, chance in ranked]
+        options = [
+            Text.assemble(_coloured(action, game), "" if certain else f" {chance:.0%}") for action, chance in ranked
+        ]
         self.say(Text.assemble(("Hint: ", "cyan"), Text(", ").join(options)))
 
     def deal_over(self, deal: Deal) -> None:
-        points = f" Card points: {_us_and_them(deal.points)}." if deal.plays else ""
+        points = f" Card points: {_us_and_them(deal.points)}.{_declared(deal)}" if deal.plays else ""
         self.say()
         self.say(f"{RESULT_WORDS[str(deal.result)]}.{points} Scores: {_us_and_them(deal.scores)}.", "bold")
 
@@ -130,9 +179,10 @@ class Screen:
         totals_after = [*(deal.totals for deal in match.deals[1:]), match.totals]
         for number, (deal, totals) in enumerate(zip(match.deals, totals_after, strict=True), 1):
             if deal.result is not None:
-                taker = "" if deal.taker is None else f"{SEAT_NAMES[deal.taker]} {action_label(deal.bids[-1])[-1]}"
                 gains = (str(after - before) for before, after in zip(deal.totals, totals, strict=True))
-                sheet.add_row(str(number), taker, deal.result.replace("_", " "), *gains, f"{totals[0]} – {totals[1]}")
+                sheet.add_row(
+                    str(number), _taker(deal), deal.result.replace("_", " "), *gains, f"{totals[0]} – {totals[1]}"
+                )
         self._console.print(sheet if sheet.row_count else "No deal has been scored yet.")
         if match.held:
             self.say(f"{match.held} points are held for the winner of the next deal.")

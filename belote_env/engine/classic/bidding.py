@@ -1,11 +1,13 @@
 """The two rounds of bidding."""
 
-from belote_env.engine.cards import PASS, TAKE, suit_of
+from belote_env.engine.actions import FIRST_BID, PASS
+from belote_env.engine.cards import suit_of
 from belote_env.engine.classic.dealing import second_packet
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.play import reveal_holder
 from belote_env.engine.state import NOBODY, OVER, PLAYING, THROWN_IN, State, seat_after
 
+TAKE = FIRST_BID
 _ALL_TAKES = 0b1111 << TAKE
 
 
@@ -33,3 +35,20 @@ def bid(state: State, action: int) -> None:
     reveal_holder(state, state.taker, 1 << state.turned)
     state.phase = PLAYING
     state.to_act = state.leader
+
+
+@inline
+def count_bids(state: State) -> int:
+    bids: int = state.passes + (state.taker != NOBODY)
+    return bids
+
+
+@inline
+def nth_bid(state: State, index: int) -> int:
+    action: int = PASS if index < state.passes else TAKE + state.trump
+    return action
+
+
+@inline
+def stakes(_state: State) -> tuple[int, int]:
+    return 0, 0

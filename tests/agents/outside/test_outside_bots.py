@@ -20,6 +20,7 @@ from belote_agents.outside.check import check_bot
 from belote_agents.outside.fault import BotFault
 from belote_agents.outside.fork_server import FORK_SERVER
 from belote_env import Deal, read_records
+from belote_env.engine.classic.game import CLASSIC
 
 EXAMPLE = f"cmd:node {shlex.quote(str(Path(__file__).parents[3] / 'examples' / 'bot.js'))}"
 GREETING = """read hello; echo '{"version": 1}'; """
@@ -173,7 +174,9 @@ def test_a_bot_is_sent_nothing_that_its_seat_cannot_see():
 def test_a_damaged_reply_is_a_fault_or_a_legal_action(noise, start, length):
     line = b'{"id": 7, "action": "JH"}'
     try:
-        action = protocol.read_action(protocol.read_reply(line[:start] + noise + line[start + length :]), 7, [12, 13])
+        action = protocol.read_action(
+            protocol.read_reply(line[:start] + noise + line[start + length :]), 7, [12, 13], CLASSIC
+        )
     except BotFault as fault:
         assert str(pickle.loads(pickle.dumps(fault))).isprintable()
     else:
@@ -183,7 +186,7 @@ def test_a_damaged_reply_is_a_fault_or_a_legal_action(noise, start, length):
 @pytest.mark.parametrize("action", ["true", "1.5", "null", "[12]", "99", "-1", '"AS"'])
 def test_odd_actions_are_illegal(action):
     with pytest.raises(BotFault, match="illegal"):
-        protocol.read_action(protocol.read_reply(b'{"id": 1, "action": %s}' % action.encode()), 1, [1, 12])
+        protocol.read_action(protocol.read_reply(b'{"id": 1, "action": %s}' % action.encode()), 1, [1, 12], CLASSIC)
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")

@@ -21,7 +21,7 @@ from belote_env.game.sampler import sample_worlds
 from belote_env.game.view import Views
 from search_positions import positions
 
-EVEN = Trust(0.04, 1.0), Trust(0.04, 1.0)
+EVEN = Trust(0.04, 1.0, 1.0), Trust(0.04, 1.0, 1.0)
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def small():
 
 def random_policy(hidden, encoding, kind="mlp"):
     architecture, random = Architecture(kind, hidden), np.random.default_rng(0)
-    weights = {name: random.normal(0, 0.1, shape) for name, shape in architecture.shapes(encoding.size).items()}
+    weights = {name: random.normal(0, 0.1, shape) for name, shape in architecture.shapes(encoding).items()}
     return PolicyFile(weights, architecture, encoding, Rules())
 
 
@@ -77,7 +77,7 @@ def likelihood(agent, trusts, sample, seat):
             views.append(deal.view(deal.to_act))
             actions.append(action)
         deal.apply(action)
-    surprise, sharpness = np.array([trusts[(view.seat - seat) % 2] for view in views]).T
+    surprise, sharpness, _ = np.array([trusts[(view.seat - seat) % 2] for view in views]).T
     odds = agent.probabilities(Views(views)).astype(float) ** sharpness[:, None]
     chances = odds[np.arange(len(views)), actions] / odds.sum(axis=1)
     return math.prod((1 - surprise) * chances + surprise / Views(views).action_mask().sum(axis=1))
@@ -91,7 +91,10 @@ def tilt(hunch, sample, seat):
 
 @pytest.mark.parametrize(
     ("trusts", "hunch"),
-    [(EVEN, None), ((Trust(0.02, 2.0), Trust(0.2, 0.5)), np.random.default_rng(0).dirichlet([0.5] * 3, 32).T)],
+    [
+        (EVEN, None),
+        ((Trust(0.02, 2.0, 2.0), Trust(0.2, 0.5, 0.5)), np.random.default_rng(0).dirichlet([0.5] * 3, 32).T),
+    ],
 )
 def test_beliefs_converge_to_the_posterior_of_replayed_uniform_samples(small, trusts, hunch):
     deal = next(deal for slot in range(9) if not (deal := self_play(small, slot, 22)).is_over)

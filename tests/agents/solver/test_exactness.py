@@ -15,9 +15,9 @@ from belote_agents.solver.position import load
 from belote_agents.solver.search import prove
 from belote_agents.solver.table import CAPACITY, TABLE
 from belote_env import Deal, Rules, parse_action
-from belote_env.engine.classic.scoring import side_points
 from belote_env.engine.play import legal_cards, play_card
-from belote_env.engine.state import STATE
+from belote_env.engine.scores import side_points
+from sample_games import TRUMPLESS, cases, played_at_random
 
 PLAY_RULES = [
     Rules(overtrump_partner=over, must_undertrump=under) for over, under in itertools.product([True, False], repeat=2)
@@ -41,7 +41,7 @@ def minimax(stack, depth, card):
 
 
 def exhaustive_values(deal):
-    stack = np.zeros(33, STATE)
+    stack = np.zeros(33, deal._state.dtype)
     stack[0] = deal._state
     return {card: (1 - 2 * (deal.to_act % 2)) * minimax(stack, 0, card) for card in deal.legal_actions()}
 
@@ -166,3 +166,26 @@ def test_a_table_that_fills_up_changes_no_answer():
     assert sides[0] == sides[1]
     assert set(sides[0]) == {0, 1}
     assert crowded["size"] < CAPACITY - 20
+
+
+def test_no_trump_and_all_trump_endings_have_the_conformance_values():
+    for case in cases("contree-positions"):
+        deal = replay(case["deck"], case["dealer"], case["rules"], case["actions"])
+        assert solve(deal) == {parse_action(card): value for card, value in case["values"].items()}, case
+
+
+@pytest.mark.parametrize("strain", ["NT", "AT", "H"])
+def test_each_strain_agrees_with_exhaustive_search(strain):
+    rng = np.random.default_rng(0)
+    for slot in range(240):
+        deal = replay(rng.permutation(32), slot % 4, TRUMPLESS, f"80{strain} pass pass pass")
+        played_at_random(deal, rng, 12 + slot % 4 if slot < 8 else 15 + slot % 8)
+        assert solve(deal) == exhaustive_values(deal), deal
+
+
+def test_one_batch_may_mix_strains():
+    rng = np.random.default_rng(1)
+    bids = [f"80{strain} pass pass pass" for strain in ("AT", "S", "NT", "AT")]
+    deals = [played_at_random(replay(rng.permutation(32), 3, TRUMPLESS, bid), rng, 9) for bid in bids]
+    values = card_values(np.concatenate([deal._states for deal in deals]))
+    assert [{card: row[card] for card in np.flatnonzero(row != ILLEGAL)} for row in values] == list(map(solve, deals))

@@ -60,7 +60,7 @@ def test_bad_batches_are_refused():
 
 @pytest.mark.parametrize(
     ("field", "value"),
-    [("phase", 0), ("trump", 4), ("to_act", -1), ("num_played", 1), ("num_played", 32), ("hands", 0), ("hands", 255)],
+    [("phase", 0), ("trump", 6), ("to_act", -1), ("num_played", 1), ("num_played", 32), ("hands", 0), ("hands", 255)],
 )
 def test_broken_records_never_reach_the_search(field, value):
     states = np.concatenate([taken(0)._states, taken(1)._states])

@@ -4,8 +4,7 @@ import shutil
 import pytest
 
 from belote_app.pages.review import review
-from belote_env.rendering.wording import action_label
-from page_samples import MARKUP_FOLDER, MARKUP_NAME, command, write_games, write_run, write_tournament
+from page_samples import MARKUP_FOLDER, MARKUP_NAME, action_label, command, write_games, write_run, write_tournament
 
 pytestmark = pytest.mark.slow
 

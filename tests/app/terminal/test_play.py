@@ -7,9 +7,8 @@ import pytest
 from belote_app.terminal.moves import read_move
 from belote_app.terminal.screen import Screen
 from belote_env import Deal, Match, NotationError, action_name
-from belote_env.rendering.wording import action_label
 from belote_env.storage.records import GameRecord, read_records, write_records
-from page_samples import basic_deal, command
+from page_samples import action_label, basic_deal, command
 
 BOTS = ("--opponents", "basic", "--partner", "random", "--hints", "basic")
 SAVED = Path("match-1.jsonl")

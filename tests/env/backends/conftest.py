@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from belote_env.backends import cuda, cuda_launch
-from belote_env.backends.cuda_kernels import BLOCK, STAGES, TILE_SHAPE
+from belote_env.backends.cuda_kernels import BLOCK, STAGES, tile_shape
 from belote_env.engine.jit import entry_point
 
 
@@ -27,7 +27,7 @@ def simulated_launch(_device, form, kernel, count, arguments):
             run(item, item + 1, *arguments)
         return
     for first in reversed(range(0, count, BLOCK)):
-        tile = np.full(TILE_SHAPE, -1, np.int64)
+        tile = np.full(tile_shape(arguments[0].dtype), -1, np.int64)
         run = entry_point(kernel, 0, 0, tile, *arguments)
         for stage, lane in itertools.product(STAGES, reversed(range(BLOCK))):
             run(stage, first + lane, tile, *arguments)

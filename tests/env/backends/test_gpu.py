@@ -45,6 +45,8 @@ def assert_same(on_cpu, on_gpu):
         {"rules": "standard", "episode": "match", "reward": "win", "suit_order": "trump_first"},
         {"rules": "ffb", "episode": "match", "encoding": "history"},
         {"encoding": "per_suit", "packed": True},
+        {"rules": {"game": "contree", "no_trump": True}, "suit_order": "sorted"},
+        {"rules": "ffb-declarations"},
     ],
 )
 def test_cpu_and_gpu_play_identical_games(gpu, options):

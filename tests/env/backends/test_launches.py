@@ -76,11 +76,13 @@ def test_a_step_is_two_launches_and_one_wait(driver, monkeypatch):
 
 
 def test_every_kernel_compiles_and_links(driver, tmp_path):
-    for options in ({}, {"encoding": "history", "packed": True}, {"encoding": "per_suit", "episode": "match"}):
+    layouts = {"encoding": "history", "packed": True}, {"encoding": "per_suit", "episode": "match"}
+    for options in ({}, *layouts, {"rules": "contree", "suit_order": "sorted"}, {"rules": "ffb-declarations"}):
         batch = BatchEnv(2, seed=1, device="cuda", **options)
         batch.reset()
         batch.step(belote_agents.choose_actions(belote_agents.make("heuristic"), batch))
     train_tiny(tmp_path / "run", "native", device="cuda")
+    train_tiny(tmp_path / "contree", "native", device="cuda", rules="contree")
     ptx = ptx_by_kernel()
     assert set(ptx) == {
         *("observe_games", "expand_blocks", "flag_illegal", "step_in_stages", "view_games", "find_movers"),

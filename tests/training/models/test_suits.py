@@ -43,14 +43,15 @@ def observations(episode="deal"):
 @pytest.mark.parametrize("dtype", [torch.int8, torch.float32])
 def test_numpy_gives_pytorchs_actions_and_holders(episode, dtype):
     (actor, config), seen = random_actor(episode), observations(episode)
-    network = NumpySuitNetwork(export_policy(actor, config, {}).weights)
+    network = NumpySuitNetwork(export_policy(actor, config, {}).weights, config.encoding)
     expected = actor(torch.from_numpy(seen).to(dtype), with_holders=True).detach().numpy()
     np.testing.assert_allclose(network(seen), expected[:, :37], rtol=1e-3, atol=1e-2)
     np.testing.assert_allclose(network.holder_logits(seen).reshape(-1, 96), expected[:, 37:], rtol=1e-3, atol=1e-2)
 
 
 def test_exchanging_two_plain_suits_exchanges_their_logits():
-    network, seen = NumpySuitNetwork(export_policy(*random_actor(), {}).weights), observations()
+    policy = export_policy(*random_actor(), {})
+    network, seen = NumpySuitNetwork(policy.weights, policy.encoding), observations()
     exchanged = seen.reshape(-1, 32, 4, 8)[:, :, [0, 3, 2, 1]].copy()
     exchanged[:, 13:16] = seen.reshape(-1, 32, 4, 8)[:, 13:16]
     actions = [*range(8), *range(24, 32), *range(16, 24), *range(8, 16), 32, 33, 36, 35, 34]
@@ -60,8 +61,12 @@ def test_exchanging_two_plain_suits_exchanges_their_logits():
 
 
 def test_a_deal_policy_plays_the_same_at_the_start_of_a_match_run():
-    (actor, config), (longer, _), seen = random_actor(), random_actor("match"), torch.from_numpy(observations("match"))
-    load_weights(longer, export_policy(actor, config, {}))
+    (actor, config), (longer, match), seen = (
+        random_actor(),
+        random_actor("match"),
+        torch.from_numpy(observations("match")),
+    )
+    load_weights(longer, export_policy(actor, config, {}), match.encoding)
     torch.testing.assert_close(longer(seen), actor(seen[:, :1024].contiguous()), rtol=1e-3, atol=1e-2)
 
 

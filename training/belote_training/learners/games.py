@@ -9,7 +9,7 @@ from belote_agents.driver.driver import Conduct, Driver
 from belote_agents.driver.kernels import RESTART
 from belote_env.backends.protocol import Backend
 from belote_env.engine.episode import SLOT
-from belote_env.engine.state import STATE, as_bytes
+from belote_env.engine.state import as_bytes
 from belote_env.envs.episodes import EpisodeOptions
 from belote_env.seeding import derive_seed
 from belote_training.learners.seating import Seating
@@ -63,7 +63,8 @@ class TrainingGames:
         """A lone process goes on mid-deal. Several start new episodes, past any that a rank has played."""
         rank_count, unused_episode = saved["place"].tolist()
         if rank_count == self._ranks.count == 1:
-            self.driver.states = self.backend.put(saved["states"].numpy().view(STATE).reshape(self.count))
+            record = self.driver.states.dtype
+            self.driver.states = self.backend.put(saved["states"].numpy().view(record).reshape(self.count))
             self.driver.slots = self.backend.put(saved["slots"].numpy().view(SLOT).reshape(self.count))
         else:
             self.driver.states, self.driver.slots = self._dealt(unused_episode)

@@ -5,17 +5,17 @@ from contextlib import suppress
 import torch
 
 from belote_agents.networks.policy_file import Architecture
-from belote_env.engine.cards import NUM_ACTIONS
+from belote_env import Encoding
 from belote_env.memory import require_memory
-from belote_training.models.networks import build_network
+from belote_training.models.networks import build_player
 from belote_training.run.config import TrainConfig
 
 _FEWEST_ROWS = 512  # The iteration learner puts at least this many decisions through a network at once.
 
 
-def _weight_bytes(architecture: Architecture, inputs: int) -> int:
+def _weight_bytes(architecture: Architecture, encoding: Encoding) -> int:
     with suppress(Exception), torch.device("meta"):  # A custom network may need real tensors, and is then let through.
-        return 4 * sum(weight.numel() for weight in build_network(architecture, inputs, NUM_ACTIONS).parameters())
+        return 4 * sum(weight.numel() for weight in build_player(architecture, encoding).parameters())
     return 0
 
 
@@ -32,7 +32,7 @@ def check_memory(config: TrainConfig) -> None:
         f"{table}.games or {table}.horizon": games * (horizon * encoding.state_size * on_host + 512)
     }
     for name, architecture in ({"network.hidden": config.architecture} | second).items():
-        weights = _weight_bytes(architecture, encoding.size)
+        weights = _weight_bytes(architecture, encoding)
         needs[name] = (6 if on_host else 2) * weights
         if on_host and not architecture.is_custom:
             needs[f"{name} or {table}.batch"] = 4 * min(rows, games * horizon) * sum(architecture.hidden)

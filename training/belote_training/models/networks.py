@@ -1,8 +1,10 @@
 """The PyTorch side of the policy architectures, and loading a policy's weights into one."""
 
+import math
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -10,6 +12,8 @@ from torch.nn import functional
 from belote_agents.networks.custom import build_custom
 from belote_agents.networks.policy import NORM_EPSILON
 from belote_agents.networks.policy_file import Architecture, PolicyFile
+from belote_agents.networks.suits import suit_plan
+from belote_env import Encoding
 from belote_training.models.suits import SuitNetwork, near_zero
 
 
@@ -42,19 +46,40 @@ def _normalised(stream: Tensor) -> Tensor:
 
 
 def build_network(architecture: Architecture, inputs: int, outputs: int) -> nn.Module:
-    if architecture.kind == "suits":
-        return SuitNetwork(inputs, architecture.hidden)
+    """Any kind but `suits`."""
     build: Any = build_custom if architecture.is_custom else Network
     network: nn.Module = build(architecture, inputs, outputs)
     return network
 
 
-def load_weights(actor: nn.Module, policy: PolicyFile) -> None:
-    """Copy a policy into an actor. If the actor also sees the match score, that starts with no effect."""
+def build_player(architecture: Architecture, encoding: Encoding) -> nn.Module:
+    """Observations in, one logit for each action out."""
+    if architecture.kind == "suits":
+        return SuitNetwork(encoding, architecture.hidden)
+    return build_network(architecture, encoding.size, encoding.num_actions)
+
+
+def load_weights(actor: nn.Module, policy: PolicyFile, encoding: Encoding) -> None:
+    """Copy a policy into an actor that reads `encoding`. What only the actor sees starts with no effect."""
     weights = {name: torch.tensor(weight) for name, weight in policy.weights.items()}
-    for name, parameter in actor.named_parameters() if not policy.architecture.is_custom else ():
-        weights[name] = functional.pad(weights[name], (0, parameter.shape[-1] - weights[name].shape[-1]))
+    if not policy.architecture.is_custom and encoding != policy.encoding:
+        ours, theirs = (_inputs_by_layer(policy.architecture, each) for each in (encoding, policy.encoding))
+        for layer, inputs in ours.items():
+            columns = {label: column for column, label in enumerate(theirs[layer])}
+            padded = functional.pad(weights[f"{layer}.weight"], (0, 1))
+            weights[f"{layer}.weight"] = padded[:, [columns.get(label, -1) for label in inputs]]
     try:
         actor.load_state_dict(weights)
     except RuntimeError as error:
         raise ValueError(f"The starting policy does not fit the network: {error}") from error
+
+
+def _inputs_by_layer(architecture: Architecture, encoding: Encoding) -> dict[str, list[str]]:
+    """A label for each input of the layers that read the observation."""
+    entries = np.array([f"{name} {at}" for name, shape in encoding.parts.items() for at in range(math.prod(shape))])
+    if architecture.kind != "suits":
+        return {"layers.0": entries.tolist()}
+    words, plan, width = entries.reshape(-1, 32), suit_plan(encoding), architecture.hidden[0]
+    suit, table = words[plan.suit_words, :8].ravel().tolist(), words[plan.table_words].ravel().tolist()
+    units = list(map(str, range(3 * width)))
+    return {"trump": suit + table, "plain": suit, "context": units[:width] + table, "trunk": units + table}

@@ -11,7 +11,9 @@ from belote_agents.arena.contests import MAX_DEALS
 from belote_agents.networks.policy_file import Architecture
 from belote_agents.registry.specs import split_spec
 from belote_env import Encoding, Rules
+from belote_env.encoding.layouts import encoding_for
 from belote_env.envs.episodes import MAX_GAMES
+from belote_env.game.rules import game_for
 from belote_env.seeding import MAX_SEED
 from belote_env.typed import whole_if_exact
 
@@ -137,7 +139,10 @@ class TrainConfig(_Section):
 
     @property
     def encoding(self) -> Encoding:
-        return Encoding(self.network.encoding, self.network.suit_order, scores=self.episode == "match")
+        network = self.network
+        return encoding_for(
+            game_for(self.game_rules), network.encoding, network.suit_order, scores=self.episode == "match"
+        )
 
     @property
     def reward(self) -> str:

@@ -76,6 +76,8 @@ def evaluate(policy: PolicyFile, config: TrainConfig, *, allow_code: bool) -> Ro
         "take_rate_round_two": mirror.take_rate_round_two,
         "made_rate": mirror.made_rate,
         "thrown_in_rate": mirror.thrown_in_rate,
+        "mean_value": mirror.mean_value,
+        "coinched_rate": mirror.coinched_rate,
     }
     return row | {name: rate for name, rate in rates.items() if rate is not None}
 

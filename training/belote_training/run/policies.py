@@ -7,14 +7,13 @@ from torch import nn
 
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.specs import built_in_spec
-from belote_env.engine.cards import NUM_ACTIONS
-from belote_training.models.networks import build_network
+from belote_training.models.networks import build_network, build_player
 from belote_training.run.config import TrainConfig
 
 
 def build_actor(config: TrainConfig) -> nn.Module:
     """Float observations in, one logit for each action out."""
-    return build_network(config.architecture, config.encoding.size, NUM_ACTIONS)
+    return build_player(config.architecture, config.encoding)
 
 
 def build_critic(config: TrainConfig, outputs: int = 1) -> nn.Module:

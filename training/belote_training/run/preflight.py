@@ -6,24 +6,26 @@ from typing import Any
 
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.protocol.agent import Agent, act_batch, reset
-from belote_agents.protocol.traits import traits_of
+from belote_agents.protocol.traits import only_game, require_game, traits_of
 from belote_agents.registry.making import make
 from belote_agents.registry.specs import built_in_spec, policy_file_of, policy_path, runs_code, searches
-from belote_env import Deal, Views
+from belote_env import Deal, Rules, Views
 from belote_env.errors import UnknownNameError
 from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig, without_unread
 from belote_training.run.settings import build_config, chosen_learner, merge
 
 
-def starting_policy(spec: str, network: Mapping[str, Any] | None = None) -> PolicyFile:
+def starting_policy(spec: str, game: str, network: Mapping[str, Any] | None = None) -> PolicyFile:
     """Settings that describe the network of `pretrained-v1` were written when `pretrained` meant it, and still do."""
-    if network and spec.strip().lower() == "pretrained" and not policy_path(spec):
-        newest, first = starting_policy(spec), starting_policy("pretrained-v1")
+    if network and spec.strip().lower() == "pretrained" and not policy_path(spec) and game == Rules.game:
+        newest, first = starting_policy(spec, game), starting_policy("pretrained-v1", game)
         return first if _misfits(newest, network) and not _misfits(first, network) else newest
-    path = policy_file_of(spec)
+    path = policy_file_of(spec, game)
     if path is None:
         raise ValueError(f"start_from must be a policy file, a run folder or pretrained; {spec!r} is none of these.")
-    return PolicyFile.load(path)
+    policy = PolicyFile.load(path)
+    require_game(spec, policy.rules.game, game)
+    return policy
 
 
 def _network_of(policy: PolicyFile) -> dict[str, Any]:
@@ -57,7 +59,7 @@ def new_config(settings: Mapping[str, Any]) -> TrainConfig:
     if config.start_from is None:
         return config
     given = settings.get("network", {})
-    policy = starting_policy(config.start_from, given)
+    policy = starting_policy(config.start_from, config.game_rules.game, given)
     network = _network_of(policy)
     if misfits := _misfits(policy, given):
         name = misfits[0]
@@ -85,17 +87,21 @@ def check_agents(config: TrainConfig, *, allow_code: bool) -> None:
             if spec in (*config.opponents, *config.partners) and error.kind == "agent":
                 raise ValueError(f"{error} Opponents and partners may also be {SELF} or {SNAPSHOTS}.") from error
             raise
+        require_game(spec, only_game(agent), config.game_rules.game)
         if traits_of(agent).cheats:
             raise ValueError(f"{spec} cheats: it sees every hand, and training seats no such agent. Choose another.")
         if runs_code(spec):
-            _require_a_move(spec, agent, bids=not (spec == config.fixed and config.learn == "bidding"))
+            _require_a_move(
+                spec, agent, config.game_rules, bids=not (spec == config.fixed and config.learn == "bidding")
+            )
 
 
-def _require_a_move(spec: str, agent: Agent, *, bids: bool) -> None:
+def _require_a_move(spec: str, agent: Agent, rules: Rules, *, bids: bool) -> None:
     """Refuse an outside bot that can neither bid nor play a card. One of the two may be all that it is for."""
-    deal, failures = Deal.from_seed(0), []
+    deal, failures = Deal.from_seed(0, rules=rules), []
     views = [deal.view(deal.to_act)] * bids
-    deal.apply(deal.legal_actions()[-1])
+    while deal.trump is None:
+        deal.apply(deal.legal_actions()[-1])
     for view in (*views, deal.view(deal.to_act)):
         try:
             reset(agent)
@@ -118,7 +124,7 @@ def cautions(config: TrainConfig, given: Mapping[str, Any], folder: Path, *, res
             f"To play as it was trained and measured, use the spec {pair}"
         )
     if config.start_from is not None and not resumed:
-        learned = starting_policy(config.start_from).learned
+        learned = starting_policy(config.start_from, config.game_rules.game).learned
         if learned not in ("both", config.learn):
             yield f"{config.start_from} learned only the {learned}, so the rest starts from an untrained network."
 
@@ -126,7 +132,7 @@ def cautions(config: TrainConfig, given: Mapping[str, Any], folder: Path, *, res
 def teacher_policy(config: TrainConfig) -> PolicyFile:
     """The policy that the native learner's warm start distils."""
     spec = config.warm_start.teacher
-    path = policy_file_of(spec)
+    path = policy_file_of(spec, config.game_rules.game)
     if path is None:
         raise ValueError(f"The native learner's teacher must be random, basic, heuristic or a policy, not {spec!r}.")
     policy = PolicyFile.load(path)

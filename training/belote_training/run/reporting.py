@@ -11,6 +11,7 @@ from belote_training.run.event_file import EventFile
 from belote_training.run.folder import Row, RunFolder
 
 COLLAPSED_THROWN_IN_RATE = 0.3  # Good players throw in about 3% of deals.
+OVERBID_MADE_RATE = 0.4
 
 
 class Reporter:
@@ -44,12 +45,18 @@ class Reporter:
                 f"{row[f'margin/{name}']:+.1f} ± {row[f'margin_high/{name}'] - row[f'margin/{name}']:.1f} vs {name}"
                 for name in opponents
             )
-            self._console.print(f"{row['progress']:4.0%}  {margins}; {row['thrown_in_rate']:.0%} thrown in")
-        # A young network often passes too much at its first evaluation, and then recovers.
-        rates = [each["thrown_in_rate"] for each in rows if "thrown_in_rate" in each] if "thrown_in_rate" in row else []
-        if rates and rates[-1] > COLLAPSED_THROWN_IN_RATE and (len(rates) > 1 or row["progress"] >= 0.5):
-            self._console.print(
-                f"Warning: bidding is collapsing into passing: {row['thrown_in_rate']:.0%} of self-play deals are "
-                "thrown in. Give the baselines more weight in opponents, or keep the teacher for longer.",
-                style="yellow",
-            )
+            bids = f", bids of {row['mean_value']:.0f}, {row['made_rate']:.0%} made" if "mean_value" in row else ""
+            self._console.print(f"{row['progress']:4.0%}  {margins}; {row['thrown_in_rate']:.0%} thrown in{bids}")
+        # A young network often bids badly at its first evaluation, and then recovers.
+        if "thrown_in_rate" in row and (sum("thrown_in_rate" in each for each in rows) > 1 or row["progress"] >= 0.5):
+            self._warn_of_bidding(row)
+
+    def _warn_of_bidding(self, row: Row) -> None:
+        if row["thrown_in_rate"] > COLLAPSED_THROWN_IN_RATE:
+            fault = f"collapsing into passing: {row['thrown_in_rate']:.0%} of self-play deals are thrown in"
+        elif "mean_value" in row and row["made_rate"] < OVERBID_MADE_RATE:
+            fault = f"running away: only {row['made_rate']:.0%} of self-play contracts are made"
+        else:
+            return
+        advice = "Give the baselines more weight in opponents, or keep the teacher for longer."
+        self._console.print(f"Warning: bidding is {fault}. {advice}", style="yellow")

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from belote_env import Rules
 from belote_env.errors import unknown
 from belote_env.storage.parsing import read_toml
 from belote_env.storage.versions import Format
@@ -51,6 +53,13 @@ def chosen_learner(settings: Mapping[str, Any]) -> Any:
     return settings.get("learner", "native" if for_native else "iteration")
 
 
+def game_named(settings: Mapping[str, Any]) -> str:
+    """Bad rules are explained later, with the other settings."""
+    with suppress(ValueError, TypeError):
+        return Rules.of(settings.get("rules", Rules())).game
+    return Rules.game
+
+
 def build_config(settings: Mapping[str, Any]) -> TrainConfig:
     """Fill in the defaults for the chosen learner, device and network, and validate the result."""
     learner, network = chosen_learner(settings), _network_settings(settings)
@@ -61,6 +70,8 @@ def build_config(settings: Mapping[str, Any]) -> TrainConfig:
     fits_suits = all(name not in network or network[name] == usual for name, usual in suits.items())
     if network.get("kind") == "suits" or (learner == "iteration" and fits_suits):
         presets.append("suits")
+    if learner == "iteration" and game_named(settings) == "contree":
+        presets.append("contree")
     defaults = reduce(merge, (read_settings(PRESETS / f"{name}.toml") for name in presets))
     return validate(merge(defaults, {**settings, "learner": learner}))
 

@@ -20,12 +20,12 @@ from belote_agents.outside.python_bots import instantiate
 from belote_agents.protocol.agent import Agent, refuse_bare_model
 from belote_agents.protocol.inspection import inspect_agent, shared_luck
 from belote_agents.protocol.paired import Paired, parts_of
-from belote_agents.protocol.traits import Pace, traits_of
+from belote_agents.protocol.traits import Pace, only_game, require_game, traits_of
 from belote_agents.registry.built_ins import built_in_name
 from belote_agents.registry.contents import file_hashes, hashes_of, with_neighbours
 from belote_agents.registry.making import load_policy, make
 from belote_agents.registry.specs import policy_path, split_spec
-from belote_env import Deal
+from belote_env import Deal, Rules
 from belote_env.game.raw import records_of
 from belote_env.seeding import derive_seed
 
@@ -45,7 +45,6 @@ class Part:
     def build(self, seed: int, timeout: float) -> Agent:
         # `enter` has already refused code and cheats that the user did not allow.
         if self.kind == "built_in":
-            _warm_up(self.spec)
             return make(self.spec, seed, allow_cheating=True)
         if self.kind == "policy":
             return load_policy(Path(self.spec), seed=seed, allow_code=True, policy=self.source)
@@ -101,22 +100,29 @@ class Entrant:
     def has(self, kind: str) -> bool:
         return any(part.kind == kind for part in self.parts)
 
+    def warm_up(self, rules: Rules) -> None:
+        for part in self.parts:
+            if part.kind == "built_in":
+                _warm_up(part.spec, rules)
+
     def build(self, seed: int, timeout: float) -> Agent:
         agents = [part.build(derive_seed(seed, role), timeout) for role, part in enumerate(self.parts)]
         return agents[0] if len(agents) == 1 else Paired(*agents)
 
 
 @cache
-def _warm_up(spec: str) -> None:
+def _warm_up(spec: str, rules: Rules) -> None:
     """Have a spare copy bid and play a card, once in each process, so that compiling is not timed as a decision."""
-    player, deal = Player(make(spec, allow_cheating=True), allow_cheating=True), Deal.from_seed(0)
+    player, deal = Player(make(spec, allow_cheating=True), allow_cheating=True), Deal.from_seed(0, rules=rules)
     while not deal.is_over:
         if not deal.actions or len(deal.plays) == 24:
             player.act(records_of(deal), np.zeros(1, np.int64))
         deal.apply(deal.legal_actions()[-1])
 
 
-def enter(bot: Bot, name: str | None = None, *, allow_code: bool, allow_cheating: bool, timeout: float) -> Entrant:
+def enter(
+    bot: Bot, name: str | None, rules: Rules, *, allow_code: bool, allow_cheating: bool, timeout: float
+) -> Entrant:
     """Check that a bot can be seated, before any deal is played."""
     refuse_bare_model(bot)
     if isinstance(bot, str | os.PathLike):
@@ -131,15 +137,16 @@ def enter(bot: Bot, name: str | None = None, *, allow_code: bool, allow_cheating
     if entrant.has("outside"):
         for member in parts_of(agent):
             check_loads(member)
+    require_game(entrant.name, only_game(agent), rules.game)
     traits = traits_of(agent)
     if traits.cheats and not allow_cheating:
         raise ValueError(f"{entrant.name} cheats: it sees every hand. To seat it, pass allow_cheating=True.")
-    return replace(entrant, cheats=traits.cheats, pace=traits.pace, caution=_caution(entrant, agent, timeout))
+    return replace(entrant, cheats=traits.cheats, pace=traits.pace, caution=_caution(entrant, agent, rules, timeout))
 
 
-def _caution(entrant: Entrant, agent: Agent, timeout: float) -> str | None:
+def _caution(entrant: Entrant, agent: Agent, rules: Rules, timeout: float) -> str | None:
     if isinstance(agent, FunctionAgent):
-        return agent.try_out()
+        return agent.try_out(rules)
     if not entrant.has("object") or (other := entrant.build(1, timeout)) is agent:  # One generator does not repeat.
         return None
     caution = shared_luck(entrant.name, agent, other)

@@ -96,6 +96,8 @@ class Pairing:
         terms = self.terms
         common_seed = derive_seed(terms.seed, "common", start, seat)  # Alike in both halves, so that its luck cancels.
         with using_meanings(terms.meanings):
+            for bot in self.deciders(half, seat):
+                bot.warm_up(terms.rules)
             agent = self.holder(half, seat).build(derive_seed(terms.seed, "arena", start, half, seat), terms.timeout)
             if terms.bidder:
                 return Paired(terms.bidder.build(common_seed, terms.timeout), agent)

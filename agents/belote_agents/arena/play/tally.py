@@ -63,6 +63,7 @@ class Tally:
         arrays: dict[str, Any] = {
             name: np.array(stored[name], np.int64) for name in ("sums", "bins", "counts", "faults")
         }
+        arrays["counts"] = np.pad(arrays["counts"], [(0, 0), (0, len(COUNTS) - len(stored["counts"][0]))])
         tally.add(cls(**arrays, examples=stored["examples"], differing=stored["differing"], retired=stored["retired"]))
         tally.kept = stored.get("kept", [])
         return tally

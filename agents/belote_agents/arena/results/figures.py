@@ -17,16 +17,19 @@ class BotReport:
         cheats: Whether it sees hidden cards.
         deals_played: The deals that its side finished. A duplicate deck counts twice.
         take_rate_round_one: How often it took when it was its turn to bid in round one.
-        take_rate_round_two: The same for round two.
+        take_rate_round_two: The same for round two. In contrée, a take is the bid that became the contract, and
+            every later round counts as the second.
         contracts: How many times it took.
         made_rate: The share of those contracts that it made. A litige is not made.
-        thrown_in_rate: The share of its deals in which everyone passed twice.
+        thrown_in_rate: The share of its deals in which everyone passed.
         capots: The deals in which its side won every trick.
         points_lost_per_deal: On request: the card-point margin that its cards gave up against the exact solver.
         faults: The games that it forfeited, by kind of fault.
         fault_examples: The first few faults, in words.
         decisions: Its bids and cards, forced ones included.
         ms_per_decision: Wall-clock time. It is the one field that varies between runs, and `==` ignores it.
+        mean_value: In contrée, the mean value of its contracts, with 250 for a capot.
+        coinched_rate: In contrée, the share of its contracts that were coinched.
     """
 
     name: str
@@ -45,6 +48,8 @@ class BotReport:
     fault_examples: tuple[str, ...]
     decisions: int
     ms_per_decision: float | None = field(compare=False)
+    mean_value: float | None = None
+    coinched_rate: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,10 +21,12 @@ from belote_env import Rules
 from belote_env.storage.versions import Format
 
 RESULT = Format("belote-result")
+_OF_CONTREE = "mean_value", "coinched_rate"
 
 
 def _without_empty_extras(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {name: value for name, value in fields if value or name not in ("cautions", "margins", "games")}
+    kept = (field for field in fields if field[1] is not None or field[0] not in _OF_CONTREE)
+    return {name: value for name, value in kept if value or name not in ("cautions", "margins", "games")}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,9 +66,9 @@ class Result:
 
     def to_csv(self) -> str:
         """One row for each bot."""
-        rows = []
+        rows, left_out = [], ("name", "fault_examples", *_OF_CONTREE * ("scoring" not in self.rules))
         for index, bot in enumerate(self.bots):
-            facts = {key: value for key, value in vars(bot).items() if key not in ("name", "fault_examples")}
+            facts = {key: value for key, value in vars(bot).items() if key not in left_out}
             facts |= {"faults": sum(bot.faults.values()), "sha256": " ".join(bot.sha256.values())}
             rows.append({"bot": bot.name} | self._outcome_columns(index) | facts | self._terms())
         return as_csv([row | self._origin() | self._later_columns(row["bot"]) for row in rows])

@@ -166,6 +166,11 @@ def bot_cells(bot: BotReport) -> dict[str, str]:
         "Takes, round 2": _shown(bot.take_rate_round_two, ".1%"),
         "Contracts": f"{bot.contracts:,}",
         "Made": _shown(bot.made_rate, ".1%"),
+        **(
+            {}
+            if bot.mean_value is None
+            else {"Value": f"{bot.mean_value:.0f}", "Coinched": _shown(bot.coinched_rate, ".1%")}
+        ),
         "Thrown in": _shown(bot.thrown_in_rate, ".1%"),
         "Capots": f"{bot.capots:,}",
         **({} if bot.points_lost_per_deal is None else {"Lost to solver": f"{bot.points_lost_per_deal:.1f}"}),

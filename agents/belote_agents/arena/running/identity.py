@@ -3,13 +3,13 @@
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from belote_agents.arena.play.entrants import Entrant
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.registry.contents import changed_contents
+from belote_env.game.rules import switches_of
 
 
 def identity(pairings: Sequence[Pairing], record: Path | None) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def identity(pairings: Sequence[Pairing], record: Path | None) -> dict[str, Any]
         "deals": [pairing.count for pairing in pairings],
         "matches": terms.matches,
         "seed": terms.seed,
-        "rules": asdict(terms.rules),
+        "rules": switches_of(terms.rules),
         "timeout": terms.timeout,
         "solver loss": terms.solver_loss,
         "record file": record and os.path.normpath(record),

@@ -32,6 +32,7 @@ MAX_KEPT = 500_000  # So that a result or a checkpoint with its margins can stil
 class Runner:
     """The options that every kind of contest takes. `head_to_head` describes them."""
 
+    rules: Rules
     workers: int = 1
     ray: str | None = None
     timeout: float = DEFAULT_TIMEOUT
@@ -57,14 +58,16 @@ class Runner:
             )
 
     def enter(self, bot: Bot, name: str | None = None) -> Entrant:
-        return enter(bot, name, allow_code=self.allow_code, allow_cheating=self.allow_cheating, timeout=self.timeout)
+        return enter(
+            bot, name, self.rules, allow_code=self.allow_code, allow_cheating=self.allow_cheating, timeout=self.timeout
+        )
 
-    def terms(self, seed: int, rules: RulesLike, matches: bool = False, **shared: Bot | None) -> Terms:
+    def terms(self, seed: int, matches: bool = False, **shared: Bot | None) -> Terms:
         bots: dict[str, Any] = dict.fromkeys(("partner", "bidder", "player"))
         bots |= {role: self.enter(bot) for role, bot in shared.items() if bot is not None}
         if bots["bidder"] and bots["player"]:
             raise ValueError("With both a common bidder and a common player, nothing is left to compare. Give one.")
-        settings = checked_seed(seed), Rules.of(rules), matches, float(self.timeout), self.solver_loss
+        settings = checked_seed(seed), self.rules, matches, float(self.timeout), self.solver_loss
         return Terms(*settings, keep_margins=self.keep_margins, **bots)
 
     def play(self, pairings: Sequence[Pairing]) -> list[Tally]:
@@ -101,9 +104,9 @@ def check_timeout(timeout: float) -> None:
 
 
 @contextmanager
-def running(**options: Any) -> Iterator[Runner]:
+def running(rules: RulesLike, /, **options: Any) -> Iterator[Runner]:
     """A runner, after which no process that it started is left."""
-    runner = Runner(**options)
+    runner = Runner(rules=Rules.of(rules), **options)
     try:
         with using_meanings(meanings_of_checkpoint(runner.checkpoint)):
             yield runner

@@ -4,7 +4,8 @@ The weights were fitted together, by playing out every choice in games against t
 card point in a trick that is won weighs about 150. A released version is frozen: any change needs a new one.
 """
 
+from belote_agents.baselines.heuristic.auction import heuristic_call
 from belote_agents.baselines.heuristic.bidding import heuristic_bid
 from belote_agents.baselines.heuristic.play import heuristic_play
 
-__all__ = ["heuristic_bid", "heuristic_play"]
+__all__ = ["heuristic_bid", "heuristic_call", "heuristic_play"]

@@ -1,22 +1,9 @@
 """Valuing a hand with the turned card."""
 
 from belote_agents.baselines.heuristic.inference import ACES, tens_under
-from belote_env.engine.cards import (
-    ACE,
-    JACK,
-    KING,
-    NINE,
-    PASS,
-    QUEEN,
-    TAKE,
-    TEN,
-    contains,
-    count,
-    holding,
-    rank_of,
-    suit_cards,
-)
-from belote_env.engine.classic.bidding import legal_bids
+from belote_env.engine.actions import PASS
+from belote_env.engine.cards import ACE, JACK, KING, NINE, QUEEN, TEN, contains, count, holding, rank_of, suit_cards
+from belote_env.engine.classic.bidding import TAKE, legal_bids
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.state import State
 

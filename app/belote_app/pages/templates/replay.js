@@ -1,8 +1,7 @@
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const { labels, back, agent, deals } = JSON.parse(byId("data").textContent);
-const SUIT_WORDS = ["Spades", "Hearts", "Diamonds", "Clubs"];
+const { labelsByGame, back, agent, deals } = JSON.parse(byId("data").textContent);
 const SEATS = [0, 1, 2, 3];
 const LARGE_COST = 20;
 const MISTAKES_LISTED = 50;
@@ -26,7 +25,8 @@ function jumpButton(deal, step, classes, ...children) {
 
 const costOf = (frame) => frame.choices?.find((choice) => choice.action === frame.action).cost ?? 0;
 const isRed = (text) => /[♥♦]/.test(text);
-const label = (action) => element("span", isRed(labels[action]) && "red", labels[action]);
+const nameOf = (action) => labelsByGame[deals[at.deal].game][action];
+const label = (action) => element("span", isRed(nameOf(action)) && "red", nameOf(action));
 const costBadge = (cost) => element("span", ["cost", cost >= LARGE_COST ? "large" : cost && "small"], String(cost));
 
 function trickNumber(deal, step) {
@@ -41,7 +41,7 @@ function isShown(seat, frame) {
 function card(id, classes = [], badge = null) {
   const node = element("div", ["card", ...classes], badge);
   node.setAttribute("role", "img");
-  node.setAttribute("aria-label", id === back ? "hidden card" : labels[id]);
+  node.setAttribute("aria-label", id === back ? "hidden card" : nameOf(id));
   node.insertAdjacentHTML("afterbegin", `<svg><use href="#face-${Number(id)}"/></svg>`);
   return node;
 }
@@ -69,17 +69,15 @@ function drawMiddle(deal, frame) {
     const cost = costOf(deal.frames[at.step - cards.length + position]);
     return card(id, [`from-${seat}`, seat === winner && "winning"], cost > 0 && costBadge(cost));
   });
-  byId("middle").replaceChildren(...(frame.trump === null ? [card(deal.turned)] : played));
+  byId("middle").replaceChildren(...(frame.trump === null && deal.turned !== null ? [card(deal.turned)] : played));
   byId("middle").classList.toggle("gathered", cards.length === 4 && "action" in frame);
 }
 
 function drawCorners(deal, frame) {
-  const suit = frame.trump ?? Math.floor(deal.turned / 8);
-  const symbol = labels[8 * suit].slice(-1);
-  const title = frame.trump === null ? `Bidding, round ${at.step < 4 ? "one" : "two"}` : `${SUIT_WORDS[suit]} are trumps`;
+  const [symbol, title, detail] = frame.heading;
   byId("contract").replaceChildren(
     element("span", ["suit", isRed(symbol) && "red"], symbol),
-    element("span", "", element("b", "", title), element("small", "", `Turned: ${labels[deal.turned]}`)),
+    element("span", "", element("b", "", title), element("small", "", detail)),
   );
   const column = (name, numbers) => [element("small", "", name), ...numbers.map((n) => element("b", "", String(n)))];
   byId("score").replaceChildren(

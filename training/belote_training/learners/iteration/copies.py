@@ -6,10 +6,9 @@ import numpy as np
 
 from belote_agents.networks.player_model import PlayerModel, player_model
 from belote_agents.networks.policy_file import Architecture, PolicyFile
-from belote_env.engine.cards import NUM_ACTIONS
 from belote_training.models.hardware import Hardware
 from belote_training.models.muon import Muon
-from belote_training.models.networks import build_network
+from belote_training.models.networks import build_player
 from belote_training.models.tensors import Tensors, prefixed, section
 from belote_training.run.config import TrainConfig
 
@@ -20,7 +19,7 @@ class Copy:
     def __init__(self, config: TrainConfig, hardware: Hardware) -> None:
         self._architecture, self._rules = Architecture("mlp", tuple(config.iteration.copy_hidden)), config.game_rules
         self.encoding = replace(config.encoding, name="compact")
-        self.network = build_network(self._architecture, self.encoding.size, NUM_ACTIONS).to(hardware.device)
+        self.network = build_player(self._architecture, self.encoding).to(hardware.device)
         self.optimizer = Muon(self.network.parameters(), hardware.dtype)
 
     def compiled(self) -> PlayerModel:

@@ -17,9 +17,8 @@ from belote_agents.driver.player import Player
 from belote_agents.networks.player_model import PlayerModel, for_another_thread
 from belote_env.backends.cpu import CPU
 from belote_env.encoding.raw import encoded_actions, layout_of, observe
-from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.engine.state import BIDDING, STATE, Array, as_bytes
-from belote_env.engine.suit_order import ABSOLUTE
+from belote_env.engine.observing.suit_order import ABSOLUTE
+from belote_env.engine.state import BIDDING, Array, as_bytes
 from belote_env.seeding import derive_seed
 from belote_training.learners.games import TrainingGames
 from belote_training.learners.iteration.helpers import Helpers
@@ -40,6 +39,7 @@ class Examples(NamedTuple):
     holder: Tensor
     played: Tensor
     worth: Tensor  # By action, for the learner's decisions.
+    valued: Tensor  # The legal actions whose worth was found.
     stage: Tensor  # 0 for a bid, and from 1 the number of the trick.
 
     def to(self, device: torch.device) -> "Examples":
@@ -47,7 +47,7 @@ class Examples(NamedTuple):
 
     def weights(self) -> Tensor:
         """Luck swamps a bid's worth and barely touches a late card's, so the noisy stages of a deal count for less."""
-        own, choices = self.holder == LEARNER, self.mask.sum(-1)
+        own, choices = self.holder == LEARNER, self.valued.sum(-1)
         variance = self.worth.square().sum(-1) / choices - (self.worth.sum(-1) / choices).square()
         in_stage = (functional.one_hot(self.stage, 9) * own[:, None]).float()
         noise = (variance.clamp(min=0) @ in_stage / in_stage.sum(0).clamp(min=1)).sqrt()
@@ -61,7 +61,8 @@ class Decisions:
         self._config, self._helpers = config, Helpers(helpers)
         self.games = TrainingGames(config, config.iteration.games, ABSOLUTE, CPU, ranks, allow_code)
         shape = config.iteration.games, config.iteration.horizon
-        self.positions, self.holders, self.played = (np.zeros(shape, kind) for kind in (STATE, np.int32, np.int64))
+        kinds = self.games.driver.states.dtype, np.int32, np.int64
+        self.positions, self.holders, self.played = (np.zeros(shape, kind) for kind in kinds)
 
     def play(self, copy: PlayerModel, teacher: int, snapshot: Player, seed: int) -> None:
         """Move every game on by a round of decisions. The learner's are made by the teacher, or else by its copy."""
@@ -90,19 +91,21 @@ class Decisions:
 
     def _valued(self, games: Array, players: Players | None, seed: int) -> Examples:
         config, holders, played = self._config, self.holders[games], self.played[games]
-        positions = self.positions.view(np.uint8)[games].view(STATE)
-        worth = np.zeros((*played.shape, NUM_ACTIONS), np.float32)
+        positions = self.positions.view(np.uint8)[games].view(self.positions.dtype)
+        worth = np.zeros((*played.shape, config.encoding.num_actions), np.float32)
         if players is not None:
             own = Players(tuple(map(for_another_thread, players.copies)), players.teacher)
             scoring = layout_of(config.encoding), config.iteration.blur, config.episode == "match"
             key, table = derive_seed(seed, "play-outs", int(games[0])), self.games.driver.holders[games]
-            value_actions(positions, holders, played, table, own, *scoring, key, np.zeros(3, STATE), worth)
+            value_actions(positions, holders, played, table, own, *scoring, key, np.zeros(3, positions.dtype), worth)
         positions, seats = positions.reshape(-1), positions["to_act"].astype(np.int64).reshape(-1)
         state, mask = observe(positions, seats, config.encoding, hidden=True)
         compact = observe(positions, seats, replace(config.encoding, name="compact"))[0]
         actions = encoded_actions(positions, played.reshape(-1), config.encoding)
         stage = np.where(positions["phase"] == BIDDING, 0, 1 + positions["num_played"] // 4).astype(np.int64)
-        arrays = state, compact, mask, holders.reshape(-1), actions, worth.reshape(-1, NUM_ACTIONS), stage
+        untried = np.isnan(worth := worth.reshape(mask.shape))
+        worth[untried] = 0
+        arrays = state, compact, mask, holders.reshape(-1), actions, worth, mask * ~untried, stage
         return Examples(*map(torch.from_numpy, arrays))
 
 

@@ -16,7 +16,7 @@ from torch.nn import functional
 from belote_agents.driver.kernels import LEARNER
 from belote_agents.driver.player import Player
 from belote_env.encoding.layouts import split_observation
-from belote_env.engine.cards import NUM_ACTIONS, NUM_CARDS
+from belote_env.engine.cards import NUM_CARDS
 from belote_training.learners.iteration.copies import Copy
 from belote_training.learners.iteration.decisions import Decisions, Examples
 from belote_training.learners.iteration.helpers import Helpers
@@ -111,15 +111,18 @@ class IterationLearner:
 
     def _judge(self, part: Examples, *, learning: bool) -> tuple[Tensor, dict[str, Tensor]]:
         """The network's log-chances, and how far it is from the play-outs and from the hidden cards."""
+        encoding = self._config.encoding
         options = {"with_holders": True} if isinstance(self.actor, SuitNetwork) else {}
         with torch.set_grad_enabled(learning):
-            outputs = self._hardware.forward(self.actor, part.state[:, : self._config.encoding.size], **options)
-        log_chance = losses.log_chances(outputs[:, :NUM_ACTIONS], part.mask)
+            outputs = self._hardware.forward(self.actor, part.state[:, : encoding.size], **options)
+        log_chance = losses.log_chances(outputs[:, : encoding.num_actions], part.mask)
         found = {"entropy": _mean(losses.entropy(log_chance.detach()), part.holder == LEARNER)}
         if learning:
-            found["policy_loss"] = _mean(losses.play_out_error(log_chance, part.worth), part.weights())
+            among_valued = losses.log_chances(outputs[:, : encoding.num_actions], part.valued)
+            found["policy_loss"] = _mean(losses.play_out_error(among_valued, part.worth), part.weights())
         if learning and options:
-            parts, logits = split_observation(part.state), outputs[:, NUM_ACTIONS:].reshape(-1, 3, NUM_CARDS)
+            parts = split_observation(part.state, encoding)
+            logits = outputs[:, encoding.num_actions :].reshape(-1, 3, NUM_CARDS)
             found["belief_loss"] = losses.holder_error(logits, parts["possible"], parts["hands"][:, 1:])
         return log_chance, found
 
@@ -128,7 +131,7 @@ class IterationLearner:
         errors = []
         for holder, each in enumerate(self._copies, LEARNER):
             log_chance = losses.log_chances(self._hardware.forward(each.network, part.compact), part.mask)
-            target = chances if holder == LEARNER else functional.one_hot(part.played, NUM_ACTIONS)
+            target = chances if holder == LEARNER else functional.one_hot(part.played, chances.shape[1])
             errors.append(_mean(-(target * log_chance).sum(-1), part.holder == holder))
         return torch.stack(errors).sum()
 

@@ -8,10 +8,9 @@ from functools import partial
 
 from torch import Tensor
 
-from belote_env.engine.cards import NUM_ACTIONS
 from belote_training.learners.native.pupil import Pupil, pick
 from belote_training.models import losses
-from belote_training.models.networks import build_network, load_weights
+from belote_training.models.networks import build_player, load_weights
 from belote_training.run.config import TrainConfig
 from belote_training.run.learner import between, ramped
 from belote_training.run.preflight import teacher_policy
@@ -72,8 +71,8 @@ class Distillation(_WarmStart):
         super().__init__(config, pupil)
         policy = teacher_policy(config)
         self._encoding = replace(config.encoding, name=policy.encoding.name)
-        self._teacher = build_network(policy.architecture, self._encoding.size, NUM_ACTIONS).to(pupil.hardware.device)
-        load_weights(self._teacher, policy)
+        self._teacher = build_player(policy.architecture, self._encoding).to(pupil.hardware.device)
+        load_weights(self._teacher, policy, self._encoding)
         self._ask = pupil.hardware.compiled(pupil.hardware.forward)
 
     def _label(self, tick: int, seed: int) -> None:

@@ -9,8 +9,7 @@ from belote_agents.driver.kernels import LEARNER, SNAPSHOT, compiled_holder
 from belote_env import Encoding
 from belote_env.encoding.raw import observe, packing_of
 from belote_env.engine.batch import find_movers, observe_games
-from belote_env.engine.cards import NUM_ACTIONS
-from belote_env.engine.state import PLAYING, STATE
+from belote_env.engine.state import PLAYING
 from belote_env.seeding import derive_seed
 from belote_training.learners.games import TrainingGames
 from belote_training.learners.play_outs import play_out_actions
@@ -32,7 +31,7 @@ class Round:
         next_holders = np.roll(games.seating.holders[:, :, PLAYING], -1, 1)
         kinds = np.select([next_holders == holder for holder in _RIVALS], list(range(len(_RIVALS))), len(_RIVALS))
         self._rivals = torch.tensor(kinds, device=backend.name)
-        self._scratch = backend.empty((games.count,), STATE)
+        self._scratch = backend.empty((games.count,), games.driver.states.dtype)
         self._words = backend.empty((games.count, state_size // 32), np.int32)
         self._legal = backend.empty((games.count,), np.int64)
 
@@ -41,7 +40,7 @@ class Round:
 
         # The observation comes first in a state, and is all that the actor is given.
         self.state = buffer(horizon + 1, torch.int8, state_size)
-        self.mask = buffer(horizon + 1, torch.int8, NUM_ACTIONS)
+        self.mask = buffer(horizon + 1, torch.int8, encoding.num_actions)
         self.mover = buffer(horizon + 1, torch.int64)
         self.holder = buffer(horizon + 1, torch.int64)
         self.rival = buffer(horizon + 1, torch.int64)  # Who plays the cards of the seat after the mover.
@@ -49,7 +48,7 @@ class Round:
         self.log_chance = buffer(horizon, torch.float32)
         self.reward = buffer(horizon, torch.float32)  # Side 0's.
         self.ended = buffer(horizon, torch.int8)
-        self.action_value = buffer(horizon, torch.float32, NUM_ACTIONS)
+        self.action_value = buffer(horizon, torch.float32, encoding.num_actions)
 
     def begin(self, seed: int) -> None:
         self.games.begin_round(seed)

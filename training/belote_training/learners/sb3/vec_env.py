@@ -71,7 +71,7 @@ class SeatVecEnv(VecEnv):
         return self._games.observe(), reward, dones, infos
 
     def action_masks(self) -> Array:
-        """The legal actions as `(N, 37)` booleans."""
+        """The legal actions as `(N, actions)` booleans."""
         return self._games.masks().view(bool)
 
     def state(self) -> Array:

@@ -7,7 +7,6 @@ from torch.nn import functional
 
 from belote_agents.protocol.agent import Agent, act_batch
 from belote_env.encoding.raw import encoded_actions
-from belote_env.engine.cards import NUM_ACTIONS
 from belote_env.game.raw import records_of
 from belote_training.learners.sb3.policy import ActorAndCritic
 from belote_training.learners.sb3.vec_env import TrainingVecEnv
@@ -44,7 +43,7 @@ def study(model: MaskablePPO, networks: ActorAndCritic, batch: int, *, imitate: 
         losses = {"value_loss": functional.mse_loss(networks.forward_critic(states).flatten(), samples.returns)}
         if imitate:
             masks = samples.action_masks
-            advised = functional.one_hot(samples.actions.long().flatten(), NUM_ACTIONS)
+            advised = functional.one_hot(samples.actions.long().flatten(), samples.action_masks.shape[-1])
             target = (1 - SMOOTHING) * advised + SMOOTHING * masks / masks.sum(dim=1, keepdim=True)
             logits = networks.forward_actor(states).masked_fill(masks == 0, -1e8)
             losses["imitation_loss"] = functional.cross_entropy(logits, target)

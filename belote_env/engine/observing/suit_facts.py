@@ -6,6 +6,7 @@ They follow from the seat's view. A player works them out at a glance, and a net
 from belote_env.engine.cards import (
     ACE,
     ALL_CARDS,
+    EVERY_SUIT,
     KING,
     PLAIN_ORDER,
     QUEEN,
@@ -16,6 +17,7 @@ from belote_env.engine.cards import (
     count,
     holding,
     members,
+    ranks_as_trumps,
     suit_of,
 )
 from belote_env.engine.jit import inline, jit
@@ -33,8 +35,7 @@ from belote_env.engine.state import (
 )
 
 SUIT_FACT_WORDS = 16
-_EVERY_SUIT = 0x01010101
-_TENS_AND_ACES = (1 << TEN | 1 << ACE) * _EVERY_SUIT
+_TENS_AND_ACES = (1 << TEN | 1 << ACE) * EVERY_SUIT
 
 
 def _strongest_first(order: tuple[int, ...]) -> list[int]:
@@ -54,7 +55,7 @@ def _by_place(cards: int, live: int, trump: int) -> int:
     """In each suit, bit n says whether the n-th strongest of the live cards is among `cards`."""
     places = 0
     for suit in range(4):
-        ranking = (suit == trump or trump == NOBODY) << 8  # While bidding, any suit may become trumps.
+        ranking = (ranks_as_trumps(suit, trump) or trump == NOBODY) << 8  # While bidding, any suit may become trumps.
         chosen, alive = _by_strength(ranking | holding(cards, suit)), _by_strength(ranking | holding(live, suit))
         strong, weak = _closed_up((alive & 15) << 4 | chosen & 15), _closed_up(alive & 0xF0 | chosen >> 4)
         places |= (strong | weak << count(alive & 15)) << (8 * suit)
@@ -73,9 +74,9 @@ def _lengths(cards: int) -> int:
 @inline
 def _suits_with(cards: int) -> int:
     """The lowest bit of each suit that has a card in the set."""
-    cards |= cards >> 4 & 0x0F * _EVERY_SUIT
-    cards |= cards >> 2 & 0x03 * _EVERY_SUIT
-    return (cards | cards >> 1) & _EVERY_SUIT
+    cards |= cards >> 4 & 0x0F * EVERY_SUIT
+    cards |= cards >> 2 & 0x03 * EVERY_SUIT
+    return (cards | cards >> 1) & EVERY_SUIT
 
 
 @inline
@@ -115,10 +116,10 @@ def pack_suit_facts(state: State, seat: int, legal: int, words: Array) -> None:
         if step:
             possible = possible_cards(state, seat, other) if count(state.played[other]) < 8 else 0
             words[8 + step] = _by_place(possible, live, state.trump)
-            voids |= (_suits_with(possible) ^ _EVERY_SUIT) << step
+            voids |= (_suits_with(possible) ^ EVERY_SUIT) << step
     words[12], words[13], words[14] = _lengths(hand), _lengths(unseen), players
     led_now = _suits_with(1 << trick_card(state, 0)) if trick_size(state) else 0
-    led_before = (_lengths(led) & 0b11 * _EVERY_SUIT) << 4
+    led_before = (_lengths(led) & 0b11 * EVERY_SUIT) << 4
     dealt = hand | state.played[seat]
-    king_and_queen = dealt >> KING & dealt >> QUEEN & _EVERY_SUIT
+    king_and_queen = dealt >> KING & dealt >> QUEEN & EVERY_SUIT
     words[15] = led_now | voids | led_before | _suits_with(legal) << 6 | king_and_queen << 7

@@ -3,9 +3,9 @@
 An order packs four suits, two bits each: the real suit that stands in each place.
 """
 
-from belote_env.engine.cards import ALL_CARDS, PASS, TAKE, count, holding, rank_of, suit_of
+from belote_env.engine.cards import count, holding
 from belote_env.engine.jit import inline
-from belote_env.engine.state import NOBODY, State
+from belote_env.engine.state import NOBODY
 
 ABSOLUTE, TRUMP_FIRST, SORTED = range(3)
 UNCHANGED = 0b11_10_01_00
@@ -24,13 +24,12 @@ def _sort_key(dealt: int, suit: int) -> int:
 
 
 @inline
-def suit_order(state: State, seat: int, kind: int) -> int:
-    if kind == ABSOLUTE:
-        return UNCHANGED
-    first = suit_of(state.turned) if state.trump == NOBODY else state.trump
+def order_from(first: int, dealt: int, kind: int) -> int:
+    """The order that starts with the suit `first`, if there is one, for the seat that was dealt these cards."""
     if kind == TRUMP_FIRST:
-        return _pack(first, first + 1, first + 2, first + 3)
-    dealt = state.hands[seat] | state.played[seat]
+        return UNCHANGED if first == NOBODY else _pack(first, first + 1, first + 2, first + 3)
+    if first == NOBODY:
+        first = max(_sort_key(dealt, 0), _sort_key(dealt, 1), _sort_key(dealt, 2), _sort_key(dealt, 3)) & 3
     a, b, c = _sort_key(dealt, first + 1), _sort_key(dealt, first + 2), _sort_key(dealt, first + 3)
     best, worst = max(a, b, c), min(a, b, c)
     return _pack(first, best, a + b + c - best - worst, worst)
@@ -61,16 +60,9 @@ def reorder_suits(suits: int, order: int) -> int:
 
 
 @inline
-def reorder_actions(actions: int, order: int) -> int:
-    if order == UNCHANGED:
-        return actions
-    takes = reorder_suits(actions >> TAKE, order) << TAKE
-    return reorder_cards(actions & ALL_CARDS, order) | (actions & 1 << PASS) | takes
-
-
-@inline
-def absolute_action(action: int, order: int) -> int:
-    """The real action behind an id in the given suit order."""
-    if action < PASS:
-        return 8 * suit_in_place(order, suit_of(action)) + rank_of(action)
-    return PASS if action == PASS else TAKE + suit_in_place(order, action - TAKE)
+def reversed_order(order: int) -> int:
+    """The order that undoes this one."""
+    places = 0
+    for place in range(4):
+        places |= place << (2 * suit_in_place(order, place))
+    return places

@@ -1,0 +1,1 @@
+"""Contrée: its dealing, auction, score and observation, around the shared card play."""

@@ -1,0 +1,1 @@
+"""The classic game with declarations: what a hand holds, when it becomes public, and what it scores."""

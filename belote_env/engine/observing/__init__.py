@@ -1,0 +1,1 @@
+"""Packing what a seat sees into bits, in its own suit order."""

@@ -1,0 +1,1 @@
+"""Sharing the unseen cards among the other seats, uniformly, within what one seat's view allows."""
