@@ -33,7 +33,7 @@ def _classic_scale(_state: State) -> _Scale:
 
 @inline
 def _contree_scale(_state: State) -> _Scale:
-    return _Scale(140, 330, 8, 2)
+    return _Scale(140, 330, 12, 2)
 
 
 _scale_of = by_game(classic=_classic_scale, contree=_contree_scale)

@@ -18,7 +18,7 @@ from belote_training.learners.play_outs import SHARP_FROM, blurred_worth, seated
 NO_TEACHER = -1
 _STRAYING = 10  # A teacher plays one move in this many at random, so that the learner sees what follows a mistake.
 # Of the dozens of bids in an auction with values, only a few are played out: the copy's favourites, and any others.
-_LIKELY_BIDS, _CHANCE_BIDS = 5, 2
+_LIKELY_BIDS, _CHANCE_BIDS = 4, 1
 
 
 class Players(NamedTuple):
