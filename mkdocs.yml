@@ -25,6 +25,8 @@ nav:
   - Home: index.md
   - The game:
       - Rules: rules.md
+      - Declarations: declarations.md
+      - Contrée: contree.md
       - Environments: environments.md
       - One seat against bots: single-seat.md
       - OpenSpiel: openspiel.md

@@ -123,9 +123,10 @@ def contest(title: str, first: Side, second: Side, options: argparse.Namespace) 
         value, made, coinched, back = (
             total[key] / max(total["contracts"], 1) for key in ("values", "made", "coinched", "surcoinched")
         )
+        ms = total["microseconds"] / total["decisions"] / 1000
         print(
-            f"  The {name}: {total['decisions']:,} decisions at {total['microseconds'] / total['decisions'] / 1000:.2f} "
-            f"ms; {total['contracts']:,} contracts of {value:.0f} on average, {made:.1%} made, {coinched:.1%} "
+            f"  The {name}: {total['decisions']:,} decisions at {ms:.2f} ms; "
+            f"{total['contracts']:,} contracts of {value:.0f} on average, {made:.1%} made, {coinched:.1%} "
             f"coinched, {back:.1%} surcoinched",
             flush=True,
         )

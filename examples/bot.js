@@ -13,8 +13,9 @@ function points([rank, suit], trump) {
   return (suit === trump ? TRUMP_POINTS : PLAIN_POINTS)[rank] ?? 0;
 }
 
-// Take in the suit that makes the hand, with the turned card, worth most.
+// Take in the suit that makes the hand, with the turned card, worth most. In contrée, which turns none, pass.
 function bid({ hand, turned, legal }) {
+  if (turned === null) return "pass";
   const worth = (trump) => [...hand, turned].reduce((sum, card) => sum + points(card, trump), 0);
   const [best] = legal.filter((action) => action !== "pass").sort((a, b) => worth(b) - worth(a));
   return worth(best) >= POINTS_TO_TAKE ? best : "pass";

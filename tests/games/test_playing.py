@@ -177,7 +177,8 @@ def test_outside_bots_are_told_all_that_is_public(rules, tmp_path):
         "for line in sys.stdin if __name__ == '__main__' else ():\n"
         "    asked = json.loads(line)\n"
         "    if asked['type'] != 'new_game':\n"
-        "        print(json.dumps({'version': 1, 'id': asked.get('id'), 'action': asked.get('legal', [0])[-1]}), flush=True)\n"
+        "        reply = {'version': 1, 'id': asked.get('id'), 'action': asked.get('legal', [0])[-1]}\n"
+        "        print(json.dumps(reply), flush=True)\n"
     )
     result = head_to_head(
         f"cmd:{sys.executable} {tmp_path}/last.py", f"py:{tmp_path}/last.py:Bot", deals=2, rules=rules

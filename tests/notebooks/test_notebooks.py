@@ -12,9 +12,9 @@ FOLDER = Path(__file__).parents[2] / "notebooks"
 each_notebook = pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)
 
 
-def test_the_manual_lists_all_five_notebooks():
+def test_the_manual_lists_all_six_notebooks():
     listed = re.findall(r"[\w-]+\.ipynb", (FOLDER.parent / "docs" / "looking.md").read_text(encoding="utf-8"))
-    assert listed == sorted(path.name for path in FOLDER.glob("*.ipynb")) and len(listed) == 5
+    assert listed == sorted(path.name for path in FOLDER.glob("*.ipynb")) and len(listed) == 6
 
 
 @each_notebook
