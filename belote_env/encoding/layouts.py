@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from belote_env.engine.bits.parts import Shapes
 from belote_env.engine.classic.observation import DECLARATION_PARTS
 from belote_env.engine.deal import GAMES, GAMES_BY_NAME
 from belote_env.engine.game import Game
-from belote_env.engine.observing.bits import Shapes
 from belote_env.errors import choice_index
 
 ENCODINGS = ("compact", "history", "per_suit")

@@ -14,9 +14,9 @@ from belote_env.backends.protocol import Backend
 from belote_env.encoding.layouts import SUIT_ORDERS, Encoding, in_game
 from belote_env.engine.actions import FIRST_BID, PASS, WIDE_PASS
 from belote_env.engine.batch import decode_actions, encode_actions, find_legal, observe_games
+from belote_env.engine.bits.parts import WITH_DECLARATIONS, WITH_HIDDEN, WITH_HISTORY, WITH_SCORES
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.deal import game_of
-from belote_env.engine.observing.bits import WITH_DECLARATIONS, WITH_HIDDEN, WITH_HISTORY, WITH_SCORES
 from belote_env.engine.observing.packing import Packing
 from belote_env.engine.observing.suit_facts import SUIT_FACT_WORDS
 from belote_env.engine.state import Array

@@ -4,10 +4,11 @@ Each takes a range of games first. One thread runs the whole range, a pool split
 thread of its own, so the same function serves all three.
 """
 
+from belote_env.engine.bits.parts import ORDER_BITS
+from belote_env.engine.bits.suit_order import ABSOLUTE
 from belote_env.engine.deal import legal_actions, start_deal
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED, advance, begin_episode, next_episode
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.observing.bits import ORDER_BITS
 from belote_env.engine.observing.packing import (
     Packing,
     absolute_action,
@@ -16,7 +17,6 @@ from belote_env.engine.observing.packing import (
     pack_observation,
     suit_order,
 )
-from belote_env.engine.observing.suit_order import ABSOLUTE
 from belote_env.engine.state import Array, State, conceal, copy_state
 
 

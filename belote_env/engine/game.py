@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from belote_env.engine.bits.parts import Shapes
 from belote_env.engine.cards import STRAINS
-from belote_env.engine.observing.bits import Shapes
 from belote_env.engine.scores import Outcome
 from belote_env.engine.state import Array, State
 

@@ -11,9 +11,9 @@ from gymnasium import spaces
 from belote_env.backends.single import REFUSED, observe_game, step_game
 from belote_env.encoding.layouts import Encoding
 from belote_env.encoding.raw import layout_of, packing_of
+from belote_env.engine.bits.suit_order import ABSOLUTE
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
 from belote_env.engine.observing.packing import Packing
-from belote_env.engine.observing.suit_order import ABSOLUTE
 from belote_env.engine.state import Array
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions, apply_reset_options
 from belote_env.envs.illegal import forfeit_rewards, mask_error

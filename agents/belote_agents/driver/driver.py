@@ -10,7 +10,7 @@ from belote_agents.driver.kernels import ENDED, NO_ACTION, SPECIAL_HOLDERS, STOP
 from belote_agents.driver.player import Player
 from belote_env.backends.cpu import CPU
 from belote_env.backends.protocol import Backend
-from belote_env.engine.observing.suit_order import ABSOLUTE
+from belote_env.engine.bits.suit_order import ABSOLUTE
 from belote_env.engine.state import Array
 
 

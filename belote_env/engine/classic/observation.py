@@ -1,12 +1,12 @@
 """The classic game's share of an observation, and its takes in a suit order."""
 
 from belote_env.engine.actions import PASS
+from belote_env.engine.bits.parts import WITH_DECLARATIONS, compact_parts, ones
+from belote_env.engine.bits.suit_order import reorder_suits, suit_in_place
 from belote_env.engine.cards import suit_of
 from belote_env.engine.classic.bidding import TAKE
 from belote_env.engine.classic.dealing import second_packet
 from belote_env.engine.jit import inline
-from belote_env.engine.observing.bits import WITH_DECLARATIONS, compact_parts, ones
-from belote_env.engine.observing.suit_order import reorder_suits, suit_in_place
 from belote_env.engine.state import NOBODY, Array, State
 
 PARTS = compact_parts("turned", {"passes": (8,)})

@@ -4,11 +4,11 @@ Each value is bid at most once, so who bid what and who doubled tell the whole a
 """
 
 from belote_env.engine.actions import PASS
+from belote_env.engine.bits.parts import compact_parts, ones
+from belote_env.engine.bits.suit_order import reorder_cards, suit_in_place
 from belote_env.engine.cards import ALL_TRUMP, NO_TRUMP, belote_cards
 from belote_env.engine.contree.auction import CAPOT_LEVEL, COINCHE, EVERY_LEVEL, bid_of, level_of, strain_of, value_of
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.observing.bits import compact_parts, ones
-from belote_env.engine.observing.suit_order import reorder_cards, suit_in_place
 from belote_env.engine.scores import BELOTE_POINTS, DEAL_POINTS
 from belote_env.engine.state import NOBODY, Array, State, side_of
 

@@ -1,12 +1,12 @@
 """Announcing declarations in the first trick, showing the winners' in the second, and scoring them."""
 
+from belote_env.engine.bits.parts import WITH_DECLARATIONS, ones
+from belote_env.engine.bits.suit_order import reorder_cards
 from belote_env.engine.classic import dealing
 from belote_env.engine.classic.observation import DECLARATION_WORDS
 from belote_env.engine.classic.scoring import compare_totals
 from belote_env.engine.declarations.hands import Declarations, declarations_in, how_many
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.observing.bits import WITH_DECLARATIONS, ones
-from belote_env.engine.observing.suit_order import reorder_cards
 from belote_env.engine.play import play_card, reveal_holder
 from belote_env.engine.scores import CAPOT_POINTS, DEAL_POINTS, Outcome
 from belote_env.engine.state import NOBODY, Array, State, dealt_cards, extended_state, seat_after, side_of

@@ -1,6 +1,16 @@
 """Packing what a seat sees into 32-bit words. `belote_env.encoding` names the parts, in the same order."""
 
 from belote_env.engine.actions import PASS
+from belote_env.engine.bits.parts import ORDER_BITS, WITH_HIDDEN, WITH_HISTORY, WITH_SCORES, ones, seen_from
+from belote_env.engine.bits.suit_order import (
+    ABSOLUTE,
+    UNCHANGED,
+    order_from,
+    reorder_cards,
+    reorder_suits,
+    reversed_order,
+    suit_in_place,
+)
 from belote_env.engine.cards import ALL_CARDS, NUM_CARDS, count, masters, rank_of, suit_of
 from belote_env.engine.deal import (
     absolute_bid,
@@ -12,17 +22,7 @@ from belote_env.engine.deal import (
     reorder_bids,
 )
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.observing.bits import ORDER_BITS, WITH_HIDDEN, WITH_HISTORY, WITH_SCORES, ones, seen_from
 from belote_env.engine.observing.suit_facts import SUIT_FACT_WORDS, pack_suit_facts
-from belote_env.engine.observing.suit_order import (
-    ABSOLUTE,
-    UNCHANGED,
-    order_from,
-    reorder_cards,
-    reorder_suits,
-    reversed_order,
-    suit_in_place,
-)
 from belote_env.engine.state import (
     BIDDING,
     PLAYING,

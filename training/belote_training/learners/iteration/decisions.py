@@ -17,7 +17,7 @@ from belote_agents.driver.player import Player
 from belote_agents.networks.player_model import PlayerModel, for_another_thread
 from belote_env.backends.cpu import CPU
 from belote_env.encoding.raw import encoded_actions, layout_of, observe
-from belote_env.engine.observing.suit_order import ABSOLUTE
+from belote_env.engine.bits.suit_order import ABSOLUTE
 from belote_env.engine.state import BIDDING, Array, as_bytes
 from belote_env.seeding import derive_seed
 from belote_training.learners.games import TrainingGames

@@ -1,0 +1,1 @@
+"""The small pieces that every observation is written with: numbers, seats and suit orders."""
