@@ -133,7 +133,7 @@ class _Observer:
 
     def __init__(self, encoding: Encoding) -> None:
         self._encoding, self.tensor = encoding, np.zeros(encoding.size, np.float32)
-        self.dict = split_observation(self.tensor, encoding)
+        self.dict = split_observation(self.tensor)
 
     def set_from(self, state: _State, player: int) -> None:
         self.tensor[:] = state.deal.view(player).observation(self._encoding) if state.deal else 0

@@ -34,7 +34,6 @@ _SUIT_FACTS: Shapes = {
 }
 _ADDED = {"compact": {}, "history": _HISTORY, "per_suit": _SUIT_FACTS}
 _SCORES: Shapes = {"progress": (2, 32), "totals": (2, 16), "held": (16,), "target": (16,)}
-_HIDDEN: Shapes = {"hands": (4, 32), "openings": (3, 32)}
 
 
 def _size(parts: Shapes) -> int:
@@ -93,7 +92,11 @@ class Encoding:
     @cached_property
     def state_size(self) -> int:
         """The length of a critic's state: an observation, then the hidden cards."""
-        return self.size + _size(_HIDDEN)
+        return self.size + _size(_hidden_parts(self))
+
+
+def _hidden_parts(encoding: Encoding) -> Shapes:
+    return GAMES_BY_NAME[encoding.game].hidden_parts | ({"spare": (32,)} if encoding.declarations else {})
 
 
 def options_of(encoding: Encoding) -> dict[str, Any]:
@@ -126,30 +129,20 @@ def in_game(encoding: Encoding, game: Game) -> Encoding:
 
 _UNSTATED = ("game", Encoding.game), ("declarations", False)
 _ALL = [encoding_for(game, name, scores=scores) for game in GAMES for name in ENCODINGS for scores in (False, True)]
-# Every observation has a length of its own. Outside the plain classic game, a critic's state may not.
-_PARTS_BY_SIZE = {each.size: each.parts for each in _ALL} | {
-    each.state_size: each.parts | _HIDDEN for each in _ALL if options_of(each).keys() == options_of(Encoding()).keys()
-}
+_PARTS_BY_SIZE = {_size(parts): parts for each in _ALL for parts in (each.parts, each.parts | _hidden_parts(each))}
 
 
-def split_observation(observation: Any, encoding: Encoding | None = None) -> dict[str, Any]:
-    """Split an observation, a critic's state or a batch of either into named parts.
-
-    Its length tells the layout, except that a critic's state with declarations or of contrée needs its `encoding`.
-    """
-    layouts = (
-        {encoding.size: encoding.parts, encoding.state_size: encoding.parts | _HIDDEN} if encoding else _PARTS_BY_SIZE
-    )
+def split_observation(observation: Any) -> dict[str, Any]:
+    """Split an observation, a critic's state or a batch of either into named parts. Its length tells the layout."""
     if isinstance(observation, dict):
         observation = observation["observation"]
     if not hasattr(observation, "shape"):
         observation = np.asarray(observation)
     *batch, size = observation.shape or (0,)
-    if size not in layouts:
-        fault = f"{encoding} does not have" if encoding else "No encoding has"
-        raise ValueError(f"{fault} {size} entries. The lengths are {sorted(layouts)}.")
+    if size not in _PARTS_BY_SIZE:
+        raise ValueError(f"No encoding has {size} entries. The lengths are {sorted(_PARTS_BY_SIZE)}.")
     parts, start = {}, 0
-    for name, shape in layouts[size].items():
+    for name, shape in _PARTS_BY_SIZE[size].items():
         parts[name] = observation[..., start : start + math.prod(shape)].reshape(*batch, *shape)
         start += math.prod(shape)
     return parts

@@ -85,6 +85,7 @@ class Game:
         how_to_bid: For a person, how its bids are written.
         opening_size: How many cards a seat bids on.
         parts: The parts of its `compact` observation.
+        hidden_parts: Those that a critic's state adds. `spare` zeros give every layout a length of its own.
         worst_margin: From its switches, the most by which a side can lose a deal.
         most_bids: The length of the longest auction.
         contract: The contract in a record, if there is one.
@@ -102,6 +103,7 @@ class Game:
     how_to_bid: str
     opening_size: int
     parts: Shapes
+    hidden_parts: Shapes
     worst_margin: Callable[[Mapping[str, Any]], int]
     most_bids: int
     contract: Callable[[State], Contract | None]
@@ -110,6 +112,11 @@ class Game:
     @cached_property
     def action_names(self) -> tuple[str, ...]:
         return (*CARD_NAMES, "pass", *(bid.name for bid in self.bids))
+
+    @cached_property
+    def has_values(self) -> bool:
+        """Whether a bid names a value, so that the auction can go on after one."""
+        return any(bid.value for bid in self.bids)
 
     @cached_property
     def num_actions(self) -> int:

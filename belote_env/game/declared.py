@@ -1,5 +1,6 @@
 """Adding what a player says was announced and shown to a position that was rebuilt from its history."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -10,8 +11,8 @@ from belote_env.engine.declarations.hands import KINDS, declarations_in, kind_na
 from belote_env.engine.declarations.play import RECORD, SHOWN_WITH, held_by, show
 from belote_env.engine.state import NOBODY, Array, State, as_bytes, conceal
 from belote_env.errors import unknown, whole_number
-from belote_env.game.notation import listed, names, parse_card, split_names
-from belote_env.game.words import plain
+from belote_env.game.notation import listed, names, parse_card
+from belote_env.game.words import RANKS_BY_WORD, plain
 from belote_env.sharing.declarations import can_be_dealt
 
 BySeat: TypeAlias = Mapping[int, Any] | Sequence[Any]
@@ -42,6 +43,11 @@ def with_declarations(plain_states: Array, seat: int, announced: BySeat | None, 
     return states
 
 
+def refuse_declarations(announced: BySeat | None, shown: BySeat | None) -> None:
+    if any([*_by_seat("announced", announced).values(), *_by_seat("shown", shown).values()]):
+        raise ValueError("Under these rules nobody declares. Leave that out, or choose the ffb-declarations rules.")
+
+
 def _by_seat(name: str, given: BySeat | None) -> dict[int, Any]:
     if isinstance(given, list | tuple) and len(given) == 4:
         given = dict(enumerate(given))
@@ -55,11 +61,12 @@ def _by_seat(name: str, given: BySeat | None) -> dict[int, Any]:
 
 
 def _kinds(said: Any) -> int:
+    """Heights, as in `carré de valets`, are not public, and are dropped."""
+    text = said if isinstance(said, str) else " ".join(map(str, listed(said, "Kinds are text or a list")))
     words = [
-        plain(str(word))
-        for word in (split_names(said) if isinstance(said, str) else listed(said, "Kinds are text or a list"))
+        word for word in map(plain, re.split(r"[\s,;+&]+", text)) if word not in ("", *_NOTHING, "and", "et", "au")
     ]
-    words = [word for word in words if word not in (*_NOTHING, "and", "et")]
+    words = [word for word in words if word in _KINDS_BY_WORD or not {word, word[:-1]} & RANKS_BY_WORD.keys()]
     for word in words:
         if word not in _KINDS_BY_WORD:
             raise unknown("kind of declaration", word, (*KINDS, "none"))
@@ -96,6 +103,8 @@ def _show(state: State, seat: int, shown: dict[int, Any] | None) -> None:
         if ids and (found.cards != cards[holder] or found.kinds != state["announced"][holder]):
             kinds = " and ".join(kind_names(state["announced"][holder])) or "nothing"
             raise ValueError(f"Seat {holder} announced {kinds}, so it cannot have shown {names(sorted(ids))}.")
+    if cards.get(seat ^ 2):
+        cards.setdefault(seat, held_by(state, seat).cards)
     if len({holder % 2 for holder in cards if cards[holder]}) > 1:
         raise ValueError("Only the side with the best declaration shows its cards, but these are of both sides.")
     for holder, its_cards in cards.items():

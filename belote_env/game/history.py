@@ -44,7 +44,9 @@ class Knowledge:
             raise ValueError(f"The hand holds {names(repeated)} more than once.")
         if (self.turned is None) != (self._layout().turned is None):
             fault = (
-                "turns a card up: give it as turned" if self.turned is None else "turns no card up: leave out turned"
+                "turns a card up: give it as turned (--turned)"
+                if self.turned is None
+                else "turns no card up: leave out turned"
             )
             raise ValueError(f"The game {self.rules.game} {fault}.")
         if self.turned is None:

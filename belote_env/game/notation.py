@@ -16,7 +16,7 @@ from belote_env.game.words import actions_by_words, plain
 SUIT_SYMBOLS = "♠♥♦♣"
 SUIT_WORDS = ("spades", "hearts", "diamonds", "clubs")
 STRAIN_WORDS = (*SUIT_WORDS, "no-trump", "all-trump")
-_VALUED_BID = r"(?:[89]0|1[0-6]0|(?i:capot)) +(?:[àa] +)?(?:(?i:sans|tout|no|all) +)?[^\s,;]+"
+_VALUED_BID = r"(?:[89]0|1[0-6]0|(?i:capot)) +(?:(?:[àa]|in|en|de) +)?(?:(?i:sans|tout|no|all) +)?[^\s,;]+"
 
 ActionLike: TypeAlias = SupportsIndex | str
 DeckLike: TypeAlias = str | Iterable[ActionLike]

@@ -1,7 +1,7 @@
 """Which game is played, the switches on which its tables differ, and the presets."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from functools import lru_cache, wraps
 from typing import Any, Literal, TypeAlias, TypeVar
 
@@ -127,13 +127,13 @@ def switches_of(rules: Rules) -> dict[str, Any]:
 
 @lru_cache(maxsize=256)
 def game_for(rules: Rules) -> Game:
-    return next(game for game in GAMES if vars(rules).items() >= {"game": game.name, **game.implied}.items())
+    return next(game for game in GAMES if asdict(rules).items() >= {"game": game.name, **game.implied}.items())
 
 
 @lru_cache(maxsize=256)
 def worst_margin(rules: Rules) -> int:
     """The most by which a side can lose a deal."""
-    return game_for(rules).worst_margin(vars(rules))
+    return game_for(rules).worst_margin(asdict(rules))
 
 
 def read_rules(text: str, preset: RulesLike = "standard") -> Rules:

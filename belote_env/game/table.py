@@ -45,6 +45,8 @@ class Table:
         self._state["deck"] = parse_deck(deck)
         self._state["totals"] = [whole_number("A match total", total, 0, 2 * MAX_TARGET) for total in totals]
         self._state["carried"] = whole_number("The carried points", carried, 0, MAX_TARGET)
+        if carried and self.rules.tie is None:
+            raise ValueError(f"The game {self.rules.game} has no litige, so no points are carried.")
         redeal(self._state, whole_number("The dealer", dealer, 0, 3))
 
     def __getstate__(self) -> Any:

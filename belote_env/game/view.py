@@ -1,6 +1,6 @@
 """What one seat knows, alone and in batches. Hidden cards are erased from the copy, not just left unread."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, overload
 
@@ -16,7 +16,7 @@ from belote_env.engine.deal import GAMES, game_of, legal_actions
 from belote_env.engine.game import Game
 from belote_env.engine.state import Array, as_bytes, conceal, copy_states, possible_cards, take_states
 from belote_env.errors import whole_number
-from belote_env.game.declared import BySeat, with_declarations
+from belote_env.game.declared import BySeat, refuse_declarations, with_declarations
 from belote_env.game.history import UNSAID, Knowledge, replayed
 from belote_env.game.notation import ActionLike, DeckLike, listed, names, parse_card, read_action
 from belote_env.game.rules import Rules, RulesLike, game_for
@@ -84,11 +84,7 @@ class View(Table):
         states = replayed(known, history, belote_caller, belote_callers)
         if rules.declarations:
             return cls(with_declarations(states, seat, announced, shown), seat)
-        if any(
-            said is not None and any(said.values() if isinstance(said, Mapping) else said)
-            for said in (announced, shown)
-        ):
-            raise ValueError("Under these rules nobody declares. Leave that out, or choose the ffb-declarations rules.")
+        refuse_declarations(announced, shown)
         return cls(states, seat)
 
     def __getstate__(self) -> Any:

@@ -19,7 +19,7 @@ from belote_env import (
     action_name,
     parse_action,
 )
-from belote_env.game.rules import read_rules, worst_margin
+from belote_env.game.rules import read_rules, switches_of, worst_margin
 from sample_games import TRUMPLESS, allowed, cases, contree_deck, played_at_random, replayed
 
 CASES = cases("contree")
@@ -175,3 +175,9 @@ def test_each_game_has_its_own_defaults():
 def test_a_switch_of_the_other_game_is_refused_by_name(switches):
     with pytest.raises(ValueError, match=re.escape(f"The rule {list(switches)[-1]} belongs to the game")):
         Rules.of(switches)
+
+
+def test_rules_that_were_pickled_with_seven_switches_still_deal():
+    old = Rules.__new__(Rules)
+    vars(old).update(switches_of(Rules(target=777)))
+    assert Deal.from_seed(0, rules=old).rules.target == 777

@@ -77,6 +77,7 @@ def told(cards, **said):
 def test_declarations_are_read_as_people_type_them():
     announced = {1: "Cinquante et tierce", 2: "none", 3: ""}
     assert told(6, announced=announced, shown={1: "7d 8d 9d, 8c 9c 10c jc"}) == after(6).view(0)
+    assert told(2, announced={1: "50 au valet, tierce"}) == after(2).view(0)
     assert told(2, announced=announced, shown={1: "7d 8d 9d 8c 9c tc jc"}) == after(2).view(0)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from belote_agents import card_probabilities, sample_deals
-from belote_env import Deal, Encoding, View, Views, split_observation
+from belote_env import BatchEnv, Deal, Encoding, View, Views, split_observation
 from belote_env.encoding.layouts import ENCODINGS, SUIT_ORDERS, encoding_for
 from belote_env.encoding.raw import observe
 from belote_env.engine.deal import GAMES
@@ -112,11 +112,14 @@ def test_a_suit_order_renames_bids_masks_and_observations_alike(order):
         assert tuple(real[list(decoded_calls(split_observation(observations[0])))]) == view.bids
 
 
-def test_every_observation_has_a_length_of_its_own():
+def test_every_observation_and_state_has_a_length_of_its_own():
     for game, name, scores in itertools.product(GAMES, ENCODINGS, (False, True)):
         encoding = encoding_for(game, name, scores=scores)
         assert split_observation(np.zeros(encoding.size)).keys() == encoding.parts.keys()
-        assert "hands" in split_observation(np.zeros(encoding.state_size), encoding)
+        assert list(split_observation(np.zeros(encoding.state_size)))[: len(encoding.parts) + 1] == [
+            *encoding.parts,
+            "hands",
+        ]
 
 
 def deals_that_fit(deal, seat):
@@ -178,3 +181,12 @@ def test_card_probabilities_fill_each_hand(chosen):
         chances = card_probabilities(deal.view(seat))
         assert chances.sum(axis=1) == pytest.approx(list(map(len, deal.hands)))
         assert all(chances[holder, card] > 0 for holder, hand in enumerate(deal.hands) for card in hand)
+
+
+@pytest.mark.parametrize("rules", ["contree", "ffb-declarations"])
+def test_a_critics_state_holds_every_hand(rules):
+    batch = BatchEnv(1, seed=1, rules=rules)
+    batch.reset()
+    parts = split_observation(batch.state()[0])
+    assert not parts["spare"].any()
+    assert all(parts["hands"][seat, list(hand)].all() for seat, hand in enumerate(batch.deal(0).hands))

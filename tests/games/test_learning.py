@@ -119,3 +119,27 @@ def test_advise_reads_auctions_and_declarations():
     )
     position = ("--turned", "7C", "--seat", "1", "--actions", "pass C 8S", "--rules", "ffb-declarations")
     assert "announced tierce" in command("advise", *hand, *position, "--announced", "0=tierce", *search).output
+
+
+def test_an_export_with_no_rules_keeps_every_bid(tmp_path):
+    layer, view = torch.nn.Linear(800, 95), Deal.from_seed(0, rules=TRUMPLESS).view(0)
+    layer.bias.data[37] = 100
+    path = belote_agents.save_policy(layer, tmp_path / "mine.onnx", Encoding(game="contree"))
+    assert action_name(belote_agents.make(path).act(view), "contree") == "80NT"
+
+
+def test_an_export_observes_the_declarations_of_its_records(tmp_path):
+    write_records(
+        tmp_path / "games.jsonl",
+        [played_at_random(Deal.from_seed(1, rules="ffb-declarations"), np.random.default_rng(1))],
+    )
+    for flags, size in (((), 704), (("--no-declarations",), 512)):
+        command("export", tmp_path / "games.jsonl", "--out", tmp_path / f"{size}.npz", *flags)
+        assert np.load(tmp_path / f"{size}.npz")["observation"].shape[1] == size
+
+
+@pytest.mark.parametrize("role", ["--opponents", "--hints"])
+def test_the_terminal_refuses_a_bot_of_another_game_before_it_deals(role, tmp_path):
+    with pytest.raises(ValueError, match="pretrained-v1 learned the game classic"):
+        command("play", "--rules", "contree", role, "pretrained-v1", "--out", tmp_path / "match.jsonl")
+    assert not list(tmp_path.iterdir())

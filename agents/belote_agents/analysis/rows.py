@@ -104,7 +104,7 @@ def _play_row(place: Row, record: GameRecord, deal: Deal) -> Row:
 
 def _own_columns(deal: Deal, side: int) -> Row:
     """Those that only contrée has, or only a game with declarations."""
-    if deal.rules.scoring:
+    if game_in(deal).has_values:
         contract = deal.contract if deal.taker is not None else None
         stakes: Row = {"value": contract.value if contract else None, "doubled": contract.doubled if contract else None}
         return stakes | {"auction": names(deal.bids, game_in(deal))}

@@ -13,6 +13,7 @@ from belote_agents.gym.games import Task
 from belote_agents.networks.scoring import checked_encoding
 from belote_env import Encoding, Rules
 from belote_env.encoding.layouts import in_game
+from belote_env.engine.deal import GAMES_BY_NAME
 from belote_env.engine.state import Array
 from belote_env.game.rules import RulesLike, game_for
 
@@ -65,9 +66,11 @@ class _Actor(nn.Module):
 
 
 def _task(encoding: Encoding | None, rules: RulesLike | None, learn: str = "both") -> Task:
-    """Either the encoding or the rules may name the game."""
+    """Either the encoding or the rules may name the game. With no rules, no bid is kept from the model."""
     encoding = checked_encoding(encoding)
-    rules = Rules.of(rules or {"game": encoding.game, **({"declarations": True} if encoding.declarations else {})})
+    widest = {"declarations": encoding.declarations, "no_trump": True}
+    own = {name: value for name, value in widest.items() if name in GAMES_BY_NAME[encoding.game].switches}
+    rules = Rules.of(rules or {"game": encoding.game, **own})
     return Task(in_game(encoding, game_for(rules)), rules, learn)
 
 

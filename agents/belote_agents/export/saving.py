@@ -30,7 +30,8 @@ def save_policy(
         model: A MaskablePPO, or a PyTorch module from float observations to action scores or to `(scores, value)`.
         path: Where to write it. The name ends in `.onnx`.
         encoding: What the model learned on. A MaskablePPO's environment gives it, if it has one.
-        rules: What it learned under, for the record: by default that environment's, or else the game's defaults.
+        rules: What it learned under; by default that environment's. If they are of contrée without `no_trump`, the
+            file never bids no-trump or all-trump.
     """
     path = Path(path)
     if not is_onnx(path):

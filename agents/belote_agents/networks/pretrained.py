@@ -25,8 +25,8 @@ def _path(name: str, game: str) -> Path:
 
 @cache
 def only_game_of(name: str) -> str | None:
-    """The one game that a shipped policy has learned, or `None` if it has a file for each."""
-    return None if all(_path(name, game).is_file() for game in GAMES_BY_NAME) else _FIRST_GAME
+    """The one game that a shipped policy has learned, or `None` if it has files for several."""
+    return None if sum(_path(name, game).is_file() for game in GAMES_BY_NAME) > 1 else _FIRST_GAME
 
 
 def shipped_file(name: str, game: str = _FIRST_GAME) -> Path:

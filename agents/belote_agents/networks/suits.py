@@ -45,7 +45,7 @@ def suit_plan(encoding: Encoding) -> SuitPlan:
     by_suit, bids = np.array(suit_words(encoding)), GAMES_BY_NAME[encoding.game].bids
     suits = np.array([-1 if bid.strain is None or bid.strain >= NO_TRUMP else bid.strain for bid in bids])
     places = np.concatenate([np.arange(FIRST_BID), FIRST_BID + np.argsort(suits, kind="stable")])
-    trumpless = split_observation(np.arange(encoding.size), encoding).get("trumpless", [None])[0]
+    trumpless = split_observation(np.arange(encoding.size)).get("trumpless", [None])[0]
     return SuitPlan(
         np.flatnonzero(by_suit), np.flatnonzero(~by_suit), int(sum(suits == 0)), np.argsort(places), trumpless
     )

@@ -10,6 +10,7 @@ from belote_agents.outside import CODE_PREFIXES, make_isolated
 from belote_agents.outside.fault import BotFault
 from belote_agents.outside.programs import ChildAgent
 from belote_env import Deal, View
+from belote_env.game.raw import game_in
 from belote_env.game.rules import RulesLike
 
 
@@ -79,7 +80,7 @@ def _positions(seat: int, rules: RulesLike, deals: int) -> Iterator[tuple[int, V
             if deal.to_act == seat:
                 yield next(turns), deal.view(seat)
             legal = deal.legal_actions()
-            if deal.turned is None and deal.trump is None:  # An auction with values: some low bids, and a few coinches.
+            if game_in(deal).has_values and deal.trump is None:  # Some low bids, and a few coinches.
                 deal.apply(chance.choice([*legal[:1] * 12, *legal[1:7], legal[-1]]))
             else:
                 deal.apply(chance.choice(legal) if deal.trump is not None else legal[len(deal.bids) >= passes])

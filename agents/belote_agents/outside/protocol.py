@@ -57,7 +57,7 @@ def describe(view: View) -> dict[str, Any]:
         "totals": view.totals,
         "carried": view.carried,
         "rules": switches_of(rules),
-        **(stakes if rules.scoring else {}),
+        **(stakes if game_in(view).has_values else {}),
         **(declarations if rules.declarations else {}),
     }
 

@@ -17,7 +17,7 @@ from belote_env.game.sampler import sample_worlds
 from belote_env.game.view import View
 
 DEFAULT_ITERATIONS = 4000
-_EXPLORATION = 100.0  # In points of margin.
+_EXPLORATION = {"classic": 100.0, "contree": 250.0}  # In points of margin.
 _MAX_NODES = 1 << 19  # A full tree stops growing, and its statistics go on improving.
 _ROOT = 0  # Never a child, so it also ends a list of children.
 
@@ -36,7 +36,7 @@ _NODE = np.dtype(
 
 
 @inline
-def _select(tree: Array, parent: int, legal: int) -> tuple[int, int]:
+def _select(tree: Array, parent: int, legal: int, exploration: float) -> tuple[int, int]:
     """The legal child with the highest upper confidence bound, and the legal cards that have no child yet."""
     best, best_bound, untried = _ROOT, -math.inf, legal
     child = tree[parent].child
@@ -45,7 +45,7 @@ def _select(tree: Array, parent: int, legal: int) -> tuple[int, int]:
         if contains(legal, node.card):
             untried &= ~(1 << node.card)
             node.available += 1
-            bound = node.total / node.visits + _EXPLORATION * math.sqrt(math.log(node.available) / node.visits)
+            bound = node.total / node.visits + exploration * math.sqrt(math.log(node.available) / node.visits)
             if bound > best_bound:
                 best, best_bound = child, bound
         child = node.sibling
@@ -62,11 +62,11 @@ def _add_child(tree: Array, parent: int, child: int, card: int, side: int) -> No
 
 
 @inline
-def _descend(tree: Array, size: int, world: State, noise: int) -> int:
+def _descend(tree: Array, size: int, world: State, noise: int, exploration: float) -> int:
     """Play down the tree, and return the last node reached: node `size` if one was added."""
     at = _ROOT
     while world.phase != OVER:
-        best, untried = _select(tree, at, legal_actions(world))
+        best, untried = _select(tree, at, legal_actions(world), exploration)
         if untried:
             if size == len(tree):
                 return at
@@ -79,11 +79,11 @@ def _descend(tree: Array, size: int, world: State, noise: int) -> int:
 
 
 @jit
-def _iterate(tree: Array, size: int, worlds: Array, key: int, first: int) -> int:
+def _iterate(tree: Array, size: int, worlds: Array, key: int, first: int, exploration: float) -> int:
     """Run one iteration in each world, which is used up, and return the tree's new size."""
     for row in range(len(worlds)):
         world = worlds[row]
-        at = _descend(tree, size, world, draw(~key, first + row))
+        at = _descend(tree, size, world, draw(~key, first + row), exploration)
         size += at == size
         play_out_baseline(world, BASIC, 0)
         while at != _ROOT:
@@ -104,7 +104,9 @@ class Ismcts(SearchBot):
         tree, size = np.empty(_MAX_NODES, _NODE), 1
         tree["child"][_ROOT] = _ROOT
         for numbers in self._budget.batches(32, 1024):
-            size = _iterate(tree, size, sample_worlds(view, key, numbers), key, numbers.start)
+            size = _iterate(
+                tree, size, sample_worlds(view, key, numbers), key, numbers.start, _EXPLORATION[view.rules.game]
+            )
         nodes = tree[1:size]
         choices = nodes[nodes["parent"] == _ROOT]
         return int(choices["card"][np.lexsort((choices["total"], choices["visits"]))[-1]])

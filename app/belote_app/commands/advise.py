@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from belote_app.commands.contest_options import Style, StyleOption, given, render
-from belote_app.commands.flags import flag
+from belote_app.commands.flags import RULES_HELP, flag
 
 if TYPE_CHECKING:
     from belote_agents import Advice
@@ -21,7 +21,7 @@ _position, _search = (partial(flag, panel=panel) for panel in ("Position", "Sear
 @dataclass
 class PositionFlags:
     hand: Annotated[
-        str, _position("--hand", "Every card dealt to you, played or not. First the five you bid on.", metavar="CARDS")
+        str, _position("--hand", "Every card dealt to you, played or not. First those you bid on.", metavar="CARDS")
     ]
     turned: Annotated[str | None, _position("--turned", "The card turned up, in the classic game.", metavar="CARD")] = (
         None
@@ -31,7 +31,7 @@ class PositionFlags:
     ] = ""
     seat: Annotated[int, _position("--seat", "Your seat. Default: 0.")] = 0
     dealer: Annotated[int, _position("--dealer", "The dealer's seat. The next one starts. Default: 3.")] = 3
-    rules: Annotated[str | None, _position("--rules", "standard (default), ffb, contree, or ffb,tie=takers.")] = None
+    rules: Annotated[str | None, _position("--rules", RULES_HELP)] = None
     belote_caller: Annotated[
         str | None,
         _position("--belote-caller", "Who called Belote, or none. In all-trump, one for each suit.", metavar="SEAT"),

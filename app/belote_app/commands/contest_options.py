@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from belote_app.commands.flags import flag
+from belote_app.commands.flags import RULES_HELP, flag
 
 if TYPE_CHECKING:
     from belote_agents.arena.results.kinds import Result
@@ -46,7 +46,7 @@ _contest, _output, _running = (partial(flag, panel=panel) for panel in ("Contest
 class DeckFlags:
     deals: Annotated[int | None, _contest("--deals", "Decks, each played from both sides. Default: 1000.")] = None
     seed: Annotated[int | None, _contest("--seed", "Names the decks and seeds the bots. Default: 0.")] = None
-    rules: Annotated[str | None, _contest("--rules", "standard (default), ffb, contree, or ffb,target=500.")] = None
+    rules: Annotated[str | None, _contest("--rules", RULES_HELP)] = None
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """The command that turns game records into training data or flat rows."""
 
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +16,9 @@ def export(
     encoding: Annotated[str, typer.Option(help="compact, history or per_suit.")] = "compact",
     suit_order: Annotated[str, typer.Option(help="absolute, trump_first or sorted.")] = "absolute",
     scores: Annotated[bool, typer.Option("--scores", help="Add the match totals to observations.")] = False,
-    declarations: Annotated[bool, typer.Option("--declarations", help="Add the public declarations.")] = False,
+    declarations: Annotated[
+        bool | None, typer.Option(help="Observe declarations. Default: as the first record.")
+    ] = None,
     rows: Annotated[str, typer.Option(help="A .csv has a row for each of the plays, or of the decisions.")] = "plays",
     cost: Annotated[bool, typer.Option("--cost", help="Add each decision's cost by the solver. Slow.")] = False,
 ) -> None:
@@ -26,7 +29,7 @@ def export(
 
     games = (record for path in records for record in read_records(path))
     if out.suffix.lower() == ".csv":
-        if (encoding, suit_order, scores, declarations, player) != ("compact", "absolute", False, False, None):
+        if (encoding, suit_order, scores, declarations, player) != ("compact", "absolute", False, None, None):
             raise ValueError(
                 "--player, --encoding, --suit-order, --scores and --declarations shape arrays. "
                 "Leave them out, or name a .npz."
@@ -36,8 +39,11 @@ def export(
         raise ValueError(f"--rows and --cost write a table, so the name {out} must end in .csv.")
     if out.suffix.lower() in _OTHER_FORMATS:
         raise ValueError(f"export writes .npz and .csv, and {out} would not be what its name says. Change its ending.")
+    first = list(islice(games, 1))
+    if declarations is None:
+        declarations = any(record.game.rules.declarations for record in first)
     layout = Encoding(read_choice(encoding), read_choice(suit_order), scores, declarations=declarations)
-    count = export_arrays(games, out, layout, player)
+    count = export_arrays(chain(first, games), out, layout, player)
     typer.echo(f"Wrote {count:,} decisions to {out}.")
 
 

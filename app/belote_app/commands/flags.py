@@ -12,6 +12,8 @@ from typing import Annotated, Any, get_args
 import typer
 from typer.core import TyperCommand
 
+RULES_HELP = "standard (default), ffb, ffb-declarations, contree or colver, with any switches: contree,no_trump=yes."
+
 
 class Command(TyperCommand):
     """Says so when a flag that takes one value is given several."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from belote_app.commands.contest_options import given
+from belote_app.commands.flags import RULES_HELP
 
 if TYPE_CHECKING:
     from belote_app.terminal.saving import SavedMatch
@@ -26,9 +27,7 @@ def play(
         str | None, typer.Option(help="Who plays with you. Default: pretrained.", metavar="AGENT")
     ] = None,
     hints: Annotated[str, typer.Option(help="Who gives hints.", metavar="AGENT")] = _DEFAULT_BOT,
-    rules: Annotated[
-        str | None, typer.Option(help="standard (the default), ffb, or switches as in ffb,target=500.", metavar="RULES")
-    ] = None,
+    rules: Annotated[str | None, typer.Option(help=RULES_HELP, metavar="RULES")] = None,
     seed: Annotated[int | None, typer.Option(help="Names the decks. Default: a fresh one.", metavar="N")] = None,
     out: Annotated[
         Path | None, typer.Option(help="A new file for the record. Default: match-N.jsonl.", metavar="FILE")
@@ -40,6 +39,7 @@ def play(
     allow_cheating: Annotated[bool, typer.Option("--allow-cheating", help="Allow bots that see your hand.")] = False,
 ) -> None:
     """Play a match against bots in the terminal. It is saved after every move."""
+    from belote_agents.protocol.traits import only_game, require_game
     from belote_agents.registry.built_ins import meanings, using_meanings
     from belote_agents.registry.making import make, make_adviser
     from belote_app.terminal.game import Game
@@ -61,6 +61,8 @@ def play(
     with using_meanings(record.info.get("meanings")):
         bots = {seat: make(spec, derive_seed(match.seed, "play", seat), **allowed) for seat, spec in specs.items()}
         adviser = make_adviser(hints, derive_seed(match.seed, "hints"), allow_code=allow_code)
+    for spec, agent in [(hints, adviser), *zip(specs.values(), bots.values(), strict=True)]:
+        require_game(spec, only_game(agent), match.rules.game)
     record = replace(record, players=(PERSON_NAME, *specs.values()))
     saved = SavedMatch(resume, record) if resume else SavedMatch.create(out, record)
     if sys.stdin.isatty():

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from belote_app.commands.contest_options import warn_if_rules_drop
-from belote_app.commands.flags import flag
+from belote_app.commands.flags import RULES_HELP, flag
 
 RUN, BUDGET, GAME, PLAYERS, NETWORK = "Run", "Budget", "Game", "Players", "Network"
 INTERRUPTED = 130
@@ -35,7 +35,7 @@ class TrainingFlags:
     steps: Annotated[int | None, flag("--steps", "A budget in decisions, which repeats exactly.", BUDGET, "N")] = None
     device: Annotated[str | None, flag("--device", "cpu (the default), cuda or cuda:N.", BUDGET, "NAME")] = None
     threads: Annotated[int | None, flag("--threads", "CPU threads. By default, one for each core.", BUDGET, "N")] = None
-    rules: Annotated[str | None, flag("--rules", "standard, ffb, contree, or ffb,target=500.", GAME, "RULES")] = None
+    rules: Annotated[str | None, flag("--rules", RULES_HELP, GAME, "RULES")] = None
     start_from: Annotated[
         str | None, flag("--start-from", "A policy file, a run folder or pretrained, to go on from.", NETWORK, "POLICY")
     ] = None

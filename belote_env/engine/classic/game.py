@@ -51,6 +51,7 @@ CLASSIC = Game(
     how_to_bid="a suit alone to take",
     opening_size=5,
     parts=observation.PARTS,
+    hidden_parts={"hands": (4, 32), "openings": (3, 32)},
     worst_margin=lambda _switches: CAPOT_POINTS + BELOTE_POINTS,
     most_bids=8,
     contract=_contract,

@@ -74,6 +74,7 @@ CONTREE = Game(
     how_to_bid="a value from 80 to 160 or capot with a strain as in 90H, or coinche or surcoinche",
     opening_size=8,
     parts=observation.PARTS,
+    hidden_parts={"hands": (4, 32), "spare": (64,)},
     worst_margin=_worst_margin,
     most_bids=dealing.MOST_CALLS,
     contract=_contract,

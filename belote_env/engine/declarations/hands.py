@@ -59,7 +59,7 @@ def how_many(kinds: int, kind: int) -> int:
 def declarations_in(dealt: int, trump: int) -> Declarations:
     carres = dealt & dealt >> 8 & dealt >> 16 & dealt >> 24 & _CARRE_RANKS
     cards = carres * EVERY_SUIT
-    kinds = points = best = 0
+    kinds = best = 0
     for suit in range(4):
         ranks = holding(dealt, suit) & ~carres
         kinds += _run_kinds(ranks)

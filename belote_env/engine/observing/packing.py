@@ -25,6 +25,7 @@ from belote_env.engine.jit import inline, jit
 from belote_env.engine.observing.suit_facts import SUIT_FACT_WORDS, pack_suit_facts
 from belote_env.engine.state import (
     BIDDING,
+    NOBODY,
     PLAYING,
     Array,
     State,
@@ -145,11 +146,13 @@ def _pack_scores(state: State, seat: int, words: Array) -> None:
 
 @jit
 def _pack_hidden(state: State, seat: int, order: int, words: Array) -> None:
+    for word in range(4, len(words)):
+        words[word] = 0
     for step in range(4):
         other = seat_after(seat, step)
         to_come = cards_to_come(state, other) if state.phase == BIDDING else 0
         words[step] = reorder_cards(state.hands[other] | to_come, order)
-        if step:
+        if step and state.turned != NOBODY:  # Otherwise a seat bids on its whole hand.
             words[3 + step] = reorder_cards(state.opening[other], order)
 
 

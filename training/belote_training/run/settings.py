@@ -70,8 +70,8 @@ def build_config(settings: Mapping[str, Any]) -> TrainConfig:
     fits_suits = all(name not in network or network[name] == usual for name, usual in suits.items())
     if network.get("kind") == "suits" or (learner == "iteration" and fits_suits):
         presets.append("suits")
-    if learner == "iteration" and game_named(settings) == "contree":
-        presets.append("contree")
+    if learner == "iteration" and (PRESETS / f"{game_named(settings)}.toml").is_file():
+        presets.append(game_named(settings))
     defaults = reduce(merge, (read_settings(PRESETS / f"{name}.toml") for name in presets))
     return validate(merge(defaults, {**settings, "learner": learner}))
 

@@ -18,6 +18,7 @@ from belote_agents.arena.results.tables import (
     span,
 )
 from belote_env import Rules
+from belote_env.game.rules import game_for
 from belote_env.storage.versions import Format
 
 RESULT = Format("belote-result")
@@ -66,7 +67,7 @@ class Result:
 
     def to_csv(self) -> str:
         """One row for each bot."""
-        rows, left_out = [], ("name", "fault_examples", *_OF_CONTREE * ("scoring" not in self.rules))
+        rows, left_out = [], ("name", "fault_examples", *_OF_CONTREE * (not game_for(Rules.of(self.rules)).has_values))
         for index, bot in enumerate(self.bots):
             facts = {key: value for key, value in vars(bot).items() if key not in left_out}
             facts |= {"faults": sum(bot.faults.values()), "sha256": " ".join(bot.sha256.values())}

@@ -121,7 +121,7 @@ class IterationLearner:
             among_valued = losses.log_chances(outputs[:, : encoding.num_actions], part.valued)
             found["policy_loss"] = _mean(losses.play_out_error(among_valued, part.worth), part.weights())
         if learning and options:
-            parts = split_observation(part.state, encoding)
+            parts = split_observation(part.state)
             logits = outputs[:, encoding.num_actions :].reshape(-1, 3, NUM_CARDS)
             found["belief_loss"] = losses.holder_error(logits, parts["possible"], parts["hands"][:, 1:])
         return log_chance, found
