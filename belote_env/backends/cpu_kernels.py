@@ -65,14 +65,15 @@ def write_observation(words: Array, observation: Array) -> None:
 @inline
 def write_mask(legal: int, mask: Array) -> None:
     """The last store overlaps the one before, so that it ends with the mask."""
-    cards, from_pass = (0, wide_from_pass(legal)) if is_wide(legal) else (legal, legal >> PASS)
     last = len(mask) - _WORD_BITS
-    _write_bits(mask, 0, cards)
     if last < PASS:
+        _write_bits(mask, 0, legal)
         _write_bits(mask, last, legal >> last)
-    else:
-        _write_bits(mask, PASS, from_pass)
-        _write_bits(mask, last, from_pass >> (last - PASS))
+        return
+    cards, from_pass = (0, wide_from_pass(legal)) if is_wide(legal) else (legal, legal >> PASS)
+    _write_bits(mask, 0, cards)
+    _write_bits(mask, PASS, from_pass)
+    _write_bits(mask, last, from_pass >> (last - PASS))
 
 
 @jit

@@ -12,7 +12,17 @@ from belote_env.engine.cards import (
 )
 from belote_env.engine.jit import inline
 from belote_env.engine.machine import pick
-from belote_env.engine.state import NOBODY, State, mover, played_cards, seat_after, side_of, trick_card, trick_size
+from belote_env.engine.state import (
+    NOBODY,
+    State,
+    mover,
+    played_cards,
+    seat_after,
+    side_of,
+    trick_card,
+    trick_size,
+    trump_of,
+)
 
 LAST_TRICK_BONUS = 10
 
@@ -23,8 +33,9 @@ def partner_is_winning(state: State) -> bool:
 
 
 @inline
-def _trumps_of_trick(state: State, trump: int) -> int:
+def _trumps_of_trick(state: State) -> int:
     """The cards that bring the duties of trumps. Under all-trump those are the led suit's, so nothing ruffs."""
+    trump = trump_of(state)
     return ruffing_cards(suit_of(trick_card(state, 0)) if trump == ALL_TRUMP else trump)
 
 
@@ -35,8 +46,8 @@ def legal_cards(state: State) -> int:
         return hand
     led = suit_of(trick_card(state, 0))
     following = hand & suit_cards(led)
-    trumps = hand & _trumps_of_trick(state, state.trump)
-    higher = trumps & cards_beating(state.best_card, state.trump)
+    trumps = hand & _trumps_of_trick(state)
+    higher = trumps & cards_beating(state.best_card, trump_of(state))
     in_suit = pick(following & higher, higher, following)
     behind_partner = pick(state.overtrump_partner, pick(higher, (hand & ~trumps) | higher, hand), hand)
     behind_opponent = pick(higher, higher, pick(state.must_undertrump, pick(trumps, trumps, hand), hand))
@@ -47,8 +58,8 @@ def legal_cards(state: State) -> int:
 def _ruled_out_by(state: State, card: int) -> int:
     """The cards that would have made `card` illegal, so that its player cannot hold them."""
     led = suit_cards(suit_of(trick_card(state, 0)))
-    trumps = _trumps_of_trick(state, state.trump)
-    higher = trumps & cards_beating(state.best_card, state.trump)
+    trumps = _trumps_of_trick(state)
+    higher = trumps & cards_beating(state.best_card, trump_of(state))
     not_raised = pick(contains(trumps & ~higher, card), higher, 0)
     behind_partner = pick(state.overtrump_partner, not_raised, 0)
     behind_opponent = pick(contains(trumps, card), not_raised, pick(state.must_undertrump, trumps, higher))
@@ -65,7 +76,7 @@ def reveal_holder(state: State, holder: int, cards: int) -> None:
 @inline
 def rebelote_card(state: State, card: int) -> int:
     """If `card` is the first of a king and queen of trumps to be played, the other one as a set."""
-    pair = belote_cards(state.trump) & suit_cards(suit_of(card))
+    pair = belote_cards(trump_of(state)) & suit_cards(suit_of(card))
     return pair & ~(1 << card) if contains(pair, card) and not played_cards(state) & pair else 0
 
 
@@ -88,7 +99,7 @@ def play_card(state: State, card: int) -> None:
         state.best_card, state.winning = card, seat
     else:
         state.excluded[seat] |= _ruled_out_by(state, card)
-        wins = contains(cards_beating(state.best_card, state.trump), card)
+        wins = contains(cards_beating(state.best_card, trump_of(state)), card)
         state.best_card, state.winning = pick(wins, card, state.best_card), pick(wins, seat, state.winning)
     if state.belote_called:
         _call_belote(state, card)
@@ -96,7 +107,7 @@ def play_card(state: State, card: int) -> None:
     state.played[seat] |= 1 << card
     state.plays[state.num_played & 31] = card
     state.num_played += 1
-    state.trick_points += card_points(card, state.trump)
+    state.trick_points += card_points(card, trump_of(state))
     state.to_act = seat_after(seat, 1)
     if trick_size(state) == 0:
         _gather_trick(state)

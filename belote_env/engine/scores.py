@@ -2,7 +2,7 @@
 
 from belote_env.engine.cards import belote_cards, count
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.state import FAILED, MADE, NOBODY, State, dealt_cards, side_of
+from belote_env.engine.state import FAILED, MADE, NOBODY, State, dealt_cards, side_of, trump_of
 
 DEAL_POINTS = 162
 CAPOT_POINTS = 252
@@ -24,7 +24,7 @@ def belote_points(state: State, side: int) -> int:
     """Twenty for each king and queen of trumps that one player of this side was dealt."""
     belotes = 0
     for seat in (side, side + 2):
-        honours = dealt_cards(state, seat) & belote_cards(state.trump)
+        honours = dealt_cards(state, seat) & belote_cards(trump_of(state))
         belotes += count(honours & honours >> 1)
     return BELOTE_POINTS * belotes
 

@@ -8,7 +8,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from belote_env.engine.cards import ALL_CARDS, NUM_CARDS
+from belote_env.engine.cards import ALL_CARDS, ALL_TRUMP, NO_TRUMP, NUM_CARDS
 from belote_env.engine.jit import inline
 from belote_env.engine.machine import targets_gpu
 
@@ -101,6 +101,18 @@ def copy_state(_context: Any, target: Any, source: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(target, source), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _highest_strain(_context: Any, state: Any) -> Any:
+    highest = ALL_TRUMP if "no_trump" in state.fields else NO_TRUMP - 1
+    return types.int64(state), lambda context, *_: context.get_constant(types.int64, highest)
+
+
+@inline
+def trump_of(state: State) -> int:
+    """`state.trump`. In a game of suits alone, the compiler sees that, and drops the code for the other strains."""
+    return int(min(state.trump, _highest_strain(state)))
 
 
 @inline

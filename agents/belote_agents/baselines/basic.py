@@ -23,7 +23,7 @@ from belote_env.engine.classic.bidding import TAKE, legal_bids
 from belote_env.engine.contree.auction import CAPOT_LEVEL, bid_of
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.play import legal_cards, partner_is_winning
-from belote_env.engine.state import NOBODY, State, side_of, trick_card, trick_size, unseen_cards
+from belote_env.engine.state import NOBODY, State, side_of, trick_card, trick_size, trump_of, unseen_cards
 
 _TRUMP_WORTH = by_rank((6, 6, 15, 8, 24, 6, 6, 9))
 _PLAIN_WORTH = by_rank((0, 0, 0, 2, 0, 0, 0, 8))
@@ -106,8 +106,8 @@ def _unbeatable(cards: int, unseen: int, trump: int) -> int:
 
 @inline
 def _lead(view: State, legal: int, masters: int, unseen: int) -> tuple[int, int]:
-    trumps = legal & suit_cards(view.trump)
-    if trumps and side_of(view.taker) == side_of(view.to_act) and unseen & suit_cards(view.trump):
+    trumps = legal & suit_cards(trump_of(view))
+    if trumps and side_of(view.taker) == side_of(view.to_act) and unseen & suit_cards(trump_of(view)):
         if masters & trumps:
             return masters & trumps, _STRONGEST
         if view.taker != view.to_act or count(trumps) > 2:
@@ -120,9 +120,9 @@ def _lead(view: State, legal: int, masters: int, unseen: int) -> tuple[int, int]
 @inline
 def _follow(view: State, legal: int, masters: int, unseen: int) -> tuple[int, int]:
     led, last, best = suit_of(trick_card(view, 0)), trick_size(view) == 3, view.best_card
-    if partner_is_winning(view) and (last or not unseen & cards_above(best, view.trump) or suit_of(best) != led):
+    if partner_is_winning(view) and (last or not unseen & cards_above(best, trump_of(view)) or suit_of(best) != led):
         return legal, _BEST_GIFT
-    winners = legal & cards_beating(best, view.trump)
+    winners = legal & cards_beating(best, trump_of(view))
     if winners and (last or suit_of(lowest(winners)) != led):
         return winners, _BEST_WINNER
     if winners & masters:
@@ -136,11 +136,11 @@ def basic_play(view: State) -> int:
     if not without_lowest(legal):
         return lowest(legal)
     unseen = unseen_cards(view, view.to_act)
-    masters = _unbeatable(legal, unseen, view.trump)
+    masters = _unbeatable(legal, unseen, trump_of(view))
     if trick_size(view) == 0:
         candidates, goal = _lead(view, legal, masters, unseen)
         side_masters = 0
     else:
         candidates, goal = _follow(view, legal, masters, unseen)
         side_masters = masters & ~suit_cards(suit_of(trick_card(view, 0)))
-    return _pick(candidates, goal, view.trump, side_masters)
+    return _pick(candidates, goal, trump_of(view), side_masters)

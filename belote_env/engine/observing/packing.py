@@ -35,6 +35,7 @@ from belote_env.engine.state import (
     seat_after,
     side_of,
     trick_size,
+    trump_of,
     unseen_cards,
 )
 
@@ -113,7 +114,7 @@ def _pack_compact(state: State, seat: int, order: int, words: Array) -> None:
         words[5 + step] = played & on_table
         words[8 + step] = unseen & ~state.excluded[other] & -(count(played) < 8)
     live = ALL_CARDS & ~played_cards(state)
-    words[12] = masters(live, state.trump) & -(state.phase == PLAYING)
+    words[12] = masters(live, trump_of(state)) & -(state.phase == PLAYING)
     us, them = side_of(seat), 1 - side_of(seat)
     words[13] = _points(state.points[us]) | _points(state.points[them]) << 16
     words[14] = _roles(state, seat, order, trump, taker, state.phase + ((state.phase != BIDDING) | late))

@@ -31,6 +31,7 @@ from belote_env.engine.state import (
     seat_after,
     trick_card,
     trick_size,
+    trump_of,
     unseen_cards,
 )
 
@@ -90,7 +91,7 @@ def _read_tricks(state: State) -> tuple[int, int, int, int, int]:
         trick |= 1 << card
         fed |= (turn - best_turn == 2) << card
         off_suit |= (suit_of(card) != suit_of(lead)) << card
-        if contains(cards_beating(best, state.trump), card):
+        if contains(cards_beating(best, trump_of(state)), card):
             best, best_turn = card, turn
         if turn == 3:
             won, last_trick = won | 1 << best, trick
@@ -103,10 +104,10 @@ def pack_suit_facts(state: State, seat: int, legal: int, words: Array) -> None:
     hand, unseen, live = state.hands[seat], unseen_cards(state, seat), ALL_CARDS & ~played_cards(state)
     led, won, fed, off_suit, last_trick = _read_tricks(state)
     words[0], words[1], words[2], words[3], words[4] = led, won, fed, off_suit, last_trick
-    words[5] = cards_beating(state.best_card, state.trump) & live if trick_size(state) else 0
-    words[6] = _by_place(hand, live, state.trump)
-    words[7] = _by_place(unseen, live, state.trump)
-    words[8] = _by_place(_TENS_AND_ACES, live, state.trump)
+    words[5] = cards_beating(state.best_card, trump_of(state)) & live if trick_size(state) else 0
+    words[6] = _by_place(hand, live, trump_of(state))
+    words[7] = _by_place(unseen, live, trump_of(state))
+    words[8] = _by_place(_TENS_AND_ACES, live, trump_of(state))
     players = voids = 0
     for step in range(4):
         other = seat_after(seat, step)
@@ -115,7 +116,7 @@ def pack_suit_facts(state: State, seat: int, legal: int, words: Array) -> None:
         )
         if step:
             possible = possible_cards(state, seat, other) if count(state.played[other]) < 8 else 0
-            words[8 + step] = _by_place(possible, live, state.trump)
+            words[8 + step] = _by_place(possible, live, trump_of(state))
             voids |= (_suits_with(possible) ^ EVERY_SUIT) << step
     words[12], words[13], words[14] = _lengths(hand), _lengths(unseen), players
     led_now = _suits_with(1 << trick_card(state, 0)) if trick_size(state) else 0

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from belote_env.engine.cards import ACE, JACK, TEN, by_rank, cards_above, count, lowest, masters, suit_cards
 from belote_env.engine.jit import inline
-from belote_env.engine.state import State, possible_cards, seat_after, side_of, unseen_cards
+from belote_env.engine.state import State, possible_cards, seat_after, side_of, trump_of, unseen_cards
 
 CERTAIN = 64
 ACES, TENS = 0x01010101 << ACE, 0x01010101 << TEN
@@ -34,14 +34,14 @@ class Reading(NamedTuple):
 
 @inline
 def read_table(view: State) -> Reading:
-    seat, trumps = view.to_act, suit_cards(view.trump)
+    seat, trumps = view.to_act, suit_cards(trump_of(view))
     hand, unseen = view.hands[seat], unseen_cards(view, seat)
-    tops, outranked = masters(unseen, view.trump), 0
+    tops, outranked = masters(unseen, trump_of(view)), 0
     for suit in range(4):
         top = tops & suit_cards(suit)
-        outranked |= (top != 0) * suit_cards(suit) & ~cards_above(lowest(top), view.trump)
+        outranked |= (top != 0) * suit_cards(suit) & ~cards_above(lowest(top), trump_of(view))
     # A taker who can have the jack of trumps usually does.
-    jack = (view.taker != seat) * possible_cards(view, seat, view.taker) & 1 << (8 * view.trump + JACK)
+    jack = (view.taker != seat) * possible_cards(view, seat, view.taker) & 1 << (8 * trump_of(view) + JACK)
     left, partner, right = _may_hold(view, 1, jack), _may_hold(view, 2, jack), _may_hold(view, 3, jack)
     return Reading(
         hand,

@@ -3,7 +3,7 @@
 from belote_agents.baselines.heuristic.inference import CERTAIN, TENS, Reading, either, holds_any, ruffs, tens_under
 from belote_env.engine.cards import card_points, card_power, cards_above, contains, count, suit_cards, suit_of
 from belote_env.engine.jit import inline
-from belote_env.engine.state import State, seat_after
+from belote_env.engine.state import State, seat_after, trump_of
 
 
 @inline
@@ -17,8 +17,8 @@ def trump_lead_merit(view: State, seen: Reading, card: int) -> int:
     length, out = count(seen.hand & seen.trumps), count(seen.unseen & seen.trumps)
     holders = (seen.left & seen.trumps != 0) + (seen.right & seen.trumps != 0)
     draws, has_master = holders > 0, seen.masters & seen.trumps != 0
-    master, points = contains(seen.masters, card), card_points(card, view.trump)
-    partner_wins = holds_any(seen, seen.partner & seen.unseen_tops & cards_above(card, view.trump))
+    master, points = contains(seen.masters, card), card_points(card, trump_of(view))
+    partner_wins = holds_any(seen, seen.partner & seen.unseen_tops & cards_above(card, trump_of(view)))
     merit = 0
     # Whether to lead trumps.
     merit -= 2091 * (not draws)  # Once the opponents have none, trumps are for ruffing and the last trick.
@@ -52,7 +52,7 @@ def plain_lead_merit(view: State, seen: Reading, card: int) -> int:
     suit = suit_of(card)
     cards = suit_cards(suit)
     length, out = count(seen.hand & cards), count(seen.unseen & cards)
-    master, points = contains(seen.masters, card), card_points(card, view.trump)
+    master, points = contains(seen.masters, card), card_points(card, trump_of(view))
     has_trumps, ten_is_out = seen.hand & seen.trumps != 0, seen.unseen & cards & TENS != 0
     last_seat_ruffs = ruffs(seen, seen.right, suit)
     ruffed = either(ruffs(seen, seen.left, suit), last_seat_ruffs)
@@ -63,7 +63,7 @@ def plain_lead_merit(view: State, seen: Reading, card: int) -> int:
     merit += 109 * points * wins // CERTAIN  # Cash masters while they stand, or lead to the partner's ruff...
     merit -= 58 * points
     merit -= 79 * points * (not master)  # ...and otherwise lead cheaply.
-    merit += 21 * card_power(card, view.trump)
+    merit += 21 * card_power(card, trump_of(view))
     merit += 409 * master
     merit -= 212 * master * out  # A master in a fresh suit can wait for richer cards.
     merit -= 324 * master * ten_is_out  # An ace waits for the ten.
