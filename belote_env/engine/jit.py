@@ -8,13 +8,14 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
 
 if numba.config.DISABLE_JIT:
@@ -75,10 +76,10 @@ class _NamedEntries(IndexDataCacheFile):  # type: ignore[misc]
 class _SourceKeyedCache(FunctionCache):  # type: ignore[misc]
     """Numba's own cache watches one file, so it would keep code compiled from an edited callee."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], form: str) -> None:
         super().__init__(function)
         stamp = source_fingerprint(Path(function.__code__.co_filename))
-        self._cache_file = _NamedEntries(self._cache_path, self._impl.filename_base, stamp)
+        self._cache_file = _NamedEntries(self._cache_path, self._impl.filename_base + form, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):  # An index that is damaged but readable may point anywhere.
@@ -114,12 +115,12 @@ _NOTICE = _CompilingNotice()
 event.register("numba:compile", _NOTICE)
 
 
-def _compile(function: F, **options: bool) -> F:
+def _compile(function: F, form: str = "", **options: bool) -> F:
     # Without the runtime there is no reference counting, and no allocation: callers pass buffers in.
     dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)(function)
     _NOTICE.is_cached[dispatcher] = False
     with suppress(RuntimeError, OSError):  # No writable cache folder, or no source file.
-        dispatcher._cache, _NOTICE.is_cached[dispatcher] = _SourceKeyedCache(function), True  # noqa: SLF001
+        dispatcher._cache, _NOTICE.is_cached[dispatcher] = _SourceKeyedCache(function, form), True  # noqa: SLF001
     return cast(F, dispatcher)
 
 
@@ -128,9 +129,21 @@ def jit(function: F) -> F:
     return _compile(function)
 
 
+class _Inline(CPUDispatcher):  # type: ignore[misc]
+    """An entry from Python slows the compilation of a small function, so the few that need one get a twin."""
+
+    @cached_property
+    def twin(self) -> Any:
+        return _compile(self.py_func)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.twin(*arguments)
+
+
 def inline(function: F) -> F:
     """Like `jit`, for a small function that LLVM should always fold into its callers."""
-    dispatcher: Any = _compile(function, forceinline=True)
+    dispatcher: Any = _compile(function, ".inline", forceinline=True, no_cpython_wrapper=True)
+    dispatcher.__class__ = _Inline
     for_types = dispatcher.get_call_template
     dispatcher.get_call_template = lambda kinds, named: for_types(tuple(map(_widened, kinds)), named)
     return cast(F, dispatcher)
@@ -164,4 +177,5 @@ def by_record(functions: Mapping[Any, F]) -> F:
 
 def entry_point(kernel: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
     """A kernel's code for arguments of these types. It saves a microsecond a call, by checking none of them."""
-    return cast(Callable[..., Any], cast(Any, kernel).compile(tuple(map(numba.typeof, arguments))))
+    dispatcher: Any = kernel.twin if isinstance(kernel, _Inline) else kernel
+    return cast(Callable[..., Any], dispatcher.compile(tuple(map(numba.typeof, arguments))))

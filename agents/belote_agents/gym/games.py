@@ -23,7 +23,7 @@ from belote_agents.gym.kernels import (
 )
 from belote_env import Encoding, View, Views
 from belote_env.backends.cpu import CPU
-from belote_env.encoding.raw import action_masks, are_illegal, expanded_words, layout_of, observe, packing_of
+from belote_env.encoding.raw import action_masks, are_illegal, expanded, layout_of, observe, packing_of
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED
 from belote_env.engine.state import BIDDING, PLAYING, Array, as_bytes, take_states
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions, apply_reset_options
@@ -202,7 +202,7 @@ class SeatedGames:
         if hidden and not self._critic_state:
             observations = observe(self._driver.states, self.seats, self.encoding, hidden=True)[0]
         else:
-            observations = expanded_words(self._words)
+            observations = expanded(self._words, self._legal, self.encoding.num_actions)[0]
         return np.asarray(observations if games is None else observations[games], self.dtype)
 
     def masks(self) -> Array:

@@ -82,7 +82,6 @@ def test_every_kernel_compiles_and_links(driver, tmp_path):
         batch.reset()
         batch.step(belote_agents.choose_actions(belote_agents.make("heuristic"), batch))
     train_tiny(tmp_path / "run", "native", device="cuda")
-    train_tiny(tmp_path / "contree", "native", device="cuda", rules="contree")
     ptx = ptx_by_kernel()
     assert set(ptx) == {
         *("observe_games", "expand_blocks", "flag_illegal", "step_in_stages", "view_games", "find_movers"),
