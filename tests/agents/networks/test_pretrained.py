@@ -16,12 +16,14 @@ RELEASED = {
     "pretrained-v2": "1b503f97d4a58cf541407794ba69ff78df8e59ca87e901564ca0d85db605fed1",
     "pretrained-small-v1": "069d2065d0996313b73f2ac8db5d5320a0cf7f828ca0855ed85c1a792102171f",
     "pretrained-small-v2": "23e1fbfcc664f070ae400fe1ee9ddd6964e61ae76b4dc1adca55ef0e8e6a3187",
+    "contree-pretrained-v2": "2b422f3ba095aaf251f52ecf5915796509e7eeee3c7a4a85eaff0b5f0f92aba3",
+    "contree-pretrained-small-v2": "73597c60966e001f3a752cfaa767c50e9bf5d3c5cfdc1b5cb304823f84abba63",
 }
 
 
 @pytest.mark.parametrize("name", RELEASED)
 def test_released_weights_never_change(name):
-    content = shipped_file(name).read_bytes()
+    content = shipped_file("pretrained-v1").with_stem(name).read_bytes()
     assert hashlib.sha256(content).hexdigest() == RELEASED[name], "New weights need a new version."
     assert len(content) <= 5_000_000
 
@@ -30,9 +32,15 @@ def test_pretrained_beats_the_heuristic():
     assert head_to_head("pretrained-v1", "heuristic-v1", deals=1000, seed=3).ci95[0] > 3
 
 
-def test_the_newest_comes_from_its_committed_settings():
-    settings = tomllib.loads((Path(__file__).parents[3] / "training/configs/pretrained-v2.toml").read_text())
-    policy = PolicyFile.load(shipped_file("pretrained-v2"))
+def test_pretrained_beats_the_heuristic_in_contree():
+    assert head_to_head("pretrained", "heuristic", deals=300, seed=3, rules="contree").ci95[0] > 30
+
+
+@pytest.mark.parametrize("game", ["classic", "contree"])
+def test_the_newest_comes_from_its_committed_settings(game):
+    path = shipped_file("pretrained-v2", game)
+    settings = tomllib.loads((Path(__file__).parents[3] / f"training/configs/{path.stem}.toml").read_text())
+    policy = PolicyFile.load(path)
     assert list(policy.architecture.hidden) == settings["network"]["hidden"]
     assert policy.notes["steps"] >= settings["steps"]
 
