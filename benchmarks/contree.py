@@ -151,7 +151,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--ms", type=int, default=20, help="IS-DD's time for a card (default: 20)")
-    parser.add_argument("--bidder", choices=BIDDERS, default=BIDDERS[0], help="Colver's bidder in `play`")
+    parser.add_argument("--bidder", choices=BIDDERS, default="improved", help="in `play` (default: the best, improved)")
     parser.add_argument("--among", choices=BIDDERS, action="append", help="the bidders to rank (default: all)")
     parser.add_argument("--cards", default="", help="a bot of ours that plays Colver's cards, which is much faster")
     options = parser.parse_args()
