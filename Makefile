@@ -35,10 +35,15 @@ docs: $(VENV)/.with-docs
 wheel: $(VENV)/.with-dev  ## Install the wheel and the git URL outside the checkout, and use them.
 	PYTHON=$(abspath $(BIN))/python bash .ci/check-install
 
-benchmark: $(VENV)/.with-peers
+benchmark: $(addprefix $(VENV)/.with-,peers train ray)  ## Every figure in docs/performance.md.
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/release.py --cold-starts 2
 	$(BIN)/python benchmarks/limits.py
-	$(BIN)/python benchmarks/release.py
+	$(BIN)/python benchmarks/solver.py --deals 200
+	$(BIN)/python benchmarks/decisions.py heuristic pretrained ismcts pimc expert-v1 expert
+	$(BIN)/python benchmarks/decisions.py --advise --deals 3
+	$(BIN)/python benchmarks/arena.py speed scaling ray memory --search-deals 200
+	$(BIN)/python benchmarks/learners.py
 
 examples: $(VENV)/.with-train $(VENV)/.with-examples
 	$(BIN)/python examples/tianshou_dqn.py
