@@ -1,12 +1,13 @@
 """What a game's folder provides. All else, card play included, is shared."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from belote_env.engine.actions import FIRST_BID
 from belote_env.engine.bits.parts import Shapes
 from belote_env.engine.cards import STRAINS
 from belote_env.engine.scores import Outcome
@@ -121,3 +122,11 @@ class Game:
     @cached_property
     def num_actions(self) -> int:
         return len(self.action_names)
+
+    def bid(self, action: int) -> Bid:
+        return self.bids[action - FIRST_BID]
+
+    def strains_named(self, actions: Iterable[int]) -> dict[int, int]:
+        """The strain of each action that names one, by its place among them."""
+        bids = ((at, self.bid(action)) for at, action in enumerate(actions) if action >= FIRST_BID)
+        return {at: bid.strain for at, bid in bids if bid.strain is not None}

@@ -20,13 +20,19 @@ def side_points(state: State, side: int) -> int:
 
 
 @inline
+def belote_points_in(hand: int, strain: int) -> int:
+    """Twenty for each king and queen of trumps."""
+    honours = hand & belote_cards(strain)
+    return BELOTE_POINTS * count(honours & honours >> 1)
+
+
+@inline
 def belote_points(state: State, side: int) -> int:
-    """Twenty for each king and queen of trumps that one player of this side was dealt."""
-    belotes = 0
+    """Those in the two hands that this side was dealt."""
+    points = 0
     for seat in (side, side + 2):
-        honours = dealt_cards(state, seat) & belote_cards(trump_of(state))
-        belotes += count(honours & honours >> 1)
-    return BELOTE_POINTS * belotes
+        points += belote_points_in(dealt_cards(state, seat), trump_of(state))
+    return points
 
 
 @inline

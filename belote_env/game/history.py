@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
-from belote_env.engine.actions import FIRST_BID, PASS
+from belote_env.engine.actions import PASS
 from belote_env.engine.cards import ALL_TRUMP, NUM_CARDS, contains, members
 from belote_env.engine.deal import apply_action, apply_if_legal
 from belote_env.engine.dealing import HAND_SIZE
@@ -201,8 +201,7 @@ def _ways_to_call(
     """The sets of suits in which the other seats may have called Belote, the largest last."""
     if callers is not None:
         return [[suit for suit, seat in enumerate(callers) if seat is not None]]
-    bids = (game_for(known.rules).bids[action - FIRST_BID] for action in actions if action > PASS)
-    if known.rules.belote_called and [bid.strain for bid in bids if bid.strain is not None][-1:] == [ALL_TRUMP]:
+    if known.rules.belote_called and [*game_for(known.rules).strains_named(actions).values()][-1:] == [ALL_TRUMP]:
         return [suits for size in range(5) for suits in itertools.combinations(range(4), size)]
     if caller != UNSAID:
         return [() if caller in (None, known.seat) else range(4)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from belote_env.engine.actions import FIRST_BID, PASS
+from belote_env.engine.actions import PASS
 from belote_env.engine.cards import NO_TRUMP, STRAINS, card_power
 from belote_env.engine.game import Game
 from belote_env.game.notation import STRAIN_WORDS, SUIT_SYMBOLS
@@ -24,7 +24,7 @@ def action_label(action: int, game: Game) -> str:
         return rank_label(action) + SUIT_SYMBOLS[action // 8]
     if action == PASS:
         return "pass"
-    value, strain = game.bids[action - FIRST_BID]
+    value, strain = game.bid(action)
     return value if strain is None else f"{value or 'take'} {strain_label(strain)}"
 
 
@@ -37,8 +37,8 @@ def in_hand_order(cards: Iterable[int], trump: int | None) -> list[int]:
 
 def last_bid(table: Table, seat: int) -> str:
     """What a seat last said in the bidding. Once that is over, only what made the contract is left."""
-    own, bids = table.bids[(seat - table.dealer - 1) % 4 :: 4], game_in(table).bids
-    said = [bids[action - FIRST_BID] for action in own if action != PASS]
+    own = table.bids[(seat - table.dealer - 1) % 4 :: 4]
+    said = [game_in(table).bid(action) for action in own if action != PASS]
     if table.taker is not None:
         said = [bid for bid in said if seat == table.taker or bid.strain is None]
     elif own and own[-1] == PASS:

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 from belote_agents.arena.results.kinds import Result
 from belote_agents.solver.api import card_costs
 from belote_env import Deal, GameRecord, Match, action_name, read_records
-from belote_env.engine.actions import FIRST_BID, PASS
 from belote_env.engine.cards import STRAINS
 from belote_env.game.deal import positions
 from belote_env.game.notation import names
@@ -81,8 +80,6 @@ def _play_row(place: Row, record: GameRecord, deal: Deal) -> Row:
     outcome, margin = deal.result or "unfinished", None if ours is None or theirs is None else ours - theirs
     if offender is not None and not deal.is_over:
         outcome, margin = "forfeit", worst_margin(deal.rules) * (-1 if offender % 2 == side else 1)
-    bids = game_in(deal).bids
-    naming = [index for index, bid in enumerate(deal.bids) if bid > PASS and bids[bid - FIRST_BID].strain is not None]
     return place | {
         "bot": _player(record, side),
         "opponent": _player(record, 1 - side),
@@ -92,7 +89,7 @@ def _play_row(place: Row, record: GameRecord, deal: Deal) -> Row:
         "taker": deal.taker,
         "taker_bot": None if deal.taker is None else _player(record, deal.taker),
         "role": _role(deal, side),
-        "round": None if deal.taker is None else 1 + max(naming) // 4,
+        "round": None if deal.taker is None else 1 + max(game_in(deal).strains_named(deal.bids)) // 4,
         "trump": _trump(deal),
         "outcome": outcome,
         "score": ours,

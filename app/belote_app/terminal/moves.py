@@ -2,7 +2,7 @@
 
 import re
 
-from belote_env.engine.actions import FIRST_BID, PASS
+from belote_env.engine.actions import PASS
 from belote_env.engine.cards import NO_TRUMP
 from belote_env.engine.game import Game
 from belote_env.errors import NotationError
@@ -43,9 +43,7 @@ def read_move(typed: str, view: View) -> int:
 def choices_in_brief(actions: list[int], game: Game) -> str:
     """A long run of bids is given by its ends."""
     labels = [action_label(action, game) for action in actions]
-    run = [
-        at for at, action in enumerate(actions) if action > PASS and game.bids[action - FIRST_BID].strain is not None
-    ]
+    run = list(game.strains_named(actions))
     if len(run) > _MOST_LISTED:
         labels[run[0] : run[-1] + 1] = [f"{labels[run[0]]} to {labels[run[-1]]}"]
     return ", ".join(labels)
@@ -55,7 +53,7 @@ def _bids_meant(text: str, legal: list[int], game: Game) -> list[int]:
     """The legal bids that fit a yes, a value alone or a strain alone."""
     if text in words.NO_WORDS:
         return [PASS]
-    bids = {action: game.bids[action - FIRST_BID] for action in legal if action != PASS}
+    bids = {action: game.bid(action) for action in legal if action != PASS}
     if text in (*words.YES_WORDS, *words.TAKE_WORDS):
         return [action for action, bid in bids.items() if not bid.value]
     strain = words.STRAINS_BY_WORD.get(text, -1)

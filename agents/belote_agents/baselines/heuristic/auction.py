@@ -4,10 +4,10 @@ A count is the card points and Belotes that the side can expect. Its weights wer
 """
 
 from belote_env.engine.actions import PASS
-from belote_env.engine.cards import ACE, ALL_TRUMP, JACK, NINE, NO_TRUMP, TEN, belote_cards, contains, count, holding
+from belote_env.engine.cards import ACE, ALL_TRUMP, JACK, NINE, NO_TRUMP, TEN, contains, count, holding
 from belote_env.engine.contree.auction import CAPOT_LEVEL, COINCHE, NUM_STRAINS, bid_of, level_of, strain_of, value_of
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.scores import BELOTE_POINTS
+from belote_env.engine.scores import belote_points_in
 from belote_env.engine.state import NOBODY, State, side_of
 
 # How far a bid stays below the count. A failure costs far more than ten points on the contract bring.
@@ -15,12 +15,6 @@ _OPENING_MARGIN = 20
 _RAISING_MARGIN = 25
 _STRETCH = 18  # That much more is worth risking to open, or to take the contract from the opponents.
 _HIGHEST_BELIEVED = 130
-
-
-@inline
-def _belotes(hand: int, strain: int) -> int:
-    honours = hand & belote_cards(strain)
-    return BELOTE_POINTS * count(honours & honours >> 1)
 
 
 @inline
@@ -43,13 +37,13 @@ def _own_count(hand: int, strain: int) -> int:
     """With an average partner. It is zero for a strain that this hand should not propose."""
     tops, seconds, length, ruffs = _side_cards(hand, strain)
     if strain >= NO_TRUMP:
-        return (tops >= 2) * (60 + 16 * tops + 7 * seconds + 2 * length + _belotes(hand, strain))
+        return (tops >= 2) * (60 + 16 * tops + 7 * seconds + 2 * length + belote_points_in(hand, strain))
     trumps = holding(hand, strain)
     honours = 24 * contains(trumps, JACK) + 10 * contains(trumps, NINE)
     if count(trumps) < (3 if honours else 5):
         return 0
     in_trumps = 10 * count(trumps) + honours + 5 * contains(trumps, ACE) + 3 * contains(trumps, TEN)
-    return 34 + in_trumps + 11 * tops + 4 * seconds + 4 * ruffs + _belotes(hand, strain)
+    return 34 + in_trumps + 11 * tops + 4 * seconds + 4 * ruffs + belote_points_in(hand, strain)
 
 
 @inline
@@ -57,11 +51,11 @@ def _help(hand: int, strain: int) -> int:
     """What this hand brings to another seat's strain, above an average hand."""
     tops, seconds, _, ruffs = _side_cards(hand, strain)
     if strain >= NO_TRUMP:
-        return 27 * tops + 9 * seconds + _belotes(hand, strain) - 24
+        return 27 * tops + 9 * seconds + belote_points_in(hand, strain) - 24
     trumps = holding(hand, strain)
     honours = 34 * contains(trumps, JACK) + 13 * contains(trumps, NINE) + 7 * contains(trumps, ACE)
     in_trumps = 9 * count(trumps) + honours + 4 * contains(trumps, TEN)
-    return in_trumps + 16 * tops + 5 * seconds + 4 * ruffs + _belotes(hand, strain) - 41
+    return in_trumps + 16 * tops + 5 * seconds + 4 * ruffs + belote_points_in(hand, strain) - 41
 
 
 @inline
