@@ -1,4 +1,4 @@
-"""Refusing work that cannot fit in memory before any of it is done, and using large blocks again."""
+"""Refusing work that cannot fit in memory before any of it is done, aligning blocks, and using large ones again."""
 
 import math
 import os
@@ -12,6 +12,7 @@ import numpy as np
 
 _CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
 _TOO_SMALL_TO_CHECK = 1 << 26
+_CACHE_LINE = 64
 
 
 def require_memory(needs: Mapping[str, float]) -> None:
@@ -36,6 +37,12 @@ def _fits(size: int) -> bool:
     return True
 
 
+def aligned_bytes(size: int) -> np.ndarray:
+    """Zeros that start on a cache line, so that no vector load or store straddles two."""
+    block = np.zeros(size + _CACHE_LINE, np.uint8)
+    return block[-block.ctypes.data % _CACHE_LINE :][:size]
+
+
 class Recycler:
     """Makes new arrays in the memory of earlier ones that nothing refers to any more.
 
@@ -54,7 +61,7 @@ class Recycler:
         size = math.prod(shape) * dtype.itemsize
         blocks = self._blocks[size]
         free = next((number for number, (_, user) in enumerate(blocks) if user() is None), None)
-        memory = np.empty(size, np.uint8).data if free is None else blocks.pop(free)[0]
+        memory = aligned_bytes(size).data if free is None else blocks.pop(free)[0]
         array = np.frombuffer(memory, dtype)  # Every view of this, however it was made, keeps it alive.
         blocks[:] = *blocks[1 - self._MOST_KEPT :], (memory, weakref.ref(array))
         return array.reshape(shape)

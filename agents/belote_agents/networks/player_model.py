@@ -18,8 +18,8 @@ from belote_env.engine.jit import inline, jit
 from belote_env.engine.observing.packing import Packing, absolute_action, layout_in, pack_observation, suit_order
 from belote_env.engine.random import below, draw
 from belote_env.engine.state import Array, State
+from belote_env.memory import aligned_bytes
 
-_CACHE_LINE = 64
 _INT16_ROOM = 32_000  # A little under the limit, to allow for rounding each weight.
 
 
@@ -46,8 +46,7 @@ def _padded(values: Array, dtype: type) -> Array:
     """A copy that starts on a cache line, with zeros to make each dimension a whole number of blocks."""
     shape = [-(-length // BLOCK) * BLOCK for length in values.shape]
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    padded: Array = memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
+    padded: Array = aligned_bytes(size).view(dtype).reshape(shape)
     padded[tuple(map(slice, values.shape))] = values
     return padded
 

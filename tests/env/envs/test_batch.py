@@ -276,6 +276,13 @@ def test_a_large_batch_uses_memory_again_only_when_nothing_refers_to_it(keep):
     assert_same_steps([copy.deepcopy(batch).step(passes)], [pickle.loads(pickle.dumps(batch.step(passes)))])
 
 
+def test_a_large_batch_starts_its_outputs_on_cache_lines():
+    batch = BatchEnv(8192, seed=1)
+    batch.reset()
+    step = batch.step(np.full(8192, 32))
+    assert {array.ctypes.data % 64 for array in (step.observation, step.action_mask, step.reward, step.done)} == {0}
+
+
 @pytest.mark.parametrize(("threads", "offset"), [(1, 0), (2, 0), (1, 1)])
 def test_observations_too_large_for_the_cache_are_written_whole_at_any_address(threads, offset):
     count = STREAMED_BYTES // 512
