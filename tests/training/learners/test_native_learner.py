@@ -20,7 +20,7 @@ from belote_training.learners.native.pupil import Pupil
 from belote_training.learners.native.round import Round
 from belote_training.learners.seating import Seating
 from belote_training.models import losses
-from belote_training.models.muon import orthogonalised
+from belote_training.models.muon import Muon, orthogonalised
 from belote_training.models.ranks import Ranks
 from belote_training.run.policies import build_actor, export_policy
 from belote_training.run.pool import SnapshotPool
@@ -68,6 +68,19 @@ def test_muon_evens_out_singular_values(shape):
     torch.manual_seed(0)
     singular_values = torch.linalg.svdvals(orthogonalised(torch.randn(shape) * 1e-3))
     assert singular_values.min() > 0.6 and singular_values.max() < 1.3
+
+
+def test_a_dead_units_momentum_reaches_zero_before_its_square_is_subnormal():
+    torch.manual_seed(0)
+    weight = torch.nn.Parameter(torch.randn(64, 64))
+    optimizer = Muon([weight], torch.float32)
+    for step in range(400):
+        weight.grad = torch.randn(64, 64)
+        weight.grad[0] *= step == 0
+        optimizer.step(0.001)
+        momentum = optimizer.state()["momentum/0"][0]
+        assert momentum[momentum != 0].square().min() >= torch.finfo(torch.float32).tiny
+    assert not momentum[0].any() and momentum[1:].all()
 
 
 @pytest.mark.parametrize("kind", ["mlp", "residual"])

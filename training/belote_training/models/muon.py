@@ -8,6 +8,7 @@ from itertools import groupby
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from belote_training.models.tensors import Tensors, load_optimizer_state, optimizer_state, prefixed, section
 
@@ -16,6 +17,8 @@ _WEIGHT_DECAY = 0.1
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # Coefficients from Jordan et al., "Muon" (2024).
 _SMALLEST_MATRIX = 64  # Narrower ones are output heads.
 _ADAM_STEP_SIZE = 0.2  # The typical size of an Adam update, which lets both share one learning rate.
+# A dead unit's momentum decays for ever. Its products would be subnormal, which some CPUs compute many times slower.
+_NEGLIGIBLE = 1e-12
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
@@ -46,7 +49,7 @@ class Muon:
         nn.utils.clip_grad_norm_(self.parameters, 1.0)
         for stack, momentum in zip(self._stacks, self._momenta, strict=True):
             gradient = torch.stack([torch.zeros_like(p) if p.grad is None else p.grad for p in stack])
-            momentum.lerp_(gradient, 1 - _MOMENTUM)
+            momentum.copy_(functional.hardshrink(momentum.lerp_(gradient, 1 - _MOMENTUM), _NEGLIGIBLE))
             update = orthogonalised(gradient.lerp_(momentum, _MOMENTUM).to(self._dtype)).float()
             rate = learning_rate * _ADAM_STEP_SIZE * max(update.shape[1:]) ** 0.5
             torch._foreach_mul_(list(stack), 1 - learning_rate * _WEIGHT_DECAY)
