@@ -9,7 +9,7 @@ import numpy as np
 
 from belote_agents import make
 from belote_agents.networks.holders import HolderHead
-from belote_env import Deal
+from belote_env import Deal, Rules
 from belote_env.game.sampler import sample_worlds
 from belote_env.seeding import derive_seed
 from belote_training.run.preflight import starting_policy
@@ -33,7 +33,8 @@ def main():
     parser.add_argument("--deals", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=2026)
     args = parser.parse_args()
-    head, bot, by_deck = HolderHead(starting_policy(args.policy)), make("heuristic-v1"), np.zeros((args.deals, 3))
+    head = HolderHead(starting_policy(args.policy, Rules.game))
+    bot, by_deck = make("heuristic-v1"), np.zeros((args.deals, 3))
     for slot in range(args.deals):
         deal = Deal.from_seed(args.seed, slot)
         while not deal.is_over:
