@@ -1,0 +1,27 @@
+"""The scripts reach into private modules, so a refactoring can break them. No time is checked here."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+FOLDER = Path(__file__).parents[2] / "benchmarks"
+# Those that need no peer, GPU or older checkout, each with its last figure.
+BRIEF_RUNS = {
+    "arena.py variance --deals 100": r"worth [\d.]+x the deals",
+    "beliefs.py pretrained-v2 --deals 5": r"That is [\d.]+% ± [\d.]+% lower",
+    "decisions.py heuristic pretrained --deals 1": r"pretrained +[\d.]+ ms a decision",
+    "learners.py --minutes 0.02": r"`sb3` \| 1 \| [\d,]+ \| [\d.]+ GB",
+    "limits.py --rounds 1 --seconds 0.01 --games 64 --thread-games 64": r"the network takes [\d.]+",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", BRIEF_RUNS)
+def test_a_benchmark_runs_to_its_last_figure(command, tmp_path):
+    script, *arguments = command.split()
+    done = subprocess.run([sys.executable, FOLDER / script, *arguments], capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert re.search(BRIEF_RUNS[command], done.stdout)
