@@ -136,17 +136,43 @@ def worst_margin(rules: Rules) -> int:
     return game_for(rules).worst_margin(asdict(rules))
 
 
-def read_rules(text: str, preset: RulesLike = "standard") -> Rules:
-    """The rules in text such as `ffb,target=500`. Switches with no preset before them change `preset`."""
-    items = sorted((item.strip().lower() for item in split_options(text)), key=lambda item: "=" in item)
-    named = None if "=" in items[0] else items.pop(0)
-    base, chosen = Rules.of(preset if named is None else named), dict[str, Any]()
-    for name, _, typed in (map(str.strip, item.partition("=")) for item in items):
+def read_rules(text: str | None, over: RulesLike = "standard") -> Rules:
+    """The rules in text such as `ffb,target=500`, laid `over` those that a file, a record or a policy gives.
+
+    A switch changes only itself. A preset replaces the preset beneath, but never drops a switch that was changed there.
+    """
+    beneath = Rules.of(over)
+    if text is None:
+        return beneath
+    items = [item.strip().lower() for item in split_options(text)]
+    presets = {Rules.of(item): item for item in items if "=" not in item}
+    if len(presets) > 1:
+        raise ValueError(f"The rules name several presets: {', '.join(presets.values())}. Keep one.")
+    chosen: dict[str, Any] = {}
+    for name, _, typed in (map(str.strip, item.partition("=")) for item in items if "=" in item):
         name = name.replace("-", "_")
         if chosen.setdefault(name, value := rule_value(name, typed)) != value:
             raise ValueError(f"The rule {name} is given twice, as {chosen[name]} and {value}. Keep one.")
-    changes_game = named is None and chosen.get("game", base.game) != base.game
-    return Rules.of(chosen if changes_game else switches_of(base) | chosen)
+    base = next(iter(presets), beneath)
+    if chosen.get("game", base.game) != base.game:
+        if presets:
+            raise ValueError(f"The preset {presets[base]} is for the game {base.game}, not {chosen['game']}. Keep one.")
+        base = Rules.of({"game": chosen["game"]})
+    rules = Rules.of(switches_of(base) | chosen)
+    for name, value in _changed_switches(beneath).items():
+        if name not in chosen and (instead := getattr(rules, name)) not in (value, None):
+            raise ValueError(
+                f"The rules {text} would drop {name}={value} from those that they change. "
+                f"Say which you want: {text},{name}={value} or {text},{name}={instead}."
+            )
+    return rules
+
+
+def _changed_switches(rules: Rules) -> dict[str, Any]:
+    """Where the rules differ from the nearest preset."""
+    presets = (preset for preset in PRESETS.values() if preset.game == rules.game)
+    changes = ({k: value for k, value in asdict(rules).items() if value != getattr(preset, k)} for preset in presets)
+    return min(changes, key=len)
 
 
 def rule_value(name: str, typed: str) -> Any:

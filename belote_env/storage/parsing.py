@@ -20,6 +20,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 # The closing quote is optional, so that an unfinished string is skipped once and not searched again from each quote.
 _STRINGS = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _BRACKETS = re.compile(r"[][{}]")
+_SPLIT_NUMBER = re.compile(r"^[\w. \t-]++=[ \t]*+\d++(?:[, \u00a0\u202f]\d++)+", re.MULTILINE)
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
@@ -111,7 +112,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def first_problem(error: Any) -> str:
     """The first complaint in a Pydantic error, on one line."""
     problem = error.errors()[0]
-    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].lower()}"
+    reason = problem["ctx"]["error"] if problem["type"] == "value_error" else problem["msg"].lower()
+    return f"{'.'.join(map(str, problem['loc']))}: {reason}"
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -124,3 +126,8 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(text, parse_float=read_toml_float)
     except RecursionError:
         raise ValueError("it nests too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        if split := _SPLIT_NUMBER.search(text):
+            hint = f"In {brief(split[0].strip())}, write the number with no comma or space, as in 2000 or 0.5"
+            raise ValueError(f"{error}. {hint}") from None
+        raise

@@ -1,19 +1,21 @@
 """Tournaments described in TOML."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from belote_agents.registry.built_ins import built_in_name
 from belote_agents.registry.specs import policy_path, runs_code, split_spec
 from belote_env import Rules
 from belote_env.errors import unknown
+from belote_env.game.rules import read_rules
 from belote_env.storage.parsing import first_problem, lower_keys, read_toml
 from belote_env.storage.versions import Format
 from belote_env.typed import whole_if_exact
 
 TOURNAMENT = Format("belote-tournament")
+_Whole = Annotated[int, BeforeValidator(whole_if_exact)]
 
 
 class _Settings(BaseModel):
@@ -22,9 +24,9 @@ class _Settings(BaseModel):
     format: str
     version: int
     bots: list[str] | dict[str, str]
-    deals: int | None = None
-    matches: int | None = None
-    seed: int | None = None
+    deals: _Whole | None = None
+    matches: _Whole | None = None
+    seed: _Whole | None = None
     rules: str | dict[str, Any] | None = None
     partner: str | None = None
     bidder: str | None = None
@@ -40,11 +42,9 @@ def read_tournament(path: Path, *, allow_code: bool) -> dict[str, Any]:
         for key in fields:
             if key not in _Settings.model_fields:
                 raise unknown("setting", key, _Settings.model_fields)
-        settings = _Settings(**{key: whole_if_exact(value) for key, value in fields.items()}).model_dump(
-            exclude_none=True, exclude={"format", "version"}
-        )
+        settings = _Settings(**fields).model_dump(exclude_none=True, exclude={"format", "version"})
         if "rules" in settings:
-            settings["rules"] = Rules.of(settings["rules"])
+            settings["rules"] = _rules(fields["rules"])
 
         def located(spec: str) -> str:
             spec = _beside(path.parent, spec)  # First, so that what is checked is what will be run.
@@ -68,6 +68,10 @@ def read_tournament(path: Path, *, allow_code: bool) -> dict[str, Any]:
         raise ValueError(f"Cannot read the tournament {path}: {reason}.") from None
     except ValueError as error:
         raise ValueError(f"Cannot read the tournament {path}: {str(error).rstrip('.')}.") from None
+
+
+def _rules(written: str | dict[str, Any]) -> Rules:
+    return read_rules(written) if isinstance(written, str) else Rules.of(written)
 
 
 def _beside(folder: Path, spec: str) -> str:

@@ -3,7 +3,6 @@
 import shutil
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
@@ -17,6 +16,7 @@ from belote_app.commands.flags import RULES_HELP, flag
 if TYPE_CHECKING:
     from belote_agents.arena.results.kinds import Result
     from belote_agents.arena.results.tables import Sheet
+    from belote_env.game.rules import RulesLike
 
 
 class Style(StrEnum):
@@ -76,28 +76,12 @@ class RunFlags:
     allow_cheating: Annotated[bool, _running("--allow-cheating", "Allow oracle, which sees every hand.")] = False
 
 
-def given(**options: Any) -> dict[str, Any]:
-    """The options that the user set, ready for the Python API."""
+def given(stored_rules: "RulesLike" = "standard", /, **options: Any) -> dict[str, Any]:
+    """The options that the user set, ready for the Python API. `rules` is laid over the stored rules."""
     from belote_env.game.rules import read_rules
 
     chosen = {name: value for name, value in options.items() if value is not None and value is not False}
-    return chosen | ({"rules": read_rules(chosen["rules"])} if "rules" in chosen else {})
-
-
-def warn_if_rules_drop(text: str | None, stored: Any) -> None:
-    """Switches with no preset start from `standard`, whatever a file says."""
-    from belote_env.game.rules import read_rules
-
-    if text and stored and read_rules(text) != _changed(stored, text):
-        advice = "To keep them, name them in the flag too, as in ffb,target=500."
-        typer.echo(f"Warning: --rules {text} starts from the standard rules, not the file's. {advice}", err=True)
-
-
-def _changed(stored: Any, text: str) -> Any:
-    from belote_env.game.rules import read_rules
-
-    with suppress(ValueError):  # The file's game may lack these switches.
-        return read_rules(text, stored)
+    return chosen | ({"rules": read_rules(chosen["rules"], stored_rules)} if "rules" in chosen else {})
 
 
 def render(result: "Result | Sheet", style: Style) -> str:

@@ -16,7 +16,6 @@ from belote_app.commands.contest_options import (
     given,
     render,
     run_contest,
-    warn_if_rules_drop,
 )
 
 _SPEC_HELP = "A built-in bot, a policy file, BIDDER+PLAYER, py:FILE:CLASS or 'cmd:COMMAND'."
@@ -76,10 +75,9 @@ def tournament(
         if len(bots) > 1:
             raise ValueError("Give one tournament file or a list of bots, not both.")
         stored = read_tournament(Path(bots[0]), allow_code=flags.allow_code)
-        warn_if_rules_drop(terms.rules, stored.get("rules"))
     if terms.deals is not None or terms.matches is not None:
         stored |= {"deals": None, "matches": None}
-    run_contest(partial(arena.tournament, **stored | given(**vars(terms))), flags)
+    run_contest(partial(arena.tournament, **stored | given(stored.get("rules", "standard"), **vars(terms))), flags)
 
 
 def suite(

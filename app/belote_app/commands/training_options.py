@@ -11,7 +11,6 @@ from typing import Annotated, Any
 
 import typer
 
-from belote_app.commands.contest_options import warn_if_rules_drop
 from belote_app.commands.flags import RULES_HELP, flag
 
 RUN, BUDGET, GAME, PLAYERS, NETWORK = "Run", "Budget", "Game", "Players", "Network"
@@ -58,8 +57,7 @@ def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: 
     from_file = {} if config is None else read_settings(config)
     given = {key: value for key, value in flags.items() if value is not None}
     if "rules" in given:
-        warn_if_rules_drop(given["rules"], from_file.get("rules"))
-        given["rules"] = read_rules(given["rules"]).to_json()
+        given["rules"] = read_rules(given["rules"], from_file.get("rules", "standard")).to_json()
     for key, value in map(_assignment, assignments or ()):
         if given.setdefault(key, value) != value:
             raise ValueError(f"The setting {key} is given twice, as {given[key]!r} and {value!r}. Keep one.")

@@ -180,9 +180,7 @@ def test_doubtful_widths_are_refused(typed):
         numbers("--hidden", typed)
 
 
-def test_rules_that_are_dropped_are_named(command, capsys):
-    assert "--rules is given 2 times" in command("arena basic basic --deals 2 --rules ffb --rules target=500")[2]
-    Path("ffb.toml").write_text('rules = "ffb"')
-    for rules, warns in (("target=500", True), ("ffb,target=500", False), ("standard", False)):
-        gather_settings(Path("ffb.toml"), {"rules": rules}, None)
-        assert ("not the file's" in capsys.readouterr().err) == warns
+def test_the_rules_flag_changes_only_what_it_names(tmp_path):
+    (tmp_path / "ffb.toml").write_text('rules = "ffb"')
+    rules = gather_settings(tmp_path / "ffb.toml", {"rules": "target=500"}, None)["rules"]
+    assert (rules["tie"], rules["target"]) == ("litige", 500)
