@@ -9,7 +9,7 @@ import numpy as np
 
 from belote_env.engine.bits.parts import Shapes
 from belote_env.engine.classic.observation import DECLARATION_PARTS
-from belote_env.engine.deal import GAMES, GAMES_BY_NAME
+from belote_env.engine.deal import DEFAULT_GAME, GAMES, GAMES_BY_NAME
 from belote_env.engine.game import Game
 from belote_env.errors import choice_index
 
@@ -57,7 +57,7 @@ class Encoding:
     name: str = "compact"
     suit_order: str = "absolute"
     scores: bool = False
-    game: str = "classic"
+    game: str = DEFAULT_GAME.name
     declarations: bool = False
 
     def __post_init__(self) -> None:
@@ -100,7 +100,7 @@ def _hidden_parts(encoding: Encoding) -> Shapes:
 
 
 def options_of(encoding: Encoding) -> dict[str, Any]:
-    """Its fields as files store them. Those that the classic game does not need are left out where it can."""
+    """Its fields as files store them. Those that the default game does not need are left out where it can."""
     return {name: value for name, value in asdict(encoding).items() if (name, value) not in _UNSTATED}
 
 

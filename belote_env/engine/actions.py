@@ -5,6 +5,8 @@ auction with more bids than fit above the cards uses a *wide* set: its bids star
 always legal, has the top bit. So a set tells which kind it is, and still does as its lowest members are taken away.
 """
 
+from collections.abc import Iterable
+
 from belote_env.engine.cards import NUM_CARDS, contains, count, members, nth
 from belote_env.engine.jit import inline
 from belote_env.engine.random import below
@@ -57,3 +59,9 @@ def action_ids(actions: int) -> list[int]:
     """The members of a set, in order of id."""
     bits = int(actions)
     return members(bits if bits < WIDE_PASS else (bits - WIDE_PASS) << FIRST_BID | 1 << PASS)
+
+
+def action_set(ids: Iterable[int]) -> int:
+    """A set with these members. If it must be wide, they are all bids, and it has the pass too."""
+    bits = sum({1 << int(action) for action in ids})
+    return bits if bits < WIDE_PASS else bits >> FIRST_BID | WIDE_PASS

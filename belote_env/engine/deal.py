@@ -19,6 +19,7 @@ from belote_env.engine.scores import side_points
 from belote_env.engine.state import BIDDING, NOBODY, OVER, PLAYING, State, copy_state, side_of
 
 GAMES = (CLASSIC, DECLARING, CONTREE)
+DEFAULT_GAME = CLASSIC  # Rules, encodings and files that name no game are of this one.
 GAMES_BY_NAME = {game.name: next(first for first in GAMES if first.name == game.name) for game in GAMES}
 _GAMES_BY_RECORD = {game.record: game for game in GAMES}
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from belote_env.engine.actions import FIRST_BID
 from belote_env.engine.bits.parts import Shapes
-from belote_env.engine.cards import STRAINS
+from belote_env.engine.cards import NUM_CARDS, STRAINS
 from belote_env.engine.scores import Outcome
 from belote_env.engine.state import Array, State
 
@@ -42,6 +42,22 @@ class Contract(NamedTuple):
     strain: int
     value: int | None = None
     doubled: int = 0
+
+
+class Scale(NamedTuple):
+    """How large a game's scores are.
+
+    Attributes:
+        points_a_deal: What a side scores on average.
+        luck_a_deal: With a lead of this, and one deal to go, a side wins about 88% of matches.
+        bid_unit: Learners count a bid's worth in this many points, so that one loss and temperature suit every game.
+        card_unit: The same for a card.
+    """
+
+    points_a_deal: int
+    luck_a_deal: int
+    bid_unit: int
+    card_unit: int
 
 
 class Kernels(NamedTuple):
@@ -84,9 +100,12 @@ class Game:
         implied: The switches that select this form of the game.
         presets: The switches that differ from the defaults, by preset. The first preset has the defaults.
         how_to_bid: For a person, how its bids are written.
+        bid_examples: What a person at the table might type to bid.
         opening_size: How many cards a seat bids on.
+        turns_a_card: Whether a card is turned up for the bidding.
         parts: The parts of its `compact` observation.
         hidden_parts: Those that a critic's state adds. `spare` zeros give every layout a length of its own.
+        scale: The size of its scores, from which `belote_env.engine.utility` works out what a deal is worth.
         worst_margin: From its switches, the most by which a side can lose a deal.
         most_bids: The length of the longest auction.
         contract: The contract in a record, if there is one.
@@ -102,9 +121,12 @@ class Game:
     implied: Mapping[str, Any] = field(default_factory=dict)
     presets: Mapping[str, Mapping[str, Any]]
     how_to_bid: str
+    bid_examples: str
     opening_size: int
+    turns_a_card: bool
     parts: Shapes
     hidden_parts: Shapes
+    scale: Scale
     worst_margin: Callable[[Mapping[str, Any]], int]
     most_bids: int
     contract: Callable[[State], Contract | None]
@@ -118,6 +140,11 @@ class Game:
     def has_values(self) -> bool:
         """Whether a bid names a value, so that the auction can go on after one."""
         return any(bid.value for bid in self.bids)
+
+    @cached_property
+    def stock_size(self) -> int:
+        """How many cards lie face down during the bidding."""
+        return NUM_CARDS - 4 * self.opening_size - self.turns_a_card
 
     @cached_property
     def num_actions(self) -> int:

@@ -1,69 +1,26 @@
-"""`basic`, the frozen yardstick. Its choices must never change. Ties go to the lowest id."""
+"""The card play of `basic`, the frozen yardstick. Its choices must never change. Ties go to the lowest id."""
 
-from belote_env.engine.actions import PASS
 from belote_env.engine.cards import (
     JACK,
     NINE,
-    belote_cards,
-    by_rank,
     card_points,
     card_power,
     cards_above,
     cards_beating,
     contains,
     count,
-    look_up,
     lowest,
     rank_of,
     suit_cards,
     suit_of,
     without_lowest,
 )
-from belote_env.engine.classic.bidding import TAKE, legal_bids
-from belote_env.engine.contree.auction import CAPOT_LEVEL, bid_of
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.play import legal_cards, partner_is_winning
-from belote_env.engine.state import NOBODY, State, side_of, trick_card, trick_size, trump_of, unseen_cards
-
-_TRUMP_WORTH = by_rank((6, 6, 15, 8, 24, 6, 6, 9))
-_PLAIN_WORTH = by_rank((0, 0, 0, 2, 0, 0, 0, 8))
-_BELOTE_WORTH = 12
-_WORTH_TO_TAKE = 34
-_WORTH_OF_80, _WORTH_OF_TEN_MORE = 48, 10
+from belote_env.engine.state import State, side_of, trick_card, trick_size, trump_of, unseen_cards
 
 # What `_pick` looks for.
 _CHEAPEST, _STRONGEST, _WEAKEST, _RICHEST, _BEST_GIFT, _BEST_WINNER = range(6)
-
-
-@inline
-def _worth(cards: int, trump: int) -> int:
-    worth = _BELOTE_WORTH if cards & belote_cards(trump) == belote_cards(trump) else 0
-    while cards:
-        card = lowest(cards)
-        worth += look_up(_TRUMP_WORTH if suit_of(card) == trump else _PLAIN_WORTH, card)
-        cards = without_lowest(cards)
-    return worth
-
-
-@jit
-def basic_bid(view: State) -> int:
-    cards = view.hands[view.to_act] | 1 << view.turned
-    best, best_worth = PASS, _WORTH_TO_TAKE - 1
-    for suit in range(4):
-        if contains(legal_bids(view), TAKE + suit) and _worth(cards, suit) > best_worth:
-            best, best_worth = TAKE + suit, _worth(cards, suit)
-    return best
-
-
-@jit
-def basic_call(view: State) -> int:
-    """In contrée: the cheapest bid in its best suit, while that is worth it. It leaves a partner's bid alone."""
-    hand, level, best = view.hands[view.to_act], view.level + 1, 0
-    if view.doubled or level >= CAPOT_LEVEL or (view.bidder != NOBODY and side_of(view.bidder) == side_of(view.to_act)):
-        return PASS
-    for suit in range(1, 4):
-        best = suit if _worth(hand, suit) > _worth(hand, best) else best
-    return bid_of(level, best) if _worth(hand, best) >= _WORTH_OF_80 + _WORTH_OF_TEN_MORE * level else PASS
 
 
 @inline

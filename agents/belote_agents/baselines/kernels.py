@@ -1,7 +1,8 @@
 """Choosing a baseline by number inside compiled code, on the CPU or a GPU."""
 
-from belote_agents.baselines.basic import basic_bid, basic_call, basic_play
-from belote_agents.baselines.heuristic import heuristic_bid, heuristic_call, heuristic_play
+from belote_agents.baselines.basic import basic_play
+from belote_agents.baselines.heuristic import heuristic_play
+from belote_agents.games import TACTICS
 from belote_env.engine.actions import random_action
 from belote_env.engine.deal import by_game, count_bids, legal_actions, play_out
 from belote_env.engine.jit import inline, jit
@@ -10,8 +11,8 @@ from belote_env.engine.state import BIDDING, Array, State
 
 BASELINES = ("random", "basic", "heuristic")
 RANDOM, BASIC, HEURISTIC = range(3)
-_basic_bid = by_game(classic=basic_bid, contree=basic_call)
-_heuristic_bid = by_game(classic=heuristic_bid, contree=heuristic_call)
+_basic_bid = by_game(**{game: tactics.basic_bid for game, tactics in TACTICS.items()})
+_heuristic_bid = by_game(**{game: tactics.heuristic_bid for game, tactics in TACTICS.items()})
 
 
 @inline

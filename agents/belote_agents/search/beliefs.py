@@ -1,10 +1,10 @@
 """Weighing sampled deals by how well they explain the other seats' bids and cards."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
+from belote_agents.games.tactics import Trust
 from belote_agents.networks.player_model import PlayerModel, predict
 from belote_env.engine.actions import first_action
 from belote_env.engine.cards import NUM_CARDS, count, without_lowest
@@ -22,14 +22,6 @@ _MEMO = np.dtype([("hand", "i8"), ("chance", "f8")])
 _MEMO_SIZE = 4096
 _HUNCH_SIGHTINGS = 100.0  # A hunch steers the sampling as much as this many deals that were weighed.
 _HUNCH_POWER, _HUNCH_FLOOR = 0.35, 0.001  # It stays in the weights too, weakly, since it saw what the model misses.
-
-
-class Trust(NamedTuple):
-    """How closely a seat is taken to follow the model."""
-
-    surprise: float  # The share of its choices put down to chance, so that an unfamiliar player rules no deal out.
-    sharpness: float  # What the model's logits are multiplied by.
-    bid_sharpness: float  # The same for its bids.
 
 
 @inline

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from belote_agents.baselines.basic import basic_bid
 from belote_agents.baselines.kernels import BASIC, play_out_action
+from belote_agents.games.classic import basic_bid
 from belote_env.engine.actions import PASS
 from belote_env.engine.deal import try_action
 from belote_env.engine.jit import inline, jit

@@ -2,15 +2,17 @@
 
 import math
 from functools import cache
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from belote_agents.games import TACTICS
+from belote_agents.games.tactics import Trust
 from belote_agents.networks.holders import HolderHead
 from belote_agents.networks.player_model import PlayerModel, for_another_thread, player_model
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.pretrained import Pretrained, only_game_of, shipped_file
-from belote_agents.search.beliefs import Beliefs, Trust
+from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
 from belote_agents.search.play_outs import played_margins
@@ -98,10 +100,6 @@ class ExpertV2(_Expert):
     """Expects the opponents to stray from its model, so it reads them loosely and lets them vary in play-outs."""
 
     _POLICY, _MODEL, _WORLDS = "pretrained-v2", "pretrained-small-v2", 3000
-    _TRUSTS: ClassVar = {
-        "classic": (Trust(0.05, sharpness=1.3, bid_sharpness=1.3), Trust(0.08, sharpness=0.5, bid_sharpness=0.5)),
-        "contree": (Trust(0.05, sharpness=0.8, bid_sharpness=0.3), Trust(0.08, sharpness=0.3, bid_sharpness=0.08)),
-    }
     _TEMPERATURES = 0.5, 1.5
     _SAMPLES_PER_PLAY_OUT = 4
     # Early on the policy knows best. With few cards left, real play comes close to the solver's.
@@ -118,7 +116,7 @@ class ExpertV2(_Expert):
     def beliefs(self, view: View, key: int) -> Beliefs:
         game = view.rules.game
         hunch = _shipped_holders(self._POLICY, game).chances(view) if hands_are_whole(view) else None
-        return Beliefs(self._model(records_of(view)), self._TRUSTS[game], view, key, hunch)
+        return Beliefs(self._model(records_of(view)), TACTICS[game].trusts, view, key, hunch)
 
     def _play(self, view: View, key: int) -> int:
         trick, beliefs = self._TRICKS[len(view.plays) // 4], self.beliefs(view, key)

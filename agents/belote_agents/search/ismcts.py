@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from belote_agents.baselines.kernels import BASIC, play_out_baseline
+from belote_agents.games import TACTICS
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
 from belote_env.engine.cards import contains
@@ -17,7 +18,6 @@ from belote_env.game.sampler import sample_worlds
 from belote_env.game.view import View
 
 DEFAULT_ITERATIONS = 4000
-_EXPLORATION = {"classic": 100.0, "contree": 250.0}  # In points of margin.
 _MAX_NODES = 1 << 19  # A full tree stops growing, and its statistics go on improving.
 _ROOT = 0  # Never a child, so it also ends a list of children.
 
@@ -101,12 +101,10 @@ class Ismcts(SearchBot):
         self._budget = Budget("iterations", iterations, ms, default=DEFAULT_ITERATIONS)
 
     def _play(self, view: View, key: int) -> int:
-        tree, size = np.empty(_MAX_NODES, _NODE), 1
+        tree, size, exploration = np.empty(_MAX_NODES, _NODE), 1, TACTICS[view.rules.game].exploration
         tree["child"][_ROOT] = _ROOT
         for numbers in self._budget.batches(32, 1024):
-            size = _iterate(
-                tree, size, sample_worlds(view, key, numbers), key, numbers.start, _EXPLORATION[view.rules.game]
-            )
+            size = _iterate(tree, size, sample_worlds(view, key, numbers), key, numbers.start, exploration)
         nodes = tree[1:size]
         choices = nodes[nodes["parent"] == _ROOT]
         return int(choices["card"][np.lexsort((choices["total"], choices["visits"]))[-1]])

@@ -1,7 +1,7 @@
 """The classic game, put together."""
 
 from belote_env.engine.classic import bidding, dealing, observation, scoring
-from belote_env.engine.game import Bid, Contract, Game, Kernels
+from belote_env.engine.game import Bid, Contract, Game, Kernels, Scale
 from belote_env.engine.play import play_card
 from belote_env.engine.scores import BELOTE_POINTS, CAPOT_POINTS
 from belote_env.engine.state import NOBODY, STATE, State
@@ -49,9 +49,12 @@ CLASSIC = Game(
         "ffb": {"overtrump_partner": False, "tie": "litige", "belote_on_failure": "holder", "belote_called": True},
     },
     how_to_bid="a suit alone to take",
+    bid_examples="pass (or p), take (or t), or a suit: spades, hearts, ♦, trèfle",
     opening_size=5,
+    turns_a_card=True,
     parts=observation.PARTS,
     hidden_parts={"hands": (4, 32), "openings": (3, 32)},
+    scale=Scale(points_a_deal=90, luck_a_deal=165, bid_unit=1, card_unit=1),
     worst_margin=lambda _switches: CAPOT_POINTS + BELOTE_POINTS,
     most_bids=8,
     contract=_contract,

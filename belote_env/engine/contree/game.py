@@ -6,7 +6,7 @@ from typing import Any
 from belote_env.engine.cards import NO_TRUMP
 from belote_env.engine.contree import auction, dealing, observation, scoring
 from belote_env.engine.contree.auction import CAPOT_VALUE, COINCHE, NUM_STRAINS, SURCOINCHE, strain_of, value_of
-from belote_env.engine.game import Bid, Contract, Game, Kernels
+from belote_env.engine.game import Bid, Contract, Game, Kernels, Scale
 from belote_env.engine.scores import BELOTE_POINTS
 from belote_env.engine.state import NOBODY, State
 
@@ -72,9 +72,12 @@ CONTREE = Game(
     choices={"scoring": scoring.SCORINGS},
     presets={"contree": {}, "colver": {"scoring": "colver"}},
     how_to_bid="a value from 80 to 160 or capot with a strain as in 90H, or coinche or surcoinche",
+    bid_examples="pass, 90h, 90 coeur, 100 sans atout, capot pique, coinche or surcoinche",
     opening_size=8,
+    turns_a_card=False,
     parts=observation.PARTS,
     hidden_parts={"hands": (4, 32), "spare": (64,)},
+    scale=Scale(points_a_deal=140, luck_a_deal=330, bid_unit=12, card_unit=2),
     worst_margin=_worst_margin,
     most_bids=dealing.MOST_CALLS,
     contract=_contract,

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from belote_agents import make, sample_deals
+from belote_agents.games.tactics import Trust
 from belote_agents.networks.holders import HolderHead
 from belote_agents.networks.player_model import player_model, predict
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.policy_file import Architecture, PolicyFile
 from belote_agents.networks.pretrained import shipped_file
-from belote_agents.search.beliefs import _HUNCH_FLOOR, _HUNCH_POWER, Beliefs, Trust
+from belote_agents.search.beliefs import _HUNCH_FLOOR, _HUNCH_POWER, Beliefs
 from belote_agents.search.play_outs import played_margins
 from belote_agents.search.race import _standings
 from belote_env import Deal, Rules

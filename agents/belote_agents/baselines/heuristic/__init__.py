@@ -2,10 +2,9 @@
 
 The weights were fitted together, by playing out every choice in games against this bot and `basic`. In card play, a
 card point in a trick that is won weighs about 150. A released version is frozen: any change needs a new one.
+Its bidding is in each game's module of `belote_agents.games`.
 """
 
-from belote_agents.baselines.heuristic.auction import heuristic_call
-from belote_agents.baselines.heuristic.bidding import heuristic_bid
 from belote_agents.baselines.heuristic.play import heuristic_play
 
-__all__ = ["heuristic_bid", "heuristic_call", "heuristic_play"]
+__all__ = ["heuristic_play"]

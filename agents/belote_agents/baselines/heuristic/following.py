@@ -1,6 +1,7 @@
 """Choosing a card when another seat has led."""
 
-from belote_agents.baselines.heuristic.inference import CERTAIN, TENS, Reading, either, holds_any, ruffs
+from belote_agents.baselines.heuristic.inference import CERTAIN, Reading, either, holds_any, ruffs
+from belote_agents.games.hands import TENS
 from belote_env.engine.cards import (
     card_points,
     card_power,

@@ -5,12 +5,12 @@ A chance is a whole number of 64ths, so that every machine gets the same answer.
 
 from typing import NamedTuple
 
-from belote_env.engine.cards import ACE, JACK, TEN, by_rank, cards_above, count, lowest, masters, suit_cards
+from belote_agents.games.hands import tens_under
+from belote_env.engine.cards import JACK, by_rank, cards_above, count, lowest, masters, suit_cards
 from belote_env.engine.jit import inline
 from belote_env.engine.state import State, possible_cards, seat_after, side_of, trump_of, unseen_cards
 
 CERTAIN = 64
-ACES, TENS = 0x01010101 << ACE, 0x01010101 << TEN
 
 _MISSES_ALL = by_rank((64, 43, 27, 16, 9, 5, 2, 0))  # The chance that a seat has none of 0, 1, 2... unseen cards.
 
@@ -63,12 +63,6 @@ def read_table(view: State) -> Reading:
 def _may_hold(view: State, steps: int, takers_cards: int) -> int:
     other = seat_after(view.to_act, steps)
     return possible_cards(view, view.to_act, other) & ~(0 if other == view.taker else takers_cards)
-
-
-@inline
-def tens_under(cards: int) -> int:
-    """The tens of the suits in which `cards` has the ace."""
-    return (cards & ACES) >> (ACE - TEN)
 
 
 @inline

@@ -1,6 +1,7 @@
 """Choosing the first card of a trick."""
 
-from belote_agents.baselines.heuristic.inference import CERTAIN, TENS, Reading, either, holds_any, ruffs, tens_under
+from belote_agents.baselines.heuristic.inference import CERTAIN, Reading, either, holds_any, ruffs
+from belote_agents.games.hands import TENS, tens_under
 from belote_env.engine.cards import card_points, card_power, cards_above, contains, count, suit_cards, suit_of
 from belote_env.engine.jit import inline
 from belote_env.engine.state import State, seat_after, trump_of

@@ -1,8 +1,10 @@
-"""Bidding in contrée: count the hand, bid what it is worth, raise the partner, and coinche what should fail.
+"""Contrée: `heuristic` counts the hand, bids what it is worth, raises the partner, and coinches what should fail.
 
 A count is the card points and Belotes that the side can expect. Its weights were fitted to this bot's own card play.
 """
 
+from belote_agents.games.hands import basic_worth
+from belote_agents.games.tactics import Tactics, Trust
 from belote_env.engine.actions import PASS
 from belote_env.engine.cards import ACE, ALL_TRUMP, JACK, NINE, NO_TRUMP, TEN, contains, count, holding
 from belote_env.engine.contree.auction import CAPOT_LEVEL, COINCHE, NUM_STRAINS, bid_of, level_of, strain_of, value_of
@@ -10,11 +12,23 @@ from belote_env.engine.jit import inline, jit
 from belote_env.engine.scores import belote_points_in
 from belote_env.engine.state import NOBODY, State, side_of
 
+_WORTH_OF_80, _WORTH_OF_TEN_MORE = 48, 10  # As `basic` counts.
 # How far a bid stays below the count. A failure costs far more than ten points on the contract bring.
 _OPENING_MARGIN = 20
 _RAISING_MARGIN = 25
 _STRETCH = 18  # That much more is worth risking to open, or to take the contract from the opponents.
 _HIGHEST_BELIEVED = 130
+
+
+@jit
+def basic_bid(view: State) -> int:
+    """The cheapest bid in its best suit, while that is worth it. It leaves a partner's bid alone."""
+    hand, level, best = view.hands[view.to_act], view.level + 1, 0
+    if view.doubled or level >= CAPOT_LEVEL or (view.bidder != NOBODY and side_of(view.bidder) == side_of(view.to_act)):
+        return PASS
+    for suit in range(1, 4):
+        best = suit if basic_worth(hand, suit) > basic_worth(hand, best) else best
+    return bid_of(level, best) if basic_worth(hand, best) >= _WORTH_OF_80 + _WORTH_OF_TEN_MORE * level else PASS
 
 
 @inline
@@ -83,7 +97,7 @@ def _should_fail(view: State) -> bool:
 
 
 @jit
-def heuristic_call(view: State) -> int:
+def heuristic_bid(view: State) -> int:
     if view.doubled:
         return PASS
     contested = view.bidder != NOBODY and side_of(view.bidder) != side_of(view.to_act)
@@ -100,3 +114,12 @@ def heuristic_call(view: State) -> int:
         return bid_of(level, best)
     stretches = (contested or view.bidder == NOBODY) and best_limit + _STRETCH >= value_of(cheapest)
     return bid_of(cheapest, best) if stretches and cheapest < CAPOT_LEVEL else PASS
+
+
+TACTICS = Tactics(
+    basic_bid=basic_bid,
+    heuristic_bid=heuristic_bid,
+    simulates_bids=False,  # Too few sampled deals would explain an auction for a simulation to read it.
+    exploration=250.0,
+    trusts=(Trust(0.05, sharpness=0.8, bid_sharpness=0.3), Trust(0.08, sharpness=0.3, bid_sharpness=0.08)),
+)

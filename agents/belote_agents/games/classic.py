@@ -1,6 +1,7 @@
-"""Valuing a hand with the turned card."""
+"""The classic game: the baselines value a hand with the turned card."""
 
-from belote_agents.baselines.heuristic.inference import ACES, tens_under
+from belote_agents.games.hands import ACES, basic_worth, tens_under
+from belote_agents.games.tactics import Tactics, Trust
 from belote_env.engine.actions import PASS
 from belote_env.engine.cards import ACE, JACK, KING, NINE, QUEEN, TEN, contains, count, holding, rank_of, suit_cards
 from belote_env.engine.classic.bidding import TAKE, legal_bids
@@ -8,11 +9,22 @@ from belote_env.engine.jit import inline, jit
 from belote_env.engine.state import State
 
 _JACKS = 0x01010101 << JACK
+_WORTH_TO_TAKE = 34
+
+
+@jit
+def basic_bid(view: State) -> int:
+    cards = view.hands[view.to_act] | 1 << view.turned
+    best, best_worth = PASS, _WORTH_TO_TAKE - 1
+    for suit in range(4):
+        if contains(legal_bids(view), TAKE + suit) and basic_worth(cards, suit) > best_worth:
+            best, best_worth = TAKE + suit, basic_worth(cards, suit)
+    return best
 
 
 @inline
 def _take_merit(view: State, trump: int) -> int:
-    """How much better taking is than passing."""
+    """How much better taking is than passing, for `heuristic`."""
     cards = view.hands[view.to_act] | 1 << view.turned
     trumps, plain = holding(cards, trump), cards & ~suit_cards(trump)
     length, jack, nine = count(trumps), contains(trumps, JACK), contains(trumps, NINE)
@@ -54,3 +66,12 @@ def heuristic_bid(view: State) -> int:
             if merit > best_merit:
                 best, best_merit = TAKE + suit, merit
     return best
+
+
+TACTICS = Tactics(
+    basic_bid=basic_bid,
+    heuristic_bid=heuristic_bid,
+    simulates_bids=True,
+    exploration=100.0,
+    trusts=(Trust(0.05, sharpness=1.3, bid_sharpness=1.3), Trust(0.08, sharpness=0.5, bid_sharpness=0.5)),
+)
