@@ -16,7 +16,7 @@ import belote_env
 import belote_env.openspiel
 from belote_agents import head_to_head, load_result, make
 from belote_agents.outside.protocol import describe
-from belote_agents.search.solved import solved_margins
+from belote_agents.values.solved import solved_values
 from belote_env import BatchEnv, Deal, Encoding, Match, action_name, read_records, record_arrays, write_records
 from belote_env.game.deal import positions
 from belote_env.rendering import picture, svg
@@ -98,7 +98,7 @@ def test_search_plays_for_the_contract_and_not_for_card_points():
     deal = played_at_random(Deal.from_seed(4, rules="contree"), np.random.default_rng(3), 0)
     for bids in ("80H pass pass pass", "160H coinche pass pass pass"):
         position = replayed(deal.deck, 3, "contree", bids.split())
-        best = solved_margins(position._states)[0].max()
+        best = solved_values(position._states)[0].max()
         for card in belote_agents.best_line(position):
             position.apply(card)
         assert best == position.scores[0] - position.scores[1]

@@ -9,15 +9,16 @@ import numpy as np
 from belote_agents.analysis.cards import UNIFORM
 from belote_agents.arena.results.figures import Interval
 from belote_agents.arena.results.statistics import weighted_interval
-from belote_agents.driver.finishing import finished_margins
 from belote_agents.outside.programs import ChildAgent
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.paired import parts_of
 from belote_agents.protocol.traits import traits_of
-from belote_agents.registry.making import make, make_adviser
+from belote_agents.registry.making import make_adviser
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
 from belote_agents.search.expert import ExpertV2
+from belote_agents.values.play_outs import BY_PHASE, action_values
+from belote_agents.values.solved import solved_values
 from belote_env import Rules, View, Views, action_name
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.state import Array
@@ -68,7 +69,8 @@ def advise(
 
     Args:
         view: The view of the seat to act.
-        adviser: A spec or an agent, which finishes each deal at every seat. A search bot uses its own look-ahead.
+        adviser: A spec or an agent, which finishes each deal at every seat. A search bot is too slow for that,
+            so the player of its own play-outs stands in, or for a card of `pimc` the solver.
         worlds: How many deals to sample. By default, about a second's worth.
         ms: A budget in milliseconds, in place of `worlds` or beside it. The answer then varies with the machine.
         seed: Names the samples, and seeds the adviser.
@@ -79,9 +81,7 @@ def advise(
     Views([view])  # Refuses a seat that is not to act.
     key, actions = derive_seed(checked_seed(seed), "advice"), np.array(view.legal_actions())
     whole = make_adviser(adviser, seed, allow_code=allow_code)
-    # A search bot cannot play on within a pair, so there the card player speaks for both.
-    agent = parts_of(whole)[-1] if any(isinstance(part, SearchBot) for part in parts_of(whole)) else whole
-    is_fast = isinstance(agent, SearchBot) or traits_of(agent).batches
+    look_ahead, is_fast = _look_ahead(whole, view, actions)
     samples_a_world = 1 if not hands_are_whole(view) or beliefs == UNIFORM else 2  # Weighing drops about half.
     usual = min(samples_a_world * _MOVES // (len(actions) * (NUM_CARDS - len(view.plays))), _MOST_WORLDS)
     worlds = None if worlds is None else whole_number("The number of worlds", worlds, 2, MAX_COUNT)
@@ -90,7 +90,7 @@ def advise(
     try:
         for numbers in budget.batches(100 if is_fast else 2, _LARGEST_BATCH):
             deals, more_weights = draw(numbers)
-            margins.append(_look_ahead(agent, deals, actions))
+            margins.append(look_ahead(deals, derive_seed(key, "play-outs", numbers.start)))
             weights.append(more_weights)
     finally:
         for part in parts_of(whole):
@@ -106,11 +106,17 @@ def _sampler(view: View, beliefs: str, key: int) -> Callable[[range], tuple[Arra
     return lambda numbers: weigher.weighed_samples(numbers, derive_seed(key, numbers.start))
 
 
-def _look_ahead(agent: Agent, deals: Array, actions: Array) -> Array:
-    if not isinstance(agent, SearchBot):
-        return finished_margins(agent, deals, actions)
-    margins = agent.look_ahead(deals, actions)
-    return finished_margins(make("basic-v1"), deals, actions) if margins is None else margins
+def _look_ahead(adviser: Agent, view: View, actions: Array) -> tuple[Callable[[Array, int], Array], bool]:
+    """From deals and a key, the margin after each action. Then whether it is fast enough for the usual sample."""
+    parts = parts_of(adviser)
+    bidder, player = parts[0] if view.trump is None else parts[-1], parts[-1]
+    if view.trump is not None and isinstance(player, SearchBot) and player.solves_cards:
+        return lambda deals, _key: solved_values(deals)[0][:, actions], True
+    halves = [player] if bidder is player else [bidder, player]
+    players = [half.stand_in(view) if isinstance(half, SearchBot) else half for half in halves]
+    seating = 0 if bidder is player else BY_PHASE
+    is_fast = all(traits_of(each).batches for each in players)
+    return lambda deals, key: action_values(deals, actions, players, seating, key=key), is_fast
 
 
 def _ranked(rules: Rules, actions: Array, margins: Array, weights: Array) -> list[Advice]:

@@ -1,14 +1,13 @@
-"""Bidding in the classic game by simulation: `basic` finishes many sampled deals after each possible bid."""
+"""Bidding by simulation: `basic` finishes many sampled deals after each possible bid."""
 
 import numpy as np
 
-from belote_agents.baselines.kernels import BASIC, play_out_action
-from belote_agents.games.classic import basic_bid
-from belote_env.engine.actions import PASS
-from belote_env.engine.deal import try_action
+from belote_agents.baselines.agents import Baseline
+from belote_agents.baselines.kernels import BASIC, baseline_action
+from belote_agents.values.play_outs import action_values
+from belote_env.engine.deal import apply_action, count_bids, nth_bid, start_deal
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.scores import margin
-from belote_env.engine.state import Array, State, seat_after, side_of
+from belote_env.engine.state import Array, State, copy_state, take_states
 from belote_env.game.sampler import sample_worlds
 from belote_env.game.view import View
 
@@ -16,31 +15,26 @@ _WORLDS = 1000
 
 
 @inline
-def _explains_passes(world: State, seat: int) -> bool:
-    """Whether `basic` would have passed wherever the other seats did. This rewinds `world`."""
-    for passes in range(world.passes):
-        world.passes, world.to_act = passes, seat_after(world.dealer, passes + 1)
-        if world.to_act != seat and basic_bid(world) != PASS:
+def _explains_bids(world: State, past: State) -> bool:
+    """Whether `basic` would have bid as the other seats did."""
+    copy_state(past, world)
+    start_deal(past, world.dealer)
+    for index in range(count_bids(world)):
+        if past.to_act != world.to_act and baseline_action(past, BASIC, 0) != nth_bid(world, index):
             return False
+        apply_action(past, nth_bid(world, index))
     return True
 
 
 @jit
-def _add_margins(worlds: Array, bids: Array, scratch: Array, margins: Array) -> None:
+def _find_plausible(worlds: Array, scratch: Array, plausible: Array) -> None:
     for row in range(len(worlds)):
-        seat = worlds[row].to_act
-        scratch[0] = worlds[row]
-        if not _explains_passes(scratch[0], seat):
-            continue
-        for index in range(len(bids)):
-            try_action(scratch[0], worlds[row], bids[index], play_out_action, (BASIC, 0))
-            margins[index] += margin(scratch[0], side_of(seat))
+        plausible[row] = _explains_bids(worlds[row], scratch[0])
 
 
 def simulated_bid(view: View, key: int) -> int:
     """The bid with the best mean margin. A pass is played out too, since a later seat may take. Ties go to passing."""
-    bids = np.array(view.legal_actions())
-    margins = np.zeros(len(bids), np.int64)
-    worlds = sample_worlds(view, key, range(_WORLDS))
-    _add_margins(worlds, bids, np.empty(1, worlds.dtype), margins)
-    return int(bids[margins.argmax()])
+    bids, worlds = np.array(view.legal_actions()), sample_worlds(view, key, range(_WORLDS))
+    plausible = np.empty(_WORLDS, np.bool_)
+    _find_plausible(worlds, np.empty(1, worlds.dtype), plausible)
+    return int(bids[action_values(take_states(worlds, plausible), bids, [Baseline("basic")]).sum(axis=0).argmax()])

@@ -1,10 +1,11 @@
 """What the honest search bots have in common."""
 
+from belote_agents.baselines.agents import Baseline
 from belote_agents.games import TACTICS
+from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.traits import Pace
 from belote_agents.search.bidding import simulated_bid
 from belote_env import View, Views
-from belote_env.engine.state import Array
 from belote_env.game.raw import records_of
 from belote_env.game.sampler import position_seed
 from belote_env.seeding import CountedDraws
@@ -17,6 +18,7 @@ class SearchBot:
     """
 
     pace = Pace.SEARCH
+    solves_cards = False  # Whether it values a card with the solver, and not with play-outs.
 
     def __init__(self, seed: int) -> None:
         self._draws = CountedDraws(seed)
@@ -29,9 +31,9 @@ class SearchBot:
         key = position_seed(self._draws.key, view)
         return self._bid(view, key) if view.trump is None else self._play(view, key)
 
-    def look_ahead(self, worlds: Array, actions: Array) -> Array | None:
-        """The margin that this bot foresees after each action, a row for each deal. `None` if it lets `basic` play."""
-        return None
+    def stand_in(self, view: View) -> Agent:
+        """The fast player that goes on for this bot in its play-outs."""
+        return Baseline("basic")
 
     def _bid(self, view: View, key: int) -> int:
         tactics = TACTICS[view.rules.game]

@@ -15,13 +15,12 @@ from belote_agents.networks.pretrained import Pretrained, only_game_of, shipped_
 from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
-from belote_agents.search.play_outs import played_margins
 from belote_agents.search.race import race
-from belote_agents.search.solved import solved_margins
+from belote_agents.values.play_outs import action_values, by_side
+from belote_agents.values.players import CompiledPolicy
+from belote_agents.values.solved import solved_values
 from belote_env import View, Views
-from belote_env.engine.deal import game_of
 from belote_env.engine.state import Array, take_states
-from belote_env.game.raw import records_of
 from belote_env.game.sampler import hands_are_whole
 from belote_env.seeding import derive_seed
 
@@ -51,13 +50,13 @@ class _Expert(SearchBot):
         self._policy, self._models = Pretrained(self._POLICY), dict[str, PlayerModel]()
         self.learned_game = only_game_of(self._MODEL)
 
-    def _model(self, records: Array) -> PlayerModel:
-        if (game := game_of(records).name) not in self._models:
+    def _model(self, view: View) -> PlayerModel:
+        if (game := view.rules.game) not in self._models:
             self._models[game] = for_another_thread(_shipped_model(self._MODEL, game))
         return self._models[game]
 
-    def look_ahead(self, worlds: Array, actions: Array) -> Array:
-        return played_margins(self._model(worlds), worlds, actions)
+    def stand_in(self, view: View) -> CompiledPolicy:
+        return CompiledPolicy(self._model(view))
 
     def _bid(self, view: View, key: int) -> int:
         return self._policy.act(view)
@@ -80,11 +79,11 @@ class ExpertV1(_Expert):
     _SAMPLES_PER_PLAY_OUT = 8
 
     def _play(self, view: View, key: int) -> int:
-        beliefs = Beliefs(self._model(records_of(view)), (self._TRUST, self._TRUST), view, key)
+        beliefs = Beliefs(self._model(view), (self._TRUST, self._TRUST), view, key)
 
         def trial(numbers: range, cards: Array) -> tuple[Array, Array]:
             worlds, weights = beliefs.draw(numbers, wanted=1 + len(numbers) // self._SAMPLES_PER_PLAY_OUT)
-            return played_margins(self._model(worlds), worlds, cards), weights
+            return action_values(worlds, cards, [self.stand_in(view)]), weights
 
         cards, log_odds = self._candidates(view, self._LEAST_ODDS)
         return race(cards, self._PRIOR_POINTS * log_odds, beliefs, self._budget.batches(128, 1000), trial)
@@ -100,7 +99,7 @@ class ExpertV2(_Expert):
     """Expects the opponents to stray from its model, so it reads them loosely and lets them vary in play-outs."""
 
     _POLICY, _MODEL, _WORLDS = "pretrained-v2", "pretrained-small-v2", 3000
-    _TEMPERATURES = 0.5, 1.5
+    _TEMPERATURES = 0.5, 1.5  # Its own side's in play-outs, and the other's.
     _SAMPLES_PER_PLAY_OUT = 4
     # Early on the policy knows best. With few cards left, real play comes close to the solver's.
     _TRICKS = (
@@ -116,10 +115,11 @@ class ExpertV2(_Expert):
     def beliefs(self, view: View, key: int) -> Beliefs:
         game = view.rules.game
         hunch = _shipped_holders(self._POLICY, game).chances(view) if hands_are_whole(view) else None
-        return Beliefs(self._model(records_of(view)), TACTICS[game].trusts, view, key, hunch)
+        return Beliefs(self._model(view), TACTICS[game].trusts, view, key, hunch)
 
     def _play(self, view: View, key: int) -> int:
         trick, beliefs = self._TRICKS[len(view.plays) // 4], self.beliefs(view, key)
+        players = [CompiledPolicy(self._model(view), temperature) for temperature in self._TEMPERATURES]
 
         def trial(numbers: range, cards: Array) -> tuple[Array, Array]:
             wanted = 1 + len(numbers) // self._SAMPLES_PER_PLAY_OUT
@@ -127,9 +127,9 @@ class ExpertV2(_Expert):
             # Play-outs vary, so a likely deal gets several.
             repeats = np.rint(wanted * weights / weights.sum()).clip(min=1).astype(np.intp)
             rows, luck = np.repeat(np.arange(len(worlds)), repeats), derive_seed(key, "play-outs", numbers.start)
-            margins = played_margins(self._model(worlds), take_states(worlds, rows), cards, self._TEMPERATURES, luck)
+            margins = action_values(take_states(worlds, rows), cards, players, by_side(view.seat), key=luck)
             if trick.solved:
-                margins += trick.solved * (solved_margins(worlds)[0][np.ix_(rows, cards)] - margins)
+                margins += trick.solved * (solved_values(worlds)[0][np.ix_(rows, cards)] - margins)
             return margins, (weights / repeats)[rows]
 
         cards, log_odds = self._candidates(view, math.exp(-trick.reach))

@@ -4,26 +4,30 @@ import math
 
 import numpy as np
 
-from belote_agents.baselines.kernels import BASIC, play_out_baseline
+from belote_agents.baselines.kernels import BASIC
+from belote_agents.driver.kernels import compiled_holder
 from belote_agents.games import TACTICS
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
+from belote_agents.values.kernels import finish_deal
 from belote_env.engine.cards import contains
 from belote_env.engine.deal import apply_action, legal_actions
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import draw, random_member
-from belote_env.engine.scores import margin
 from belote_env.engine.state import OVER, Array, State, side_of
+from belote_env.engine.utility import MARGIN, worth
+from belote_env.game.raw import records_of
 from belote_env.game.sampler import sample_worlds
 from belote_env.game.view import View
 
 DEFAULT_ITERATIONS = 4000
 _MAX_NODES = 1 << 19  # A full tree stops growing, and its statistics go on improving.
 _ROOT = 0  # Never a child, so it also ends a list of children.
+_SEATING = np.full((4, 2), compiled_holder(BASIC), np.int32)
 
 _NODE = np.dtype(
     [
-        ("total", "i8"),  # The summed margins of the side that played the card.
+        ("total", "f8"),  # The summed margins of the side that played the card.
         ("visits", "i4"),
         ("available", "i4"),  # The visits to the parent in which the card was legal.
         ("parent", "i4"),
@@ -79,16 +83,17 @@ def _descend(tree: Array, size: int, world: State, noise: int, exploration: floa
 
 
 @jit
-def _iterate(tree: Array, size: int, worlds: Array, key: int, first: int, exploration: float) -> int:
+def _iterate(tree: Array, size: int, root: State, worlds: Array, key: int, first: int, exploration: float) -> int:
     """Run one iteration in each world, which is used up, and return the tree's new size."""
     for row in range(len(worlds)):
         world = worlds[row]
         at = _descend(tree, size, world, draw(~key, first + row), exploration)
         size += at == size
-        play_out_baseline(world, BASIC, 0)
+        finish_deal(world, _SEATING, None, 0)
+        value = worth(world, root, MARGIN)
         while at != _ROOT:
             tree[at].visits += 1
-            tree[at].total += margin(world, tree[at].side)
+            tree[at].total += value if tree[at].side == side_of(root.to_act) else -value
             at = tree[at].parent
     return size
 
@@ -104,7 +109,8 @@ class Ismcts(SearchBot):
         tree, size, exploration = np.empty(_MAX_NODES, _NODE), 1, TACTICS[view.rules.game].exploration
         tree["child"][_ROOT] = _ROOT
         for numbers in self._budget.batches(32, 1024):
-            size = _iterate(tree, size, sample_worlds(view, key, numbers), key, numbers.start, exploration)
+            worlds = sample_worlds(view, key, numbers)
+            size = _iterate(tree, size, records_of(view)[0], worlds, key, numbers.start, exploration)
         nodes = tree[1:size]
         choices = nodes[nodes["parent"] == _ROOT]
         return int(choices["card"][np.lexsort((choices["total"], choices["visits"]))[-1]])

@@ -3,8 +3,8 @@
 from functools import lru_cache, partial
 
 from belote_agents.protocol.traits import Pace
-from belote_agents.search.solved import scored, solved_margins
 from belote_agents.solver import card_values
+from belote_agents.values.solved import scored, solved_values
 from belote_env import Deal, Rules, View
 from belote_env.engine.state import Array, side_of
 from belote_env.game.raw import records_of
@@ -63,7 +63,7 @@ class Oracle:
             return legal[0]
         if deal.trump is None:
             return max(legal, key=partial(_auction_of(deal.deck, deal.dealer, deal.rules).margin_after, deal))
-        margins, points = solved_margins(records_of(deal))
+        margins, points = solved_values(records_of(deal))
         return max(legal, key=lambda card: (margins[0, card], points[0, card]))
 
     def __repr__(self) -> str:

@@ -5,10 +5,9 @@ import numpy as np
 from belote_agents.baselines.basic import basic_play
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
-from belote_agents.search.solved import solved_margins
+from belote_agents.values.solved import solved_values
 from belote_env import View
 from belote_env.engine.cards import NUM_CARDS, card_points
-from belote_env.engine.state import Array
 from belote_env.game.raw import records_of
 from belote_env.game.sampler import sample_worlds
 
@@ -18,17 +17,16 @@ DEFAULT_WORLDS = 64
 class Pimc(SearchBot):
     """Solves `worlds` deals for each card that it plays, or as many as fit in `ms` milliseconds."""
 
+    solves_cards = True
+
     def __init__(self, *, seed: int = 0, worlds: int | None = None, ms: float | None = None) -> None:
         super().__init__(seed)
         self._budget = Budget("worlds", worlds, ms, default=DEFAULT_WORLDS)
 
-    def look_ahead(self, worlds: Array, actions: Array) -> Array | None:
-        return solved_margins(worlds)[0][:, actions] if actions.max() < NUM_CARDS else None
-
     def _play(self, view: View, key: int) -> int:
-        totals = np.zeros((2, NUM_CARDS), np.int64)
+        totals = np.zeros((2, NUM_CARDS))
         for numbers in self._budget.batches(1, 64):
-            totals += np.sum(solved_margins(sample_worlds(view, key, numbers)), axis=1)
+            totals += np.sum(solved_values(sample_worlds(view, key, numbers)), axis=1)
         scores, points = totals.tolist()
         # Card points still matter when the score is settled in every sample: real players make mistakes.
         usual, trump = basic_play(records_of(view)[0]), records_of(view)[0]["trump"]

@@ -2,35 +2,10 @@ import numpy as np
 import pytest
 
 from belote_agents import advise, card_probabilities, make, sample_deals
-from belote_agents.driver.finishing import finished_margins
 from belote_env import Deal, View
-from belote_env.game.raw import records_of
 from search_positions import positions
 
 LEAD = View.from_history("JH 9H AS TS 7C AH 8D KD", turned="AH", actions="H")
-
-
-def finished(deal, action, bot):
-    side, deal = deal.to_act % 2, deal.copy()
-    deal.apply(action)
-    while not deal.is_over:
-        deal.apply(bot.act(deal.view(deal.to_act)))
-    return deal.scores[side] - deal.scores[1 - side]
-
-
-class Highest:
-    def reset(self):
-        """Having this makes it play one game at a time."""
-
-    def act(self, view):
-        return view.legal_actions()[-1]
-
-
-@pytest.mark.parametrize("bot", [make("heuristic"), make("pretrained"), Highest()])
-def test_any_agent_finishes_deals_as_it_would_one_move_at_a_time(bot):
-    for deal in list(positions(3))[:-1:9]:
-        actions = np.array(deal.legal_actions())
-        assert finished_margins(bot, records_of(deal), actions).tolist() == [[finished(deal, a, bot) for a in actions]]
 
 
 @pytest.mark.parametrize("adviser", ["pretrained", "heuristic", "pimc", "ismcts", "basic+expert"])

@@ -8,8 +8,8 @@ import pytest
 from belote_agents import make, sample_deals, solve
 from belote_agents.registry.built_ins import BUILT_INS
 from belote_agents.search import budget, ismcts
-from belote_agents.search.solved import solved_margins
 from belote_agents.solver import best_line
+from belote_agents.values.solved import solved_values
 from belote_env import Deal, Rules
 from search_positions import positions, with_cards_moved
 
@@ -101,10 +101,10 @@ def test_search_beats_random_play_of_the_same_contracts(spec):
 
 
 @pytest.mark.parametrize("rules", ["standard", "ffb", Rules(tie="defenders", belote_counts=False)])
-def test_solved_margins_are_the_scores_that_perfect_play_reaches(rules):
+def test_solved_values_are_the_scores_that_perfect_play_reaches(rules):
     results = set()
     for deal in [deal for deal in choices(range(40), rules) if len(deal.plays) in (5, 14)]:
-        margins, _ = solved_margins(deal._states)
+        margins, _ = solved_values(deal._states)
         for card in deal.legal_actions():
             end = deal.copy()
             end.apply(card)
@@ -119,7 +119,7 @@ def test_pimc_goes_for_the_score_where_card_points_would_mislead():
     agent, disagreements = make("pimc:worlds=1000"), 0
     for deal in [deal for deal in choices(range(150)) if len(deal.plays) in (20, 21)]:
         samples = sample_deals(deal.view(deal.to_act), 150, seed=0)
-        scores, points = (table.mean(axis=0) for table in solved_margins(np.concatenate([s._states for s in samples])))
+        scores, points = (table.mean(axis=0) for table in solved_values(np.concatenate([s._states for s in samples])))
         if scores.max() > scores[points.argmax()] + 10:
             assert move(agent, deal) != points.argmax()
             disagreements += 1

@@ -13,11 +13,9 @@ from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.policy_file import Architecture, PolicyFile
 from belote_agents.networks.pretrained import shipped_file
 from belote_agents.search.beliefs import _HUNCH_FLOOR, _HUNCH_POWER, Beliefs
-from belote_agents.search.play_outs import played_margins
 from belote_agents.search.race import _standings
 from belote_env import Deal, Rules
 from belote_env.encoding.layouts import Encoding
-from belote_env.engine.state import take_states
 from belote_env.game.sampler import sample_worlds
 from belote_env.game.view import Views
 from search_positions import positions
@@ -57,17 +55,6 @@ def test_the_compiled_model_agrees_with_the_numpy_network(small):
 def test_the_model_refuses_other_architectures():
     with pytest.raises(ValueError, match="two hidden layers"):
         player_model(random_policy((8, 8, 8), Encoding(), "residual"))
-
-
-def test_play_outs_are_honest_self_play(small):
-    model, deal = player_model(small), next(deal for deal in positions(1) if len(deal.plays) == 4)
-    cards = np.array(deal.legal_actions())
-    for card, margin in zip(cards, played_margins(model, deal._states, cards)[0], strict=True):
-        end = deal.copy()
-        end.apply(card)
-        while not end.is_over:
-            end.apply(predict(model, end.view(end.to_act)._state))
-        assert margin == end.scores[deal.to_act % 2] - end.scores[1 - deal.to_act % 2]
 
 
 def likelihood(agent, trusts, sample, seat):
@@ -137,17 +124,6 @@ def test_the_race_drops_beaten_and_identical_cards_and_keeps_doubtful_ones():
     best, running = _standings(margins, np.ones(100), np.zeros(4))
     assert (best, running.tolist()) == (1, [True, True, False, False])
     assert _standings(margins, np.ones(100), np.array([0, -3, -3, -3]))[0] == 0
-
-
-def test_a_temperature_varies_the_play_outs_by_their_key(small):
-    model, deal = player_model(small), next(deal for deal in positions(1) if len(deal.plays) == 4)
-    worlds, cards = take_states(deal._states, [0] * 50), np.array(deal.legal_actions()[:1] * 2)
-    assert len(np.unique(played_margins(model, worlds, cards))) == 1
-    for temperatures in (5.0, 0.0), (0.0, 5.0):
-        margins = played_margins(model, worlds, cards, temperatures, 1)
-        assert len(np.unique(margins)) > 1
-        assert (margins[:, 0] == margins[:, 1]).all(), "The cards of one deal share its luck."
-        assert (margins != played_margins(model, worlds, cards, temperatures, 2)).any()
 
 
 def test_the_holder_head_names_absolute_cards_and_beats_even_odds():

@@ -12,13 +12,11 @@ from belote_agents.networks.player_model import player_model, predict
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.pretrained import shipped_file
 from belote_env import Encoding, Views
-from belote_env.game.deal import Deal
 from belote_env.game.raw import deal_from, records_of
 from belote_training import train
-from belote_training.learners.iteration.decisions import Decisions
-from belote_training.learners.iteration.kernels import NO_TEACHER, Players
+from belote_training.learners.iteration.decisions import Decisions, Players
+from belote_training.learners.iteration.kernels import NO_TEACHER
 from belote_training.learners.iteration.learner import IterationLearner
-from belote_training.learners.play_outs import blurred_worth
 from belote_training.models import losses
 from belote_training.models.ranks import Ranks
 from belote_training.run.folder import RunFolder
@@ -57,13 +55,13 @@ def finished(deal, action, holders, stand_in):
 @pytest.mark.parametrize(
     ("teacher", "stand_in"),
     [(HEURISTIC, make("heuristic").act), (NO_TEACHER, lambda view: predict(MODEL, records_of(view)[0]))],
-    ids=["teacher", "copy"],
+    ids=["teacher", "rollout policy"],
 )
 def test_every_label_is_the_margin_of_its_own_play_out_or_an_equal_cards(teacher, stand_in):
     decisions, games = round_of(), np.arange(6)
     part = decisions._valued(games, Players((MODEL,), teacher), seed=1)
     for row in range(len(part.worth)):
-        deal, holders = deal_from(decisions.positions.reshape(-1), row), decisions.games.driver.holders[row // 40]
+        deal, holders = deal_from(decisions.positions.reshape(-1), row), decisions.seatings[divmod(row, 40)]
         legal, view = deal.legal_actions(), Views([deal.view(deal.to_act)])
         margins = {action: finished(deal, action, holders, stand_in) for action in legal}
         offered = np.flatnonzero(part.mask[row])
@@ -79,17 +77,6 @@ def test_helpers_change_no_batch():
     assert len(alone) == 3 and sum(len(part.mask) for batch in alone for part in batch) == 240
     for (first,), (second,) in zip(alone, helped, strict=True):
         assert all(map(torch.equal, first, second))
-
-
-def test_in_a_match_a_point_is_worth_nothing_once_the_match_is_won_anyway():
-    def worth(totals, scores):
-        state = records_of(Deal(list(range(32)), totals=totals))[0]
-        state["taker"], state["tricks"], state["scores"] = 0, (8, 0), scores
-        return blurred_worth(state, 0, 0, True)
-
-    assert worth((0, 0), (91, 71)) == pytest.approx(20, abs=1)
-    assert worth((990, 100), (20, 142)) == worth((990, 100), (162, 0)) == -worth((100, 990), (0, 162)) > 0
-    assert worth((900, 900), (101, 61)) - worth((900, 900), (99, 63)) > 100
 
 
 def test_the_belief_loss_counts_only_hidden_cards_and_possible_holders():
@@ -117,7 +104,7 @@ class Thrower:
         return np.where(views.action_mask()[:, 32], 32, (views.action_mask() * (1 + np.arange(37) % 8)).argmax(1))
 
 
-def test_a_guests_copy_learns_the_guests_moves():
+def test_a_guests_rollout_policy_learns_the_guests_moves():
     guest = f"py:{__file__}:Thrower"
     config = build_config({"opponents": {guest: 1}, "network": {"hidden": [8]}, "iteration": {"games": 256}})
     torch.manual_seed(0)
@@ -128,7 +115,7 @@ def test_a_guests_copy_learns_the_guests_moves():
     theirs = np.flatnonzero(decisions.holders == 0)
     copied = [
         np.mean([predict(model, decisions.positions.flat[row]) == decisions.played.flat[row] for row in theirs])
-        for model in (each.compiled() for each in learner._copies)
+        for model in (each.compiled() for each in learner._rollout_policies)
     ]
     assert copied[1] > 0.75 > 0.6 > copied[0]
 

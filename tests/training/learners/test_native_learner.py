@@ -15,9 +15,9 @@ from belote_env.engine.state import BIDDING, PLAYING
 from belote_env.game.raw import deal_from
 from belote_training import train
 from belote_training.learners.games import TrainingGames
-from belote_training.learners.native.lessons import Distillation
-from belote_training.learners.native.pupil import Pupil
+from belote_training.learners.native.actor_critic import ActorCritic
 from belote_training.learners.native.round import Round
+from belote_training.learners.native.stages import Distillation
 from belote_training.learners.seating import Seating
 from belote_training.models import losses
 from belote_training.models.muon import Muon, orthogonalised
@@ -193,14 +193,14 @@ def test_a_short_warm_start_learns_and_can_be_distilled(tmp_path):
 def test_a_teacher_reads_its_own_encoding(episode):
     settings = {"episode": episode, "ppo": {"games": 8}, "warm_start": {"teacher": "pretrained-v2"}}
     config = build_config(settings)
-    pupil = Pupil(config, SnapshotPool(config.pool), Ranks(), False)
-    lesson, teacher = Distillation(config, pupil), belote_agents.make("pretrained-v2")
-    pupil.round.begin(1)
+    actor_critic = ActorCritic(config, SnapshotPool(config.pool), Ranks(), False)
+    stage, teacher = Distillation(config, actor_critic), belote_agents.make("pretrained-v2")
+    actor_critic.round.begin(1)
     with torch.no_grad():
-        lesson._label(0, 1)
-    deals = [deal_from(pupil.round.games.driver.states, game) for game in range(8)]
+        stage._label(0, 1)
+    deals = [deal_from(actor_critic.round.games.driver.states, game) for game in range(8)]
     views = Views([deal.view(deal.to_act) for deal in deals])
-    labelled = views.absolute(pupil.round.action_value[0].argmax(1).numpy(), config.encoding)
+    labelled = views.absolute(actor_critic.round.action_value[0].argmax(1).numpy(), config.encoding)
     chances = teacher.probabilities(views)
     assert (chances[range(8), labelled] > chances.max(1) - 0.05).all()
 

@@ -1,1 +1,1 @@
-"""Policy iteration: the learner's own copy plays out every legal action, and the network learns the results."""
+"""Policy iteration: a small rollout policy plays out every legal action, and the network learns the results."""

@@ -12,17 +12,20 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from belote_agents.driver.kernels import LEARNER, SNAPSHOT
+from belote_agents.driver.kernels import FIRST_COMPILED, LEARNER, SNAPSHOT, compiled_holder
 from belote_agents.driver.player import Player
 from belote_agents.networks.player_model import PlayerModel, for_another_thread
+from belote_agents.values.along_games import SCRATCH_SIZE, value_along_games
+from belote_agents.values.players import Network
 from belote_env.backends.cpu import CPU
 from belote_env.encoding.raw import encoded_actions, layout_of, observe
 from belote_env.engine.bits.suit_order import ABSOLUTE
 from belote_env.engine.state import BIDDING, Array, as_bytes
+from belote_env.engine.utility import Utility
 from belote_env.seeding import derive_seed
 from belote_training.learners.games import TrainingGames
 from belote_training.learners.iteration.helpers import Helpers
-from belote_training.learners.iteration.kernels import Players, choose_moves, value_actions
+from belote_training.learners.iteration.kernels import NO_TEACHER, choose_moves, pick_actions
 from belote_training.models.ranks import Ranks
 from belote_training.run.config import TrainConfig
 
@@ -30,11 +33,23 @@ _PART_SIZE = 1024  # Decisions. A larger part's activations would not stay in th
 _LEAST_NOISE = 5.0  # In points.
 
 
+class Players(NamedTuple):
+    """Who finishes a deal in a play-out, where no compiled baseline sits."""
+
+    models: tuple[PlayerModel, ...]  # The learner's rollout policy, which serves its snapshots too, then each guest's.
+    teacher: int  # A baseline that stands in for them all, or `NO_TEACHER`.
+
+    def seated(self, seatings: Array) -> Array:
+        """The seatings of real games, as those of play-outs."""
+        stand_ins = np.maximum(seatings - LEARNER, 0) if self.teacher == NO_TEACHER else compiled_holder(self.teacher)
+        return np.where(seatings <= FIRST_COMPILED, seatings, stand_ins)
+
+
 class Examples(NamedTuple):
     """Decisions, with every action in the actor's suit order."""
 
     state: Tensor  # The observation, then the hidden cards.
-    compact: Tensor  # What a copy sees.
+    compact: Tensor  # What a rollout policy sees.
     mask: Tensor
     holder: Tensor
     played: Tensor
@@ -63,18 +78,19 @@ class Decisions:
         shape = config.iteration.games, config.iteration.horizon
         kinds = self.games.driver.states.dtype, np.int32, np.int64
         self.positions, self.holders, self.played = (np.zeros(shape, kind) for kind in kinds)
+        self.seatings = np.zeros((*shape, 4, 2), np.int32)
 
-    def play(self, copy: PlayerModel, teacher: int, snapshot: Player, seed: int) -> None:
-        """Move every game on by a round of decisions. The learner's are made by the teacher, or else by its copy."""
+    def play(self, model: PlayerModel, teacher: int, snapshot: Player, seed: int) -> None:
+        """Move every game on by a round of decisions. The learner's are made by the teacher, or else by the model."""
         driver, temperature = self.games.driver, self._config.iteration.temperature
         self.games.begin_round(seed)
         for tick in range(self.played.shape[1]):
             actions, key = np.zeros(len(driver.games), np.int64), derive_seed(seed, "moves", tick)
-            choose_moves(driver.states, driver.movers, copy, teacher, temperature, key, actions)
+            choose_moves(driver.states, driver.movers, model, teacher, temperature, key, actions)
             waiting = np.flatnonzero(driver.movers == SNAPSHOT)
             actions[waiting] = snapshot.act(driver.states, waiting)
             self.positions.view(np.uint8).reshape(*self.played.shape, -1)[:, tick] = as_bytes(driver.states)
-            self.holders[:, tick] = driver.movers
+            self.holders[:, tick], self.seatings[:, tick] = driver.movers, driver.holders
             self.games.play(torch.from_numpy(actions), derive_seed(seed, "tick", tick))
             self.played[:, tick] = actions
 
@@ -90,23 +106,31 @@ class Decisions:
                 yield list(itertools.islice(parts, len(batch)))
 
     def _valued(self, games: Array, players: Players | None, seed: int) -> Examples:
-        config, holders, played = self._config, self.holders[games], self.played[games]
-        positions = self.positions.view(np.uint8)[games].view(self.positions.dtype)
-        worth = np.zeros((*played.shape, config.encoding.num_actions), np.float32)
+        encoding, movers, played = self._config.encoding, self.holders[games].ravel(), self.played[games].ravel()
+        positions = self.positions.view(np.uint8)[games].view(self.positions.dtype).ravel()
+        worth = np.zeros((len(played), encoding.num_actions), np.float32)
         if players is not None:
-            own = Players(tuple(map(for_another_thread, players.copies)), players.teacher)
-            scoring = layout_of(config.encoding), config.iteration.blur, config.episode == "match"
-            key, table = derive_seed(seed, "play-outs", int(games[0])), self.games.driver.holders[games]
-            value_actions(positions, holders, played, table, own, *scoring, key, np.zeros(3, positions.dtype), worth)
-        positions, seats = positions.reshape(-1), positions["to_act"].astype(np.int64).reshape(-1)
-        state, mask = observe(positions, seats, config.encoding, hidden=True)
-        compact = observe(positions, seats, replace(config.encoding, name="compact"))[0]
-        actions = encoded_actions(positions, played.reshape(-1), config.encoding)
+            worth[movers == LEARNER] = np.nan  # It stays for the actions that are not tried.
+            key, seatings = derive_seed(seed, "play-outs", int(games[0])), self.seatings[games].reshape(-1, 4, 2)
+            self._play_out(positions, movers, played, seatings, players, key, worth)
+        seats = positions["to_act"].astype(np.int64)
+        state, mask = observe(positions, seats, encoding, hidden=True)
+        compact = observe(positions, seats, replace(encoding, name="compact"))[0]
+        actions = encoded_actions(positions, played, encoding)
         stage = np.where(positions["phase"] == BIDDING, 0, 1 + positions["num_played"] // 4).astype(np.int64)
-        untried = np.isnan(worth := worth.reshape(mask.shape))
-        worth[untried] = 0
-        arrays = state, compact, mask, holders.reshape(-1), actions, worth, mask * ~untried, stage
+        untried = np.isnan(worth)
+        arrays = state, compact, mask, movers, actions, np.where(untried, 0, worth), mask * ~untried, stage
         return Examples(*map(torch.from_numpy, arrays))
+
+    def _play_out(
+        self, positions: Array, movers: Array, played: Array, seatings: Array, players: Players, key: int, worth: Array
+    ) -> None:
+        config, networks = self._config, tuple(Network(for_another_thread(model)) for model in players.models)
+        actions, scratch = np.empty(len(positions), np.int64), np.zeros(SCRATCH_SIZE, positions.dtype)
+        pick_actions(positions, movers, played, networks[0].model, ~key, actions)
+        utility = Utility(for_match=config.episode == "match", blur=float(config.iteration.blur), in_units=True)
+        seated, layout = players.seated(seatings), layout_of(config.encoding)
+        value_along_games(positions, actions, played, seated, networks, utility, key, layout, scratch, worth)
 
 
 def _nearest(games: int, horizon: int, size: int) -> int:

@@ -1,7 +1,7 @@
 """The iteration learner.
 
-A small compiled copy of the network plays the seats, and plays out every legal action. The network learns from the
-results, which makes it a step better than the copy. The copy then follows the network.
+A rollout policy, which is small and compiled, plays the seats and plays out every legal action. The network learns from
+the results, which makes it a step better than the rollout policy. That policy then imitates the network.
 """
 
 import copy
@@ -17,10 +17,10 @@ from belote_agents.driver.kernels import LEARNER
 from belote_agents.driver.player import Player
 from belote_env.encoding.layouts import split_observation
 from belote_env.engine.cards import NUM_CARDS
-from belote_training.learners.iteration.copies import Copy
-from belote_training.learners.iteration.decisions import Decisions, Examples
+from belote_training.learners.iteration.decisions import Decisions, Examples, Players
 from belote_training.learners.iteration.helpers import Helpers
-from belote_training.learners.iteration.kernels import NO_TEACHER, Players
+from belote_training.learners.iteration.kernels import NO_TEACHER
+from belote_training.learners.iteration.rollout_policy import RolloutPolicy
 from belote_training.learners.seating import baseline_kind
 from belote_training.models import losses
 from belote_training.models.hardware import Hardware
@@ -36,8 +36,8 @@ from belote_training.run.pool import SnapshotPool
 
 _SMALLEST_BATCH = 512
 _BATCH_GROWTH = 2  # A batch is this times the root of the moves so far. Early on, updates are scarce.
-_COPY_SPEED = 2  # A copy's learning rate over the network's. Its targets have no noise.
-_LONGEST_COPYING = 0.2  # The share of the budget that a starting policy may wait for its copy.
+_IMITATION_SPEED = 2  # A rollout policy's learning rate over the network's. Its targets have no noise.
+_LONGEST_WAIT = 0.2  # The share of the budget that a starting policy may wait for its rollout policy.
 
 _Gradients = Sequence[Tensor | None]
 
@@ -56,9 +56,10 @@ class IterationLearner:
         self._decisions = Decisions(config, ranks, allow_code, helpers)
         # A custom network may draw random numbers or keep statistics, and then the order of its calls matters.
         self._helpers = Helpers(0 if hardware.is_gpu or config.architecture.is_custom else helpers)
-        # Guests get a copy too, so that the play-outs answer them and not the learner itself.
-        self._copies = [Copy(config, hardware) for _ in range(1 + len(self._decisions.games.seating.guests))]
-        optimizers = [self._optimizer, *(each.optimizer for each in self._copies)]
+        # Each guest is imitated too, so that the play-outs answer it and not the learner itself.
+        imitated = 1 + len(self._decisions.games.seating.guests)
+        self._rollout_policies = [RolloutPolicy(config, hardware) for _ in range(imitated)]
+        optimizers = [self._optimizer, *(each.optimizer for each in self._rollout_policies)]
         self._weights = [weight for optimizer in optimizers for weight in optimizer.parameters]
         self._moves = 0  # By every seat that is not compiled, on every rank.
 
@@ -68,27 +69,27 @@ class IterationLearner:
         # A beginner loses by taking, so its own games would teach it only to pass. A baseline starts it off.
         teacher_plays_out = self._moves < settings.teacher_steps and not self._config.start_from
         teacher_moves = self._moves < settings.guided_steps
-        # A starting policy is better than any baseline, so it waits instead, until its copy has caught up.
-        waits = bool(self._config.start_from) and self._moves < settings.teacher_steps and progress < _LONGEST_COPYING
+        # A starting policy is better than any baseline, so it waits instead, until it has been imitated.
+        waits = bool(self._config.start_from) and self._moves < settings.teacher_steps and progress < _LONGEST_WAIT
 
         began = clock()
-        copies = tuple(each.compiled() for each in self._copies)
-        decisions.play(copies[0], self._teacher if teacher_moves else NO_TEACHER, self._snapshot_player(seed), seed)
+        models = tuple(each.compiled() for each in self._rollout_policies)
+        decisions.play(models[0], self._teacher if teacher_moves else NO_TEACHER, self._snapshot_player(seed), seed)
         played = clock()
-        players = None if waits else Players(copies, self._teacher if teacher_plays_out else NO_TEACHER)
+        players = None if waits else Players(models, self._teacher if teacher_plays_out else NO_TEACHER)
         size = min(settings.batch, max(_SMALLEST_BATCH, int(_BATCH_GROWTH * self._moves**0.5)))
         figures: dict[str, list[Tensor]] = defaultdict(list)
         for batch in decisions.batches(players, size, seed):
-            # Imitation needs less data, so the copies see every other part.
-            jobs = [partial(self._study, part, not waits, number % 2 == 0) for number, part in enumerate(batch)]
+            # Imitation needs less data, so the rollout policies see every other part.
+            jobs = [partial(self._gradients, part, not waits, number % 2 == 0) for number, part in enumerate(batch)]
             for found, gradients in self._helpers.in_order(jobs):
                 _add_gradients(self._weights, gradients, 1 / len(batch))
                 for name, figure in found.items():
                     figures[name].append(figure)
             if not waits:
                 self._ranks.step(self._optimizer, rate)
-            for each in self._copies:
-                self._ranks.step(each.optimizer, _COPY_SPEED * rate)
+            for each in self._rollout_policies:
+                self._ranks.step(each.optimizer, _IMITATION_SPEED * rate)
         self._moves += decisions.played.size * self._ranks.count
 
         metrics = {name: float(torch.stack(values).mean()) for name, values in figures.items()}
@@ -99,17 +100,17 @@ class IterationLearner:
         self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
         return Player(NetworkAgent(self._snapshot, self._config.encoding, self._hardware.device))
 
-    def _study(self, on_host: Examples, learning: bool, imitating: bool) -> tuple[dict[str, Tensor], _Gradients]:
+    def _gradients(self, on_host: Examples, learning: bool, imitating: bool) -> tuple[dict[str, Tensor], _Gradients]:
         """One part's figures, and the gradients of its losses."""
         part = on_host.to(self._hardware.device)
-        log_chance, found = self._judge(part, learning=learning)
+        log_chance, found = self._network_errors(part, learning=learning)
         if imitating:
             found["copy_loss"] = self._imitation_error(part, losses.chances(log_chance.detach()))
         errors = [figure for figure in found.values() if figure.requires_grad]
         gradients = torch.autograd.grad(errors, self._weights, allow_unused=True) if errors else ()
         return {name: figure.detach() for name, figure in found.items()}, gradients
 
-    def _judge(self, part: Examples, *, learning: bool) -> tuple[Tensor, dict[str, Tensor]]:
+    def _network_errors(self, part: Examples, *, learning: bool) -> tuple[Tensor, dict[str, Tensor]]:
         """The network's log-chances, and how far it is from the play-outs and from the hidden cards."""
         encoding = self._config.encoding
         options = {"with_holders": True} if isinstance(self.actor, SuitNetwork) else {}
@@ -127,27 +128,27 @@ class IterationLearner:
         return log_chance, found
 
     def _imitation_error(self, part: Examples, chances: Tensor) -> Tensor:
-        """The learner's copy follows the network, and each guest's copy the moves that the guest made."""
+        """The learner's rollout policy follows the network, and each guest's the moves that the guest made."""
         errors = []
-        for holder, each in enumerate(self._copies, LEARNER):
+        for holder, each in enumerate(self._rollout_policies, LEARNER):
             log_chance = losses.log_chances(self._hardware.forward(each.network, part.compact), part.mask)
             target = chances if holder == LEARNER else functional.one_hot(part.played, chances.shape[1])
             errors.append(_mean(-(target * log_chance).sum(-1), part.holder == holder))
         return torch.stack(errors).sum()
 
     def compile(self) -> None:
-        rehearse(self, [_LONGEST_COPYING])
+        rehearse(self, [_LONGEST_WAIT])
 
     def state(self) -> Tensors:
         state = {"moves": torch.tensor([self._moves])} | prefixed("optimizer", self._optimizer.state())
-        for number, each in enumerate(self._copies):
+        for number, each in enumerate(self._rollout_policies):
             state |= prefixed(f"copy{number}", each.state())
         return state | prefixed("games", self._decisions.games.save())
 
     def load_state(self, state: Tensors) -> None:
         self._moves = int(state["moves"])
         self._optimizer.load_state(section("optimizer", state))
-        for number, each in enumerate(self._copies):
+        for number, each in enumerate(self._rollout_policies):
             each.load_state(section(f"copy{number}", state))
         self._decisions.games.load(section("games", state))
 

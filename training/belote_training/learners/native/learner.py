@@ -1,7 +1,7 @@
 """The native learner: a warm start from a teacher, then PPO self-play."""
 
-from belote_training.learners.native.lessons import CriticAlone, Distillation, Lesson, PlayOuts, Ppo
-from belote_training.learners.native.pupil import Pupil
+from belote_training.learners.native.actor_critic import ActorCritic
+from belote_training.learners.native.stages import CriticAlone, Distillation, PlayOuts, Ppo, Stage
 from belote_training.learners.seating import baseline_kind
 from belote_training.models.ranks import Ranks
 from belote_training.models.tensors import Tensors, prefixed, section
@@ -12,38 +12,39 @@ from belote_training.run.pool import SnapshotPool
 
 class NativeLearner:
     def __init__(self, config: TrainConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
-        self._config, self._pupil = config, Pupil(config, pool, ranks, allow_code)
-        self.actor = self._pupil.actor
-        self._warm_start, self._ppo = self._first_lesson(), Ppo(config, self._pupil)
+        self._config, self._actor_critic = config, ActorCritic(config, pool, ranks, allow_code)
+        self.actor = self._actor_critic.actor
+        self._warm_start, self._ppo = self._first_stage(), Ppo(config, self._actor_critic)
 
-    def _first_lesson(self) -> Lesson:
-        config, baseline = self._config, baseline_kind(self._config.warm_start.teacher)
+    def _first_stage(self) -> Stage:
+        config, actor_critic = self._config, self._actor_critic
         if config.start_from:
-            return CriticAlone(config, self._pupil)
-        return Distillation(config, self._pupil) if baseline is None else PlayOuts(config, self._pupil, baseline)
+            return CriticAlone(config, actor_critic)
+        baseline = baseline_kind(config.warm_start.teacher)
+        return Distillation(config, actor_critic) if baseline is None else PlayOuts(config, actor_critic, baseline)
 
     def iterate(self, progress: float, seed: int) -> dict[str, float]:
         share = self._config.warm_start.share
         if progress < share:
-            return self._warm_start.teach(progress / share, seed)
-        return self._ppo.teach(self_play_progress(self._config, progress), seed)
+            return self._warm_start.train(progress / share, seed)
+        return self._ppo.train(self_play_progress(self._config, progress), seed)
 
     def compile(self) -> None:
         share = self._config.warm_start.share
         rehearse(self, {0.99 * share, min(share, 0.99)})
 
     def state(self) -> Tensors:
-        pupil = self._pupil
+        actor_critic = self._actor_critic
         return (
-            prefixed("critic", pupil.critic.state_dict())
-            | prefixed("actor_optimizer", pupil.actor_optimizer.state())
-            | prefixed("critic_optimizer", pupil.critic_optimizer.state())
-            | prefixed("games", pupil.round.games.save())
+            prefixed("critic", actor_critic.critic.state_dict())
+            | prefixed("actor_optimizer", actor_critic.actor_optimizer.state())
+            | prefixed("critic_optimizer", actor_critic.critic_optimizer.state())
+            | prefixed("games", actor_critic.round.games.save())
         )
 
     def load_state(self, state: Tensors) -> None:
-        pupil = self._pupil
-        pupil.critic.load_state_dict(section("critic", state))
-        pupil.actor_optimizer.load_state(section("actor_optimizer", state))
-        pupil.critic_optimizer.load_state(section("critic_optimizer", state))
-        pupil.round.games.load(section("games", state))
+        actor_critic = self._actor_critic
+        actor_critic.critic.load_state_dict(section("critic", state))
+        actor_critic.actor_optimizer.load_state(section("actor_optimizer", state))
+        actor_critic.critic_optimizer.load_state(section("critic_optimizer", state))
+        actor_critic.round.games.load(section("games", state))

@@ -5,18 +5,20 @@ import torch
 from torch import Tensor
 
 from belote_agents.baselines.kernels import BASELINES
-from belote_agents.driver.kernels import LEARNER, SNAPSHOT, compiled_holder
+from belote_agents.driver.kernels import FIRST_COMPILED, LEARNER, SNAPSHOT, compiled_holder
+from belote_agents.values.kernels import value_actions
 from belote_env import Encoding
 from belote_env.encoding.raw import observe, packing_of
 from belote_env.engine.batch import find_movers, observe_games
 from belote_env.engine.state import PLAYING
+from belote_env.engine.utility import Utility
 from belote_env.seeding import derive_seed
 from belote_training.learners.games import TrainingGames
-from belote_training.learners.play_outs import play_out_actions
 
 # The kinds of opponent that the critic tells apart: the baselines, the learner, its snapshots, and any guest.
 _RIVALS = [*map(compiled_holder, range(len(BASELINES))), LEARNER, SNAPSHOT]
 RIVAL_KINDS = len(_RIVALS) + 1
+_UTILITY = Utility(blur=1.0, in_units=True)
 
 
 class Round:
@@ -28,9 +30,9 @@ class Round:
     def __init__(self, games: TrainingGames, horizon: int, encoding: Encoding) -> None:
         self._packing, state_size = packing_of(encoding, hidden=True), encoding.state_size
         self.games, self.horizon, backend = games, horizon, games.backend
-        next_holders = np.roll(games.seating.holders[:, :, PLAYING], -1, 1)
-        kinds = np.select([next_holders == holder for holder in _RIVALS], list(range(len(_RIVALS))), len(_RIVALS))
-        self._rivals = torch.tensor(kinds, device=backend.name)
+        kinds = np.full(1 - min(_RIVALS), len(_RIVALS))  # Guests are at 0, and the others count from the end.
+        kinds[_RIVALS] = range(len(_RIVALS))
+        self._rival_kinds = torch.tensor(kinds, device=backend.name)
         self._scratch = backend.empty((games.count,), games.driver.states.dtype)
         self._words = backend.empty((games.count, state_size // 32), np.int32)
         self._legal = backend.empty((games.count,), np.int64)
@@ -68,7 +70,9 @@ class Round:
         backend.run(observe_games, games.count, states, mover, self._packing, self._words, self._legal)
         backend.expand(self._words, self._legal, state, mask)
         self.holder[row] = torch.as_tensor(games.driver.movers)
-        self.rival[row] = self._rivals.gather(1, self.mover[row, :, None])[:, 0]
+        card_players = torch.as_tensor(games.driver.holders)[:, :, PLAYING]
+        rivals = card_players.gather(1, (self.mover[row, :, None] + 1) % 4)[:, 0]
+        self.rival[row] = self._rival_kinds[rivals.clamp(max=0)]
 
     def seen_as(self, tick: int, encoding: Encoding) -> Tensor:
         """What the movers of the current row, `tick`, see in another encoding with the same suit order."""
@@ -76,7 +80,10 @@ class Round:
         return torch.as_tensor(observe(games.driver.states, backend.share(self.mover[tick]), encoding, backend)[0])
 
     def play_out_options(self, tick: int, teacher: int, seed: int) -> None:
-        """Fill row `tick` of `action_value`."""
-        games, key = self.games, derive_seed(seed, "rollouts", tick)
-        arguments = games.driver.states, games.driver.holders, self._legal, games.layout, teacher, key, self._scratch
-        games.backend.run(play_out_actions, games.count, *arguments, games.backend.share(self.action_value[tick]))
+        """Fill row `tick` of `action_value`. The baselines keep their seats, and the teacher stands in for the rest."""
+        games, backend, key = self.games, self.games.backend, derive_seed(seed, "rollouts", tick)
+        real = torch.as_tensor(games.driver.holders)
+        seatings = backend.share(torch.where(real <= FIRST_COMPILED, real, compiled_holder(teacher)))
+        values = backend.share(self.action_value[tick].zero_())
+        arguments = games.driver.states, None, seatings, None, _UTILITY, key, games.layout, self._scratch, values
+        backend.run(value_actions, games.count, *arguments)

@@ -1,4 +1,4 @@
-"""The native learner's actor and critic, and the steps that its lessons are made of."""
+"""The native learner's actor and critic, and the steps that its stages are made of."""
 
 import copy
 from collections import defaultdict
@@ -20,7 +20,7 @@ from belote_training.run.policies import build_actor, build_critic
 from belote_training.run.pool import SnapshotPool
 
 Gain = Callable[[Tensor, Tensor], Tensor]
-"""What a lesson maximises in each decision, given the actor's log-chances and the decisions' numbers."""
+"""What a stage maximises in each decision, given the actor's log-chances and the decisions' numbers."""
 
 
 def pick(buffer: Tensor, rows: Tensor) -> Tensor:
@@ -28,8 +28,8 @@ def pick(buffer: Tensor, rows: Tensor) -> Tensor:
     return buffer.flatten(0, 1).index_select(0, rows)
 
 
-class Pupil:
-    """Every lesson uses the same two optimisers, so their momentum carries over from one stage to the next."""
+class ActorCritic:
+    """Every stage uses the same two optimisers, so their momentum carries over from one to the next."""
 
     def __init__(self, config: TrainConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
         self._config, self._pool, self._ranks = config, pool, ranks
@@ -68,7 +68,7 @@ class Pupil:
         self._times = {"time/play": self.hardware.clock() - began, "time/value": 0.0}
 
     @torch.no_grad()
-    def judge(self) -> None:
+    def estimate_advantages(self) -> None:
         """Work out the round's normalised advantages, and the critic's targets."""
         began, buffers = self.hardware.clock(), self.round
         value = torch.stack([self._value(*row) for row in zip(buffers.state, buffers.rival, strict=True)])

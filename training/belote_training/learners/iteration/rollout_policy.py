@@ -13,7 +13,7 @@ from belote_training.models.tensors import Tensors, prefixed, section
 from belote_training.run.config import TrainConfig
 
 
-class Copy:
+class RolloutPolicy:
     """It reads `compact` in the actor's suit order, so that both number the actions alike."""
 
     def __init__(self, config: TrainConfig, hardware: Hardware) -> None:
@@ -25,7 +25,7 @@ class Copy:
     def compiled(self) -> PlayerModel:
         weights = {name: tensor.numpy(force=True) for name, tensor in self.network.state_dict().items()}
         if not all(np.isfinite(weight).all() for weight in weights.values()):
-            raise FloatingPointError("the copy's weights are not finite")
+            raise FloatingPointError("the rollout policy's weights are not finite")
         return player_model(PolicyFile(weights, self._architecture, self.encoding, self._rules))
 
     def state(self) -> Tensors:

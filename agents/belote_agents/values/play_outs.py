@@ -1,0 +1,66 @@
+"""Valuing actions by playing deals out after each, with any agent at each seat."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from belote_agents.protocol.agent import Agent
+from belote_agents.values.finishing import finish_with_agents
+from belote_agents.values.kernels import value_actions, value_ends
+from belote_agents.values.players import compiled_players
+from belote_env.engine.actions import action_set
+from belote_env.engine.bits.suit_order import ABSOLUTE
+from belote_env.engine.deal import game_of
+from belote_env.engine.state import Array, side_of, take_states
+from belote_env.engine.utility import MARGIN, Utility
+
+BY_PHASE = (0, 1)
+"""The seating in which the first player bids for every seat, and the second plays the cards."""
+
+
+def by_side(seat: int) -> Array:
+    """The seating with the first player on this seat's side, and the second against it."""
+    return np.array([[side_of(other) ^ side_of(seat)] for other in range(4)])
+
+
+def action_values(
+    deals: Array,
+    actions: Array,
+    players: Sequence[Agent],
+    seating: ArrayLike = 0,
+    *,
+    utility: Utility = MARGIN,
+    key: int = 0,
+) -> Array:
+    """What each action is worth to the side to act, with a row for each deal and a column for each action.
+
+    Args:
+        deals: Engine records with every hand. They are not changed.
+        actions: Ids that are legal in every deal.
+        players: Who goes on, each from its own seat's view. If all are baselines or a `CompiledPolicy`, no move is
+            made from Python.
+        seating: Indices into `players`, which broadcast to `(deals, 4, 2)` by deal, seat and phase.
+        utility: What a finished deal is worth.
+        key: Names the players' random numbers.
+    """
+    count = len(deals)
+    seatings = np.empty((count, 4, 2), np.int32)
+    if (compiled := compiled_players(players)) is None:
+        seatings[:] = seating
+        return _values_by_agents(deals, actions, players, seatings, utility, key)
+    codes, networks = compiled
+    seatings[:] = codes[np.asarray(seating)]
+    sets, values = np.full(count, action_set(actions)), np.empty((count, game_of(deals).num_actions))
+    value_actions(0, count, deals, sets, seatings, networks, utility, key, ABSOLUTE, np.empty(1, deals.dtype), values)
+    return values.take(actions, axis=1)
+
+
+def _values_by_agents(
+    deals: Array, actions: Array, agents: Sequence[Agent], seatings: Array, utility: Utility, key: int
+) -> Array:
+    rows, values = np.repeat(np.arange(len(deals)), len(actions)), np.empty((len(deals), len(actions)))
+    ends = take_states(deals, rows)
+    finish_with_agents(ends, np.tile(actions, len(deals)), agents, seatings[rows], key)
+    value_ends(ends, deals, utility, values)
+    return values
