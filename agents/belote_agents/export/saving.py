@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from belote_agents.gym.games import DEFAULT_BOT
-from belote_agents.networks.onnx_policy import HEADER_KEY, INPUT, OnnxPolicy, runtime, sealed, unsealed_header
+from belote_agents.networks.onnx_policy import INPUT, OnnxPolicy, runtime
 from belote_agents.networks.policy_file import is_onnx
 from belote_env import Encoding
 from belote_env.engine.state import Array
@@ -51,10 +51,10 @@ def save_policy(
         kinds = {weight.dtype for weight in found.module.parameters() if weight.is_floating_point()} - {torch.float32}
         single = copy.deepcopy(found.module).float() if kinds else found.module  # Other precisions lack many operators.
         graph = _graph(single, states[:3, : encoding.size].copy())
-    header = unsealed_header(encoding, found.task.rules, learned, None if learned == "both" else DEFAULT_BOT)
-    graph.metadata_props.add(key=HEADER_KEY, value=header)
     try:
-        policy = OnnxPolicy.from_bytes(sealed(graph.SerializeToString()))
+        policy = OnnxPolicy.of(
+            graph.SerializeToString(), encoding, found.task.rules, learned, None if learned == "both" else DEFAULT_BOT
+        )
     except ValueError as error:
         raise ValueError(f"The exported model was not written: {error}. from_function can still enter it.") from error
     check_choices(policy, states, masks, expected, max((torch.finfo(kind).eps for kind in kinds), default=0))

@@ -1,10 +1,15 @@
 """Playing a trained policy with no PyTorch."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
+import safetensors.numpy
 
+from belote_agents.networks.fallback import Carried, LeftOut
 from belote_agents.networks.onnx_policy import OnnxPolicy
 from belote_agents.networks.policy_file import PolicyFile, is_onnx
 from belote_agents.networks.scoring import ScoringAgent, checked_scores
@@ -18,6 +23,7 @@ from belote_env.game.raw import game_in
 from belote_env.game.rules import game_for
 
 NORM_EPSILON = 1e-6
+Policy: TypeAlias = PolicyFile | OnnxPolicy
 
 
 class NumpyNetwork:
@@ -73,11 +79,10 @@ def _network(policy: PolicyFile, allow_code: bool) -> Callable[[Array], Array]:
 
 
 class PolicyAgent(ScoringAgent):
-    def __init__(
-        self, policy: PolicyFile | OnnxPolicy, seed: int = 0, *, temperature: float = 0.0, allow_code: bool = False
-    ) -> None:
+    def __init__(self, policy: Policy, seed: int = 0, *, temperature: float = 0.0, allow_code: bool = False) -> None:
         super().__init__(policy.encoding, seed, temperature)
         self._network = policy if isinstance(policy, OnnxPolicy) else _network(policy, allow_code)
+        self._may_give_nan = isinstance(policy, OnnxPolicy) or policy.architecture.is_custom
         self.learned_game = policy.encoding.game
         # Its scores for strains that it never met mean nothing.
         strains = enumerate((bid.strain or 0 for bid in game_for(policy.rules).bids), FIRST_BID)
@@ -92,8 +97,31 @@ class PolicyAgent(ScoringAgent):
 
     def _scores(self, observations: Array, masks: Array) -> Array:
         scores = self._network(observations)
-        return checked_scores(scores, masks, "The ONNX policy") if isinstance(self._network, OnnxPolicy) else scores
+        return checked_scores(scores, masks, "The policy") if self._may_give_nan else scores
 
 
-def read_policy(path: Path) -> PolicyFile | OnnxPolicy:
+def read_policy(path: Path) -> Policy:
     return OnnxPolicy.load(path) if is_onnx(path) else PolicyFile.load(path)
+
+
+def carry(policy: Policy, options: str) -> Carried:
+    """A policy as another's fallback. It will never need its own, which is dropped."""
+    fallback = None if policy.fallback is None else LeftOut()
+    if isinstance(policy, OnnxPolicy):
+        alone = OnnxPolicy.of(policy.content, policy.encoding, policy.rules, policy.learned, fallback)
+        return Carried(alone.content, None, options)
+    header, tensors = replace(policy, fallback=fallback).parts()
+    return Carried(safetensors.numpy.save(tensors), header, options)
+
+
+@lru_cache(maxsize=8)  # A contest builds a bot anew for each seat.
+def read_carried(carried: Carried) -> Policy:
+    if carried.header is None:
+        return OnnxPolicy.from_bytes(carried.content)
+    return PolicyFile.from_parts(carried.header, safetensors.numpy.load(carried.content))
+
+
+def custom_networks(policy: Policy) -> list[str]:
+    """The classes that playing a policy imports, for its own network and for one that it carries."""
+    policies = [policy, *([read_carried(policy.fallback)] if isinstance(policy.fallback, Carried) else [])]
+    return [each.architecture.kind for each in policies if isinstance(each, PolicyFile) and each.architecture.is_custom]

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import safetensors
 
+from belote_agents.networks.fallback import Fallback, check_fallback, fallback_from, pin_bare_name, stored_fallback
 from belote_agents.networks.suits import suit_layers
 from belote_env import Encoding, Rules
 from belote_env.encoding.layouts import options_of
@@ -23,7 +24,8 @@ from belote_env.game.rules import switches_of
 from belote_env.storage.tensors import checksum, read_tensors, write_tensors
 from belote_env.storage.versions import Format
 
-POLICY, _ENCODING = Format("belote-policy"), Format("encoding")
+POLICY, _ENCODING = Format("belote-policy", (pin_bare_name,)), Format("encoding")
+_CARRIED = "/fallback"  # The tensor that holds the bytes of a carried policy.
 _PICKLE_STARTS = tuple(pickle.PROTO + bytes([protocol]) for protocol in range(2, 6))
 CONVERT = "load the model in Python, and call belote_agents.save_policy(model, 'mine.onnx', encoding)"
 
@@ -41,7 +43,7 @@ def loading(path: str | os.PathLike[str]) -> Iterator[None]:
         raise
     except KeyError as error:
         raise PolicyFileError(f"Cannot load the policy {path}: its header lacks {error}.") from error
-    except (ValueError, TypeError, AttributeError) as error:
+    except (ValueError, TypeError, AttributeError, safetensors.SafetensorError) as error:
         raise PolicyFileError(f"Cannot load the policy {path}: {str(error).rstrip('.')}.") from error
 
 
@@ -127,12 +129,11 @@ class PolicyFile:
     encoding: Encoding
     rules: Rules
     learned: str = "both"
-    fallback: str | None = None
+    fallback: Fallback | None = None
     notes: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.learned not in ("both", "bidding", "play") or (self.learned == "both") != (self.fallback is None):
-            raise ValueError(f"it learned {self.learned!r}, with {self.fallback!r} for the rest")
+        check_fallback(self.learned, self.fallback)
         for name, weight in self.weights.items():
             if not np.isfinite(weight).all():
                 raise ValueError(f"the tensor {name} holds values that are not finite")
@@ -150,18 +151,24 @@ class PolicyFile:
                 if self.weights[name].dtype.kind != "f":  # The checksum covers the bytes, not their type.
                     raise ValueError(f"the tensor {name} should be floating-point, not {self.weights[name].dtype}")
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def parts(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """The header and the tensors of its file."""
+        fallback, carried = stored_fallback(self.fallback)
+        tensors = self.weights | ({_CARRIED: np.frombuffer(carried, np.uint8)} if carried else {})
         header = {
             **POLICY.header,
             "architecture": asdict(self.architecture),
             "encoding": encoding_fields(self.encoding),
             "rules": switches_of(self.rules),
             "learned": self.learned,
-            "fallback": self.fallback,
-            "checksum": checksum(self.weights),
+            "fallback": fallback,
+            "checksum": checksum(tensors),
             "notes": self.notes,
         }
-        write_tensors(Path(path), header, self.weights)
+        return header, tensors
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_tensors(Path(path), *self.parts())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "PolicyFile":
@@ -171,7 +178,7 @@ class PolicyFile:
             )
         with loading(path):
             try:
-                return cls._from_parts(*read_tensors(path))
+                return cls.from_parts(*read_tensors(path))
             except (safetensors.SafetensorError, json.JSONDecodeError) as error:
                 refuse_other_kinds(Path(path))
                 raise ValueError(
@@ -179,13 +186,14 @@ class PolicyFile:
                 ) from error
 
     @classmethod
-    def _from_parts(cls, header: dict[str, Any], weights: dict[str, Array]) -> "PolicyFile":
+    def from_parts(cls, header: dict[str, Any], tensors: dict[str, Array]) -> "PolicyFile":
         if header.get("format") != POLICY.name:
             raise ValueError("it is a safetensors file, but not a belote-env policy. For your own weights, " + CONVERT)
         header = POLICY.read(header)
         encoding = encoding_from(header["encoding"])
-        if header["checksum"] != checksum(weights):
+        if header["checksum"] != checksum(tensors):
             raise ValueError("its weights are damaged (the checksum differs). Copy it again from its source")
         architecture, rules = Architecture(**header["architecture"]), Rules.of(header["rules"])
-        learned, fallback, notes = header["learned"], header["fallback"], header["notes"]
-        return cls(weights, architecture, encoding, rules, learned, fallback, notes)
+        weights = {name: tensor for name, tensor in tensors.items() if name != _CARRIED}
+        fallback = fallback_from(header["fallback"], tensors[_CARRIED].tobytes() if _CARRIED in tensors else b"")
+        return cls(weights, architecture, encoding, rules, header["learned"], fallback, header["notes"])

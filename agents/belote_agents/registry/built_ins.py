@@ -1,11 +1,13 @@
 """The bots that come with the package."""
 
 import importlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
+
+from belote_agents.registry.options import POLICY_OPTIONS, Readers
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,7 @@ class BuiltIn:
 
     factory: str
     fixed: tuple[Any, ...] = ()
-    options: dict[str, Callable[[str], Any]] = field(default_factory=dict)
+    options: Readers = field(default_factory=dict)
     cheats: bool = False
     weights: str | None = None  # The shipped policy that is the whole of this bot.
 
@@ -27,7 +29,7 @@ _BASELINE = "belote_agents.baselines.agents:Baseline"
 
 
 def _shipped(name: str) -> BuiltIn:
-    return BuiltIn("belote_agents.networks.pretrained:Pretrained", (name,), {"temperature": float}, weights=name)
+    return BuiltIn("belote_agents.networks.pretrained:Pretrained", (name,), POLICY_OPTIONS, weights=name)
 
 
 # A name with its version plays the same for ever. The bare name means the last version listed.

@@ -1,22 +1,22 @@
 """Creating the agent that a spec names."""
 
 import os
-from functools import partial
-from pathlib import Path
+import re
 from typing import Any
 
-from belote_agents.networks.onnx_policy import OnnxPolicy
-from belote_agents.networks.policy import PolicyAgent, read_policy
-from belote_agents.networks.policy_file import PolicyFile, PolicyFileError
+from belote_agents.networks.fallback import OTHER_PART, Carried, LeftOut
+from belote_agents.networks.policy import Policy, PolicyAgent, read_carried, read_policy
+from belote_agents.networks.policy_file import loading
 from belote_agents.outside import CODE_PREFIXES, make_outside
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.paired import Paired, with_fixed_part
 from belote_agents.protocol.traits import traits_of
-from belote_agents.registry.built_ins import BUILT_INS, NEWEST, BuiltIn, built_in_name
-from belote_agents.registry.specs import policy_path, split_spec
+from belote_agents.registry.built_ins import BUILT_INS, NEWEST, built_in_name
+from belote_agents.registry.halves import MissingHalf, require_whole
+from belote_agents.registry.options import POLICY_OPTIONS, read_options
+from belote_agents.registry.specs import policy_path, policy_spec, split_spec
 from belote_env.errors import unknown
 from belote_env.seeding import checked_seed, derive_seed
-from belote_env.typed import read_whole, split_options
 
 
 def make(
@@ -26,83 +26,115 @@ def make(
 
     Args:
         spec: A built-in name with options (`"pimc:worlds=20"`), a policy (`.safetensors`, `.onnx`) or run folder,
-            `"BIDDER+PLAYER"`, or an outside bot (`"py:..."`, `"cmd:..."`). An existing file wins over the others.
+            which samples with `":temperature=1"`, `"BIDDER+PLAYER"`, or an outside bot (`"py:..."`, `"cmd:..."`).
+            An existing file wins over the others.
         seed: Seeds the agent's own choices.
         allow_code: Let a policy file import its custom network.
         allow_cheating: Allow `oracle`, which sees every hand.
     """
-    seed = checked_seed(seed)
+    return make_part(spec, "both", seed, allow_code=allow_code, allow_cheating=allow_cheating)
+
+
+def make_part(
+    spec: str | os.PathLike[str], part: str, seed: int = 0, *, allow_code: bool = False, allow_cheating: bool = False
+) -> Agent:
+    """As `make`, for an agent that will be asked only for `part`: `"bidding"`, `"play"` or `"both"`."""
+    seed, halves = checked_seed(seed), split_spec(spec)
+    duties = [part] if len(halves) == 1 else ["bidding", "play"]
     agents = [
-        _make_one(part, derive_seed(seed, "agent", role), allow_code, allow_cheating)
-        for role, part in enumerate(split_spec(spec))
+        _make_one(half, duty, derive_seed(seed, "agent", role), allow_code, allow_cheating)
+        for role, (half, duty) in enumerate(zip(halves, duties, strict=True))
+        if part in (duty, "both")
     ]
-    return agents[0] if len(agents) == 1 else Paired(*agents)
+    agent = agents[0] if len(agents) == 1 else Paired(*agents)
+    require_whole(agent)
+    return agent
 
 
-def _make_one(spec: str, seed: int, allow_code: bool, allow_cheating: bool) -> Agent:
-    if path := policy_path(spec):
-        return load_policy(path, seed=seed, allow_code=allow_code)
+def _make_one(spec: str, part: str, seed: int, allow_code: bool, allow_cheating: bool) -> Agent:
+    if policy_path(spec):
+        return load_policy(spec, seed=seed, allow_code=allow_code, part=part)
     if spec.startswith(CODE_PREFIXES):
         return make_outside(spec, seed)
+    return _make_built_in(spec, seed, allow_cheating)
+
+
+def _make_built_in(spec: str, seed: int, allow_cheating: bool) -> Agent:
     name = built_in_name(spec)
     if name is None:
         raise _unknown_agent(spec)
-    bot = BUILT_INS[name]
+    bot, (typed, _, listed) = BUILT_INS[name], spec.partition(":")
     if bot.cheats and not allow_cheating:
         raise ValueError(
             f"{spec} cheats: it sees every hand. To seat it, pass --allow-cheating (allow_cheating=True in Python)."
         )
-    agent: Agent = bot.load()(*bot.fixed, seed=seed, **_options(spec, bot))
+    agent: Agent = bot.load()(*bot.fixed, seed=seed, **read_options(typed, listed, bot.options))
     return agent
 
 
 def _unknown_agent(spec: str) -> ValueError:
     if ".py:" in spec:
         return ValueError(f"Cannot read {spec!r}. To run a Python class, write py:{spec}.")
-    if os.path.isdir(spec):  # noqa: PTH112
+    place = _split_policy_options(spec)[0]
+    if os.path.isdir(place):  # noqa: PTH112
         return ValueError(
-            f"The folder {spec!r} holds no policy.safetensors. Name a run's own folder, or a file. "
-            "Only `compare` takes a folder of seeds."
+            f"The folder {place!r} holds no policy.safetensors. Name a run's own folder, or a file. "
+            "Only `compare` takes a folder of seeds, with no options."
         )
-    if ":" in spec and policy_path(spec.rpartition(":")[0]):
-        return ValueError(f"A policy file takes no options, so remove {spec.rpartition(':')[2]!r}.")
-    if spec.endswith((".safetensors", ".onnx", ".zip", ".pt", ".pth")) or "/" in spec:
-        return ValueError(f"There is no policy file {spec!r}. Check the path.")
+    if place.endswith((".safetensors", ".onnx", ".zip", ".pt", ".pth")) or "/" in place:
+        return ValueError(f"There is no policy file {place!r}. Check the path.")
     return unknown("agent", spec.partition(":")[0], NEWEST)
 
 
-def _options(spec: str, bot: BuiltIn) -> dict[str, Any]:
-    name, _, listed = spec.partition(":")
-    options: dict[str, Any] = {}
-    for item in filter(str.strip, split_options(listed)):
-        key, _, value = (text.strip().lower() for text in item.partition("="))
-        if not bot.options:
-            raise ValueError(f"{name} takes no options, so remove {listed!r}.")
-        if key not in bot.options:
-            raise unknown(f"{name} option", key, bot.options)
-        if key in options:
-            raise ValueError(f"The option {key} appears twice in {spec!r}.")
-        try:
-            options[key] = read_whole(value) if bot.options[key] is int else bot.options[key](value)
-        except ValueError:
-            kind = "a whole number" if bot.options[key] is int else "a number"
-            raise ValueError(f"In {spec!r}, {key} must be {kind}, as in {name}:{key}=20.") from None
-    return options
+def _split_policy_options(spec: str) -> tuple[str, str]:
+    """For a policy whose file is not there to say where its name ends."""
+    found = re.fullmatch(rf"(.+):(\s*(?:{'|'.join(POLICY_OPTIONS)})\s*=[^/\\]*)", spec, re.IGNORECASE)
+    return (found[1], found[2]) if found else (spec, "")
 
 
 def load_policy(
-    path: Path, *, seed: int, allow_code: bool = False, policy: PolicyFile | OnnxPolicy | None = None
+    spec: str | os.PathLike[str],
+    *,
+    seed: int,
+    allow_code: bool = False,
+    policy: Policy | None = None,
+    part: str = "both",
 ) -> Agent:
-    """The agent in a policy file. Pass `policy` if it has already been read."""
-    policy = policy or read_policy(path)
-    agent = PolicyAgent(policy, seed, allow_code=allow_code)
-    if policy.fallback is None:
+    """The agent that a policy's spec names. Pass `policy` if it has been read: the file may then be gone.
+
+    Options apply to the part that the file learned. Its fallback keeps its own. If that was left out, the agent can
+    still be half of a pair, so whoever seats it calls `require_whole`.
+    """
+    spec = os.fspath(spec)
+    options: dict[str, Any]
+    if named := policy_spec(spec):
+        policy, options = policy or read_policy(named.path), named.options
+    elif policy is not None:
+        options = read_options(*_split_policy_options(spec), POLICY_OPTIONS)
+    else:
+        raise _unknown_agent(spec)
+    if policy.learned != "both" and part == OTHER_PART[policy.learned]:
+        return _make_fallback(spec, policy, seed, allow_code)
+    agent = PolicyAgent(policy, seed, allow_code=allow_code, **options)
+    if part != "both":
         return agent
-    # The header is a stranger's text, so it may name a built-in bot and nothing else.
-    if not isinstance(policy.fallback, str) or not built_in_name(policy.fallback) or policy_path(policy.fallback):
-        raise PolicyFileError(f"Cannot load the policy {path}: {policy.fallback!r} is not a built-in bot.")
-    rest = partial(_make_one, policy.fallback, derive_seed(seed, "fallback"), allow_code=False, allow_cheating=False)
-    return with_fixed_part(agent, policy.learned, rest)
+    return with_fixed_part(agent, policy.learned, lambda: _make_fallback(spec, policy, seed, allow_code))
+
+
+def _make_fallback(spec: str, policy: Policy, seed: int, allow_code: bool) -> Agent:
+    """The header is a stranger's text, so nothing in it may lead to another file or to a bot of the user's."""
+    fallback, seed = policy.fallback, derive_seed(seed, "fallback")
+    if isinstance(fallback, LeftOut):
+        return MissingHalf(spec, policy.learned, fallback)
+    with loading(spec):
+        if isinstance(fallback, Carried):
+            half, options = read_carried(fallback), read_options("fallback", fallback.options, POLICY_OPTIONS)
+            if half.learned == policy.learned:
+                raise ValueError(f"both it and its fallback learned only the {half.learned}")
+            return PolicyAgent(half, seed, allow_code=allow_code, **options)
+        if fallback is None or fallback.partition(":")[0] not in BUILT_INS:
+            raise ValueError(f"{fallback!r} is not a built-in bot with its version")
+        return _make_built_in(fallback, seed, allow_cheating=False)
 
 
 def make_adviser(spec: str | os.PathLike[str] | Agent, seed: int, *, allow_code: bool) -> Agent:

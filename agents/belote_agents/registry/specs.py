@@ -2,12 +2,23 @@
 
 import os
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from belote_agents.networks.fallback import LeftOut
+from belote_agents.networks.policy import read_policy
 from belote_agents.networks.pretrained import shipped_file
 from belote_agents.outside import CODE_PREFIXES
 from belote_agents.protocol.agent import refuse_bare_model
 from belote_agents.protocol.traits import Pace, declared_pace
 from belote_agents.registry.built_ins import BUILT_INS, built_in_name
+from belote_agents.registry.options import POLICY_OPTIONS, read_options
+
+
+class PolicySpec(NamedTuple):
+    """`runs/first:temperature=1` as the policy's file, and keyword arguments for its agent."""
+
+    path: Path
+    options: dict[str, Any]
 
 
 def split_spec(spec: str | os.PathLike[str]) -> list[str]:
@@ -21,7 +32,8 @@ def split_spec(spec: str | os.PathLike[str]) -> list[str]:
     text = text.strip()
     splits = [(text[:at].strip(), text[at + 1 :].strip()) for at, mark in enumerate(text) if mark == "+"]
     for bidder, player in splits:
-        if not text.startswith("cmd:") and _is_single(bidder) and _is_single(player):
+        # A command takes the rest of the spec, unless that is the policy which learned to play after its bids.
+        if _left_out(player, bidder) if text.startswith("cmd:") else _is_single(bidder) and _is_single(player):
             return [bidder, player]
     if splits and not text.startswith(CODE_PREFIXES):
         if len(splits) > 1:
@@ -34,11 +46,33 @@ def _is_single(spec: str) -> bool:
     return bool(policy_path(spec) or spec.startswith(CODE_PREFIXES) or ("+" not in spec and built_in_name(spec)))
 
 
+def _left_out(spec: str, other: str) -> bool:
+    path = policy_path(spec)
+    try:
+        return path is not None and read_policy(path).fallback == LeftOut(other)
+    except ValueError:
+        return False
+
+
+def policy_spec(spec: str) -> PolicySpec | None:
+    """The policy that a spec names, if it names one: a file, or a run folder that holds one, then any options."""
+    if (path := policy_path(spec)) is None:
+        return None
+    name, _, listed = spec.rpartition(":")
+    return PolicySpec(path, {} if _policy_in(spec) else read_options(name, listed, POLICY_OPTIONS))
+
+
 def policy_path(spec: str) -> Path | None:
-    """The policy file that a spec names, if it names one: a file, or a run folder that holds one."""
-    for path in (spec, os.path.join(spec, "policy.safetensors")):  # noqa: PTH118
+    """The file of `policy_spec`. The options are not read, so this never raises."""
+    name, _, listed = spec.rpartition(":")
+    is_another_bot = built_in_name(spec) or spec.startswith(CODE_PREFIXES) or name.endswith(".py")
+    return _policy_in(spec) or (None if is_another_bot or "+" in listed else _policy_in(name))
+
+
+def _policy_in(place: str) -> Path | None:
+    for path in (place, os.path.join(place, "policy.safetensors")):  # noqa: PTH118
         # Unlike Path.is_file, this never raises on a command line that is too long to be a path.
-        if spec and os.path.isfile(path) and (path == spec or not built_in_name(spec)):  # noqa: PTH113
+        if place and os.path.isfile(path) and (path == place or not built_in_name(place)):  # noqa: PTH113
             return Path(path)
     return None
 
@@ -51,13 +85,16 @@ def built_in_spec(spec: str) -> str | None:
 
 def policy_file_of(spec: str, game: str) -> Path | None:
     """The weights behind a spec: its policy file, or the one that is shipped for this game."""
+    if named := policy_spec(spec):
+        return named.path
     weights = (name := built_in_name(spec)) and BUILT_INS[name].weights
-    return policy_path(spec) or (shipped_file(weights, game) if weights else None)
+    return shipped_file(weights, game) if weights else None
 
 
 def searches(spec: str) -> bool:
-    """Whether a spec names a built-in search bot, which is thousands of times slower than the others."""
-    names = [built_in_name(part) for part in split_spec(spec) if not policy_path(part)]
+    """Whether a spec seats a built-in search bot, which is thousands of times slower than the others."""
+    bots = [read_policy(path).fallback if (path := policy_path(part)) else part for part in split_spec(spec)]
+    names = [built_in_name(bot) for bot in bots if isinstance(bot, str)]
     return any(declared_pace(BUILT_INS[name].load()) is Pace.SEARCH for name in names if name)
 
 

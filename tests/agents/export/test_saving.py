@@ -138,7 +138,7 @@ def test_the_released_sample_plays_in_workers_and_without_pytorch():
     ("changes", "message"),
     [
         (None, "names no encoding"),
-        ({"version": 2}, "Upgrade"),
+        ({"version": 3}, "Upgrade"),
         ({"game": "skat"}, "Unknown game"),
         ({"rules": "ffb"}, "edited"),
     ],

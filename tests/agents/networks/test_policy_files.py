@@ -117,7 +117,7 @@ def test_no_flipped_bit_in_the_header_changes_the_play_unnoticed(path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "Upgrade belote-env"),
+        ({"version": 3}, "Upgrade belote-env"),
         ({"encoding": {"version": 2}}, "Upgrade belote-env"),
         ({"encoding": {"name": "history", "version": 1}}, "should have shape"),
         ({"architecture": {"kind": "mlp", "hidden": [5]}}, "should have shape"),
@@ -147,7 +147,7 @@ def test_a_fallback_plays_the_part_that_was_not_learned(learned, pair, path):
     assert choices(make(path)) == expected
 
 
-@pytest.mark.parametrize("fallback", ["py:{}:Net", "basic+py:{}:Net", "basic:x+py:{}:Net", "cmd:true", "oracle", 3])
+@pytest.mark.parametrize("fallback", ["py:{}:Net", "basic+py:{}:Net", "basic:x+py:{}:Net", "cmd:true", "oracle-v1", 3])
 def test_a_fallback_cannot_name_code_or_a_cheat(fallback, path):
     source = path.with_name("net.py")
     source.write_text(CUSTOM_NETWORK)
