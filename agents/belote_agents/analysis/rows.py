@@ -11,10 +11,12 @@ from belote_env.engine.cards import STRAINS
 from belote_env.game.deal import positions
 from belote_env.game.notation import names
 from belote_env.game.raw import game_in
-from belote_env.game.rules import worst_margin
+from belote_env.storage.circumstances import forfeiting_seat, margin_of, rules_text
 
 Games: TypeAlias = Result | str | os.PathLike[str] | Iterable[GameRecord | Deal | Match]
 Row: TypeAlias = dict[str, str | int | None]
+
+_LAST_COLUMNS = "value", "doubled", "auction", "declared", "opponent_declared", "partner", "opponent_partner", "rules"
 
 
 def play_rows(games: Games) -> list[Row]:
@@ -25,7 +27,7 @@ def play_rows(games: Games) -> list[Row]:
     Args:
         games: A result that was played with `keep_games=True`, a file of records, or records.
     """
-    return [_play_row(*play) for play in _plays(games)]
+    return _with_same_columns(list(each_play(games)))
 
 
 def decision_rows(games: Games, *, cost: bool = False) -> list[Row]:
@@ -35,13 +37,32 @@ def decision_rows(games: Games, *, cost: bool = False) -> list[Row]:
         games: As for `play_rows`.
         cost: Add what each card gave up against the solver's best, as a margin in card points. This is slow.
     """
-    return [
-        place
-        | _decision(record, number, position, action)
-        | ({"cost": card_costs(position).get(action)} if cost else {})
-        for place, record, deal in _plays(games)
-        for number, (position, action) in enumerate(zip(positions(deal), deal.actions, strict=False))
-    ]
+    return list(each_decision(games, cost))
+
+
+def each_play(games: Games) -> Iterator[Row]:
+    """`play_rows` one at a time, each with the columns of its own game alone."""
+    for place, record, deal in _plays(games):
+        side = int(_whole(record.info, "half") == 1)
+        yield place | _play(record, deal, side) | _own_columns(deal, side) | _setting(record, side)
+
+
+def each_decision(games: Games, cost: bool) -> Iterator[Row]:
+    for place, record, deal in _plays(games):
+        last: Row = {"outcome": _outcome(record, deal), "rules": rules_text(deal.rules)}
+        for number, (position, action) in enumerate(zip(positions(deal), deal.actions, strict=False)):
+            costs: Row = {"cost": card_costs(position).get(action)} if cost else {}
+            yield place | _decision(record, number, position, action) | costs | last
+
+
+def in_column_order(names: Iterable[str]) -> list[str]:
+    """The columns of rows from several games, in an order that does not depend on which came first."""
+    return sorted(names, key=lambda name: _LAST_COLUMNS.index(name) if name in _LAST_COLUMNS else -1)
+
+
+def _with_same_columns(rows: list[Row]) -> list[Row]:
+    columns = in_column_order({name: None for row in rows for name in row})
+    return [{name: row.get(name) for name in columns} for row in rows]
 
 
 def _plays(games: Games) -> Iterator[tuple[Row, GameRecord, Deal]]:
@@ -74,13 +95,13 @@ def _trump(deal: Deal) -> str | None:
     return None if deal.trump is None else STRAINS[deal.trump]
 
 
-def _play_row(place: Row, record: GameRecord, deal: Deal) -> Row:
-    side, offender = int(_whole(record.info, "half") == 1), _whole(record.info.get("forfeit"), "seat")
+def _outcome(record: GameRecord, deal: Deal) -> str:
+    return deal.result or ("unfinished" if forfeiting_seat(record, deal) is None else "forfeit")
+
+
+def _play(record: GameRecord, deal: Deal, side: int) -> Row:
     ours, theirs = (deal.scores[side], deal.scores[1 - side]) if deal.is_over else (None, None)
-    outcome, margin = deal.result or "unfinished", None if ours is None or theirs is None else ours - theirs
-    if offender is not None and not deal.is_over:
-        outcome, margin = "forfeit", worst_margin(deal.rules) * (-1 if offender % 2 == side else 1)
-    return place | {
+    return {
         "bot": _player(record, side),
         "opponent": _player(record, 1 - side),
         "side": side,
@@ -91,12 +112,16 @@ def _play_row(place: Row, record: GameRecord, deal: Deal) -> Row:
         "role": _role(deal, side),
         "round": None if deal.taker is None else 1 + max(game_in(deal).strains_named(deal.bids)) // 4,
         "trump": _trump(deal),
-        "outcome": outcome,
+        "outcome": _outcome(record, deal),
         "score": ours,
         "opponent_score": theirs,
-        "margin": margin,
-        **_own_columns(deal, side),
+        "margin": margin_of(record, deal, side),
     }
+
+
+def _setting(record: GameRecord, side: int) -> Row:
+    partners: Row = {"partner": _player(record, side + 2), "opponent_partner": _player(record, 3 - side)}
+    return partners | {"rules": rules_text(record.game.rules)}
 
 
 def _own_columns(deal: Deal, side: int) -> Row:

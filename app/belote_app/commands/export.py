@@ -1,10 +1,15 @@
 """The command that turns game records into training data or flat rows."""
 
-from itertools import chain, islice
+import json
+import tempfile
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from belote_env import GameRecord
 
 _OTHER_FORMATS = (".html", ".json", ".jsonl", ".md", ".parquet", ".pdf", ".tex", ".tsv", ".txt", ".xlsx")
 
@@ -17,7 +22,7 @@ def export(
     suit_order: Annotated[str, typer.Option(help="absolute, trump_first or sorted.")] = "absolute",
     scores: Annotated[bool, typer.Option("--scores", help="Add the match totals to observations.")] = False,
     declarations: Annotated[
-        bool | None, typer.Option(help="Observe declarations. Default: as the first record.")
+        bool | None, typer.Option(help="Observe declarations. Default: if any record has them.")
     ] = None,
     rows: Annotated[str, typer.Option(help="A .csv has a row for each of the plays, or of the decisions.")] = "plays",
     cost: Annotated[bool, typer.Option("--cost", help="Add each decision's cost by the solver. Slow.")] = False,
@@ -27,6 +32,8 @@ def export(
     from belote_env.storage.imitation import export_arrays
     from belote_env.typed import read_choice
 
+    if len({path.resolve() for path in records}) < len(records):
+        raise ValueError("The same file of records is named twice, so its games would count twice. Give it once.")
     games = (record for path in records for record in read_records(path))
     if out.suffix.lower() == ".csv":
         if (encoding, suit_order, scores, declarations, player) != ("compact", "absolute", False, None, None):
@@ -39,25 +46,34 @@ def export(
         raise ValueError(f"--rows and --cost write a table, so the name {out} must end in .csv.")
     if out.suffix.lower() in _OTHER_FORMATS:
         raise ValueError(f"export writes .npz and .csv, and {out} would not be what its name says. Change its ending.")
-    first = list(islice(games, 1))
-    if declarations is None:
-        declarations = any(record.game.rules.declarations for record in first)
-    layout = Encoding(read_choice(encoding), read_choice(suit_order), scores, declarations=declarations)
-    count = export_arrays(chain(first, games), out, layout, player)
+    layout = Encoding(read_choice(encoding), read_choice(suit_order), scores)
+    count = export_arrays(games, out, layout, player, declarations=declarations)
     typer.echo(f"Wrote {count:,} decisions to {out}.")
 
 
-def _export_rows(games: Any, out: Path, kind: str, cost: bool) -> None:
-    from belote_agents import decision_rows, play_rows
-    from belote_agents.arena.results.tables import as_csv
+def _export_rows(games: Iterable["GameRecord"], out: Path, kind: str, cost: bool) -> None:
+    from belote_agents.analysis.rows import each_decision, each_play, in_column_order
+    from belote_agents.arena.results.tables import write_csv
     from belote_env.errors import choice_index
-    from belote_env.storage.files import require_new, write_atomically
+    from belote_env.storage.files import move_to_new, require_new
 
     by_decision = choice_index("kind of rows", kind, ("plays", "decisions"))
     if cost and not by_decision:
         raise ValueError("Only a decision has a cost. Add --rows decisions.")
     require_new(out)
-    if not (rows := decision_rows(games, cost=cost) if by_decision else play_rows(games)):
-        raise ValueError(f"The records hold no {kind}.")
-    write_atomically(out, as_csv(rows).encode(), replace=False)
-    typer.echo(f"Wrote {len(rows):,} {kind} to {out}.")
+    columns, count = dict[str, None](), 0
+    with (
+        tempfile.TemporaryDirectory(dir=out.parent, prefix=".export-") as scratch,
+        Path(scratch, "waiting").open("w+", encoding="ascii") as waiting,  # The last game may add columns.
+    ):
+        for row in each_decision(games, cost) if by_decision else each_play(games):
+            waiting.write(f"{json.dumps(row)}\n")
+            columns |= dict.fromkeys(row)
+            count += 1
+        if not count:
+            raise ValueError(f"The records hold no {kind}.")
+        waiting.seek(0)
+        with Path(scratch, "table").open("w", encoding="utf-8", newline="") as table:
+            write_csv(table, in_column_order(columns), map(json.loads, waiting))
+        move_to_new(Path(scratch, "table"), out)
+    typer.echo(f"Wrote {count:,} {kind} to {out}.")

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from belote_agents.protocol.agent import Agent
 from belote_app.pages.page import render
 from belote_app.pages.review import review
-from belote_env import View, read_records
+from belote_env import Rules, View, read_records
 from belote_env.engine.state import Array
 from belote_env.game.deal import Deal, positions
 from belote_env.game.notation import names
@@ -26,6 +26,7 @@ from belote_env.rendering.wording import (
     last_bid,
     strain_label,
 )
+from belote_env.storage.circumstances import forfeiting_seat, rules_text
 
 Guess: TypeAlias = Callable[[View], Array]  # Who holds each card, as `card_probabilities` gives it.
 
@@ -35,6 +36,7 @@ class ShownDeal:
     deal: Deal
     title: str
     players: Sequence[str]
+    forfeiting_seat: int | None = None
 
 
 def recorded_deals(path: Path) -> Iterator[ShownDeal]:
@@ -42,7 +44,9 @@ def recorded_deals(path: Path) -> Iterator[ShownDeal]:
     for game, record in enumerate(read_records(path), 1):
         for number, deal in enumerate(record.deals, 1):
             title = f"Deal {game}" if isinstance(record.game, Deal) else f"Match {game}, deal {number}"
-            yield ShownDeal(deal, title, record.players or [f"seat {seat}" for seat in range(4)])
+            title += f" (rules {rules_text(deal.rules)})" * (deal.rules != Rules())
+            players = record.players or [f"seat {seat}" for seat in range(4)]
+            yield ShownDeal(deal, title, players, forfeiting_seat(record, deal))
 
 
 def replay_page(
@@ -86,6 +90,8 @@ def _deal_data(shown: ShownDeal, agent: Agent | None, guess: Guess | None) -> di
     for frame, action, choices in zip(frames, deal.actions, review(deal, agent), strict=False):
         frame |= {"action": action, "choices": [asdict(choice) for choice in choices]}
     ending = f"{RESULT_WORDS[deal.result]}: {deal.scores[0]} to {deal.scores[1]}" if deal.result else "Unfinished"
+    if shown.forfeiting_seat is not None:
+        ending = f"Forfeited by {shown.players[shown.forfeiting_seat]}, at seat {shown.forfeiting_seat}"
     return {
         "title": shown.title,
         "game": deal.rules.game,

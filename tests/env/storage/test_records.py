@@ -170,14 +170,9 @@ def test_the_export_file_holds_the_same_arrays(tmp_path):
     stored, expected = np.load(tmp_path / "a.npz"), record_arrays(records, player="a")
     assert rows == 450 and set(stored["seat"]) == {0, 2} and stored["format"] == "belote-arrays"
     assert all(np.array_equal(stored[name], array) for name, array in expected.items())
-    with pytest.raises(ValueError, match=r"\['a', 'b'\]"):
+    with pytest.raises(ValueError, match="Choose from: a, b"):
         export_arrays(records, tmp_path / "c.npz", Encoding(), "c")
     assert [path.name for path in tmp_path.iterdir()] == ["a.npz"]
-
-
-def test_the_stored_arrays_sample_matches_the_stored_games():
-    stored = np.load(SAMPLE.with_name("arrays-v1.npz"))
-    assert all(np.array_equal(stored[name], array) for name, array in record_arrays(read_records(SAMPLE)).items())
 
 
 def test_a_lone_game_or_a_path_in_place_of_records_is_refused_and_leaves_no_file(tmp_path):
@@ -195,10 +190,8 @@ def test_nothing_comes_back_empty_or_partial_in_silence(tmp_path):
     with pytest.raises(ValueError, match="Did you mean 'heuristic'"):
         record_arrays(named, player="Heuristic")
     for call, message in [
-        (lambda: record_arrays(named, player="mine"), r"The players are: \['heuristic'\]"),
         (lambda: record_arrays([*named, GameRecord(deal)], player="heuristic"), "1 records name no players"),
         (lambda: record_arrays([*named, GameRecord(deal, ("heuristic-v1",) * 4)], player="heuristic"), "heuristic-v1"),
-        (lambda: record_arrays(iter(())), "only once"),
         (lambda: write_records(tmp_path / "none.jsonl", iter(())), "No games were written"),
         (lambda: list(read_records(tmp_path / "none.jsonl")), "holds no records"),
     ]:

@@ -1,0 +1,34 @@
+"""What a record says about the worth of its scores: its rules, a forfeit, and whether anyone cheated."""
+
+import json
+from functools import cache
+
+from belote_env.game.deal import Deal
+from belote_env.game.rules import Rules, worst_margin
+from belote_env.storage.records import GameRecord
+
+
+@cache
+def rules_text(rules: Rules) -> str:
+    """A preset's name, or else the switches that differ, as JSON."""
+    stored = rules.to_json()
+    return stored if isinstance(stored, str) else json.dumps(stored)
+
+
+def forfeiting_seat(record: GameRecord, deal: Deal) -> int | None:
+    """The seat whose fault cut this deal of the record short. The arena notes it, but `info` may hold anything."""
+    forfeit = record.info.get("forfeit")
+    seat = forfeit.get("seat") if isinstance(forfeit, dict) else None
+    return seat if type(seat) is int and 0 <= seat < 4 and not deal.is_over else None
+
+
+def margin_of(record: GameRecord, deal: Deal, side: int) -> int | None:
+    """A side's margin as the arena scores it: a forfeit is the worst possible loss. `None` if it is unfinished."""
+    if (offender := forfeiting_seat(record, deal)) is not None:
+        return worst_margin(deal.rules) * (-1 if offender % 2 == side else 1)
+    return deal.scores[side] - deal.scores[1 - side] if deal.is_over else None
+
+
+def has_cheat(record: GameRecord) -> bool:
+    """Whether any player saw every hand, as the arena marks it in that player's name."""
+    return any("(cheating)" in name for name in record.players)
