@@ -5,7 +5,6 @@ python benchmarks/arena.py [speed] [scaling] [ray] [memory] [coverage] [seeds] [
 
 import argparse
 import itertools
-import logging
 import subprocess
 import sys
 import time
@@ -89,7 +88,6 @@ def coverage(args):
         ratings = tournament(["heuristic", "random"], deals=deals, seed=seed).ratings
         return next((found.rating, found.ci95) for found in ratings if found.name == "heuristic")
 
-    logging.disable()  # Small contests warn of their cautions.
     print("How often the 95% interval holds the true value, heuristic against basic")
     for deals in (30, 1000):
         report_coverage("margin", margin, deals, args.trials, 4 * args.deals)
@@ -120,11 +118,7 @@ def ablation(args):
         seeds = (derive_seed(0, "twin", deals, trial) for trial in range(args.trials))
         results = [head_to_head("heuristic", PassesOnOneJack, deals=deals, seed=seed) for seed in seeds]
         held = np.array([result.ci95[0] <= truth <= result.ci95[1] for result in results])
-        cautioned = np.array([bool(result.cautions) for result in results])
-        trusted = f"{held[~cautioned].mean():.1%}" if not cautioned.all() else "-"
-        print(
-            f"  {deals:5} decks: {held.mean():.1%} held, {cautioned.mean():.1%} cautioned, {trusted} of the rest held"
-        )
+        print(f"  {deals:5} decks: {held.mean():.1%} held, ± {np.mean([np.ptp(r.ci95) for r in results]) / 2:.2f}")
 
 
 def seeds(args):
@@ -140,7 +134,7 @@ def seeds(args):
             decks = pool[random.permutation(10)[:, None], random.integers(5000, size=1000)]
             a, b = (decks[5 * side :][:count] + random.normal(0, sd, (count, 1)) for side, sd in enumerate(spreads))
             for kind, groups in enumerate(([a, -b], [(a - b).mean(axis=0, keepdims=True)])):
-                low, high = over_seeds_and_decks(groups, 1000, np.inf)[1]
+                low, high = over_seeds_and_decks(groups, 1000, 544)[1]
                 held[kind] += (low <= 0 <= high) / trials
         print(f"  {count} seeds a side, with standard deviations {spreads}: {held[0]:.1%}; decks alone {held[1]:.1%}")
 

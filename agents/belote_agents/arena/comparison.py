@@ -1,9 +1,7 @@
 """Comparing two set-ups, each trained with one seed or several."""
 
 import os
-import tomllib
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -16,9 +14,9 @@ from belote_agents.arena.results.figures import Estimate
 from belote_agents.arena.results.statistics import over_seeds_and_decks
 from belote_agents.arena.results.studies import ComparisonResult
 from belote_agents.arena.running.runner import Runner, running
-from belote_agents.arena.summary import common_fields, score, too_few_differ
+from belote_agents.arena.summary import common_fields, score
 from belote_agents.registry.built_ins import built_in_name
-from belote_agents.registry.run_folders import runs_in, set_up_differences
+from belote_agents.registry.run_folders import require_finished_seeds, run_of, runs_in
 from belote_agents.registry.specs import policy_path
 from belote_env.game.rules import RulesLike
 
@@ -57,22 +55,20 @@ def compare(
         terms = runner.terms(seed, matches is not None, partner=partner, bidder=bidder, player=player)
         labels = list(map(str, names)) if names else _labels(a, b)
         sides = [_entered(runner, set_up, label) for set_up, label in zip((a, b), labels, strict=True)]
+        _require_independent(labels, sides)
         opponent = runner.enter(against)
         pairings = [Pairing(entrant, opponent, count, terms) for side in sides for entrant in side]
         tallies = runner.play(pairings)
     first, second = np.split(np.array([tally.bins for tally in tallies]) / 2, [len(sides[0])])
-    difference, interval = over_seeds_and_decks([first, -second], count, 2 * terms.worst_margin)
+    alike = len(pairings) == 2 and sides[0][0].is_same_bot(sides[1][0])
+    difference, interval = over_seeds_and_decks([first, -second], count, 2 * terms.worst_margin, alike=alike)
     paired = first.mean(axis=0, keepdims=True) - second.mean(axis=0)
-    means = [over_seeds_and_decks([group], count, terms.worst_margin) for group in (first, second)]
-    doubts = [doubt for label, side in zip(labels, sides, strict=True) for doubt in _doubts(label, side)]
-    if max(map(len, sides)) > 1 and any(_identity(bot) in map(_identity, sides[1]) for bot in sides[0]):
-        doubts.append("An agent is in both set-ups, but the interval takes their seeds as independent.")
-    if too_few_differ(differing := int(np.count_nonzero(paired.round(9))), count):
-        doubts.append(
-            f"The two scored differently on only {differing:,} of {count:,} decks, too few to trust the interval."
-        )
+    means = [
+        over_seeds_and_decks([group], count, terms.worst_margin, alike=all(map(opponent.is_same_bot, side)))
+        for group, side in zip((first, second), sides, strict=True)
+    ]
     return ComparisonResult(
-        **common_fields([*sides[0], *sides[1], opponent], pairings, tallies, doubts),
+        **common_fields([*sides[0], *sides[1], opponent], pairings, tallies),
         a=labels[0],
         b=labels[1],
         deals=count,
@@ -80,7 +76,7 @@ def compare(
         opponent=opponent.label,
         difference=difference,
         ci95=interval,
-        decks_only_ci95=over_seeds_and_decks([paired], count, 2 * terms.worst_margin)[1],
+        decks_only_ci95=over_seeds_and_decks([paired], count, 2 * terms.worst_margin, alike=alike)[1],
         seeds=(len(first), len(second)),
         means=(_named(labels[0], sides[0], *means[0]), _named(labels[1], sides[1], *means[1])),
     )
@@ -121,23 +117,26 @@ def _seeds_in(spec: str | os.PathLike[str]) -> list[Any]:
 
 
 def _identity(bot: Entrant) -> tuple[object, ...]:
-    return (
-        (id(bot.parts[0].source),)
-        if bot.has("object")
-        else (*bot.hashes.values(), *(p.spec for p in bot.parts if p.kind != "policy"))
-    )
+    """Equal for two copies of one policy file, wherever they are."""
+    if bot.has("object"):
+        return (id(bot.parts[0].source),)
+    return *bot.hashes.values(), *(_options(part.spec) if part.kind == "policy" else part.spec for part in bot.parts)
 
 
-def _doubts(label: str, side: list[Entrant]) -> Iterator[str]:
-    if len(side) == 1:
-        yield f"{label} is a single agent, so the interval does not cover the luck of its training seed."
-    elif len(set(map(_identity, side))) < len(side):
-        yield f"{label} holds the same agent more than once, so the spread between its seeds looks too small."
-    runs = [Path(bot.spec) for bot in side if bot.has("policy") and os.path.isfile(Path(bot.spec, "config.toml"))]  # noqa: PTH113
-    for run in runs:
-        if not (run / "result.json").exists():
-            yield f"The run {run} has not finished, so its policy is not its last."
-    with suppress(ValueError):  # Playing a policy does not need its settings, so damaged ones stop nothing.
-        settings = [tomllib.loads((run / "config.toml").read_text(encoding="utf-8-sig")) for run in runs]
-        if names := {name: None for other in settings for name in set_up_differences(settings[0], other)}:
-            yield f"The runs of {label} are not seeds of one set-up: they differ in {', '.join(names)}."
+def _options(spec: str) -> str:
+    return "" if os.path.exists(spec) else spec.rpartition(":")[2]  # noqa: PTH110
+
+
+def _require_independent(labels: list[str], sides: list[list[Entrant]]) -> None:
+    """The interval reads the spread between a side's agents as the luck of training, so they must be true seeds."""
+    seen: dict[tuple[object, ...], Entrant] = {}
+    for label, side in zip(labels, sides, strict=True):
+        if len(side) == 1:
+            continue
+        for bot in side:
+            if (twin := seen.setdefault(_identity(bot), bot)) is not bot:
+                raise ValueError(
+                    f"{twin.name} and {bot.name} are the same agent, so they cannot count as two seeds. Give it once."
+                )
+        folders = [run for bot in side if (run := run_of(bot.spec)) and run == Path(bot.spec)]
+        require_finished_seeds(label, folders)

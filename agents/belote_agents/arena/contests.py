@@ -117,9 +117,10 @@ def tournament(
         pairs = list(itertools.combinations(range(len(entrants)), 2))
         pairings = [Pairing(entrants[a], entrants[b], count, terms) for a, b in pairs]
         tallies = runner.play(pairings)
-    bins = np.zeros((len(entrants), len(entrants), BINS))
+    bins = np.zeros((len(entrants), BINS))
     for (a, b), tally in zip(pairs, tallies, strict=True):
-        bins[a, b], bins[b, a] = tally.bins, -tally.bins
+        bins[a] += tally.bins
+        bins[b] -= tally.bins
     anchor = [entrant.spec for entrant in entrants].index(ANCHOR)
     points, intervals = statistics.ratings(
         bins, count, anchor, derive_seed(terms.seed, "bootstrap"), pairings[0].terms.worst_margin

@@ -12,7 +12,7 @@ from belote_agents.arena.results.figures import Estimate
 from belote_agents.arena.results.statistics import estimate
 from belote_agents.arena.results.studies import SplitResult
 from belote_agents.arena.running.runner import running
-from belote_agents.arena.summary import ENOUGH_DIFFERING, common_fields, score
+from belote_agents.arena.summary import common_fields, score
 from belote_env.engine.state import Array
 from belote_env.game.rules import RulesLike
 
@@ -36,28 +36,29 @@ def split_margin(
     whole, bids = (np.array(tally.kept) / 2 for tally in tallies)
     cards, as_taker = (whole - bids).T
 
-    def part(name: str, margins: Array) -> Estimate:
-        value, interval = estimate(margins, 2 * terms.worst_margin)
+    same_bids, same_cards = (_phase(first, at).is_same_bot(_phase(second, at)) for at in (0, -1))
+
+    def part(name: str, margins: Array, contests: int, alike: bool) -> Estimate:
+        value, interval = estimate(margins, contests * terms.worst_margin, alike=alike)
         return Estimate(name=name, value=value, ci95=interval)
 
-    roles = {"as taker": as_taker, "as defender": cards - as_taker}
-    doubts = [
-        f"Card play {role} made a difference on only {differing} decks, too few to trust its interval."
-        for role, margins in roles.items()
-        if 0 < (differing := np.count_nonzero(margins)) < ENOUGH_DIFFERING
-    ]
     return SplitResult(
-        **common_fields([first, second, hybrid], pairings, tallies, doubts),
+        **common_fields([first, second, hybrid], pairings, tallies),
         a=first.label,
         b=second.label,
         deals=count,
         scores=tuple(each if keeps else replace(each, margins=None) for each in map(score, pairings, tallies)),
-        total=part("Whole margin", whole[:, 0]),
-        bidding=part("Bidding", bids[:, 0]),
-        card_play=part("Card play", cards),
-        as_taker=part("Card play as taker", as_taker),
-        as_defender=part("Card play as defender", roles["as defender"]),
+        total=part("Whole margin", whole[:, 0], 1, same_bids and same_cards),
+        bidding=part("Bidding", bids[:, 0], 1, same_bids),
+        card_play=part("Card play", cards, 2, same_cards),
+        as_taker=part("Card play as taker", as_taker, 2, same_cards),
+        as_defender=part("Card play as defender", cards - as_taker, 2, same_cards),
     )
+
+
+def _phase(bot: Entrant, part: int) -> Entrant:
+    """A bot's first part, which bids, or its last, which plays the cards."""
+    return replace(bot, parts=(bot.parts[part],))
 
 
 def _bids_with_cards(bidder: Entrant, player: Entrant) -> Entrant:

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from belote_agents.arena.contests import check_names, enter_all
 from belote_agents.arena.play.entrants import Bot
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.play.tally import Tally
 from belote_agents.arena.results.figures import Rating
-from belote_agents.arena.results.kinds import SuiteResult
-from belote_agents.arena.results.statistics import mean_interval
+from belote_agents.arena.results.kinds import SuiteResult, partial_scores
+from belote_agents.arena.results.statistics import estimate
 from belote_agents.arena.running.runner import running
 from belote_agents.arena.summary import common_fields, score
 from belote_agents.protocol.traits import Pace
@@ -72,9 +74,10 @@ def run_suite(
         _rating(bot.label, tallies[row * each : (row + 1) * each], terms.worst_margin)
         for row, bot in enumerate(entrants)
     ]
+    ratings.sort(key=lambda rating: -rating.rating)
     return SuiteResult(
-        **common_fields(entrants, pairings, tallies),
-        ratings=tuple(sorted(ratings, key=lambda rating: -rating.rating)),
+        **common_fields(entrants, pairings, tallies, partial_scores(ratings, frozen.deals)),
+        ratings=tuple(ratings),
         scores=tuple(map(score, pairings, tallies)),
         suite=name,
         opponents=frozen.opponents,
@@ -89,6 +92,6 @@ def built_in_bots(allow_cheating: bool) -> list[str]:
 
 def _rating(name: str, tallies: list[Tally], worst: int) -> Rating:
     decks, plays = tallies[0].decks, 2 * len(tallies)
-    by_deck = sum((tally.bins for tally in tallies[1:]), tallies[0].bins)
-    total, squares = int(by_deck.sum()) / plays, int(by_deck @ by_deck) / plays**2
-    return Rating(name=name, rating=total / decks, ci95=mean_interval(decks, total, squares, worst), deals=decks)
+    by_deck = np.sum([tally.bins for tally in tallies], axis=0)[:decks] / plays
+    rating, interval = estimate(by_deck, worst)
+    return Rating(name=name, rating=rating, ci95=interval, deals=decks)

@@ -1,10 +1,9 @@
 """From tallies to the parts of a result."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
-
-import numpy as np
 
 import belote_env
 from belote_agents.arena.play.counts import COUNTS
@@ -15,26 +14,19 @@ from belote_agents.arena.results.figures import BotReport, Score
 from belote_agents.arena.results.statistics import mean_interval, variance, win_rate_interval
 from belote_agents.arena.running.identity import entrants_of
 from belote_agents.outside.fault import FAULT_KINDS
-from belote_agents.registry.contents import changed_contents, file_hashes
+from belote_agents.registry.run_folders import is_finished, run_of
 from belote_env.game.rules import switches_of
-
-ENOUGH_DIFFERING = 40
-"""Decks on which two bots score alike say nothing about the spread of the rest, and rare swings are large."""
-
-
-def too_few_differ(differing: int, decks: int) -> bool:
-    return differing < min(ENOUGH_DIFFERING, 0.7 * decks)
 
 
 def score(pairing: Pairing, tally: Tally) -> Score:
     decks, total, squares, play_squares, wins, win_squares = tally.sums.tolist()
     independent = 2 * variance(2 * decks, total, play_squares)
-    matches = pairing.terms.matches
+    matches, alike = pairing.terms.matches, pairing.first.is_same_bot(pairing.second)
     return Score(
         a=pairing.first.label,
         b=pairing.second.label,
         margin=total / (2 * decks),
-        ci95=mean_interval(decks, total / 2, squares / 4, pairing.terms.worst_margin),
+        ci95=mean_interval(tally.bins / 2, decks, squares / 4, pairing.terms.worst_margin, alike=alike),
         deals=decks,
         win_rate=0.5 + wins / (4 * decks) if matches else None,
         win_rate_ci95=win_rate_interval(decks, wins, win_squares) if matches else None,
@@ -44,25 +36,19 @@ def score(pairing: Pairing, tally: Tally) -> Score:
 
 
 def common_fields(
-    entrants: Sequence[Entrant], pairings: Sequence[Pairing], tallies: Sequence[Tally], doubts: Sequence[str] = ()
+    entrants: Sequence[Entrant], pairings: Sequence[Pairing], tallies: Sequence[Tally], cautions: Sequence[str] = ()
 ) -> dict[str, Any]:
-    """The fields that every `Result` has. `doubts` are the cautions that only the caller knows."""
-    terms = pairings[0].terms
-    reports = []
+    """The fields that every `Result` has. `cautions` are those that only the caller knows."""
+    terms, reports = pairings[0].terms, []
+    places: dict[int, list[tuple[Tally, int]]] = defaultdict(list)
+    for pairing, tally in zip(pairings, tallies, strict=True):
+        for role, holder in (FIRST, pairing.first), (SECOND, pairing.second), (PARTNER, terms.partner):
+            places[id(holder)].append((tally, role))
     for entrant in [*entrants, *filter(None, [terms.partner])]:
-        places = [
-            (tally, role)
-            for pairing, tally in zip(pairings, tallies, strict=True)
-            for role, holder in ((FIRST, pairing.first), (SECOND, pairing.second), (PARTNER, terms.partner))
-            if holder is entrant
-        ]
-        reports.append(_report(entrant, places, terms.solver_loss))
+        reports.append(_report(entrant, places[id(entrant)], terms.solver_loss))
         if reports[-1].faults:
             forfeits, first = sum(reports[-1].faults.values()), reports[-1].fault_examples[0]
             logging.getLogger(__name__).warning("%r forfeited %d games. The first: %s", entrant.label, forfeits, first)
-    cautions = (*doubts, *_cautions(pairings, tallies))
-    for caution in cautions:
-        logging.getLogger(__name__).warning("Warning: %s", caution)
     return {
         "unit": "match" if terms.matches else "deal",
         "seed": terms.seed,
@@ -72,26 +58,15 @@ def common_fields(
         "sha256": {path: sha for bot in [*entrants, *terms.shared.values()] for path, sha in bot.hashes.items()},
         "package_version": belote_env.__version__,
         "bots": tuple(reports),
-        "cautions": cautions,
+        "cautions": (*cautions, *_unfinished_runs(pairings)),
         "games": tuple(game for tally in tallies for game in tally.games),
     }
 
 
-def _cautions(pairings: Sequence[Pairing], tallies: Sequence[Tally]) -> Iterator[str]:
-    for bot in entrants_of(pairings):
-        if bot.caution:
-            yield bot.caution
-        parts = [part for part in bot.parts if part.kind == "outside"]
-        if changed := [name for part in parts for name in changed_contents(part.hashes, file_hashes(part.spec))]:
-            yield f"{', '.join(changed)} changed during the contest, so the figures for {bot.name} may mix two bots."
-    for pairing, tally in zip(pairings, tallies, strict=True):
-        differing = int(np.count_nonzero(tally.bins)) if tally.differing is None else tally.differing
-        if too_few_differ(differing, tally.decks) and not pairing.first.is_same_bot(pairing.second):
-            yield (
-                f"Too few {'matches' if pairing.terms.matches else 'decks'} differed between {pairing.first.name} and "
-                f"{pairing.second.name} for the interval to be trusted: {differing:,} of {tally.decks:,}. "
-                f"Play on until at least {ENOUGH_DIFFERING} do."
-            )
+def _unfinished_runs(pairings: Sequence[Pairing]) -> Iterator[str]:
+    for run in dict.fromkeys(run_of(part.spec) for bot in entrants_of(pairings) for part in bot.parts):
+        if run and not is_finished(run):
+            yield f"The run {run} has not finished, so its policy is not its last."
 
 
 def _report(entrant: Entrant, places: list[tuple[Tally, int]], solver_loss: bool) -> BotReport:
@@ -116,6 +91,7 @@ def _report(entrant: Entrant, places: list[tuple[Tally, int]], solver_loss: bool
         coinched_rate=per("coinched", contracts) if counts["values"] else None,
         thrown_in_rate=per("thrown_in", counts["deals"]),
         capots=counts["capots"],
+        drawn_matches=counts.get("drawn_matches", 0),
         points_lost_per_deal=per("points_lost", counts["deals"] - counts["thrown_in"]) if solver_loss else None,
         faults={kind: count for kind, count in faults.items() if count},
         fault_examples=tuple(example for tally, role in places for example in tally.examples[role])[:3],

@@ -5,17 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from belote_agents import head_to_head, load_result, make, tournament
-from belote_env import parse_action
-
-
-class PassesOnOneJack:
-    def __init__(self):
-        self.usual = make("heuristic")
-
-    def act(self, view):
-        passes = view.phase == "bidding" and view.turned == parse_action("JS")
-        return parse_action("pass") if passes else self.usual.act(view)
+from belote_agents import head_to_head, make
 
 
 class Dice:
@@ -35,15 +25,6 @@ class Broken:
 class BrokenReset(Dice):
     def reset(self):
         raise RuntimeError("out of ideas")
-
-
-def test_an_ablation_on_few_decks_is_cautioned_in_every_output(tmp_path, caplog):
-    result = head_to_head("heuristic", PassesOnOneJack, deals=60)
-    for text in (str(result), result.to_json(), result.to_csv(), result.to_markdown(), caplog.text):
-        assert "Too few decks differed" in text
-    (tmp_path / "r.json").write_text(result.to_json())
-    assert load_result(tmp_path / "r.json") == result
-    assert tournament(["heuristic", PassesOnOneJack], deals=60).cautions == result.cautions
 
 
 @pytest.mark.parametrize("bots", [("heuristic", "basic"), ("basic", "basic"), (Dice, "basic")])

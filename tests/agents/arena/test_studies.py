@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import shutil
 from pathlib import Path
 
@@ -28,25 +29,61 @@ def test_single_bots_give_the_paired_interval_over_decks_and_say_what_it_leaves_
     assert result.difference == pytest.approx(first.margin - second.margin)
     assert result.ci95 == result.decks_only_ci95
     assert result.ci95 == pytest.approx(stats.ttest_rel(first.margins, second.margins).confidence_interval())
-    assert sum("luck of its training seed" in caution for caution in result.cautions) == 2
+    assert sum("luck of its training seed" in condition for condition in result.conditions) == 2
 
 
 def test_seeds_that_differ_widen_the_interval_and_folders_are_read():
     for name, weights in {"a/seed-1": "pretrained-v2", "a/seed-2": "pretrained-small-v1"}.items():
         Path(name).mkdir(parents=True)
         shutil.copy(shipped_file(weights), Path(name, "policy.safetensors"))
-    Path("a/seed-2/config.toml").touch()
     result = compare("a", ["heuristic", "random"], deals=100, names=["mine", "theirs"])
     assert result.seeds == (2, 2) and np.ptp(result.ci95) > 5 * np.ptp(result.decks_only_ci95)
-    assert result.cautions == (f"The run {Path('a/seed-2')} has not finished, so its policy is not its last.",)
     assert len(result.sha256) == 2 and "mine (2 seeds)" in str(result)
-    assert any("more than once" in caution for caution in compare(["basic", "basic-v1"], "random", deals=5).cautions)
-    Path("a/seed-1/config.toml").write_text("minutes = 9")
-    cautions = " ".join(compare("a", Path("a").glob("*"), deals=5).cautions)
-    assert "they differ in minutes" in cautions and "in both set-ups" in cautions
     Path("empty").mkdir()
     with pytest.raises(ValueError, match="empty has no agent"):
         compare("empty", "basic")
+
+
+def finished_seeds(*configs):
+    for number, (weights, config) in enumerate(zip(("pretrained-v2", "pretrained-small-v1"), configs, strict=True), 1):
+        (run := Path(f"a/seed-{number}")).mkdir(parents=True)
+        shutil.copy(shipped_file(weights), run / "policy.safetensors")
+        (run / "config.toml").write_text(config)
+        (run / "result.json").touch()
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [("seed = 2\nminutes = 9", "differ in minutes"), ("seed = 1", "the same seed"), ("seed = ", "Cannot read")],
+)
+def test_runs_that_are_not_seeds_of_one_set_up_are_refused_unless_given_as_files(second, message):
+    finished_seeds("seed = 1", second)
+    with pytest.raises(ValueError, match=message):
+        compare("a", "basic", deals=2)
+    assert compare(Path("a").glob("*/policy.safetensors"), "basic", deals=2).seeds == (2, 1)
+
+
+def test_an_unfinished_run_is_no_seed_and_is_marked_when_it_plays_alone():
+    finished_seeds("seed = 1\nthreads = 1", "seed = 2\nthreads = 8")
+    assert not compare("a", "basic", deals=2).cautions
+    Path("a/seed-2/result.json").unlink()
+    with pytest.raises(ValueError, match="seed-2 has not finished"):
+        compare("a", "basic", deals=2)
+    for spec in "a/seed-2", "a/seed-2/policy.safetensors+basic":
+        assert "seed-2 has not finished" in head_to_head(spec, "basic", deals=2).to_csv()
+
+
+@pytest.mark.parametrize("sides", [(["basic", "basic-v1"], "random"), (["basic", "random"], ["heuristic", "random"])])
+def test_one_agent_cannot_count_as_two_seeds(sides):
+    with pytest.raises(ValueError, match="are the same agent"):
+        compare(*sides, deals=2)
+
+
+def test_a_copy_of_a_policy_is_not_another_seed():
+    for name in "one", "two":
+        shutil.copy(shipped_file("pretrained-small-v1"), f"{name}.safetensors")
+    with pytest.raises(ValueError, match="are the same agent"):
+        compare(".", "basic", deals=2)
 
 
 @pytest.mark.parametrize("seeds", [3, 5])
@@ -85,7 +122,9 @@ class CarelessDefender:
 
 def test_a_split_blames_only_the_part_that_differs():
     split = split_margin(CarelessDefender, "basic", deals=300)
-    assert split.bidding.ci95 == split.as_taker.ci95 == (0, 0) and split.as_defender.ci95[1] < 0
+    assert split.bidding.value == split.as_taker.value == 0 and split.as_defender.ci95[1] < 0
+    assert split.bidding.ci95[0] < 0 < split.bidding.ci95[1]  # It might bid otherwise on a deck that was not dealt.
+    assert split_margin("basic+heuristic", "basic", deals=20).bidding.ci95 == (0, 0)
 
 
 def test_an_interrupted_split_resumes_with_its_margins(monkeypatch):
@@ -101,13 +140,13 @@ def test_an_interrupted_split_resumes_with_its_margins(monkeypatch):
     assert split_margin("heuristic", "basic", deals=50, checkpoint="c") == whole
 
 
-@pytest.mark.parametrize(("kind", "study"), [("comparison", compare), ("split", split_margin)])
-def test_a_stored_study_opens_whole(kind, study):
-    stored = load_result(FORMATS / f"result-{kind}-v1.json")
-    again = study("heuristic-v1", "random-v1", deals=50, keep_margins=True)
-    assert stored.scores == again.scores and [e.name for e in stored.estimates] == [e.name for e in again.estimates]
+@pytest.mark.parametrize("kind", ["comparison", "split"])
+def test_a_stored_study_opens_whole(kind):
+    path = FORMATS / f"result-{kind}-v1.json"
+    stored = load_result(path)
+    assert json.loads(stored.to_json()) == json.loads(path.read_text())
     rows = [row for row in csv.DictReader(io.StringIO(stored.to_csv())) if row["row"] == "estimate"]
-    assert [float(row["margin_low"]) for row in rows] == pytest.approx([each.ci95[0] for each in again.estimates])
+    assert [float(row["margin_low"]) for row in rows] == [each.ci95[0] for each in stored.estimates]
 
 
 def test_latex_keeps_names_as_text_and_csv_has_every_interval():

@@ -23,6 +23,7 @@ class BotReport:
         made_rate: The share of those contracts that it made. A litige is not made.
         thrown_in_rate: The share of its deals in which everyone passed.
         capots: The deals in which its side won every trick.
+        drawn_matches: Its matches that were stopped as draws, because deal after deal was thrown in.
         points_lost_per_deal: On request: the card-point margin that its cards gave up against the exact solver.
         faults: The games that it forfeited, by kind of fault.
         fault_examples: The first few faults, in words.
@@ -50,6 +51,7 @@ class BotReport:
     ms_per_decision: float | None = field(compare=False)
     mean_value: float | None = None
     coinched_rate: float | None = None
+    drawn_matches: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

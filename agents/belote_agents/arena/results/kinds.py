@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 from belote_agents.arena.results.figures import BotReport, Rating, Score
@@ -19,15 +20,25 @@ from belote_agents.arena.results.tables import (
 )
 from belote_env import Rules
 from belote_env.game.rules import game_for
+from belote_env.storage.circumstances import rules_text
 from belote_env.storage.versions import Format
 
 RESULT = Format("belote-result")
 _OF_CONTREE = "mean_value", "coinched_rate"
+_LEFT_OUT_IF_EMPTY = "cautions", "margins", "games", "drawn_matches"
 
 
 def _without_empty_extras(fields: list[tuple[str, Any]]) -> dict[str, Any]:
     kept = (field for field in fields if field[1] is not None or field[0] not in _OF_CONTREE)
-    return {name: value for name, value in kept if value or name not in ("cautions", "margins", "games")}
+    return {name: value for name, value in kept if value or name not in _LEFT_OUT_IF_EMPTY}
+
+
+def partial_scores(ratings: Sequence[Rating], decks: int) -> list[str]:
+    return [
+        f"The score of {rating.name} is partial: the first {rating.deals:,} of the suite's {decks:,} decks."
+        for rating in ratings
+        if rating.deals < decks
+    ]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +54,7 @@ class Result:
         sha256: The hash of every policy or Python file that played.
         package_version: The version of belote-env that ran the contest.
         bots: A report for each bot in the order given, then one for a shared partner.
-        cautions: Reasons, if any, not to take the figures at face value.
+        cautions: Those of its `conditions` that only the contest could know, such as that a run had not finished.
         games: With `keep_games`, a `GameRecord` for each game. They are not saved with the result.
     """
 
@@ -60,6 +71,24 @@ class Result:
     cautions: tuple[str, ...] = ()
     games: tuple[Any, ...] = field(default=(), compare=False, repr=False)
 
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """Whatever changes the meaning of the figures, in sentences. Every table, chart and page shows them."""
+        return tuple(dict.fromkeys([*self._conditions(), *self.cautions]))
+
+    def _conditions(self) -> list[str]:
+        found = [] if Rules.of(self.rules) == Rules() else [f"Played under the rules {self._rules_text()}."]
+        found += [f"The {role} on both sides is {spec}." for role, spec in self.shared.items()]
+        for bot in self.bots:
+            if bot.cheats:
+                found.append(f"{bot.name} sees every hand.")
+            if bot.faults:
+                counts = ", ".join(f"{kind} {count:,}" for kind, count in bot.faults.items())
+                found.append(f"{bot.name} forfeited games ({counts}), each scored as the worst possible loss.")
+            if bot.drawn_matches:
+                found.append(f"{bot.name} had {bot.drawn_matches:,} unfinished matches, scored as draws: nobody took.")
+        return found
+
     def to_json(self) -> str:
         """The whole result, as `load_result` reads it."""
         fields = asdict(replace(self, games=()), dict_factory=_without_empty_extras)
@@ -67,12 +96,13 @@ class Result:
 
     def to_csv(self) -> str:
         """One row for each bot."""
-        rows, left_out = [], ("name", "fault_examples", *_OF_CONTREE * (not game_for(Rules.of(self.rules)).has_values))
+        rows, left_out = [], ["name", "fault_examples", "drawn_matches"]
+        left_out += _OF_CONTREE * (not game_for(Rules.of(self.rules)).has_values)
         for index, bot in enumerate(self.bots):
             facts = {key: value for key, value in vars(bot).items() if key not in left_out}
             facts |= {"faults": sum(bot.faults.values()), "sha256": " ".join(bot.sha256.values())}
             rows.append({"bot": bot.name} | self._outcome_columns(index) | facts | self._terms())
-        return as_csv([row | self._origin() | self._later_columns(row["bot"]) for row in rows])
+        return as_csv([row | self._origin() | self._later_columns(row["bot"]) for row in rows], self.conditions)
 
     def _terms(self) -> dict[str, Any]:
         return {"unit": self.unit, "seed": self.seed, "rules": self._rules_text(), **self._other_terms()}
@@ -87,20 +117,21 @@ class Result:
 
     def to_markdown(self) -> str:
         """The tables that the terminal shows."""
-        return as_markdown(self._grids(), self._notes())
+        return as_markdown(self.grids(), [*self.conditions, *self.notes()])
 
     def to_latex(self) -> str:
         """The same tables, for a document that loads `booktabs`."""
-        return as_latex(self._grids(), self._notes(), self.cautions)
+        return as_latex(self.grids(), self.notes(), self.conditions)
 
     def to_text(self, width: int = 120) -> str:
         """The same tables, for a terminal of this width."""
-        return as_text(self._grids(), self._notes(), width)
+        return as_text(self.grids(), [*self.conditions, *self.notes()], width)
 
     def __str__(self) -> str:
         return self.to_text()
 
-    def _grids(self) -> list[Grid]:
+    def grids(self) -> list[Grid]:
+        """The tables, as rows of text."""
         raise NotImplementedError
 
     def _outcome_columns(self, bot: int) -> dict[str, Any]:
@@ -113,20 +144,15 @@ class Result:
         return "duplicate matches" if self.unit == "match" else "duplicate deals"
 
     def _rules_text(self) -> str:
-        rules = Rules.of(self.rules).to_json()
-        return rules if isinstance(rules, str) else json.dumps(rules)
+        return rules_text(Rules.of(self.rules))
 
     def _bot_rows(self) -> list[list[str]]:
         measures = max((list(bot_cells(bot)) for bot in self.bots), key=len)
         return [["Bot", *measures], *([bot.name, *(bot_cells(bot).get(m, "-") for m in measures)] for bot in self.bots)]
 
-    def _notes(self, *particular: str) -> list[str]:
-        notes = [f"Caution: {caution}" for caution in self.cautions]
-        notes += [f"The {role} on both sides is {spec}." for role, spec in self.shared.items()]
-        for bot in self.bots:
-            if bot.faults:
-                counts = ", ".join(f"{kind} {count:,}" for kind, count in bot.faults.items())
-                notes += [f"{bot.name} forfeited games ({counts}).", *(f"  {text}" for text in bot.fault_examples)]
+    def notes(self, *particular: str) -> list[str]:
+        """What is needed to repeat the contest, and any details."""
+        notes = [f"A forfeit of {bot.name}: {text}" for bot in self.bots for text in bot.fault_examples]
         notes += [*particular, *(f"SHA-256 of {path}: {digest}" for path, digest in self.sha256.items())]
         notes.append(f"Bots: {', '.join(dict.fromkeys(bot.spec for bot in self.bots))}.")
         return [*notes, f"Seed {self.seed}, rules {self._rules_text()}, belote-env {self.package_version}."]
@@ -138,7 +164,7 @@ class HeadToHeadResult(Result, Score):
 
     kind: ClassVar[str] = "head_to_head"
 
-    def _grids(self) -> list[Grid]:
+    def grids(self) -> list[Grid]:
         rows = [["", "Estimate", "95% interval"]]
         if self.win_rate is not None and self.win_rate_ci95:
             rows.append(["Win rate", f"{self.win_rate:.1%}", span(self.win_rate_ci95, ".1%")])
@@ -153,9 +179,9 @@ class HeadToHeadResult(Result, Score):
         columns = {"opponent": score.b, "deals": score.deals} | estimate_cells("margin", score.margin, score.ci95)
         return columns | estimate_cells("win_rate", score.win_rate, score.win_rate_ci95)
 
-    def _notes(self, *particular: str) -> list[str]:
+    def notes(self, *particular: str) -> list[str]:
         removed = self.variance_removed or 0
-        return super()._notes(*[f"Duplicate play removed {removed:.0%} of the variance."] * (removed > 0))
+        return super().notes(*[f"Duplicate play removed {removed:.0%} of the variance."] * (removed > 0))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -172,8 +198,12 @@ class Ranking(Result):
 
     def score(self, a: str, b: str) -> Score | None:
         """How the bot named `a` fared against the one named `b`, or `None` if they did not meet."""
-        found = {(score.a, score.b): score for score in self.scores}
+        found = self._scores_by_pair
         return found.get((a, b)) or (found[b, a].for_opponent() if (b, a) in found else None)
+
+    @cached_property
+    def _scores_by_pair(self) -> dict[tuple[str, str], Score]:
+        return {(score.a, score.b): score for score in self.scores}
 
     def _opponents(self) -> Sequence[str]:
         return [rating.name for rating in self.ratings]
@@ -209,7 +239,7 @@ class TournamentResult(Ranking):
     anchor: str
     deals: int
 
-    def _grids(self) -> list[Grid]:
+    def grids(self) -> list[Grid]:
         return self._ranking_grids(f"Ratings: points a {self.unit} over {self.anchor}", "Rating", self.deals)
 
 
@@ -226,8 +256,11 @@ class SuiteResult(Ranking):
     def _opponents(self) -> Sequence[str]:
         return self.opponents
 
+    def _conditions(self) -> list[str]:
+        return super()._conditions() + partial_scores(self.ratings, self.deals)
+
     def _other_terms(self) -> dict[str, str]:
         return self.shared | {"suite": self.suite}
 
-    def _grids(self) -> list[Grid]:
+    def grids(self) -> list[Grid]:
         return self._ranking_grids(f"Suite {self.suite}: mean margin over its opponents", "Score", self.deals)

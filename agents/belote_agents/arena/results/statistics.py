@@ -1,13 +1,20 @@
-"""Intervals and ratings. A deck, with its two plays, is always one sample."""
+"""Intervals and ratings. A deck, with its two plays, is always one sample.
+
+`bound` is the most that a sample can be from zero. `alike` says that a bot is compared with itself: only then do
+samples that are all zero give an interval of no width.
+"""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from belote_agents.arena.results.figures import Interval
 from belote_env.engine.state import Array
 
 BOOTSTRAP_SAMPLES = 2000
+_MANY_DIFFERING = 200  # Samples that differ from the commonest value. An interval from this many is never widened.
+_HARMLESS_SKEW = 0.15  # The skewness of a count of about 40, at which Student's interval covers.
 _Z95 = 1.959963984540054
 
 
@@ -21,62 +28,113 @@ def variance(count: int, total: float, squares: float) -> float:
     return max(count * squares - total * total, 0) / (count * (count - 1))
 
 
-def mean_interval(count: int, total: float, squares: float, bound: float) -> tuple[float, float]:
-    """Student's 95% interval. One sample says nothing about the spread, so it gives the whole range, ±`bound`."""
-    if count < 2:
+def _widened(reach: float, values: Array, weights: Array, largest_swing: float) -> float:
+    """Widen half an interval for a mean that rests on a few samples, since their spread is then a poor guide.
+
+    A skewed sample gets Wilson's correction, as a rare count does. A swing that no sample met may still come three
+    times in as many more (the rule of three), and each would move the mean by up to `largest_swing`. That allowance
+    shrinks as more samples differ.
+    """
+    shares = weights / weights.sum()
+    _, kinds = np.unique(values.round(9), return_inverse=True)
+    unusual = shares[kinds != np.bincount(kinds, shares).argmax()]
+    differing = unusual.sum() ** 2 / (unusual @ unusual) if unusual.any() else 0
+    if round(differing, 6) >= _MANY_DIFFERING:
+        return reach
+    pulls = shares * (values - shares @ values)
+    spread = math.sqrt(pulls @ pulls)
+    skewness = abs(((pulls / spread) ** 3).sum()) if spread else 0
+    shift = _Z95**2 / 2 * spread * skewness * (1 - (_HARMLESS_SKEW / max(skewness, _HARMLESS_SKEW)) ** 2)
+    unmet = 3 * largest_swing * (1 - 2 * differing / _MANY_DIFFERING)
+    return float(max(shift + math.hypot(shift, reach), unmet))
+
+
+def _bin_sizes(decks: int, bins: int) -> Array:
+    """How many decks fell in each of the bins that got any, when deck `i` falls in bin `i % bins`."""
+    used = min(decks, bins)
+    return decks // used + (np.arange(used) < decks % used)
+
+
+def _widened_for_bins(reach: float, bins: Array, decks: int, bound: float) -> float:
+    sizes = _bin_sizes(decks, len(bins))
+    return _widened(reach, bins[: len(sizes)] / sizes, sizes, bound / decks)
+
+
+def _around(centre: float, reach: float, bound: float = math.inf) -> Interval:
+    return float(max(centre - reach, -bound)), float(min(centre + reach, bound))
+
+
+def mean_interval(bins: Array, decks: int, squares: float, bound: float, *, alike: bool = False) -> Interval:
+    """Student's 95% interval, widened where few decks differ. One deck gives the whole range.
+
+    `bins` holds the decks' margins, summed by bin, and `squares` is the sum of their squares.
+    """
+    if alike and not squares:
+        return 0.0, 0.0
+    if decks < 2:
         return -bound, bound
-    reach = _t95(count) * math.sqrt(variance(count, total, squares) / count)
-    return total / count - reach, total / count + reach
+    total = float(bins.sum())
+    reach = _t95(decks) * math.sqrt(variance(decks, total, squares) / decks)
+    return _around(total / decks, _widened_for_bins(reach, bins, decks, bound), bound)
 
 
-def _around(centre: float, reach: float) -> tuple[float, float]:
-    return float(centre - reach), float(centre + reach)
-
-
-def estimate(values: Array, bound: float) -> tuple[float, tuple[float, float]]:
+def estimate(values: Array, bound: float, *, alike: bool = False) -> tuple[float, Interval]:
     """The mean of independent samples, and its interval."""
-    return float(values.mean()), mean_interval(len(values), float(values.sum()), float(values @ values), bound)
+    return float(values.mean()), mean_interval(values, len(values), float(values @ values), bound, alike=alike)
 
 
-def weighted_interval(values: Array, weights: Array, bound: float) -> tuple[float, tuple[float, float]]:
+def weighted_interval(values: Array, weights: Array, bound: float, *, alike: bool = False) -> tuple[float, Interval]:
     """The same for importance samples, which count as fewer the more their weights differ."""
+    if alike and not values.any():
+        return 0.0, (0.0, 0.0)
     shares = weights / weights.sum()
     mean, count = float(shares @ values), 1 / float(shares @ shares)
     if count < 1.5:
         return mean, (-bound, bound)
-    low, high = _around(mean, _t95(count) * math.sqrt(shares**2 @ (values - mean) ** 2 * count / (count - 1)))
-    return mean, (max(low, -bound), min(high, bound))
+    reach = _t95(count) * math.sqrt(shares**2 @ (values - mean) ** 2 * count / (count - 1))
+    return mean, _around(mean, _widened(reach, values, weights, bound / count), bound)
 
 
-def seeds_interval(values: Sequence[float], reaches: Sequence[float]) -> tuple[float, float]:
-    """For the mean over seeds, from each one's estimate and half its interval, when the decks themselves are gone.
+def seeds_interval(values: Sequence[float], reaches: Sequence[float]) -> Interval:
+    """For the mean over seeds, from each one's estimate and the `reach_of` its interval, when the decks are gone.
 
     On common decks, their luck moves every seed alike, so it is added to the spread between the seeds.
     """
-    mean, (_, high) = estimate(np.array(values), math.inf)
-    return _around(mean, math.sqrt((high - mean) ** 2 + np.mean(np.square(reaches))))
+    between = _t95(len(values)) ** 2 * np.var(values, ddof=1) / len(values)
+    return _around(float(np.mean(values)), math.sqrt(between + np.mean(np.square(reaches))))
 
 
-def over_seeds_and_decks(groups: Sequence[Array], decks: int, bound: float) -> tuple[float, tuple[float, float]]:
+def reach_of(value: float, interval: Interval) -> float:
+    """The figure that follows "±". An interval that stops at the largest possible margin is lopsided."""
+    return max(value - interval[0], interval[1] - value)
+
+
+def over_seeds_and_decks(
+    groups: Sequence[Array], decks: int, bound: float, *, alike: bool = False
+) -> tuple[float, Interval]:
     """The sum of each group's mean margin, and its interval over both seeds and decks. Negate a group to subtract it.
 
     A group has a row for each seed, with its margins summed by bin of the same decks. The luck of the decks is
     measured on the paired total, and each group adds the spread of its seeds, by Welch and Satterthwaite's rule.
     """
-    used = min(decks, groups[0].shape[1])
+    sizes = _bin_sizes(decks, groups[0].shape[1])
+    used = len(sizes)
     total = np.sum([group[:, :used].mean(axis=0) for group in groups], axis=0)
-    mean, sizes = float(total.sum() / decks), decks // used + (np.arange(used) < decks % used)
+    mean = float(total.sum() / decks)
+    if alike and not total.any():
+        return 0.0, (0.0, 0.0)
     if used < 2:
         return mean, (-bound, bound)
-    parts = [(((total - mean * sizes) ** 2).sum() / decks**2 * used / (used - 1), used - 1)]
+    of_decks = ((total - mean * sizes) ** 2).sum() / decks**2 * used / (used - 1)
+    of_decks = (_widened_for_bins(_t95(used) * math.sqrt(of_decks), total, decks, bound) / _t95(used)) ** 2
+    parts = [(of_decks, used - 1)]
     parts += [((g.sum(axis=1) / decks).var(ddof=1) / len(g), len(g) - 1) for g in groups if len(g) > 1]
-    if not (spread := sum(part for part, _ in parts)):
-        return mean, (mean, mean)
+    spread = sum(part for part, _ in parts)
     freedom = spread**2 / sum(part**2 / count for part, count in parts)
-    return mean, _around(mean, _t95(freedom + 1) * math.sqrt(spread))
+    return mean, _around(mean, _t95(freedom + 1) * math.sqrt(spread), bound)
 
 
-def win_rate_interval(pairs: int, total: int, squares: int) -> tuple[float, float]:
+def win_rate_interval(pairs: int, total: int, squares: int) -> Interval:
     """A 95% interval from the sums of each pair's wins minus losses, which lie between -2 and 2.
 
     One won pair and one lost pair are added, so that a clean sweep does not give an interval of no width.
@@ -88,22 +146,26 @@ def win_rate_interval(pairs: int, total: int, squares: int) -> tuple[float, floa
 
 
 def ratings(bins: Array, decks: int, anchor: int, seed: int, bound: float) -> tuple[Array, Array]:
-    """Least-squares ratings and their 95% bootstrap intervals.
+    """Least-squares ratings and their 95% bootstrap intervals, widened where few decks differ.
 
-    `bins[i, j]` holds bot i's summed margins against bot j, by bin of decks. When everyone meets everyone, the
-    ratings whose differences best fit the margins are the rows' means. Every pairing is resampled on the same decks.
+    `bins[i]` holds bot i's margins against all the others, summed over both plays and by bin of decks. When everyone
+    meets everyone, the ratings whose differences best fit the margins are the bots' mean margins. Every pairing is
+    resampled on the same decks.
     """
-    used = min(decks, bins.shape[2])
-    strengths = bins[:, :, :used].mean(axis=1) / 2
+    sizes = _bin_sizes(decks, bins.shape[1])
+    used, is_rated = len(sizes), np.arange(len(bins)) != anchor
+    strengths = bins[:, :used] / len(bins) / 2
     strengths -= strengths[anchor].copy()
     estimates = strengths.sum(axis=1) / decks
     if used < 2:
-        return estimates, np.outer(np.arange(len(bins)) != anchor, [-2 * bound, 2 * bound])
-    sizes = decks // used + (np.arange(used) < decks % used)
+        return estimates, np.outer(is_rated, [-2 * bound, 2 * bound])
     # NumPy promises that the legacy generator's stream never changes.
     weights = np.random.RandomState(seed % 2**32).multinomial(used, np.full(used, 1 / used), BOOTSTRAP_SAMPLES)
     resampled = (weights @ strengths.T) / (weights @ sizes)[:, None]
     # Plain percentiles are too narrow for few decks, by the factor that Student's interval corrects.
     widening = _t95(used) / _Z95 * math.sqrt(used / (used - 1))
-    spread = np.percentile(resampled, [2.5, 97.5], axis=0).T - estimates[:, None]
-    return estimates, (estimates[:, None] + widening * spread).round(9)
+    spread = widening * (np.percentile(resampled, [2.5, 97.5], axis=0).T - estimates[:, None])
+    for bot in np.flatnonzero(is_rated):
+        down, up = (_widened_for_bins(abs(end), strengths[bot], decks, bound) for end in spread[bot])
+        spread[bot] = -down, up
+    return estimates, (estimates[:, None] + spread).clip(-2 * bound, 2 * bound).round(9)

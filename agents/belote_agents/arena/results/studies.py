@@ -36,10 +36,11 @@ class Study(Result):
             [
                 {"row": kind, "name": name} | estimate_cells("margin", value, ends) | facts
                 for kind, name, value, ends in rows
-            ]
+            ],
+            self.conditions,
         )
 
-    def _grids(self) -> list[Grid]:
+    def grids(self) -> list[Grid]:
         header = ["", f"Points a {self.unit}", "95% interval"]
         rows = [[each.name, f"{each.value:+.1f}", span(each.ci95)] for each in self.estimates]
         pairings = [[f"{s.a} against {s.b}", f"{s.margin:+.1f}", span(s.ci95)] for s in self.scores]
@@ -84,14 +85,21 @@ class ComparisonResult(Study):
         ]
         return (*sides, Estimate(name="Difference", value=self.difference, ci95=self.ci95))
 
+    def _conditions(self) -> list[str]:
+        single = [name for name, count in zip((self.a, self.b), self.seeds, strict=True) if count == 1]
+        return super()._conditions() + [
+            f"{name} is a single agent, so the interval does not cover the luck of its training seed."
+            for name in single
+        ]
+
     def _other_terms(self) -> dict[str, str]:
         return self.shared | {"opponent": self.opponent}
 
-    def _notes(self, *particular: str) -> list[str]:
+    def notes(self, *particular: str) -> list[str]:
         alone = (
             f"The intervals cover seeds and decks. Over decks alone, the difference has {span(self.decks_only_ci95)}."
         )
-        return super()._notes(*[alone] * (max(self.seeds) > 1))
+        return super().notes(*[alone] * (max(self.seeds) > 1))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,5 +130,5 @@ class SplitResult(Study):
     def estimates(self) -> tuple[Estimate, ...]:
         return self.total, self.bidding, self.card_play, self.as_taker, self.as_defender
 
-    def _notes(self, *particular: str) -> list[str]:
-        return super()._notes("Bidding and card play add up to the whole margin, and the two roles to card play.")
+    def notes(self, *particular: str) -> list[str]:
+        return super().notes("Bidding and card play add up to the whole margin, and the two roles to card play.")

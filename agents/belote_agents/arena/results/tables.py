@@ -4,10 +4,11 @@ import csv
 import io
 import json
 import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import IO, Any, NamedTuple
 
 from belote_agents.arena.results.figures import BotReport, Interval, Score
+from belote_agents.arena.results.statistics import reach_of
 
 _MARKDOWN_MARKS = re.compile(r"([\\`*_\[\]<>|&~!#${}])")
 _LATEX_MARKS = str.maketrans(
@@ -40,25 +41,26 @@ class Sheet(NamedTuple):
     grids: list[Grid]
     notes: list[str]
     rows: list[dict[str, Any]]
+    conditions: Sequence[str] = ()
 
     def to_text(self, width: int) -> str:
-        return as_text(self.grids, self.notes, width)
+        return as_text(self.grids, [*self.conditions, *self.notes], width)
 
     def to_markdown(self) -> str:
-        return as_markdown(self.grids, self.notes)
+        return as_markdown(self.grids, [*self.conditions, *self.notes])
 
     def to_latex(self) -> str:
-        return as_latex(self.grids, self.notes)
+        return as_latex(self.grids, self.notes, self.conditions)
 
     def to_csv(self) -> str:
-        return as_csv(self.rows)
+        return as_csv(self.rows, self.conditions)
 
     def to_json(self) -> str:
-        return json.dumps(self.rows, indent=2) + "\n"
+        return json.dumps([row | _conditions_cell(self.conditions) for row in self.rows], indent=2) + "\n"
 
 
 def plain(text: str) -> str:
-    return "".join(mark if mark.isprintable() else " " for mark in text)
+    return text if text.isprintable() else "".join(mark if mark.isprintable() else " " for mark in text)
 
 
 def _columns_that_fit(rows: list[list[str]], width: int) -> list[list[int]]:
@@ -104,8 +106,8 @@ def as_markdown(grids: list[Grid], notes: list[str]) -> str:
     return "\n".join([*lines, *(f"- {escaped(note)}" for note in notes), ""])
 
 
-def as_latex(grids: list[Grid], notes: list[str], cautions: Sequence[str] = ()) -> str:
-    """A `table` for each grid. Cautions go in the first caption, and notes in comments."""
+def as_latex(grids: list[Grid], notes: list[str], conditions: Sequence[str]) -> str:
+    """A `table` for each grid. Any one may be printed alone, so each has the conditions. Notes go in comments."""
 
     def escaped(text: str) -> str:
         return re.sub("-(?=-)", "-{}", plain(text).strip().translate(_LATEX_MARKS))
@@ -114,8 +116,8 @@ def as_latex(grids: list[Grid], notes: list[str], cautions: Sequence[str] = ()) 
         return "    " + " & ".join(map(escaped, cells)) + r" \\"
 
     lines = [r"% Needs \usepackage{booktabs}.", *(f"% {escaped(note)}" for note in notes)]
-    for number, (title, (header, *rows)) in enumerate(grids):
-        caption = " ".join([f"{title}.", *(() if number else cautions)])
+    for title, (header, *rows) in grids:
+        caption = " ".join([f"{title}.", *conditions])
         rows = [header, *([name, *(re.sub(r"-(?=\d)", "−", cell) for cell in cells)] for name, *cells in rows)]
         lines += ["", r"\begin{table}", r"  \centering", rf"  \caption{{{escaped(caption)}}}"]
         for columns in _columns_that_fit(rows, _PAGE_WIDTH):
@@ -126,12 +128,20 @@ def as_latex(grids: list[Grid], notes: list[str], cautions: Sequence[str] = ()) 
     return "\n".join([*lines, ""])
 
 
-def as_csv(rows: list[dict[str, Any]]) -> str:
-    header = list(dict.fromkeys(key for row in rows for key in row))
-    text = io.StringIO()
-    lines: list[list[Any]] = [header, *([row.get(key) for key in header] for row in rows)]
-    csv.writer(text, lineterminator="\n").writerows(map(_as_spreadsheet_text, line) for line in lines)
+def as_csv(rows: list[dict[str, Any]], conditions: Sequence[str] = ()) -> str:
+    text, last = io.StringIO(), _conditions_cell(conditions)
+    write_csv(text, [*dict.fromkeys(key for row in rows for key in row), *last], (row | last for row in rows))
     return text.getvalue()
+
+
+def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[dict[str, Any]]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(_as_spreadsheet_text, header))
+    writer.writerows([_as_spreadsheet_text(row.get(key)) for key in header] for row in rows)
+
+
+def _conditions_cell(conditions: Sequence[str]) -> dict[str, str]:
+    return {"conditions": " ".join(conditions)} if conditions else {}
 
 
 def _as_spreadsheet_text(value: Any) -> Any:
@@ -146,7 +156,7 @@ def span(interval: Interval, style: str = "+.1f") -> str:
 
 
 def plus_or_minus(value: float, interval: Interval) -> str:
-    return f"{value:+.1f} ± {(interval[1] - interval[0]) / 2:.1f}"
+    return f"{value:+.1f} ± {reach_of(value, interval):.1f}"
 
 
 def _shown(value: float | None, style: str) -> str:
