@@ -9,8 +9,7 @@ import typer
 from belote_app.commands.contest_options import STYLE_OF_SUFFIX, render
 
 if TYPE_CHECKING:
-    from belote_app.pages.tournament import ContestReport
-    from belote_app.pages.training import TrainingReport
+    from belote_app.pages.report import Report
 
 _MAX_REPLAYED = 1000
 _PAGE_SUFFIXES, _CHART_SUFFIXES = (".html", ".htm"), (".pdf", ".svg", ".png")
@@ -89,28 +88,28 @@ def report(
     if suffix in _CHART_SUFFIXES:
         from belote_app.pages.figures import drawn
 
-        if not (charts := subject.charts()):
+        if not (charts := subject.charts):
             raise ValueError("Nothing has been logged yet, so there is no chart. Make it again later.")
         if (name := chart or next(iter(charts))) not in charts:
             raise unknown("chart", name, charts)
-        content: str | bytes = drawn(charts.pop(name), suffix.removeprefix("."))
+        content: str | bytes = drawn(charts.pop(name), suffix.removeprefix("."), subject.tables.conditions)
         more = f" It shows {name}." + f" --chart draws the others: {', '.join(charts)}." * bool(charts and not chart)
     elif chart:
         raise ValueError(f"--chart draws one chart, so --out must end in one of {', '.join(_CHART_SUFFIXES)}.")
     else:
-        content = render(subject.tables(), STYLE_OF_SUFFIX[suffix]) if suffix in STYLE_OF_SUFFIX else subject.page()
+        content = render(subject.tables, STYLE_OF_SUFFIX[suffix]) if suffix in STYLE_OF_SUFFIX else subject.page()
     write_page(out, content, overwrite)
     typer.echo(f"Wrote {out}.{more}")
 
 
-def _report_on(sources: list[Path], each_seed: bool) -> "TrainingReport | ContestReport":
+def _report_on(sources: list[Path], each_seed: bool) -> "Report":
     if all(source.is_dir() for source in sources):
         from belote_agents.registry.run_folders import runs_in
-        from belote_app.pages.training import TrainingReport
+        from belote_app.pages.training import training_report
 
-        return TrainingReport([run for source in sources for run in runs_in(source) or [source]], each_seed)
+        return training_report([run for source in sources for run in runs_in(source) or [source]], each_seed)
     if len(sources) > 1:
         raise ValueError("A report covers one result file, or several run folders. Make one report for each file.")
-    from belote_app.pages.tournament import ContestReport
+    from belote_app.pages.tournament import contest_report
 
-    return ContestReport(sources[0])
+    return contest_report(sources[0])

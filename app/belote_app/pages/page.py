@@ -11,11 +11,6 @@ from belote_env import __version__
 from belote_env.storage.files import write_atomically
 
 
-def signed(value: float, digits: int = 1) -> str:
-    """A number with its sign, or with none if it rounds to zero."""
-    return f"{value:+.{digits}f}".replace("-", "−") if round(value, digits) else f"{0:.{digits}f}"
-
-
 def breakable(name: str) -> Markup:
     """A name that wraps between the parts of a spec or path. Joining escapes each part."""
     return Markup("<wbr>").join(re.split(r"(?<=[+/:,])", name))
@@ -29,7 +24,7 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(signed=signed, breakable=breakable)
+    environment.filters.update(breakable=breakable)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(template).render(version=__version__, **values)
 

@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
-from belote_agents.arena.results.statistics import seeds_interval
+from belote_agents.arena.results.statistics import reach_of, seeds_interval
 from belote_agents.registry.run_folders import set_up_differences
-from belote_app.pages.charts import Estimate, Series
+from belote_app.pages.charts import Point, Series
 from belote_env.engine.state import Array
+from belote_env.storage.circumstances import rules_text
 from belote_env.storage.versions import VersionError
 from belote_training.run.config import TrainConfig
 from belote_training.run.folder import RUN_RESULT, Row, RunFolder
@@ -33,6 +34,10 @@ class Run:
     rows: list[Row]
     final: dict[str, FinalMargin]
 
+    @property
+    def rules(self) -> str:
+        return rules_text(self.config.game_rules)
+
     def latest(self, name: str) -> float:
         return self.rows[-1].get(name, 0) if self.rows else 0
 
@@ -50,22 +55,22 @@ class Run:
 
 @dataclass(frozen=True)
 class SetUp:
-    key: Series
+    name: str
     runs: list[Run]
 
-    def series(self, x: str, metric: str, x_unit: float, scale: float) -> Series:
+    def series(self, number: int, x: str, metric: str, x_unit: float, scale: float) -> Series:
         """Several seeds give their mean, in a band over seeds and decks, as far as all of them have got."""
         curves = [points for run in self.runs if (points := run.points(x, metric)).size]
-        name = self.key.name + f", {len(curves)} measured" * (0 < len(curves) < len(self.runs))
+        name = self.name + f", {len(curves)} measured" * (0 < len(curves) < len(self.runs))
         if len(curves) > 1:
             progress = min(curves, key=lambda curve: curve[0, -1])[0]
-            places, values, _, highs = np.array(
+            places, values, lows, highs = np.array(
                 [[np.interp(progress, c[0], row) for row in c[1:]] for c in curves]
             ).T.swapaxes(0, 1)
-            bands = [seeds_interval(seeds, high - seeds) for seeds, high in zip(values, highs, strict=True)]
+            bands = list(map(seeds_interval, values, np.maximum(highs - values, values - lows)))
             curves = [np.array([progress, places.mean(axis=1), values.mean(axis=1), *np.transpose(bands)])]
-        found = [Estimate(place / x_unit, *(scale * y for y in ys)) for c in curves for _, place, *ys in c.T.tolist()]
-        return Series(name, self.key.number, found)
+        found = [Point(place / x_unit, *(scale * y for y in ys)) for c in curves for _, place, *ys in c.T.tolist()]
+        return Series(name, number, found)
 
     def final(self, opponent: str) -> FinalMargin | None:
         """The mean of the seeds' final margins, once all have finished."""
@@ -73,17 +78,18 @@ class SetUp:
         if len(finals) < len(self.runs) or len(finals) == 1:
             return finals[0] if len(finals) == len(self.runs) else None
         margins = [final.margin for final in finals]
-        interval = seeds_interval(margins, [final.ci95[1] - final.margin for final in finals])
+        interval = seeds_interval(margins, [reach_of(final.margin, final.ci95) for final in finals])
         return FinalMargin(margin=sum(margins) / len(margins), ci95=interval, deals=min(f.deals for f in finals))
 
 
 def read_set_ups(paths: Sequence[Path], each_seed: bool) -> list[SetUp]:
     groups: list[list[Run]] = []
+    paths = sorted(paths, key=Path.resolve)
     for folder, name in zip(map(RunFolder, paths), _names(paths), strict=True):
         run = Run(name, folder.read_config(), folder.read_metrics(), _final_margins(folder.result_file))
         group = next((group for group in groups if not each_seed and all(map(run.is_other_seed_of, group))), None)
         groups.append([run]) if group is None else group.append(run)
-    return [SetUp(Series(_name_of(group, paths), number), group) for number, group in enumerate(groups)]
+    return [SetUp(_name_of(group, paths), group) for group in groups]
 
 
 def _name_of(runs: list[Run], paths: Sequence[Path]) -> str:

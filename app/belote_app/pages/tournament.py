@@ -2,80 +2,49 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
-from belote_agents.arena.results.figures import Rating, Score
+from belote_agents.arena.results.figures import Estimate
 from belote_agents.arena.results.kinds import HeadToHeadResult, Ranking, SuiteResult
 from belote_agents.arena.results.stored import AnyResult, load_result
 from belote_agents.arena.results.studies import ComparisonResult, SplitResult
-from belote_app.pages.charts import Axis, Chart, HeatMap, IntervalChart
-from belote_app.pages.page import render
-from belote_env import Rules
+from belote_app.pages.charts import Chart, HeatMap, IntervalChart
+from belote_app.pages.report import Report, Section
 
 
-@dataclass(frozen=True)
-class _Contest:
-    """What differs between the kinds of result."""
-
-    title: str
-    measure: str
-    ratings: Sequence[Rating]
-    opponents: Sequence[str]
-
-
-class ContestReport:
-    def __init__(self, path: Path) -> None:
-        self._result = result = load_result(path)
-        self._contest = contest = _contest(result)
-        self._scores = result.scores if isinstance(result, Ranking) else ()
-        self._rated = [end for rating in contest.ratings for end in (rating.rating, *rating.ci95)]
-        if not all(map(math.isfinite, [*self._rated, *(score.margin for score in self._scores)])):
-            raise ValueError(f"Cannot chart the result {path}: it holds a figure that is not a finite number.")
-        self._cross_table: dict[str, list[Score | None]] = {}
-        if isinstance(result, Ranking):
-            self._cross_table = {a.name: [result.score(a.name, b) for b in contest.opponents] for a in contest.ratings}
-
-    def tables(self) -> AnyResult:
-        return self._result
-
-    def charts(self) -> dict[str, Chart]:
-        contest = self._contest
-        rows = [(rating.name, rating.rating, rating.ci95) for rating in contest.ratings]
-        charts: dict[str, Chart] = {"intervals": IntervalChart(f"Points a {self._result.unit} {contest.measure}", rows)}
-        cells = {
-            name: [(score.margin, (score.ci95[1] - score.ci95[0]) / 2) if score else None for score in scores]
-            for name, scores in self._cross_table.items()
-        }
-        return charts | ({"cross-table": HeatMap("Row over column", contest.opponents, cells)} if cells else {})
-
-    def page(self) -> str:
-        result, contest = self._result, self._contest
-        places = {rating.name: place for place, rating in enumerate(contest.ratings)}
-        return render(
-            "tournament.html",
-            title=contest.title,
-            contest=contest,
-            played=sorted({rating.deals for rating in contest.ratings}),
-            result=result,
-            rules=Rules.of(result.rules).to_json(),
-            axis=Axis.covering(self._rated, intervals=6),
-            cross_table=self._cross_table,
-            widest=max((abs(score.margin) for score in self._scores), default=0) or 1,
-            bots=sorted(result.bots, key=lambda bot: places.get(bot.name, len(places))),
+def contest_report(path: Path) -> Report:
+    result = load_result(path)
+    title, yardstick, estimates = _headline(result)
+    figures = [end for row in estimates for end in (row.value, *row.ci95)]
+    charts: dict[str, Chart] = {"intervals": IntervalChart(f"Points a {result.unit} over {yardstick}", estimates)}
+    played, about = {result.deals}, ""
+    if isinstance(result, Ranking):
+        names = [rating.name for rating in result.ratings]
+        opponents = result.opponents if isinstance(result, SuiteResult) else names
+        cells = {name: [result.score(name, other) for other in opponents] for name in names}
+        charts["cross-table"] = HeatMap("Row over column", opponents, cells)
+        figures += [score.margin for score in result.scores]
+        played = {rating.deals for rating in result.ratings}
+        about = (
+            " Margins need not add up, so see the cross-table for any one pair."
+            " A cell is coloured only if its 95% interval leaves out zero."
         )
+    if not estimates or not all(map(math.isfinite, figures)):
+        raise ValueError(f"Cannot chart the result {path}: one of its figures is missing or is not a finite number.")
+    counts = " or ".join(f"{count:,}" for count in sorted(played))
+    samples = "decks" if result.unit == "deal" else "matches"
+    summary = f"{counts} {samples} a pairing, each played twice with the sides swapped.{about}"
+    return Report(title, summary, result, [Section("Margins", charts)])
 
 
-def _contest(result: AnyResult) -> _Contest:
+def _headline(result: AnyResult) -> tuple[str, str, Sequence[Estimate]]:
+    """The title, whom the main figures are measured against, and those figures."""
     if isinstance(result, ComparisonResult | SplitResult):
-        rows = [Rating(name=row.name, rating=row.value, ci95=row.ci95, deals=result.deals) for row in result.estimates]
-        measure = f"over {result.opponent if isinstance(result, ComparisonResult) else result.b}"
-        return _Contest(result.title, measure, rows, [])
+        return result.title, result.opponent if isinstance(result, ComparisonResult) else result.b, result.estimates
     if isinstance(result, HeadToHeadResult):
-        rating = Rating(name=result.a, rating=result.margin, ci95=result.ci95, deals=result.deals)
-        return _Contest(f"{result.a} against {result.b}", f"over {result.b}", [rating], [])
+        margin = Estimate(name=result.a, value=result.margin, ci95=result.ci95)
+        return f"{result.a} against {result.b}", result.b, [margin]
+    ratings = [Estimate(name=rating.name, value=rating.rating, ci95=rating.ci95) for rating in result.ratings]
     if isinstance(result, SuiteResult):
-        measure = "over the suite's opponents, on average"
-        return _Contest(f"Suite {result.suite}", measure, result.ratings, result.opponents)
-    names = [rating.name for rating in result.ratings]
-    return _Contest(f"Tournament of {len(names)} bots", f"over {result.anchor}", result.ratings, names)
+        return f"Suite {result.suite}", "the suite's opponents, on average", ratings
+    return f"Tournament of {len(ratings)} bots", result.anchor, ratings

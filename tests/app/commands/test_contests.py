@@ -184,4 +184,4 @@ def test_a_partial_suites_page_counts_the_decks_that_were_played(run):
     run("suite heuristic --deals 5 --out r.json")
     run("report r.json --out r.html")
     page = Path("r.html").read_text(encoding="utf-8")
-    assert "5 decks a pairing" in page and "1,000" not in page
+    assert "5 decks a pairing" in page and "is partial: the first 5 of" in page

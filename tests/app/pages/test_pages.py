@@ -5,11 +5,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import belote_agents
-from belote_app.pages.charts import Axis
+from belote_app.pages.training import training_report
 from belote_env import Match
 from belote_env.storage.records import GameRecord, write_records
 from page_samples import MARKUP_FOLDER, basic_deal, command, write_games, write_run, write_tournament
@@ -23,7 +21,7 @@ def empty_folder(tmp_path, monkeypatch):
 def page(name="report.html"):
     html = Path(name).read_text(encoding="utf-8")
     assert "<img" not in html
-    assert not re.search(r"https?:|<link|@import|url\(", html)
+    assert not re.search(r"https?:|<link|@import|url\((?!#)", html)
     return html
 
 
@@ -85,7 +83,7 @@ def test_a_tournament_report_gives_every_rating_and_pairing():
     for rating in result.ratings:
         assert rating.name == "basic" or f"{rating.ci95[0]:+.1f} to {rating.ci95[1]:+.1f}" in html
     for score in result.scores:
-        assert f"<b>{score.margin:+.1f}</b>" in html and f"<b>{-score.margin:+.1f}</b>" in html
+        assert f"<td>{score.margin:+.1f} ±" in html and f"<td>{-score.margin:+.1f} ±" in html
     assert all(f"{bot.take_rate_round_one:.1%}" in html for bot in result.bots)
 
 
@@ -93,7 +91,7 @@ def test_a_head_to_head_of_matches_has_a_report():
     result = belote_agents.head_to_head("basic", "random", matches=1, rules={"target": 200})
     Path("result.json").write_text(result.to_json())
     command("report", "result.json")
-    assert "Points a match over random" in page() and "standard with target=200" in page()
+    assert "Points a match over random" in page() and "the rules {&#34;target&#34;: 200}" in page()
 
 
 def test_runs_are_overlaid_with_their_intervals():
@@ -102,13 +100,12 @@ def test_runs_are_overlaid_with_their_intervals():
     write_run(Path("c"), [], finished=False)
     command("report", "a/run", Path("b", MARKUP_FOLDER), "c")
     html = page()
-    assert "<b>+12.5</b> ± 1.5" in html and "not comparable" in html
-    # The first chart runs from 0 to 3,000 decisions, and from -10 to 20 points.
-    assert re.findall(r'class="curve" points="(.*?)"', html)[:2] == [
-        "33.33,10 66.67,43.33 100,90",
-        "33.33,33.33 100,56.67",
+    assert "+12.5 ± 1.5" in html and "not comparable" in html and html.count("<svg") == 4
+    curves = training_report([Path("a/run"), Path("b", MARKUP_FOLDER)], False).charts["margin/basic"].series
+    assert [[(point.x, point.y, point.high) for point in curve.points] for curve in curves] == [
+        [(1000, -7, -4), (2000, 3, 6), (3000, 17, 20)],
+        [(1000, 0, 3), (3000, 7, 10)],
     ]
-    assert re.findall(r'class="band" points="(.*?)"', html)[1] == "33.33,43.33 100,66.67 100,46.67 33.33,23.33"
 
 
 def test_reading_a_run_needs_no_pytorch():
@@ -141,10 +138,3 @@ def test_bad_sources_are_explained(arguments, message):
     with pytest.raises(ValueError, match=message):
         command(*arguments)
     assert not list(Path().glob("*.html"))
-
-
-@given(st.lists(st.floats(-1e12, 1e12)))
-def test_an_axis_holds_its_values_between_a_few_distinct_ticks(values):
-    axis = Axis.covering(values)
-    assert all(0 <= axis.place(value) <= 100 for value in values)
-    assert 2 <= len(axis.ticks) == len(set(map(axis.label, axis.ticks))) <= 8

@@ -1,12 +1,13 @@
 import csv
 import json
-import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from belote_app.pages.training import TrainingReport
+from belote_app.pages.charts import HeatMap
+from belote_app.pages.figures import inline_svg
+from belote_app.pages.training import training_report
 from page_samples import MARKUP_NAME, command, write_games, write_run, write_tournament
 
 POSITION = "--hand", "JH 9H AS TS 7C", "--turned", "AH"
@@ -43,22 +44,22 @@ def test_the_suffix_chooses_the_format():
         command("report", "r.json", "--out", "r.pdf", "--chart", "pie")
 
 
-def test_a_missing_library_names_its_extra(monkeypatch):
-    write_run(Path("run"), [1])
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(ImportError, match=r"\[plots\]"):
-        command("report", "run", "--out", "r.pdf")
+def test_a_cross_table_of_many_bots_is_drawn_without_figures_or_images():
+    score = write_tournament(Path("r.json")).scores[0]
+    names = [f"bot {number}" for number in range(21)]
+    picture = inline_svg(HeatMap("Row over column", names, dict.fromkeys(names, [score] * 21)))
+    assert picture.count(">bot 20<") == 2 and "±" not in picture and "<image" not in picture
 
 
 def test_seeds_make_one_curve_and_band_for_each_set_up():
     two_set_ups()
     paths = sorted(Path("runs").glob("*/*"))
-    first, second = TrainingReport(paths, each_seed=False).charts()["margin/basic"].series
+    first, second = training_report(paths, each_seed=False).charts["margin/basic"].series
     assert (first.name, second.name) == ("_a $x$ (3 seeds)", "b (3 seeds)")
     assert [(point.x, point.y) for point in first.points] == [(1000, 1), (2000, 11)]
     assert first.points[0].high - 1 == pytest.approx((4.3027**2 / 3 + 3**2) ** 0.5, abs=1e-3)
     assert second.points[0].high == pytest.approx(8)
-    assert len(TrainingReport(paths, each_seed=True).charts()["margin/basic"].series) == 6
+    assert len(training_report(paths, each_seed=True).charts["margin/basic"].series) == 6
     for name in "r.svg", "r.csv", "r.tex", "r.html":
         command("report", "runs", "--out", name)
     assert first.name in texts("r.svg") and r"\_a \$x\$ (3 seeds) & +12.5 $\pm$ 1.5" in Path("r.tex").read_text()
