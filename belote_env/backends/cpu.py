@@ -42,6 +42,7 @@ class CpuBackend:
 
     name = "cpu"
     empty: Any = staticmethod(np.empty)
+    overlap: Any = staticmethod(np.may_share_memory)  # It compares bounds, which is exact for contiguous arrays.
 
     def __init__(self, threads: int = 1, least_share: int = 1) -> None:
         self.threads, self._least_share = whole_number("threads", threads, 1, 1024), least_share

@@ -83,6 +83,9 @@ class CudaBackend:
         word = 8 if shape[-1] % 8 == 0 and len(shape) > 1 else 1  # Observations are written a word at a time.
         return bool(fits and array.is_contiguous() and array.data_ptr() % word == 0)
 
+    def overlap(self, first: Any, second: Any) -> bool:
+        return bool(-second.nbytes < second.data_ptr() - first.data_ptr() < first.nbytes)
+
     def arange(self, count: int) -> Any:
         return torch.arange(count, device=self.name)
 

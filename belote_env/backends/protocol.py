@@ -42,6 +42,9 @@ class Backend(Protocol):
     def are_buffers(self, arrays: Sequence[Any], kinds: list[Kind]) -> bool:
         """Whether kernels may write to a caller's arrays as ones of these kinds."""
 
+    def overlap(self, first: Any, second: Any, /) -> bool:
+        """Whether two contiguous arrays share any memory."""
+
     def run(self, kernel: Callable[..., None], count: int, *arguments: Any) -> None:
         """Run a range kernel over `count` games."""
 

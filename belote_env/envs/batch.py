@@ -23,6 +23,7 @@ from belote_env.game.raw import deal_from, views_from
 from belote_env.game.rules import Rules, RulesLike
 from belote_env.game.view import Views
 from belote_env.seeding import MAX_INDEX, checked_seed
+from belote_env.typed import checked_switch
 
 _GAMES_A_THREAD = 8192  # With fewer, waking a thread can cost more than it saves.
 
@@ -76,9 +77,7 @@ class BatchEnv:
         # With no seed, one is drawn at the first reset, so that copies made before it play different games.
         self._seed, self._packing = None if seed is None else checked_seed(seed), packing_of(self.encoding)
         self._first_slot = whole_number("first_slot", first_slot, 0, MAX_INDEX)
-        if not isinstance(packed, bool):
-            raise ValueError(f"packed must be True or False, not {packed!r}.")
-        self._packed, self._backend = packed, open_backend(device, threads, _GAMES_A_THREAD)
+        self._packed, self._backend = checked_switch("packed", packed), open_backend(device, threads, _GAMES_A_THREAD)
         self._buffers = StepBuffers(self._backend, self.num_games, self.encoding, packed=packed)
         self._words = self._backend.empty((self.num_games, self.encoding.size // 32), np.int32)
         self._legal: Any = None
@@ -126,6 +125,7 @@ class BatchEnv:
         """Apply one action to each game. If any is illegal, no game moves.
 
         `out` gives arrays to write to: those of an earlier `Step`, or your own by the names of some of its fields.
+        Arrays that overlap each other are refused.
         """
         if self._states is None:
             self._require_reset()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import starmap
+from itertools import combinations, starmap
 from operator import attrgetter
 from typing import Any
 
@@ -69,12 +69,18 @@ class StepBuffers:
         kinds = self.kinds
         if isinstance(out, Step):
             arrays = list(_arrays_of(out))
+            named: Mapping[str, Any] = {} if "_apart" in out.__dict__ else dict(zip(_FIELDS, arrays, strict=True))
         else:
             named = _known_fields(out)
             arrays = [named[name] if name in named else self.empty(*kinds[at]) for at, name in enumerate(_FIELDS)]
         if not self._backend.are_buffers(arrays, kinds[:-2]):
             for name, array, kind in zip(_FIELDS, arrays, kinds, strict=False):
                 self._check(name, array, kind)
+        if len(named) > 1 and any(starmap(self._backend.overlap, combinations(named.values(), 2))):
+            first, second = next(
+                pair for pair in combinations(named, 2) if self._backend.overlap(*map(named.get, pair))
+            )
+            raise ValueError(f"In out, {first} and {second} share memory. Give each an array of its own.")
         return [*arrays, *starmap(self.empty, kinds[-2:])]
 
     def _check(self, name: str, array: Any, kind: Kind) -> None:
@@ -93,6 +99,7 @@ class StepBuffers:
             own["terminated"], own["truncated"], own["done"], last_words, ended,
         ) = arrays  # fmt: skip
         own["_observe_finished"] = partial(_last_observations, self._backend, self._packed, last_words, ended)
+        own["_apart"] = True  # Its arrays do not overlap, unlike perhaps those of a step that a caller has built.
         return step
 
     def first_step(self, *seen: Any) -> Step:

@@ -118,6 +118,8 @@ class Match:
         """An independent match in the same position, with the same decks to come."""
         return copy.deepcopy(self)
 
+    __copy__ = copy
+
     def _repr_svg_(self) -> str:
         return self.deal._repr_svg_()
 

@@ -30,6 +30,11 @@ def views_from(states: Array, games: Array | None = None) -> Views:
     return Views._of_games(states, games)
 
 
+def decks_to_come(match: Match) -> list[list[int]]:
+    """The decks that a match was given and has not dealt yet."""
+    return match._decks[len(match.deals) :]
+
+
 def match_slots(match: Match) -> Array:
     """The array of one `SLOT` record that names a match's decks."""
     return match._slots

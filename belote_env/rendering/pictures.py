@@ -16,7 +16,8 @@ from belote_env.game.view import View
 from belote_env.rendering.layout import HEIGHT, WIDTH, table_shapes
 from belote_env.rendering.raster import rasterise
 from belote_env.rendering.vector import svg_elements
-from belote_env.storage.files import write_atomically
+from belote_env.storage.files import require_folder, write_atomically
+from belote_env.typed import checked_switch
 
 
 def _drawable(table: object) -> Deal | View:
@@ -59,8 +60,9 @@ def save_gif(
     path = Path(path)
     if not isinstance(fps, int | float) or not 0.1 <= fps <= 50:
         raise ValueError(f"A GIF runs at 0.1 to 50 frames a second, not {fps!r}.")
-    if path.exists() and not overwrite:
+    if not checked_switch("overwrite", overwrite) and path.exists():
         raise FileExistsError(f"{path} already exists. Choose another name, or pass overwrite=True.")
+    require_folder(path)
     if not isinstance(frames, Deal | Iterable):
         raise ValueError(f"Cannot animate a {type(frames).__name__}. Pass a Deal, or a list of frames.")
     images = [_gif_frame(frame) for frame in (positions(frames) if isinstance(frames, Deal) else frames)]

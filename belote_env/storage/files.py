@@ -1,24 +1,34 @@
 """Writing files so that a crash or a full disk never leaves half of one, and nobody else's is lost."""
 
-import logging
 import os
+import socket
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 
-def write_atomically(path: Path, content: bytes, *, replace: bool = True) -> None:
-    """Without `replace`, a file that has appeared at `path` in the meantime is kept, and this is an error."""
+@contextmanager
+def writing_atomically(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
+    """A file to write to, which takes its name once it is whole.
+
+    Without `replace`, a file that has appeared at `path` in the meantime is kept, and this is an error.
+    """
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path) if replace else move_to_new(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes, *, replace: bool = True) -> None:
+    with writing_atomically(path, replace=replace) as file:
+        file.write(content)
 
 
 def require_folder(path: Path) -> None:
@@ -45,11 +55,9 @@ def held_lock(path: Path, refusal: str) -> Iterator[None]:
     """Hold a lock file, or raise `refusal`. The operating system lets go if the process is killed."""
     from filelock import FileLock, Timeout
 
-    if not _can_lock(path.parent):  # A marker file would stand in, and outlive a kill or a copy of the folder.
-        logging.getLogger(__name__).warning(
-            "Warning: the filesystem of %s has no file locks. Make sure that no other process works there.", path.parent
-        )
-        yield
+    if not _can_lock(path.parent):
+        with _held_marker(path.with_name(f"{path.name}.holder"), refusal):
+            yield
         return
     try:
         held = FileLock(path).acquire(blocking=False)
@@ -57,6 +65,34 @@ def held_lock(path: Path, refusal: str) -> Iterator[None]:
         raise ValueError(refusal) from None
     with held:
         yield
+
+
+@contextmanager
+def _held_marker(path: Path, refusal: str) -> Iterator[None]:
+    """Stands in for a lock. It outlives a kill and is copied with its folder, so it says who holds which folder."""
+    host, place = socket.gethostname(), str(path.resolve())
+    if path.exists():
+        match path.read_text(errors="replace").split("\n", 2):
+            case [its_host, process, its_place] if process.isdecimal():
+                if its_host == host and (its_place != place or not _is_running(int(process))):
+                    path.unlink(missing_ok=True)
+    try:
+        with path.open("x", errors="replace") as marker:
+            marker.write(f"{host}\n{os.getpid()}\n{place}")
+    except FileExistsError:
+        raise ValueError(f"{refusal} If no such process is left on any machine, delete {path}.") from None
+    try:
+        yield
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def _is_running(process: int) -> bool:
+    try:
+        os.kill(process, 0)  # Sends nothing.
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)
+    return True
 
 
 def _can_lock(folder: Path) -> bool:

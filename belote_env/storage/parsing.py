@@ -7,6 +7,7 @@ import re
 import tomllib
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,29 +17,41 @@ MAX_LINE_BYTES = 1 << 20
 MAX_DOCUMENT_BYTES = 1 << 24
 MAX_DEPTH = 16
 
+_MOST_EXPANSION = 100  # Results shrink far less than this under gzip, and a file made to fill memory far more.
 _GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile)
+_SECOND_OBJECT = re.compile(rb"}[ \t]*+[\r\n]\s*+{")
 # The closing quote is optional, so that an unfinished string is skipped once and not searched again from each quote.
 _STRINGS = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _BRACKETS = re.compile(r"[][{}]")
 _SPLIT_NUMBER = re.compile(r"^[\w. \t-]++=[ \t]*+\d++(?:[, \u00a0\u202f]\d++)+", re.MULTILINE)
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
-    """The lines of a plain or gzipped file that are not blank. An overlong one is cut just past the limit."""
+def is_gzipped(file: io.BufferedReader) -> bool:
+    return file.peek(2)[:2] == _GZIP_MAGIC
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     with path.open("rb") as file:
-        content = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file
+        yield gzip.GzipFile(fileobj=file) if is_gzipped(file) else file
+
+
+def numbered_lines(path: Path, max_bytes: int = MAX_LINE_BYTES) -> Iterator[tuple[int, bytes]]:
+    """The lines of a plain or gzipped file that are not blank. An overlong one is cut just past the limit."""
+    with _opened(path) as content:
         # Latin-1 keeps the bytes as they are, so bad UTF-8 is found on its own line. Any kind of line end will do.
         lines, number = io.TextIOWrapper(content, "latin-1"), 0
         try:
-            while line := lines.readline(MAX_LINE_BYTES + 1).encode("latin-1"):
+            while line := lines.readline(max_bytes + 1).encode("latin-1"):
                 number += 1
-                if line.removeprefix(b"\xef\xbb\xbf").strip() or len(line) > MAX_LINE_BYTES:
+                if line.removeprefix(b"\xef\xbb\xbf").strip() or len(line) > max_bytes:
                     yield number, line
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        except _GZIP_DAMAGE as error:
             raise ValueError(f"{path}, line {number + 1}: the compressed data is cut short or damaged.") from error
 
 
-def _decoded(data: bytes, max_bytes: int) -> str:
+def _decoded(data: bytes | bytearray, max_bytes: int) -> str:
     if len(data) > max_bytes:
         raise ValueError(f"it is longer than the limit of {max_bytes:,} bytes")
     try:
@@ -47,10 +60,10 @@ def _decoded(data: bytes, max_bytes: int) -> str:
         raise ValueError("it is not UTF-8 text; save it as UTF-8") from None
 
 
-def parse_object(data: bytes, *, max_bytes: int = MAX_LINE_BYTES) -> dict[str, Any]:
+def parse_object(data: bytes | bytearray, *, max_bytes: int = MAX_LINE_BYTES) -> dict[str, Any]:
     """One JSON object, with its own keys in lower case."""
     text = _decoded(data, max_bytes)
-    _check_depth(text)
+    check_depth(text)
     try:
         found = json.loads(text, object_pairs_hook=_without_repeats, parse_float=_number)
     except json.JSONDecodeError as error:
@@ -60,14 +73,19 @@ def parse_object(data: bytes, *, max_bytes: int = MAX_LINE_BYTES) -> dict[str, A
 
 
 def read_document(path: Path) -> dict[str, Any]:
-    """A file that holds one JSON object."""
-    content, last = bytearray(), 0
-    for number, line in numbered_lines(path):
-        content += b"\n" * (number - last - 1) + line  # Blank lines go back, so that errors name the right line.
-        last = number
-        if len(content) > MAX_DOCUMENT_BYTES:
-            break
-    return parse_object(bytes(content), max_bytes=MAX_DOCUMENT_BYTES)
+    """A file that holds one JSON object. It may be of any size, but gzip may expand it only so far."""
+    with _opened(path) as file:
+        expansion = _MOST_EXPANSION if isinstance(file, gzip.GzipFile) else 1
+        limit = max(MAX_DOCUMENT_BYTES, expansion * path.stat().st_size)
+        try:
+            content = bytearray(file.read(MAX_DOCUMENT_BYTES))
+            # A file of many objects, such as one of records, is refused on its beginning alone.
+            if content.removeprefix(b"\xef\xbb\xbf").lstrip()[:1] == b"{" and not _SECOND_OBJECT.search(content):
+                while len(content) <= limit and (more := file.read(MAX_LINE_BYTES)):
+                    content += more
+        except _GZIP_DAMAGE as error:
+            raise ValueError("the compressed data is cut short or damaged") from error
+    return parse_object(content, max_bytes=limit)
 
 
 def lower_keys(found: Any) -> dict[str, Any]:
@@ -88,7 +106,7 @@ def _number(text: str) -> int | float:
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
-def _check_depth(text: str) -> None:
+def check_depth(text: str) -> None:
     if text.count("[") + text.count("{") <= MAX_DEPTH:
         return
     depth = 0
@@ -121,7 +139,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         content = file.read(MAX_LINE_BYTES + 1)
     text = _decoded(content, MAX_LINE_BYTES)
     try:
-        if re.search(r"^(?:[^.=#\n]*+\.){100}", text, re.MULTILINE):  # The parser takes quadratic time on such a key.
+        if re.search(r"^(?:[^.,=#\n]*+\.){100}", text, re.MULTILINE):  # The parser takes quadratic time on such a key.
             raise RecursionError
         return tomllib.loads(text, parse_float=read_toml_float)
     except RecursionError:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from belote_env.errors import located, unknown
 from belote_env.game.deal import Deal
 from belote_env.game.match import Match
-from belote_env.game.notation import split_names
+from belote_env.game.notation import parse_deck, split_names
 from belote_env.game.rules import Rules
 from belote_env.storage.parsing import brief, lower_keys
 
@@ -62,11 +62,18 @@ class _Deal(_Fields):
                 raise ValueError(f'"{key}" is {brief(stored)}, but replaying the game gives {value!r}')
 
 
+class _Substitution(_Fields):
+    deal: int = 0
+    action: int
+    players: list[str]
+
+
 class _Game(_Fields):
     format: str
     version: int
     rules: str | dict[str, Any] = "standard"
     players: list[str] = []
+    substitutions: list[Any] = []
     info: dict[str, Any] = {}
 
 
@@ -81,6 +88,7 @@ class _Match(_Game):
     slot: int = 0
     episode: int = 0
     deals: list[Any]
+    next_decks: list[str | list[Any]] = []
 
     def game(self, rules: Rules) -> Match:
         if not self.deals:
@@ -90,19 +98,25 @@ class _Match(_Game):
             with located(f"deal {number}: "):
                 deals.append(_Deal.checked(lower_keys(fields)))
                 decks.append(deals[-1].dealt(rules).deck)
+        with located("next_decks: "):
+            decks += [tuple(parse_deck(deck)) for deck in self.next_decks]
         match = Match(self.seed, rules, dealer=deals[0].dealer, decks=decks, slot=self.slot, episode=self.episode)
+        before = None
         for number, stored in enumerate(deals, 1):
             with located(f"deal {number}: "):
-                if len(match.deals) < number:
+                if match.deal is before:
                     raise ValueError("the match is already over" if match.is_over else "the deal before is unfinished")
-                stored.replay(match.deal)
+                stored.replay(before := match.deal)
         return match
 
 
-def read_game(fields: dict[str, Any]) -> tuple[Deal | Match, tuple[str, ...], dict[str, Any]]:
-    """The game, its players and its info."""
+def read_game(fields: dict[str, Any]) -> tuple[Deal | Match, tuple[str, ...], dict[str, Any], tuple[Any, ...]]:
+    """The fields of a `GameRecord`."""
     stored = _Match.checked(fields) if "deals" in fields else _LoneDeal.checked(fields)
     rules = stored.rules
     if isinstance(rules, dict):
         rules = {key: value.lower() if isinstance(value, str) else value for key, value in lower_keys(rules).items()}
-    return stored.game(Rules.of(rules)), tuple(stored.players), stored.info
+    with located("substitutions: "):
+        changes = [_Substitution.checked(lower_keys(change)) for change in stored.substitutions]
+    substitutions = tuple((change.deal, change.action, change.players) for change in changes)
+    return stored.game(Rules.of(rules)), tuple(stored.players), stored.info, substitutions

@@ -3,24 +3,38 @@
 import gzip
 import json
 import os
-import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
 
 from belote_env.errors import located, whole_number
 from belote_env.game.deal import Deal, positions
 from belote_env.game.match import Match
 from belote_env.game.notation import names
-from belote_env.game.raw import game_in, match_slots
-from belote_env.storage.parsing import brief, numbered_lines, parse_object
+from belote_env.game.raw import decks_to_come, game_in, match_slots
+from belote_env.storage.files import require_folder, writing_atomically
+from belote_env.storage.parsing import brief, check_depth, is_gzipped, numbered_lines, parse_object
 from belote_env.storage.versions import Format
+from belote_env.typed import checked_switch
 
-RECORD = Format("belote-game")
+RECORD = Format("belote-game", (dict,))  # Version 2 only adds keys: `substitutions` and `next_decks`.
+MAX_RECORD_BYTES = 1 << 24
 
 ONCE_ONLY = "An iterator, such as that of read_records, can be read only once."
 _ONE_A_LINE = "Each line should hold one whole game, as `--record` writes it. A saved result holds none"
+
+
+class Substitution(NamedTuple):
+    """The four players from action number `action` of deal number `deal` on. Both count from 0."""
+
+    deal: int
+    action: int
+    players: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -29,28 +43,58 @@ class GameRecord:
 
     Attributes:
         game: The `Deal` or `Match`, after its last recorded action.
-        players: The names at seats 0 to 3, or none.
+        players: The names at seats 0 to 3 when the game began, or none.
         info: Any other JSON data. The arena stores `seed`, `deck`, `half` and, after a fault, `forfeit`.
+        substitutions: Each later change of players, in order. `players_at` says who sat where at any move.
     """
 
     game: Deal | Match
     players: tuple[str, ...] = ()
     info: dict[str, Any] = field(default_factory=dict)
+    substitutions: tuple[Substitution, ...] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.game, Deal | Match):
             raise ValueError(f"A record holds a Deal or a Match, not {brief(self.game)}.")
-        listed = isinstance(self.players, list | tuple) and len(self.players) in (0, 4)
-        if not listed or not all(isinstance(name, str) for name in self.players):
-            raise ValueError(f"The players are four names, for seats 0 to 3, not {brief(self.players)}.")
         if not isinstance(self.info, dict):
             raise ValueError(f"The info is a mapping, not {brief(self.info)}.")
-        object.__setattr__(self, "players", tuple(self.players))
+        object.__setattr__(self, "players", _checked_players(self.players, (0, 4)))
+        if self.substitutions:
+            object.__setattr__(self, "substitutions", self._checked_substitutions())
+
+    def _checked_substitutions(self) -> tuple[Substitution, ...]:
+        deals, checked = self.deals, []
+        for deal, action, players in self.substitutions:
+            deal = whole_number("A substitution's deal", deal, 0, len(deals) - 1)
+            action = whole_number("A substitution's action", action, 0, len(deals[deal].actions))
+            checked.append(Substitution(deal, action, _checked_players(players, (4,))))
+        if not self.players or any(first[:2] >= second[:2] for first, second in pairwise(checked)):
+            raise ValueError("Substitutions need the players who began, and must be in the order of play.")
+        return tuple(checked)
 
     @property
     def deals(self) -> tuple[Deal, ...]:
         """The one deal, or every deal of the match."""
         return self.game.deals if isinstance(self.game, Match) else (self.game,)
+
+    @property
+    def player_names(self) -> set[str]:
+        """Everyone who held a seat at any time."""
+        return set(self.players).union(*(change.players for change in self.substitutions))
+
+    def players_at(self, action: int = 0, *, deal: int = 0) -> tuple[str, ...]:
+        """The names at seats 0 to 3 for action number `action` of deal number `deal`. Both count from 0."""
+        earlier = (change.players for change in reversed(self.substitutions) if change[:2] <= (deal, action))
+        return next(earlier, self.players)
+
+    def continued_by(self, players: Sequence[str]) -> "GameRecord":
+        """The record of the same game, in which these players make the moves from now on."""
+        now = len(self.deals) - 1, len(self.deals[-1].actions)
+        if now == (0, 0):
+            return replace(self, players=tuple(players), substitutions=())
+        earlier = [change for change in self.substitutions if change[:2] < now]
+        is_change = tuple(players) != (earlier[-1].players if earlier else self.players)
+        return replace(self, substitutions=(*earlier, *[Substitution(*now, tuple(players))] * is_change))
 
     def position(self, actions: int = 0, *, deal: int = 0) -> Deal:
         """A new `Deal` to play on from: deal number `deal`, from 0, after its first `actions` bids and cards."""
@@ -62,13 +106,17 @@ class GameRecord:
         fields: dict[str, Any] = RECORD.header | {"rules": self.game.rules.to_json()}
         if self.players:
             fields["players"] = self.players
+        if self.substitutions:
+            fields["substitutions"] = [change._asdict() for change in self.substitutions]
         if isinstance(self.game, Match):
             slot = match_slots(self.game)[0]
             fields |= {"seed": self.game.seed, "slot": int(slot["index"]), "episode": int(slot["episode"])}
             fields["deals"] = [_deal_fields(deal) for deal in self.deals]
+            if decks := decks_to_come(self.game):
+                fields["next_decks"] = [names(deck) for deck in decks]
         else:
             fields |= _deal_fields(self.game)
-        return json.dumps(fields | ({"info": self.info} if self.info else {}))
+        return _readable_line(fields | ({"info": self.info} if self.info else {}))
 
     @classmethod
     def from_json(cls, line: str | bytes) -> "GameRecord":
@@ -81,42 +129,57 @@ class GameRecord:
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[GameRecord]:
     """Stream the records of a plain or gzipped file. A bad line raises `RecordError` when it is reached."""
-    number = 0
     with located(""):
-        for number, line in numbered_lines(Path(path)):
+        for number, line in numbered_lines(Path(path), MAX_RECORD_BYTES):
             with located(f"{path}, line {number}: "):
                 record = GameRecord.from_json(line)
             yield record
-    if not number:
-        warnings.warn(f"{path} holds no records.", stacklevel=2)
 
 
 def write_records(
-    path: str | os.PathLike[str], games: Iterable[GameRecord | Deal | Match], *, append: bool = False
+    path: str | os.PathLike[str],
+    games: Iterable[GameRecord | Deal | Match],
+    *,
+    append: bool = False,
+    overwrite: bool = False,
 ) -> int:
     """Stream games to a file, gzipped if its name ends in `.gz`, and return how many were written.
 
-    An existing file is refused, unless `append` is set.
+    An existing file is refused, unless `append` adds to it, or `overwrite` replaces it once every game is written.
     """
-    path, count = Path(path), 0
+    path = Path(path)
     if not isinstance(games, Iterable) or isinstance(games, str | bytes | Mapping):
         raise ValueError(f"The games are a list or an iterator, not a {type(games).__name__}. Write [game] for one.")
-    if path.exists() and not append:
-        raise FileExistsError(f"{path} already exists. Choose another name, or pass append=True.")
-    with (
-        gzip.open(path, "ab" if append else "xb")
-        if is_compressed(path)
-        else path.open("a+b" if append else "xb") as file
-    ):
-        if not is_compressed(path) and file.tell():
-            file.seek(-1, os.SEEK_END)
-            file.write(b"" if file.read(1) == b"\n" else b"\n")  # An editor may have dropped the last newline.
-        for game in games:
-            record = game if isinstance(game, GameRecord) else GameRecord(game)
-            file.write(f"{record.to_json()}\n".encode())
+    if checked_switch("append", append) & checked_switch("overwrite", overwrite):
+        raise ValueError("Pass append=True or overwrite=True, not both.")
+    if path.exists() and not (append or overwrite):
+        raise FileExistsError(f"{path} already exists. Choose another name, or pass append=True or overwrite=True.")
+    require_folder(path)
+    lines = (f"{(game if isinstance(game, GameRecord) else GameRecord(game)).to_json()}\n".encode() for game in games)
+    first = list(islice(lines, 1))  # So that a mistake leaves no empty file in the way.
+    if not first and isinstance(games, Iterator):
+        raise ValueError(f"There are no games to write to {path}. {ONCE_ONLY}")
+    if append and path.exists() and path.stat().st_size:
+        return _append(path, chain(first, lines))
+    with writing_atomically(path) if overwrite and path.exists() else path.open("ab" if append else "xb") as file:
+        return _write(file, chain(first, lines), is_compressed(path))
+
+
+def _append(path: Path, lines: Iterable[bytes]) -> int:
+    """The content decides whether to compress, since the file may have been renamed."""
+    with path.open("rb") as old, path.open("ab") as file:
+        if not (compressed := is_gzipped(old)):
+            old.seek(-1, os.SEEK_END)
+            file.write(b"" if old.read(1) == b"\n" else b"\n")  # An editor may have dropped the last newline.
+        return _write(file, lines, compressed)
+
+
+def _write(file: BinaryIO, lines: Iterable[bytes], compressed: bool) -> int:
+    count = 0
+    with gzip.GzipFile("", "wb", fileobj=file) if compressed else nullcontext(file) as stream:
+        for line in lines:
+            stream.write(line)
             count += 1
-    if not count:
-        warnings.warn(f"No games were written to {path}. {ONCE_ONLY}", stacklevel=2)
     return count
 
 
@@ -124,9 +187,45 @@ def is_compressed(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
+def _checked_players(players: object, counts: tuple[int, ...]) -> tuple[str, ...]:
+    if isinstance(players, list | tuple) and len(players) in counts and all(isinstance(name, str) for name in players):
+        return tuple(players)
+    raise ValueError(f"The players are four names, for seats 0 to 3, not {brief(players)}.")
+
+
+def _readable_line(fields: dict[str, Any]) -> str:
+    """Whatever would not be read back as it is must be refused now, while its owner still has it."""
+    try:
+        line = json.dumps(fields, default=_from_numpy)
+        _check_keys(fields.get("info"))
+        check_depth(line)
+        if len(line) >= MAX_RECORD_BYTES:
+            raise ValueError(f"it is longer than the limit of {MAX_RECORD_BYTES:,} bytes")
+    except (ValueError, TypeError, RecursionError) as error:
+        raise ValueError(f"Cannot write this record: {error}. Change its info.") from None
+    return line
+
+
+def _from_numpy(value: object) -> Any:
+    if not isinstance(value, np.ndarray | np.generic):
+        raise ValueError(f"{brief(value)} is not JSON data")
+    return value.tolist()
+
+
+def _check_keys(value: object) -> None:
+    if isinstance(value, dict):
+        for key in value:
+            if not isinstance(key, str):
+                raise ValueError(f"the key {brief(key)} would come back as text")
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            _check_keys(item)
+
+
 def _parse(line: bytes) -> dict[str, Any]:
     try:
-        return parse_object(line)
+        return parse_object(line, max_bytes=MAX_RECORD_BYTES)
     except ValueError as error:
         _, found, actions = line.rpartition(b'"actions": "')
         hint = f"It ends after action {len(actions.split())}" if found and b'"' not in actions else _ONE_A_LINE

@@ -3,7 +3,6 @@
 import shlex
 import sys
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,21 +55,22 @@ def play(
     else:
         match, record = read_unfinished(resume)
     asked = {1: opponents, 2: partner, 3: opponents}
-    specs = {seat: spec or _stored_bot(record.players[seat], allow_code) for seat, spec in asked.items()}
+    seated = record.players_at(len(match.deal.actions), deal=len(match.deals) - 1)
+    specs = {seat: spec or _stored_bot(seated[seat], allow_code) for seat, spec in asked.items()}
     allowed = {"allow_code": allow_code, "allow_cheating": allow_cheating}
     with using_meanings(record.info.get("meanings")):
         bots = {seat: make(spec, derive_seed(match.seed, "play", seat), **allowed) for seat, spec in specs.items()}
         adviser = make_adviser(hints, derive_seed(match.seed, "hints"), allow_code=allow_code)
     for spec, agent in [(hints, adviser), *zip(specs.values(), bots.values(), strict=True)]:
         require_game(spec, only_game(agent), match.rules.game)
-    record = replace(record, players=(PERSON_NAME, *specs.values()))
+    record = record.continued_by(players := (PERSON_NAME, *specs.values()))
     saved = SavedMatch(resume, record) if resume else SavedMatch.create(out, record)
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  Importing it gives input() line editing.
     screen = Screen()
     try:
-        screen.welcome(record.players, match.rules.target)
+        screen.welcome(players, match.rules.target)
         Game(match, bots, adviser, screen, saved.save).play()
     except EOFError:
         screen.say()

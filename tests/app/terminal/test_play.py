@@ -129,6 +129,18 @@ def test_a_stopped_match_resumes_as_if_it_had_not_stopped(person, stop, status, 
     assert saved_match(name).deals == saved_match().deals
 
 
+def test_a_match_resumed_with_other_bots_says_who_made_each_move(person):
+    person(3, EOFError)
+    command("play", "--opponents", "basic", "--partner", "basic", "--hints", "basic", "--seed", 2)
+    deal, action = len(saved_match().deals) - 1, len(saved_match().deal.actions)
+    for options in (("--opponents", "random"), ()):
+        person(3, EOFError)
+        command("play", "--resume", SAVED, "--hints", "basic", *options)
+    (record,) = read_records(SAVED)
+    assert record.players == ("you", "basic", "basic", "basic")
+    assert record.substitutions == ((deal, action, ("you", "random", "basic", "random")),)
+
+
 def test_the_default_bot_is_the_pretrained_one():
     assert "Hint: " in command("play", typed="hint\n").output
     (record,) = read_records(SAVED)

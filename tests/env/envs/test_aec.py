@@ -122,9 +122,13 @@ def test_a_bad_reset_changes_nothing(arguments, cause):
     assert env.deal == Deal.from_seed(1, episode=1)
 
 
-def test_an_unknown_reset_option_warns():
-    with pytest.warns(UserWarning, match="Did you mean 'dealer'"):
-        belote_env.env().reset(options={"daeler": 1})
+@pytest.mark.parametrize("options", [{"daeler": 1}, {"options": {"dealer": 1}}, {"options": 1, "dealer": 0}, {0: 0}])
+def test_an_unknown_reset_option_is_refused_and_the_game_goes_on(options):
+    env = started()
+    env.step("pass")
+    with pytest.raises(ValueError, match=r"Unknown reset option.*deck, dealer"):
+        env.reset(options=options)
+    assert env.deal.actions == (32,)
 
 
 @pytest.mark.parametrize(

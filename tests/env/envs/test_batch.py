@@ -1,4 +1,5 @@
 import copy
+import dataclasses
 import multiprocessing
 import pickle
 from functools import partial
@@ -237,6 +238,9 @@ def test_a_step_writes_to_the_callers_arrays_and_no_others(packed):
         ({"done": np.frombuffer(bytes(3), bool)}, "writable"),
         ({"to_act": np.zeros(3, ">i8")}, "to_act must be"),
         ({"done": [False] * 3}, "It is list"),
+        (dict.fromkeys(("terminated", "truncated"), np.zeros(3, bool)), "terminated and truncated share memory"),
+        ({"reward": (both := np.zeros(11, "f4"))[5:].reshape(3, 2), "to_act": both[:6].view("i8")}, "share memory"),
+        ({"done": np.lib.stride_tricks.as_strided(np.zeros(1, bool), (3,), (0,))}, "contiguous"),
         ({"observations": None}, "Did you mean 'observation'"),
         (np.zeros((3, 512), np.int8), "a Step, or a dict"),
     ],
@@ -254,6 +258,15 @@ def test_a_buffer_that_overlaps_the_actions_does_not_change_them():
     batch.reset()
     batch.step(memory[:-1], out={"to_act": memory[1:]})
     assert [batch.deal(game).actions for game in range(4)] == [(32,)] * 4
+
+
+def test_buffers_may_lie_side_by_side_but_a_rebuilt_step_is_checked():
+    batch, flags = BatchEnv(3, seed=1), np.ones((3, 3), bool)
+    batch.reset()
+    step = batch.step([32] * 3, out=dict(zip(("terminated", "truncated", "done"), flags, strict=True)))
+    with pytest.raises(ValueError, match="terminated and done share memory"):
+        batch.step([32] * 3, out=dataclasses.replace(step, done=step.terminated))
+    assert not flags.any() and batch.deal(0).actions == (32,)
 
 
 def test_an_illegal_action_leaves_the_callers_arrays_alone():

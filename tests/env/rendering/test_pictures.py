@@ -98,6 +98,8 @@ def test_a_gif_replaces_a_file_only_when_asked(tmp_path):
     with pytest.raises(FileExistsError, match="overwrite=True"):
         save_gif(Deal.from_seed(1), path)
     assert path.read_text() == "mine"
+    with pytest.raises(ValueError, match="True or False"):
+        save_gif(Deal.from_seed(1), path, overwrite="false")
     save_gif(Deal.from_seed(1), path, overwrite=True)
     assert len(list(frames_of(path))) == 1
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import belote_env
 from belote_env import Deal, Encoding, GameRecord, Match, RecordError, Views, read_records, record_arrays, write_records
 from belote_env.storage.imitation import export_arrays
-from belote_env.storage.parsing import MAX_LINE_BYTES
+from belote_env.storage.records import MAX_RECORD_BYTES
 
 SAMPLE = Path(__file__).parents[2] / "data" / "formats" / "games-v1.jsonl"
 JSON_VALUES = st.recursive(
@@ -101,7 +101,7 @@ def test_bad_records_are_reported_with_their_line_and_action(tmp_path):
     assert "action 21 is missing" in error_for(tmp_path, fields | {"actions": actions[:20]})
     assert "replaying the game gives" in error_for(tmp_path, fields | {"scores": [1, 1]})
     assert "Did you mean 'rules'" in error_for(tmp_path, fields | {"rule": "ffb"})
-    assert "Upgrade" in error_for(tmp_path, fields | {"version": 2})
+    assert "Upgrade" in error_for(tmp_path, fields | {"version": 3})
     line = json.dumps(fields)
     assert "after action 5" in error_for(tmp_path, line[: line.index(fields["actions"]) + len(" ".join(actions[:5]))])
     match = json.loads(GameRecord(played(Match(3))).to_json())
@@ -110,7 +110,7 @@ def test_bad_records_are_reported_with_their_line_and_action(tmp_path):
 
 
 def test_limits_are_enforced(tmp_path):
-    assert "longer than the limit" in error_for(tmp_path, "x" * (MAX_LINE_BYTES + 10))
+    assert "longer than the limit" in error_for(tmp_path, "x" * (MAX_RECORD_BYTES + 10))
     assert "nests deeper" in error_for(tmp_path, "[" * 100_000)
     assert "not JSON" in error_for(tmp_path, "[]" * 20 + '"' + '\\"' * 400_000)
     assert GameRecord.from_json(json.dumps(deal_fields() | {"info": {"text": "[" * 50}})).info == {"text": "[" * 50}
@@ -192,8 +192,6 @@ def test_nothing_comes_back_empty_or_partial_in_silence(tmp_path):
     for call, message in [
         (lambda: record_arrays([*named, GameRecord(deal)], player="heuristic"), "1 records name no players"),
         (lambda: record_arrays([*named, GameRecord(deal, ("heuristic-v1",) * 4)], player="heuristic"), "heuristic-v1"),
-        (lambda: write_records(tmp_path / "none.jsonl", iter(())), "No games were written"),
-        (lambda: list(read_records(tmp_path / "none.jsonl")), "holds no records"),
     ]:
         with pytest.warns(UserWarning, match=message):
             call()
