@@ -17,7 +17,7 @@ from belote_agents.arena.running.runner import Runner, running
 from belote_agents.arena.summary import common_fields, score
 from belote_agents.registry.built_ins import built_in_name
 from belote_agents.registry.run_folders import require_finished_seeds, run_of, runs_in
-from belote_agents.registry.specs import policy_path
+from belote_agents.registry.specs import policy_path, policy_spec
 from belote_env.game.rules import RulesLike
 
 SetUp: TypeAlias = Bot | Sequence[Bot] | Iterator[Bot]
@@ -120,11 +120,12 @@ def _identity(bot: Entrant) -> tuple[object, ...]:
     """Equal for two copies of one policy file, wherever they are."""
     if bot.has("object"):
         return (id(bot.parts[0].source),)
-    return *bot.hashes.values(), *(_options(part.spec) if part.kind == "policy" else part.spec for part in bot.parts)
+    return *bot.hashes.values(), *(_way_of_playing(part.spec) for part in bot.parts)
 
 
-def _options(spec: str) -> str:
-    return "" if os.path.exists(spec) else spec.rpartition(":")[2]  # noqa: PTH110
+def _way_of_playing(spec: str) -> object:
+    """What a part's hashes leave out: a policy's options, or any other bot's whole spec."""
+    return frozenset(policy.options.items()) if (policy := policy_spec(spec)) else spec
 
 
 def _require_independent(labels: list[str], sides: list[list[Entrant]]) -> None:

@@ -84,6 +84,7 @@ def test_a_copy_of_a_policy_is_not_another_seed():
         shutil.copy(shipped_file("pretrained-small-v1"), f"{name}.safetensors")
     with pytest.raises(ValueError, match="are the same agent"):
         compare(".", "basic", deals=2)
+    assert compare(["one.safetensors", "one.safetensors:temperature=1"], "basic", deals=2).seeds == (2, 1)
 
 
 @pytest.mark.parametrize("seeds", [3, 5])
