@@ -12,7 +12,7 @@ from belote_agents.networks.holders import HolderHead
 from belote_env import Deal, Rules
 from belote_env.game.sampler import sample_worlds
 from belote_env.seeding import derive_seed
-from belote_training.run.preflight import starting_policy
+from belote_training.run.source_policies import starting_policy
 
 SAMPLES = 2000
 

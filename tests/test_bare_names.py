@@ -11,7 +11,6 @@ from belote_agents.registry import built_ins
 from belote_agents.registry.built_ins import built_in_name, using_meanings
 from belote_env import read_records, write_records
 from belote_training import train
-from belote_training.run.preflight import new_config
 from page_samples import command
 from tiny_runs import interrupted_at, train_tiny
 
@@ -79,10 +78,3 @@ def test_a_saved_match_resumes_with_the_bots_that_began_it(monkeypatch):
         made.clear()
         command("play", "--resume", file, "--hints", "basic")
         assert made[:3] == [meant] * 3
-
-
-def test_settings_that_describe_the_first_network_still_start_from_it():
-    assert new_config({"start_from": "pretrained"}).network.kind == "suits"
-    assert new_config({"start_from": "pretrained", "network": {"hidden": [256, 256]}}).network.kind == "mlp"
-    with pytest.raises(ValueError, match=r"network\.hidden is"):
-        new_config({"start_from": "pretrained", "network": {"hidden": [7]}})

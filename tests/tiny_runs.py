@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import pytest
 
 from belote_training import train
-from belote_training.run.config import without_unread
 from belote_training.run.session import Session, TrainingInterrupted
-from belote_training.run.settings import merge
+from belote_training.run.settings import defaults_for, merge
+from belote_training.run.unread import unread_by, without
 
 WITH_CRITIC = ("native", "sb3")
 LEARNERS = ("iteration", *WITH_CRITIC)
@@ -16,7 +16,7 @@ TINY = {
     "steps": 700,
     "threads": 1,
     "opponents": {"self": 1, "snapshots": 1, "random": 1, "basic": 1},
-    "network": {"hidden": [16], "critic_hidden": [16]},
+    "network": {"kind": "mlp", "hidden": [16], "critic_hidden": [16]},
     "warm_start": {"share": 0.3, "batch": 64},
     "ppo": {"games": 16, "horizon": 6, "batch": 48},
     "iteration": {"games": 16, "horizon": 6, "batch": 48, "teacher_steps": 300, "guided_steps": 100},
@@ -26,7 +26,9 @@ TINY = {
 
 
 def tiny(learner, **changes):
-    return without_unread(merge(TINY, {"learner": learner, **changes}), learner)
+    """The settings of a tiny run, less those that it would not read."""
+    settings = merge(TINY, {"learner": learner, **changes})
+    return without(settings, unread_by(merge(defaults_for(settings), settings)))
 
 
 def train_tiny(out, learner, *, allow_code=False, **changes):

@@ -16,7 +16,7 @@ from belote_training import train
 from belote_training.models.networks import build_player, load_weights
 from page_samples import command
 from sample_games import TRUMPLESS, played_at_random, random_actions
-from tiny_runs import LEARNERS, interrupted_at, tiny, train_tiny
+from tiny_runs import LEARNERS, interrupted_at, train_tiny
 
 SUITS = {"kind": "suits", "hidden": [8, 16, 8], "encoding": "per_suit"}
 
@@ -36,7 +36,7 @@ def test_a_run_resumes_exactly_and_its_policy_plays_its_game(learner, rules, tmp
     )
     if whole.rules.game == "contree":
         with pytest.raises(ValueError, match="learned the game contree, and cannot play classic"):
-            train(tmp_path / "other", tiny(learner, network={}) | {"start_from": str(tmp_path / "whole")}, quiet=True)
+            train(tmp_path / "other", {"start_from": str(tmp_path / "whole"), "rules": "standard"})
         assert not (tmp_path / "other").exists()
 
 

@@ -19,16 +19,18 @@ from belote_env.seeding import derive_seed
 from belote_training.learners.memory import check_memory
 from belote_training.models.networks import load_weights
 from belote_training.models.ranks import Ranks, join_ranks
+from belote_training.run.agent_checks import check_agents
 from belote_training.run.checkpoint import Checkpoint, load_checkpoint
 from belote_training.run.config import TrainConfig
 from belote_training.run.evaluation import Margin, final_margins
 from belote_training.run.folder import RunFolder
 from belote_training.run.identity import meanings_of_run, require_same_run
 from belote_training.run.learner import Learner
+from belote_training.run.new_runs import new_config
 from belote_training.run.pool import SnapshotPool
-from belote_training.run.preflight import cautions, check_agents, new_config, starting_policy
 from belote_training.run.session import Session
-from belote_training.run.settings import read_settings, tidy
+from belote_training.run.settings import given_settings
+from belote_training.run.source_policies import starting_policy
 
 _LEARNERS = {
     "iteration": ("belote_training.learners.iteration.learner", "IterationLearner"),
@@ -71,8 +73,7 @@ def train(
         allow_code: Allow a custom network, and `py:` or `cmd:` agents.
         quiet: Show warnings only.
     """
-    given = read_settings(settings) if isinstance(settings, str | os.PathLike) else settings or {}
-    given = tidy(given)
+    given = given_settings(settings)
     folder = RunFolder(out)
     ranks = join_ranks()
     with ExitStack() as held:
@@ -104,14 +105,11 @@ def train(
             return None
 
         if config.start_from is not None and not ranks.from_first(folder.checkpoint_file.exists):
-            policy = starting_policy(config.start_from, config.game_rules.game, config.network.model_dump())
+            policy = starting_policy(config.start_from, config.game_rules.game)
             load_weights(session.learner.actor, policy, config.encoding)
         if checkpoint := ranks.from_first(claim_folder):
             session.restore(checkpoint)
         del checkpoint
-        if ranks.is_first:
-            for caution in cautions(config, given, folder.path, resumed=resume):
-                logging.getLogger(__name__).warning("Warning: %s", caution)
         try:
             session.run(quiet=quiet)
             return ranks.from_first(lambda: _finish(session))

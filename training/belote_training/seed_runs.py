@@ -12,7 +12,7 @@ from belote_training.models.ranks import join_ranks
 from belote_training.run.evaluation import Margin
 from belote_training.run.folder import RunFolder
 from belote_training.run.identity import meanings_of_run, require_same_agents
-from belote_training.run.preflight import new_config
+from belote_training.run.new_runs import new_config
 from belote_training.run.settings import merge
 from belote_training.runs import TrainResult, train
 

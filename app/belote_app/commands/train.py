@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -36,15 +36,15 @@ def train(
         str | None, flag("--teacher", "Who starts the learner off. Default: heuristic.", PLAYERS, "AGENT")
     ] = None,
     network: Annotated[
-        str | None, flag("--network", "suits, mlp, residual, or your own as file.py:Class.", NETWORK, "KIND")
+        str | None, flag("--network", "suits (iteration's default), mlp, residual or file.py:Class.", NETWORK, "KIND")
     ] = None,
-    hidden: Annotated[str | None, flag("--hidden", "The widths of the hidden layers.", NETWORK, "256,256")] = None,
+    hidden: Annotated[str | None, flag("--hidden", "That network's layer widths.", NETWORK, "96,256,64")] = None,
 ) -> None:
     """Train an agent, then print its margin against each baseline on unseen deals."""
     from belote_env.errors import import_extra
 
     runs = import_extra("belote_training.runs", "train", "Training")
-    if common.seed is not None and seeds is not None:
+    if seeds is not None and "seed" in replace(common, config=None).settings({}):
         raise ValueError("Give --seed or --seeds, not both.")
     flags = {
         "episode": episode,
@@ -55,11 +55,10 @@ def train(
         "network.kind": network,
         "network.hidden": options.numbers("--hidden", hidden),
     }
-    is_iteration = common.settings(flags).get("learner") == "iteration"
-    flags["iteration.teacher" if is_iteration else "warm_start.teacher"] = teacher
-    settings, path = common.settings(flags), options.run_path(common.out, "train", resume=common.resume)
-    if fixed is not None and settings.get("learn", "both") == "both" and not common.resume:
-        raise ValueError("--fixed names who does the part that is not learned. Add --learn bidding or --learn play.")
+    path = options.run_path(common.out, "train", resume=common.resume)
+    learner = common.settings(flags).get("learner") or (_learner_of(path) if common.resume else "iteration")
+    flags["iteration.teacher" if learner == "iteration" else "warm_start.teacher"] = teacher
+    settings = common.settings(flags)
     if teacher is not None and "start_from" in settings:
         raise ValueError("A run that starts from a policy has no teacher. Give --teacher or --start-from, not both.")
     with options.stopping_cleanly(path):
@@ -68,6 +67,14 @@ def train(
         else:
             result = runs.train(path, settings, **common.switches)
             report(json.dumps(result, default=_plain) if common.as_json else describe(result))
+
+
+def _learner_of(run: Path) -> object:
+    """The learner of a run, or of its first seed."""
+    from belote_training.run.settings import read_settings
+
+    stored = [*run.glob("config.toml"), *run.glob("seed-*/config.toml")]
+    return read_settings(stored[0]).get("learner") if stored else None
 
 
 def report(text: str) -> None:

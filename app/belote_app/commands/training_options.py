@@ -36,7 +36,7 @@ class TrainingFlags:
     threads: Annotated[int | None, flag("--threads", "CPU threads. By default, one for each core.", BUDGET, "N")] = None
     rules: Annotated[str | None, flag("--rules", RULES_HELP, GAME, "RULES")] = None
     start_from: Annotated[
-        str | None, flag("--start-from", "A policy file, a run folder or pretrained, to go on from.", NETWORK, "POLICY")
+        str | None, flag("--start-from", "A policy or run to go on from, with its own rules.", NETWORK, "POLICY")
     ] = None
 
     @property
@@ -50,47 +50,42 @@ class TrainingFlags:
 
 def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: list[str] | None) -> dict[str, Any]:
     """The file's settings, overridden by the flags (named by dotted key) and by --set."""
-    from belote_env import Rules
-    from belote_env.game.rules import read_rules, switches_of
-    from belote_training.run.settings import merge, read_settings, tidy
+    from belote_training.run.settings import SomeWeights, given_settings, merge, tidy
 
-    from_file = {} if config is None else read_settings(config)
     given = {key: value for key, value in flags.items() if value is not None}
-    if "rules" in given:
-        given["rules"] = read_rules(given["rules"], from_file.get("rules", "standard")).to_json()
     for key, value in map(_assignment, assignments or ()):
         if given.setdefault(key, value) != value:
             raise ValueError(f"The setting {key} is given twice, as {given[key]!r} and {value!r}. Keep one.")
     changes: dict[str, Any] = {key: value for key, value in given.items() if "." not in key}
+    if switches := [
+        f"{key.removeprefix('rules.')}={given.pop(key)}" for key in list(given) if key.startswith("rules.")
+    ]:
+        if isinstance(changes.get("rules"), str):
+            switches.insert(0, changes.pop("rules"))
+        changes = merge(changes, {"rules": ",".join(switches)})
     for key, value in given.items():
         table, dot, name = key.partition(".")
-        if not dot:
-            continue
-        entries = changes.get(table, from_file.get(table, {}))
-        if table == "rules" and isinstance(entries, str):
-            entries = switches_of(Rules.of(entries))
-        if not isinstance(entries, dict):
-            raise ValueError(f"Cannot set {key}: {table} is not a table of settings.")
-        changes[table] = {**entries, name: value}
-    return tidy(merge(from_file, changes))
+        if dot:
+            entries = changes.setdefault(table, SomeWeights() if table in ("opponents", "partners") else {})
+            if not isinstance(entries, dict):
+                raise ValueError(f"Cannot set {key}: {table} is not a table of settings.")
+            if entries.setdefault(name, value) != value:
+                raise ValueError(f"The setting {key} is given twice, as {entries[name]!r} and {value!r}. Keep one.")
+    return tidy(merge(given_settings(config), changes))
 
 
 def _assignment(text: str) -> tuple[str, Any]:
-    from belote_env.game.rules import read_rules, rule_value
     from belote_env.typed import read_toml_float, read_whole
 
     key, equals, value = (part.strip() for part in text.partition("="))
     if not key or not equals:
         raise ValueError(f"Cannot read --set {text!r}. Write KEY=VALUE, such as iteration.batch=4096.")
     if key.startswith("rules."):
-        key = key.replace("-", "_")
-        return key, rule_value(key.removeprefix("rules."), value.strip("'\""))
-    with suppress(tomllib.TOMLDecodeError):
-        return key, tomllib.loads(f"value = {'0' * value.startswith('.')}{value}", parse_float=read_toml_float)["value"]
-    if key == "rules":
-        return key, read_rules(value).to_json()
+        return key, value.strip("'\"")
     if key.endswith("hidden"):
         return key, numbers(key, value)
+    with suppress(tomllib.TOMLDecodeError):
+        return key, tomllib.loads(f"value = {'0' * value.startswith('.')}{value}", parse_float=read_toml_float)["value"]
     if key == "evaluation.opponents":
         return key, [spec.strip() for spec in re.split(r",(?!\w+=|\d)", value.strip("[]"))]
     with suppress(ValueError):  # Where fractions are allowed, 1,500 could be one and a half.
@@ -100,11 +95,13 @@ def _assignment(text: str) -> tuple[str, Any]:
 
 def weighted(specs: list[str] | None) -> dict[str, float] | None:
     """Agents written as SPEC or SPEC@WEIGHT."""
+    from belote_env.typed import read_number
+
     weights: dict[str, float] = {}
     for text in specs or ():
         spec, _, weight = text.rpartition("@")
         try:
-            agent, share = (spec, float(weight)) if spec and not Path(text).exists() else (text, 1.0)
+            agent, share = (spec, read_number(weight)) if spec and not Path(text).exists() else (text, 1.0)
         except (ValueError, OSError):
             agent, share = text, 1.0
         agent = agent.lower() if agent.lower() in ("self", "snapshots") and not Path(agent).exists() else agent
@@ -115,11 +112,14 @@ def weighted(specs: list[str] | None) -> dict[str, float] | None:
 def numbers(option: str, text: str | None) -> list[int] | None:
     """Whole numbers with commas or spaces between them. `1-3` is 1, 2 and 3."""
     from belote_env.typed import read_whole
+    from belote_training.run.settings import doubtful_widths
 
     if text is None:
         return None
     if re.search(r"\d,0\d|\d\s0\d\d", text):
         raise ValueError(f"In {option} {text}, is that one number or several? Write a thousand as 1000.")
+    if option.endswith("hidden") and (doubtful := re.search(r"\b\d[,\s]\d{3}\b", text)):
+        raise ValueError(f"In {option} {text}, {doubtful_widths(doubtful[0])}")
     found: list[int] = []
     for item in re.findall(r"[^\s,;\[\]]+", re.sub(r"\s*(-|\.\.|–)\s*", "-", text)):
         try:
@@ -129,8 +129,6 @@ def numbers(option: str, text: str | None) -> list[int] | None:
         if not 0 <= last - first < _LONGEST_RANGE or (last > first and option.endswith("hidden")):
             raise ValueError(f"Cannot read {item!r} in {option}. Write the numbers with commas between them.")
         found += range(first, last + 1)
-    if option.endswith("hidden") and re.search(r"\b\d[,\s]\d{3}\b", text):
-        typer.echo(f"Warning: {option} {text} means layers of {found}. Write thousands without a comma.", err=True)
     return found
 
 

@@ -106,7 +106,8 @@ class Thrower:
 
 def test_a_guests_rollout_policy_learns_the_guests_moves():
     guest = f"py:{__file__}:Thrower"
-    config = build_config({"opponents": {guest: 1}, "network": {"hidden": [8]}, "iteration": {"games": 256}})
+    network = {"kind": "mlp", "hidden": [8]}
+    config = build_config({"opponents": {guest: 1}, "network": network, "iteration": {"games": 256}})
     torch.manual_seed(0)
     learner = IterationLearner(config, SnapshotPool(config.pool), Ranks(), allow_code=True)
     for seed in range(12):

@@ -109,7 +109,7 @@ def test_seats_are_shared_out_by_weight():
 
 
 def start_games(ranks=None, **settings):
-    config = build_config({"ppo": {"games": 8, "horizon": 40}, "network": {"suit_order": "absolute"}, **settings})
+    config = build_config({"learner": "native", "network": {"suit_order": "absolute"}, **settings})
     games = Round(
         TrainingGames(config, 8, layout_of(config.encoding), CPU, ranks or Ranks(), allow_code=False),
         40,
@@ -192,10 +192,17 @@ def test_a_short_warm_start_learns_and_can_be_distilled(tmp_path):
 @pytest.mark.parametrize("episode", ["deal", "match"])
 def test_a_teacher_reads_its_own_encoding(episode):
     settings = {"episode": episode, "ppo": {"games": 8}, "warm_start": {"teacher": "pretrained-v2"}}
+<<<<<<< HEAD
     config = build_config(settings)
     actor_critic = ActorCritic(config, SnapshotPool(config.pool), Ranks(), False)
     stage, teacher = Distillation(config, actor_critic), belote_agents.make("pretrained-v2")
     actor_critic.round.begin(1)
+=======
+    config = build_config({"learner": "native", **settings})
+    pupil = Pupil(config, SnapshotPool(config.pool), Ranks(), False)
+    lesson, teacher = Distillation(config, pupil), belote_agents.make("pretrained-v2")
+    pupil.round.begin(1)
+>>>>>>> aa91f3b (Refuse training settings that a run would not read)
     with torch.no_grad():
         stage._label(0, 1)
     deals = [deal_from(actor_critic.round.games.driver.states, game) for game in range(8)]

@@ -3,9 +3,9 @@ import tomllib
 import pytest
 
 from belote_training import train
-from belote_training.run.preflight import new_config
+from belote_training.run.new_runs import new_config
 from belote_training.run.settings import PRESETS, build_config, read_settings, validate
-from tiny_runs import LEARNERS, tiny, train_tiny
+from tiny_runs import LEARNERS, train_tiny
 
 
 @pytest.mark.parametrize("preset", sorted(PRESETS.glob("*.toml")), ids=lambda path: path.stem)
@@ -36,7 +36,7 @@ def test_sections_merge_while_agent_tables_and_the_budget_are_replaced():
         ({"minutes": 1, "steps": 5}, "minutes or in steps"),
         ({"seed": True}, "seed.*integer"),
         ({"steps": 1.5}, "steps.*integer"),
-        ({"version": 2, "novelty": 1}, "Upgrade belote-env"),
+        ({"version": 99, "novelty": 1}, "Upgrade belote-env"),
         ({"rules": {"must_undertrumps": False}}, "Did you mean 'must_undertrump'"),
         ({"opponents": {"basic": 0}}, "weight above zero"),
         ({"opponents": {"basic": -1}}, "opponents.basic"),
@@ -86,25 +86,17 @@ def test_an_unreadable_file_is_named(content, message, tmp_path):
     [
         ({}, ("iteration", "suits", "per_suit")),
         ({"device": "cuda"}, ("iteration", "suits", "per_suit")),
-        ({"network": {"hidden": [128, 128]}}, ("iteration", "mlp", "compact")),
-        ({"network": {"suit_order": "absolute"}}, ("iteration", "mlp", "compact")),
+        ({"network": {"hidden": [128, 256, 96]}}, ("iteration", "suits", "per_suit")),
+        ({"network": {"suit_order": "trump_first"}}, ("iteration", "suits", "per_suit")),
+        ({"iteration": {"teacher": "basic"}}, ("iteration", "suits", "per_suit")),
+        ({"opponents": {"snapshots": 1}, "pool": {"size": 2}}, ("iteration", "suits", "per_suit")),
         ({"network": {"kind": "mine.py:Net"}}, ("iteration", "mine.py:Net", "compact")),
-        ({"ppo": {"clip": 0.1}}, ("native", "mlp", "compact")),
-        ({"pool": {"size": 2}}, ("native", "mlp", "compact")),
-        ({"warm_start": {"teacher": "basic"}}, ("native", "mlp", "compact")),
-        ({"network": {"critic_hidden": [8]}}, ("native", "mlp", "compact")),
-        ({"ppo": {"clip": 0.1}, "device": "cuda"}, ("native", "residual", "compact")),
+        ({"learner": "native", "device": "cuda"}, ("native", "mlp", "compact")),
+        ({"learner": "native", "network": {"kind": "residual"}}, ("native", "residual", "compact")),
         ({"learner": "sb3", "network": {"kind": "suits"}}, ("sb3", "suits", "per_suit")),
     ],
 )
-def test_settings_written_for_an_earlier_default_keep_their_meaning(settings, expected):
+def test_only_the_settings_that_name_them_choose_the_learner_and_the_network(settings, expected):
     config = new_config(settings)
     assert (config.learner, config.network.kind, config.network.encoding) == expected
     assert new_config(tomllib.loads(config.to_toml())).settings() == config.settings()
-
-
-def test_settings_that_the_learner_does_not_read_are_named_and_not_stored(tmp_path, caplog):
-    train(tmp_path, tiny("iteration", steps=1) | {"ppo": {"clip": 0.1}}, quiet=True)
-    assert (
-        "does not read the settings under ppo" in caplog.text and "[ppo]" not in (tmp_path / "config.toml").read_text()
-    )

@@ -125,6 +125,6 @@ def test_a_later_seed_refuses_another_starting_policy(tmp_path):
             list(going_on)
 
 
-def test_a_resume_names_settings_that_it_does_not_read(run, caplog):
-    train(run.path, {"warm_start": {"teacher": "basic"}}, resume=True, quiet=True)
-    assert "does not read the settings under warm_start" in caplog.text
+def test_a_resume_refuses_settings_that_it_does_not_read(run):
+    with pytest.raises(ValueError, match=r"warm_start\.teacher would change nothing"):
+        train(run.path, {"warm_start": {"teacher": "basic"}}, resume=True, quiet=True)

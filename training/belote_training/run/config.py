@@ -1,7 +1,6 @@
 """Training settings: their meaning and their limits."""
 
 import math
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 import tomli_w
@@ -16,6 +15,7 @@ from belote_env.envs.episodes import MAX_GAMES
 from belote_env.game.rules import game_for
 from belote_env.seeding import MAX_SEED
 from belote_env.typed import whole_if_exact
+from belote_training.run.unread import unread_by, without
 
 SELF, SNAPSHOTS = "self", "snapshots"
 
@@ -112,11 +112,6 @@ class TrainConfig(_Section):
     pool: PoolSettings
     evaluation: EvaluationSettings
 
-    @field_validator("rules")
-    @classmethod
-    def _valid_rules(cls, rules: str | dict[str, Any]) -> str | dict[str, Any]:
-        return Rules.of(rules).to_json()
-
     @field_validator("opponents", "partners")
     @classmethod
     def _some_weight(cls, weights: dict[str, float]) -> dict[str, float]:
@@ -128,7 +123,12 @@ class TrainConfig(_Section):
     def _consistent(self) -> Self:
         if (self.minutes is None) == (self.steps is None):
             raise ValueError("set the budget in minutes or in steps, not both")
-        self.architecture.check_reads(self.encoding)
+        try:
+            self.architecture.check_reads(self.encoding)
+        except ValueError as error:
+            if self.network.kind == "suits":
+                raise ValueError(f"{error} For plain layers, add --network mlp.") from None
+            raise
         if self.learner != "iteration":
             self.critic_architecture  # noqa: B018 - Building it checks it.
         return self
@@ -164,9 +164,9 @@ class TrainConfig(_Section):
     @property
     def snapshots_from(self) -> float:
         """The share of the budget from which the pool is filled."""
-        if self.learner != "iteration":
-            return self.warm_start.share
-        return 0.0 if SNAPSHOTS in (*self.opponents, *self.partners) else math.inf
+        if SNAPSHOTS not in (*self.opponents, *self.partners):
+            return math.inf
+        return 0.0 if self.learner == "iteration" else self.warm_start.share
 
     @property
     def fixed_part(self) -> str:
@@ -180,17 +180,9 @@ class TrainConfig(_Section):
         return list(dict.fromkeys([*seated, self.fixed, self.teacher, *self.evaluation.opponents]))
 
     def settings(self) -> dict[str, Any]:
-        """Every setting that this run's learner reads."""
-        return without_unread(self.model_dump(exclude_none=True), self.learner)
+        """Every setting that this run reads."""
+        every = self.model_dump(exclude_none=True)
+        return without(every, unread_by(every))
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.settings())
-
-
-def without_unread(settings: Mapping[str, Any], learner: object) -> dict[str, Any]:
-    """The settings, less those that only other learners read."""
-    unread = ("warm_start", "ppo") if learner == "iteration" else ("iteration",)
-    read = {name: value for name, value in settings.items() if name not in unread}
-    if learner == "iteration" and isinstance(read.get("network"), Mapping):
-        read["network"] = {name: value for name, value in read["network"].items() if name != "critic_hidden"}
-    return read

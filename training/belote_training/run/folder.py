@@ -7,7 +7,7 @@ import json
 import logging
 import os
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,8 @@ import tomli_w
 from belote_env.storage.files import held_lock, write_atomically
 from belote_env.storage.versions import Format
 from belote_training.run.config import TrainConfig
-from belote_training.run.settings import merge, read_settings, validate
+from belote_training.run.settings import by_dotted_name, merge, read_settings, rules_of, validate
+from belote_training.run.unread import refuse_unread, unread_by
 
 Row = dict[str, float]
 RUN_RESULT = Format("belote-run-result")
@@ -50,22 +51,31 @@ class RunFolder:
     def write_config(self, config: TrainConfig) -> None:
         write_atomically(self.config_file, config.to_toml().encode())
 
-    def read_config(self, changes: Mapping[str, Any] | None = None) -> TrainConfig:
+    def _stored_settings(self) -> dict[str, Any]:
         if not self.config_file.is_file():
             hint = " To resume its seeds, name them with --seeds." if any(self.path.glob("seed-*")) else ""
             raise ValueError(f"{self.path} holds no training run: it has no {self.config_file.name}.{hint}")
-        return validate(merge(read_settings(self.config_file), changes or {}))
+        return read_settings(self.config_file)
+
+    def read_config(self) -> TrainConfig:
+        return validate(self._stored_settings())
 
     def resumed_config(self, settings: Mapping[str, Any]) -> TrainConfig:
         """The saved settings. Any given again must agree with them, except where and how the run executes."""
-        config = self.read_config(settings)
+        stored = self._stored_settings()
+        with suppress(ValueError):  # The rules that began the run, given again, are no change to them.
+            if rules_of(settings) == rules_of(stored):
+                settings = {name: value for name, value in settings.items() if name != "rules"}
+        config = validate(merge(stored, settings), complete=False)
         # The saved settings may be invalid in one of the free ones, which is then being corrected.
         free = {"threads": config.threads, "evaluation": {"final_deals": config.evaluation.final_deals}}
-        if conflicts := differences(self.read_config(free).settings(), config.settings()):
+        if conflicts := differences(validate(merge(stored, free)).settings(), config.settings()):
             raise ValueError(
                 f"These settings conflict with the run in {self.path}: {'; '.join(conflicts)}. "
                 "Leave them out to resume it, or start a new run from its policy with --start-from."
             )
+        new = [key for key, value in by_dotted_name(settings).items() if by_dotted_name(stored).get(key) != value]
+        refuse_unread(new, unread_by(config.model_dump(exclude_none=True)))
         return config
 
     def keep_final_evaluation(self, config: TrainConfig) -> None:

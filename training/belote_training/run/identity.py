@@ -10,6 +10,7 @@ from belote_agents.registry.specs import built_in_spec, runs_code, split_spec
 from belote_training.run.checkpoint import load_checkpoint
 from belote_training.run.config import TrainConfig
 from belote_training.run.folder import RunFolder, differences
+from belote_training.run.settings import validate
 
 
 def run_identity(config: TrainConfig) -> dict[str, Any]:
@@ -50,7 +51,7 @@ def require_same_run(stored: dict[str, Any] | None, config: TrainConfig, folder:
             "Warning: a checkpoint this old cannot tell whether its settings or its agents' files have changed."
         )
         return
-    if conflicts := differences(stored["settings"], now["settings"]):
+    if conflicts := differences(validate(stored["settings"]).settings(), now["settings"]):
         raise ValueError(
             f"The checkpoint does not fit {folder.config_file}: {'; '.join(conflicts)}. Was that file edited? "
             "Undo the change, or start a new run with --start-from."

@@ -1,6 +1,7 @@
-"""From what a user wrote to a full `TrainConfig`: choosing the learner, filling in defaults, explaining mistakes."""
+"""From what a user wrote to a full `TrainConfig`: layers of settings, defaults and explained mistakes."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import reduce
@@ -11,18 +12,28 @@ from pydantic import BaseModel, ValidationError
 
 from belote_env import Rules
 from belote_env.errors import unknown
+from belote_env.game.rules import read_rules, switches_of
 from belote_env.storage.parsing import read_toml
 from belote_env.storage.versions import Format
 from belote_env.typed import read_choice
-from belote_training.run.config import TrainConfig, without_unread
+from belote_training.run.config import TrainConfig
+from belote_training.run.unread import for_absent_parts, without
 
 PRESETS = Path(__file__).parents[1] / "presets"
-SETTINGS = Format("belote-settings")
+# Version 2 has the same fields, but a run stores only those that it reads.
+SETTINGS = Format("belote-settings", (dict,))
 SECTIONS = {
     name: field.annotation
     for name, field in TrainConfig.model_fields.items()
     if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel)
 }
+
+
+Source = Mapping[str, Any] | str | os.PathLike[str] | None
+
+
+class SomeWeights(dict[str, Any]):
+    """New weights for some of the opponents or partners. Unlike a plain table, it leaves the others as they are."""
 
 
 def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -32,66 +43,109 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise ValueError(f"Cannot read the settings in {path}: {error}.") from error
 
 
+def given_settings(source: Source) -> dict[str, Any]:
+    """A user's mapping or TOML file. If it is a run's whole config.toml, it keeps the meaning that it had there."""
+    if isinstance(source, str | os.PathLike):
+        given = tidy(read_settings(source))
+        _refuse_thousands_in_widths(Path(source))
+    else:
+        given = tidy(source or {})
+    if "version" in given:
+        with suppress(ValueError):
+            config = validate(given)
+            idle = list(for_absent_parts(config.model_dump(exclude_none=True))) if given["version"] == 1 else []
+            return without(given, idle) | {"version": config.version, "rules": config.game_rules}
+    return given
+
+
+def _refuse_thousands_in_widths(path: Path) -> None:
+    """Once it is parsed, `[1,500]` looks like the `[1, 500]` of someone who means two layers."""
+    if path.is_file() and (found := re.search(rb"(?m)^[^#\n]*hidden\s*=\s*\[[^]#]*\b(\d,\d{3})\b", path.read_bytes())):
+        raise ValueError(f"In {path}, {doubtful_widths(found[1].decode())}")
+
+
+def doubtful_widths(typed: str) -> str:
+    first, second = typed[0], typed[2:]
+    return f"is {typed} one width or two? Write {first}{second} for one, or '{first}, {second}' for two."
+
+
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Sections merge key by key. Anything else, the tables of agents included, is replaced whole."""
+    """Sections merge key by key, and rules pile up for `rules_of`. Anything else is replaced whole."""
     merged = dict(base)
     if "minutes" in changes or "steps" in changes:
         merged = {key: value for key, value in merged.items() if key not in ("minutes", "steps")}
     for key, value in changes.items():
-        in_section = key in SECTIONS and isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        merged[key] = {**merged[key], **value} if in_section else value
+        in_part = isinstance(value, SomeWeights) or (key in SECTIONS and isinstance(value, Mapping))
+        if key == "rules" and key in merged:
+            merged[key] = (*_layers(merged[key]), *_layers(value))
+        else:
+            merged[key] = {**merged[key], **value} if in_part and isinstance(merged.get(key), Mapping) else value
     return merged
 
 
-def _network_settings(settings: Mapping[str, Any]) -> Mapping[str, Any]:
-    return settings["network"] if isinstance(settings.get("network"), Mapping) else {}
+def _layers(rules: Any) -> tuple[Any, ...]:
+    return rules if isinstance(rules, tuple) else (rules,)
 
 
-def chosen_learner(settings: Mapping[str, Any]) -> Any:
-    """Settings that were written for `native`, when it was the default, still run it."""
-    for_native = settings.keys() & {"ppo", "pool", "warm_start"} or "critic_hidden" in _network_settings(settings)
-    return settings.get("learner", "native" if for_native else "iteration")
+def rules_of(settings: Mapping[str, Any]) -> Rules:
+    """Each layer changes what it names: a table of switches, text such as `ffb,target=500`, or whole `Rules`."""
+    rules = Rules()
+    for layer in _layers(settings.get("rules", ())):
+        if isinstance(layer, Mapping):
+            rules = Rules.of({**(switches_of(rules) if layer.get("game", rules.game) == rules.game else {}), **layer})
+        else:
+            rules = read_rules(layer, rules) if isinstance(layer, str) else Rules.of(layer)
+    return rules
 
 
 def game_named(settings: Mapping[str, Any]) -> str:
     """Bad rules are explained later, with the other settings."""
     with suppress(ValueError, TypeError):
-        return Rules.of(settings.get("rules", Rules())).game
+        return rules_of(settings).game
     return Rules.game
 
 
-def build_config(settings: Mapping[str, Any]) -> TrainConfig:
-    """Fill in the defaults for the chosen learner, device and network, and validate the result."""
-    learner, network = chosen_learner(settings), _network_settings(settings)
-    on_gpu = str(settings.get("device")).startswith("cuda")
-    presets = ["default", *([learner] if learner in ("iteration", "sb3") else ["cuda"] * on_gpu)]
-    # Widths or an encoding with no kind have always described an mlp.
-    suits = read_settings(PRESETS / "suits.toml")["network"]
-    fits_suits = all(name not in network or network[name] == usual for name, usual in suits.items())
-    if network.get("kind") == "suits" or (learner == "iteration" and fits_suits):
-        presets.append("suits")
+def by_dotted_name(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings, with those of a section as `section.name`. Unknown names in one are left for `validate`."""
+    flat = {name: value for name, value in settings.items() if name not in SECTIONS}
+    for name, section in SECTIONS.items():
+        if isinstance(table := settings.get(name), Mapping):
+            flat |= {f"{name}.{key}": value for key, value in table.items() if key in section.model_fields}
+    return flat
+
+
+def defaults_for(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The presets of the chosen learner, network and game."""
+    learner = settings.get("learner", "iteration")
+    kind = by_dotted_name(settings).get("network.kind", "suits" if learner == "iteration" else "mlp")
+    presets = ["default"]
+    presets += [learner] if learner in ("iteration", "sb3") else []
+    presets += [kind] if kind in ("suits", "residual") else []
     if learner == "iteration" and (PRESETS / f"{game_named(settings)}.toml").is_file():
         presets.append(game_named(settings))
-    defaults = reduce(merge, (read_settings(PRESETS / f"{name}.toml") for name in presets))
-    return validate(merge(defaults, {**settings, "learner": learner}))
+    return reduce(merge, (read_settings(PRESETS / f"{name}.toml") for name in presets))
 
 
-def validate(settings: Mapping[str, Any]) -> TrainConfig:
+def build_config(settings: Mapping[str, Any]) -> TrainConfig:
+    """Fill in the defaults, and validate the result."""
+    return validate(merge(defaults_for(settings), settings))
+
+
+def validate(settings: Mapping[str, Any], *, complete: bool = True) -> TrainConfig:
+    """Complete settings hold all that their run reads. What it does not read takes its default."""
     try:
         current = SETTINGS.read({**settings, "format": SETTINGS.name})
     except ValueError as error:
         raise ValueError(f"Cannot read the settings: {error}.") from None
     given = {key: current[key] for key in current if key != "format" or key in settings}
-    # A run folder holds only what its learner reads.
-    usual = read_settings(PRESETS / "default.toml")
-    read = without_unread(usual, given.get("learner"))
-    unread = {name: usual[name] for name in usual if name not in read}
-    if read["network"] != usual["network"]:
-        unread["network"] = {"critic_hidden": usual["network"]["critic_hidden"]}
+    filled = merge(read_settings(PRESETS / "default.toml"), given)
     try:
-        return TrainConfig.model_validate(merge(unread, given))
+        config = TrainConfig.model_validate(filled | {"rules": rules_of(filled).to_json()})
     except ValidationError as error:
         raise ValueError(" ".join(map(_explain, error.errors()))) from None
+    if complete and (missing := by_dotted_name(config.settings()).keys() - by_dotted_name(given).keys()):
+        raise ValueError(f"The settings lack {', '.join(sorted(missing))}.")
+    return config
 
 
 def _explain(fault: Any) -> str:
@@ -105,7 +159,7 @@ def _explain(fault: Any) -> str:
         section: Any = SECTIONS[place[0]] if len(place) > 1 else TrainConfig
         return str(unknown(f"{place[0]} setting" if len(place) > 1 else "setting", place[-1], section.model_fields))
     reason = fault["msg"].removeprefix("Value error, ").rstrip(".")
-    given = "" if fault["type"] in ("value_error", "missing") else f", not {fault['input']!r}"
+    given = "" if fault["type"] == "value_error" else f", not {fault['input']!r}"
     return f"Bad setting{' ' if place else 's'}{'.'.join(place)}: {reason}{given}."
 
 

@@ -13,7 +13,7 @@ from belote_training.models import losses
 from belote_training.models.networks import build_player, load_weights
 from belote_training.run.config import TrainConfig
 from belote_training.run.learner import between, ramped
-from belote_training.run.preflight import teacher_policy
+from belote_training.run.source_policies import teacher_policy
 
 _CRITIC_JOINS_AT = 0.8  # The share of the warm start after which the critic starts to learn.
 _CRITIC_SPEED = 10  # Its learning rate over the actor's in PPO. It starts from nothing, and the actor does not.

@@ -3,7 +3,7 @@
 import pytest
 
 from belote_agents.networks.policy_file import PolicyFile
-from belote_training.run.preflight import new_config
+from belote_training.run.new_runs import new_config
 from sample_policies import small_policy
 from tiny_runs import train_tiny
 
@@ -31,14 +31,14 @@ def folder(tmp_path, monkeypatch):
 def test_search_bots_shrink_the_default_sizes_but_not_chosen_ones():
     def sizes(**settings):
         config = new_config(settings)
-        return config.ppo.games, config.evaluation.final_deals
+        return config.iteration.games, config.evaluation.final_deals
 
     games, deals = sizes()
     assert sizes(opponents={"pretrained": 1}) == (games, deals)
     assert sizes(opponents={"basic+pimc:worlds=2": 1}) == (32, deals)
     assert sizes(evaluation={"opponents": ["expert"]}) == (games, 200)
     assert sizes(learn="bidding", fixed="ismcts", start_from="pretrained") == (32, 200)
-    assert sizes(learn="bidding", fixed="ismcts", ppo={"games": 99}, evaluation={"final_deals": 7}) == (99, 7)
+    assert sizes(learn="bidding", fixed="ismcts", iteration={"games": 99}, evaluation={"final_deals": 7}) == (99, 7)
 
 
 @pytest.mark.parametrize(("name", "message"), [("WrongOutputs", "37 outputs a row"), ("WrongInputs", "float batch")])
@@ -55,15 +55,13 @@ def test_a_starting_policy_that_does_not_fit_leaves_no_folder(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
-def test_a_policy_that_learned_one_part_does_not_pass_for_a_whole_one(caplog):
+def test_a_policy_that_learned_one_part_does_not_pass_for_a_whole_one():
     with pytest.raises(ValueError, match="learned only the bidding"):
         train_tiny("run", "native", warm_start={"teacher": "bidder"})
-    train_tiny("run", "native", steps=50, start_from="bidder")
-    assert "starts from an untrained network" in caplog.text
+    with pytest.raises(ValueError, match=r"untrained for the play.*--learn play --fixed bidder"):
+        train_tiny("run", "native", start_from="bidder", learn="both")
 
 
-def test_the_policy_names_the_fixed_bot_or_the_run_says_that_it_cannot(caplog):
+def test_the_policy_names_the_fixed_bot():
     result = train_tiny("pair", "native", steps=50, learn="bidding", fixed="random+basic")
-    assert PolicyFile.load(result.policy).fallback == "basic-v1" and not caplog.text
-    train_tiny("run", "native", steps=50, learn="play", fixed="bidder")
-    assert "use the spec bidder+run" in caplog.text
+    assert PolicyFile.load(result.policy).fallback == "basic-v1"

@@ -1,0 +1,48 @@
+"""Checking the agents that a run names before its folder is created, so that a mistake leaves nothing behind."""
+
+from belote_agents.protocol.agent import Agent, act_batch, reset
+from belote_agents.protocol.traits import only_game, require_game
+from belote_agents.registry.making import make
+from belote_agents.registry.specs import runs_code
+from belote_env import Deal, Rules, Views
+from belote_env.errors import UnknownNameError
+from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig
+
+
+def check_agents(config: TrainConfig, *, allow_code: bool) -> None:
+    outside = [spec for spec in config.agent_specs if runs_code(spec)]
+    outside += [config.network.kind] if config.architecture.is_custom else []
+    if outside and not allow_code:
+        raise ValueError(
+            f"These settings run outside code: {', '.join(outside)}. "
+            "If you trust it, pass --allow-code (allow_code=True in Python)."
+        )
+    for spec in config.agent_specs:
+        try:
+            agent = make(spec, allow_code=allow_code)
+        except UnknownNameError as error:
+            if spec in (*config.opponents, *config.partners) and error.kind == "agent":
+                raise ValueError(f"{error} Opponents and partners may also be {SELF} or {SNAPSHOTS}.") from error
+            raise
+        require_game(spec, only_game(agent), config.game_rules.game)
+        if runs_code(spec):
+            _require_a_move(
+                spec, agent, config.game_rules, bids=not (spec == config.fixed and config.learn == "bidding")
+            )
+
+
+def _require_a_move(spec: str, agent: Agent, rules: Rules, *, bids: bool) -> None:
+    """Refuse an outside bot that can neither bid nor play a card. One of the two may be all that it is for."""
+    deal, failures = Deal.from_seed(0, rules=rules), []
+    views = [deal.view(deal.to_act)] * bids
+    while deal.trump is None:
+        deal.apply(deal.legal_actions()[-1])
+    for view in (*views, deal.view(deal.to_act)):
+        try:
+            reset(agent)
+            act_batch(agent, Views([view]))
+            return
+        except Exception as error:
+            failures.append(error)
+    cause = f"{type(failures[0]).__name__}: {str(failures[0]).rstrip('.')}"
+    raise ValueError(f"{spec} cannot make a move ({cause}). Try it with belote-env check-bot.") from failures[0]

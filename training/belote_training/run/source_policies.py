@@ -1,0 +1,47 @@
+"""The policies that a run begins from: its starting policy and its teacher, and what they bring with them."""
+
+from typing import Any
+
+from belote_agents.networks.onnx_policy import OnnxPolicy
+from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.registry.specs import policy_file_of
+from belote_training.run.config import TrainConfig
+
+
+def starting_policy(spec: str, game: str) -> PolicyFile:
+    """`game` chooses among the files of a shipped policy."""
+    path = policy_file_of(spec, game)
+    if path is None:
+        raise ValueError(f"start_from must be a policy file, a run folder or pretrained; {spec!r} is none of these.")
+    return PolicyFile.load(path)
+
+
+def game_of_policy(policy: PolicyFile | OnnxPolicy) -> dict[str, Any]:
+    """The rules and the episode that a policy was trained on, as settings."""
+    return {"rules": policy.rules, "episode": "match" if policy.encoding.scores else "deal"}
+
+
+def network_of(policy: PolicyFile) -> dict[str, Any]:
+    return {
+        "kind": policy.architecture.kind,
+        "hidden": list(policy.architecture.hidden),
+        "encoding": policy.encoding.name,
+        "suit_order": policy.encoding.suit_order,
+    }
+
+
+def teacher_policy(config: TrainConfig) -> PolicyFile:
+    """The policy that the native learner's warm start distils."""
+    spec = config.warm_start.teacher
+    path = policy_file_of(spec, config.game_rules.game)
+    if path is None:
+        raise ValueError(f"The native learner's teacher must be random, basic, heuristic or a policy, not {spec!r}.")
+    policy = PolicyFile.load(path)
+    if policy.learned not in ("both", config.learn):
+        raise ValueError(
+            f"The teacher {spec} learned only the {policy.learned}, so it cannot teach the rest. "
+            f"Add --learn {policy.learned}, or choose another."
+        )
+    if policy.encoding.suit_order != config.network.suit_order:
+        raise ValueError(f"The teacher {spec} needs network.suit_order = {policy.encoding.suit_order!r}.")
+    return policy
