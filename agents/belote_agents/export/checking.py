@@ -7,25 +7,22 @@ import numpy as np
 
 from belote_agents.driver.batch_play import choose_actions
 from belote_agents.export.models import Model
-from belote_agents.gym.games import Task
 from belote_agents.networks.onnx_policy import OnnxPolicy
 from belote_agents.networks.scoring import checked_scores
 from belote_agents.registry.making import make
-from belote_env import BatchEnv
+from belote_env import BatchEnv, Encoding, Rules
 from belote_env.engine.state import Array
 
 _GAMES, _STEPS = 32, 48
 _ONE_BY_ONE = 64
+_SUM_ROUNDING = 0.02  # Enough for probabilities in half precision.
 _ROUNDING = 1e-4  # As a share of the scores' size. Actions that are closer than this may change places.
 
 
-def sample_positions(task: Task) -> tuple[Array, Array]:
+def sample_positions(encoding: Encoding, rules: Rules) -> tuple[Array, Array]:
     """Critics' states, as `float32`, and masks, from every stage of a deal."""
-    encoding = task.encoding
     options: dict[str, Any] = {"encoding": encoding.name, "suit_order": encoding.suit_order}
-    rules = (
-        replace(task.rules, declarations=encoding.declarations) if task.rules.declarations is not None else task.rules
-    )
+    rules = replace(rules, declarations=encoding.declarations) if rules.declarations is not None else rules
     games = BatchEnv(_GAMES, seed=0, rules=rules, episode="match" if encoding.scores else "deal", **options)
     bot, step, states, masks = make("basic-v1"), games.reset(), [], []
     for _ in range(_STEPS):
@@ -35,16 +32,18 @@ def sample_positions(task: Task) -> tuple[Array, Array]:
     return np.concatenate(states).astype(np.float32), np.concatenate(masks)
 
 
-def live_scores(model: Model, states: Array, masks: Array) -> Array:
+def live_scores(model: Model, states: Array, masks: Array) -> tuple[Array, bool]:
+    """Its scores for the legal actions, and whether it gives probabilities."""
     try:
         output = model.live(states)
     except (RuntimeError, TypeError, IndexError) as error:
-        size = model.task.encoding.size
+        encoding = model.learned.encoding
         raise ValueError(
-            f"The model cannot run on float observations of shape (N, {size}), as {model.task.encoding} gives: "
+            f"The model cannot run on float observations of shape (N, {encoding.size}), as {encoding} gives: "
             f"{error}. It is given nothing else, and needs no mask."
         ) from error
-    return checked_scores(output, masks, "The model")
+    scores = checked_scores(output, masks, "The model")
+    return scores, bool((output >= 0).all() and ((output.double().sum(1) - 1).abs() < _SUM_ROUNDING).all())
 
 
 def check_choices(policy: OnnxPolicy, states: Array, masks: Array, expected: Array, epsilon: float) -> None:

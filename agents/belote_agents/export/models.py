@@ -6,24 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from gymnasium import ActionWrapper, ObservationWrapper
 from torch import Tensor, nn
+from torch.distributions import Categorical, OneHotCategorical
 
-from belote_agents.gym.games import Task
-from belote_agents.networks.scoring import checked_encoding
-from belote_env import Encoding, Rules
-from belote_env.encoding.layouts import in_game
-from belote_env.engine.deal import GAMES_BY_NAME
+from belote_agents.export.tasks import Learned, Stated, learned_by_module, learned_by_sb3
 from belote_env.engine.state import Array
-from belote_env.game.rules import RulesLike, game_for
 
-_UNDERSTOOD_WRAPPERS = ("VecCheckNan", "VecMonitor", "VecNormalize", "VecVideoRecorder")
+_SMALLEST = float(np.finfo(np.float32).tiny)
 
 
 class Model(NamedTuple):
     """`live` is the user's own way to ask it: scores from critics' states, which begin with the observation."""
 
-    task: Task
+    learned: Learned
     module: nn.Module
     live: Callable[[Array], Any]
 
@@ -33,6 +28,21 @@ def _as_input(values: Tensor, module: nn.Module) -> Tensor:
     return values.to(weight.device, weight.dtype)
 
 
+def _logarithm(chances: Tensor) -> Tensor:
+    return chances.float().clamp(min=_SMALLEST).log()
+
+
+def _scores_in(output: Any) -> Any:
+    if isinstance(output, Categorical) and "probs" in vars(output) and "logits" not in vars(output):
+        return _logarithm(output.probs)  # Its own logits tie all unlikely actions, and those may be the legal ones.
+    if hasattr(output, "logits"):
+        return output.logits
+    if isinstance(output, Mapping):
+        distributions = [value for value in output.values() if isinstance(value, Categorical | OneHotCategorical)]
+        return _scores_in(distributions[0]) if len(distributions) == 1 else output.get("logits")
+    return _scores_in(output[0]) if isinstance(output, tuple | list) and output else output
+
+
 class _Scores(nn.Module):
     def __init__(self, inner: nn.Module) -> None:
         super().__init__()
@@ -40,11 +50,20 @@ class _Scores(nn.Module):
 
     def forward(self, observations: Tensor) -> Any:
         output = self.inner(_as_input(observations, self.inner))
-        output = output[0] if isinstance(output, tuple | list) else output
-        scores = output.get("logits") if isinstance(output, Mapping) else getattr(output, "logits", output)
-        if not isinstance(scores, Tensor):
+        if not isinstance(scores := _scores_in(output), Tensor):
             raise ValueError(f"The model returns a {type(output).__name__}. Have it return its logits, alone or first.")
         return scores
+
+
+class Logits(nn.Module):
+    """For a module that gives probabilities. Sampling and advice read a file's scores as logits."""
+
+    def __init__(self, inner: nn.Module) -> None:
+        super().__init__()
+        self.inner = inner
+
+    def forward(self, observations: Tensor) -> Tensor:
+        return _logarithm(self.inner(observations))
 
 
 class _Actor(nn.Module):
@@ -65,19 +84,10 @@ class _Actor(nn.Module):
         return self.policy.action_net(self.policy.mlp_extractor.forward_actor(features))
 
 
-def _task(encoding: Encoding | None, rules: RulesLike | None, learn: str = "both") -> Task:
-    """Either the encoding or the rules may name the game. With no rules, no bid is kept from the model."""
-    encoding = checked_encoding(encoding)
-    widest = {"declarations": encoding.declarations, "no_trump": True}
-    own = {name: value for name, value in widest.items() if name in GAMES_BY_NAME[encoding.game].switches}
-    rules = Rules.of(rules or {"game": encoding.game, **own})
-    return Task(in_game(encoding, game_for(rules)), rules, learn)
-
-
-def model_of(source: Any, encoding: Encoding | None, rules: RulesLike | None) -> Model:
+def model_of(source: Any, stated: Stated, normalizer: Any) -> Model:
     policy = getattr(source, "policy", source)
     if hasattr(policy, "mlp_extractor") and hasattr(policy, "get_distribution"):
-        return _sb3_model(source, policy, encoding, rules)
+        return _sb3_model(source, policy, stated, normalizer)
     if not isinstance(source, nn.Module):
         is_stored = isinstance(source, dict | str | os.PathLike)
         hint = " Load it first, with load_state_dict or MaskablePPO.load." if is_stored else ""
@@ -85,38 +95,27 @@ def model_of(source: Any, encoding: Encoding | None, rules: RulesLike | None) ->
             f"save_policy takes a PyTorch module or a MaskablePPO, not a {type(source).__name__}.{hint} "
             "For any other model, use from_function."
         )
-    task, module = _task(encoding, rules), _Scores(source)
-    return Model(task, module, lambda states: module(torch.from_numpy(states[:, : task.encoding.size].copy())))
+    if normalizer:
+        raise ValueError("normalizer is for a Stable-Baselines3 model. Have a module normalise its own input.")
+    learned, module = learned_by_module(stated), _Scores(source)
+    return Model(learned, module, lambda states: module(torch.from_numpy(states[:, : learned.encoding.size].copy())))
 
 
-def _sb3_model(source: Any, policy: Any, encoding: Encoding | None, rules: RulesLike | None) -> Model:
-    env = getattr(source, "env", None)
-    if env is not None:
-        _refuse_wrappers(env)
-    known: Task | None = env.get_attr("task")[0] if env is not None and env.has_attr("task") else None
-    if known and encoding is not None and _task(encoding, known.rules).encoding != known.encoding:
-        raise ValueError(f"The model's environment uses {known.encoding}, not {encoding}. Leave the encoding out.")
-    task = _task(known.encoding, rules or known.rules, known.learn) if known else _task(encoding, rules)
-    if (shape := policy.observation_space.shape) not in ((task.encoding.size,), (task.encoding.state_size,)):
-        raise ValueError(f"The model reads the shape {shape}, but {task.encoding} has {task.encoding.size} entries.")
-    normalizer = source.get_vec_normalize_env() if env is not None else None
-    normalizer = normalizer if normalizer is not None and normalizer.norm_obs else None
+def _sb3_model(source: Any, policy: Any, stated: Stated, given_normalizer: Any) -> Model:
+    from belote_agents.export.wrappers import normalizer_of  # A plain module needs no Stable-Baselines3.
+
+    if (shape := policy.observation_space.shape) is None:
+        raise ValueError(f"The model reads {policy.observation_space}, not one array. Use from_function.")
+    normalizer = normalizer_of(source, policy, given_normalizer)
+    learned = learned_by_sb3(source, policy, stated)
+    if shape not in ((learned.encoding.size,), (learned.encoding.state_size,)):
+        raise ValueError(
+            f"The model reads the shape {shape}, but {learned.encoding} has {learned.encoding.size} entries."
+        )
 
     def live(states: Array) -> Any:
         observations = states[:, : shape[0]].copy()
-        observations = normalizer.normalize_obs(observations) if normalizer else observations
-        return policy.get_distribution(policy.obs_to_tensor(observations)[0]).distribution.logits
+        inputs = normalizer.normalize_obs(observations) if normalizer else observations
+        return policy.get_distribution(policy.obs_to_tensor(inputs)[0]).distribution.logits
 
-    return Model(task, _Actor(policy, shape[0], normalizer), live)
-
-
-def _refuse_wrappers(env: Any) -> None:
-    """Neither the file nor its check would see what they do."""
-    found = [kind.__name__ for kind in (ObservationWrapper, ActionWrapper) if any(env.env_is_wrapped(kind))]
-    while "venv" in vars(env):
-        found, env = found + [type(env).__name__] * (type(env).__name__ not in _UNDERSTOOD_WRAPPERS), env.venv
-    if found:
-        raise ValueError(
-            f"The model's environment has a wrapper ({found[0]}) that the file would leave out. Do its work in a "
-            "module and save that, or use from_function. If it changes nothing, save model.policy with the encoding."
-        )
+    return Model(learned, _Actor(policy, shape[0], normalizer), live)

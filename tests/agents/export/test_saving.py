@@ -12,6 +12,7 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 from torch import nn
+from torch.distributions import Categorical
 
 from belote_agents import from_function, head_to_head, make, save_policy
 from belote_agents.networks.policy import read_policy
@@ -59,8 +60,69 @@ def test_a_model_that_mixes_the_games_of_a_batch_is_not_written():
 
     Path("mine.onnx").write_text("kept")
     with pytest.raises(ValueError, match="choose differently"):
-        save_policy(Mixing(512, 37), "mine.onnx", SORTED)
+        save_policy(Mixing(512, 37), "mine.onnx", SORTED, overwrite=True)
     assert Path("mine.onnx").read_text() == "kept"
+
+
+def test_an_existing_file_is_replaced_only_on_request():
+    Path("mine.onnx").write_text("kept")
+    with pytest.raises(FileExistsError, match="overwrite=True"):
+        save_policy(nn.Linear(512, 37), "mine.onnx", SORTED)
+    assert Path("mine.onnx").read_text() == "kept"
+    assert read_policy(save_policy(nn.Linear(512, 37), "mine.onnx", SORTED, overwrite=True)).encoding == SORTED
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        lambda scores: Categorical(logits=scores),
+        lambda scores: (Categorical(probs=scores.softmax(-1)), scores.mean(1)),
+        lambda scores: {"policy": Categorical(logits=scores), "value": scores.mean(1)},
+        lambda scores: scores.softmax(-1),
+    ],
+    ids=["logits", "probs", "mapping", "softmax"],
+)
+def test_a_distribution_keeps_its_chances_however_unlikely_the_legal_actions_are(output):
+    class Actor(nn.Linear):
+        def forward(self, observations):
+            return output(super().forward(observations))
+
+    actor = Actor(512, 37)
+    actor.bias.data[32] = 25
+    plain = from_function(lambda observations, _: nn.Linear.forward(actor, torch.from_numpy(observations)), SORTED)
+    saved = make(save_policy(actor, "mine.onnx", SORTED))
+    np.testing.assert_allclose(saved.probabilities(VIEWS), plain.probabilities(VIEWS), atol=1e-4)
+    with pytest.raises(ValueError, match="Simplex"):
+        Categorical(probs=torch.tensor([-1.0, 2.0]))
+
+
+@pytest.mark.parametrize(
+    "noisy",
+    [lambda scores: scores + 1e-9 * torch.randn_like(scores), lambda scores: nn.functional.dropout(scores, 1e-9)],
+)
+def test_a_model_that_draws_random_numbers_is_not_written_however_little_they_matter(noisy):
+    class Noisy(nn.Linear):
+        def forward(self, observations):
+            return noisy(super().forward(observations))
+
+    with pytest.raises(ValueError, match="draws random numbers"):
+        save_policy(Noisy(512, 37), "mine.onnx", SORTED)
+
+
+def test_a_module_that_learned_one_part_is_saved_with_the_other():
+    Path("cards.onnx").write_bytes(SAMPLE.read_bytes())
+    for mistake, message in (
+        ({"learn": "bidding"}, "Name the bot that did the play"),
+        ({"fallback": "basic"}, "has no fallback"),
+        ({"learn": "bidding", "fallback": "basci"}, "Did you mean 'basic'"),
+        ({"learn": "bids", "fallback": "basic"}, "Unknown part to learn"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            save_policy(nn.Linear(512, 37), "bids.onnx", SORTED, **mistake)
+    save_policy(nn.Linear(512, 37), "bids.onnx", SORTED, learn="bidding", fallback=Path("cards.onnx"))
+    expected = make("bids.onnx+cards.onnx").act_batch(VIEWS).tolist()
+    Path("cards.onnx").unlink()
+    assert make("bids.onnx").act_batch(VIEWS).tolist() == expected
 
 
 def test_a_maskable_ppo_takes_its_encoding_normalisation_and_part_from_its_env():
@@ -75,9 +137,6 @@ def test_a_maskable_ppo_takes_its_encoding_normalisation_and_part_from_its_env()
     )[0]
     expected = np.where(masks[:, 32], make("heuristic-v1").act_batch(VIEWS), VIEWS.absolute(chosen, SORTED))
     assert make("ppo.onnx").act_batch(VIEWS).tolist() == expected.tolist()
-    model.save("ppo.zip")
-    with pytest.raises(ValueError, match="never guessed"):
-        save_policy(MaskablePPO.load("ppo.zip"), "again.onnx")
 
 
 def test_wrappers_that_the_file_would_leave_out_are_refused():
