@@ -13,6 +13,11 @@ function points([rank, suit], trump) {
   return (suit === trump ? TRUMP_POINTS : PLAIN_POINTS)[rank] ?? 0;
 }
 
+// Each request for a move brings a seed. Draw from that, never from Math.random, and a contest repeats exactly.
+function pick(choices, seed) {
+  return choices[seed % choices.length];
+}
+
 // Take in the suit that makes the hand, with the turned card, worth most. In contrée, which turns none, pass.
 function bid({ hand, turned, legal }) {
   if (turned === null) return "pass";
@@ -21,11 +26,12 @@ function bid({ hand, turned, legal }) {
   return worth(best) >= POINTS_TO_TAKE ? best : "pass";
 }
 
-// Lead high, feed a partner who is winning, and otherwise give up as little as possible.
-function play({ seat, legal, trick, tricks, trump }) {
-  const cheapestFirst = [...legal].sort((a, b) => points(a, trump) - points(b, trump));
+// Lead high, feed a partner who is winning, and otherwise give up as little as possible. Equals are picked at random.
+function play({ seat, legal, trick, tricks, trump, seed }) {
+  const worths = legal.map((card) => points(card, trump));
   const playHigh = trick.length === 0 || tricks.at(-1).winner % 2 === seat % 2;
-  return cheapestFirst.at(playHigh ? -1 : 0);
+  const wanted = playHigh ? Math.max(...worths) : Math.min(...worths);
+  return pick(legal.filter((card) => points(card, trump) === wanted), seed);
 }
 
 function send(reply) {

@@ -4,14 +4,16 @@ import os
 import selectors
 import signal
 import subprocess
-import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
 
+from belote_agents.outside.clock import Clock
 from belote_agents.outside.fault import BotFault, BotNotFound
 
 MAX_REPLY_BYTES = 1 << 16
+COMPILING, COMPILED = b"compiling", b"compiled"
+"""The lines with which our host for Python bots stops and starts the clock."""
 _LOG_BYTES = 2000
 _EXIT_GRACE = 0.5
 
@@ -33,7 +35,7 @@ def _end(guard: "subprocess.Popen[bytes]", children: "list[subprocess.Popen[byte
 class Channel:
     """A process in a group of its own, with a deadline on every read and write."""
 
-    def __init__(self, launch: Launcher) -> None:
+    def __init__(self, launch: Launcher, *, is_our_host: bool = False) -> None:
         if os.name != "posix":
             raise BotNotFound("Bots in child processes need Linux or macOS. On Windows, use WSL.")
         # The guard waits on a pipe from this process. However this process ends, the guard then kills the group.
@@ -59,6 +61,7 @@ class Channel:
         self._selector.register(self._output, selectors.EVENT_READ)
         self._selector.register(self._errors, selectors.EVENT_READ)
         self._unread, self._log = b"", b""
+        self._group, self._is_our_host, self._is_compiling = guard.pid, is_our_host, False
 
     @property
     def log(self) -> str:
@@ -67,18 +70,23 @@ class Channel:
 
     def ask(self, request: bytes, seconds: float) -> bytes:
         """Send `request`, and return the next line that is not blank."""
-        deadline, allowance = time.monotonic() + seconds, MAX_REPLY_BYTES
+        clock, allowance = Clock(self._group, seconds), MAX_REPLY_BYTES
         while True:
             request = self._send(request)
             line, newline, rest = self._unread.lstrip().partition(b"\n")
+            if newline and self._is_our_host and line in (COMPILING, COMPILED):
+                clock.charge(for_free=self._is_compiling)
+                self._unread, self._is_compiling, allowance = rest, line == COMPILING, allowance + len(line) + 1
+                continue
             if newline and not request:
                 self._unread = rest
                 return line
             if allowance < 0:
                 raise BotFault("protocol", f"it wrote over {MAX_REPLY_BYTES:,} bytes without giving one reply")
-            if time.monotonic() >= deadline:
+            if clock.has_run_out:
                 raise BotFault("timeout", f"no reply within {seconds:g} s. Is its output flushed after each line?")
-            received = self._receive(0.01 if request else deadline - time.monotonic())
+            clock.charge(for_free=self._is_compiling)
+            received = self._receive(clock.tick)
             if received is None:
                 self._read_log()
                 raise BotFault("exit", f"it exited or closed its output. {self.log[-400:]}".strip())
@@ -91,10 +99,11 @@ class Channel:
             return False
         self._pipes.remove(self._input)
         os.close(self._input)
-        deadline, left = time.monotonic() + _EXIT_GRACE, False
+        clock, left = Clock(self._group, _EXIT_GRACE), False
         try:
-            while not left and time.monotonic() < deadline:
-                left = self._receive(deadline - time.monotonic()) is None
+            while not left and not clock.has_run_out:
+                left = self._receive(clock.tick) is None
+                clock.charge()
         finally:
             self.kill()
         return left
@@ -109,7 +118,7 @@ class Channel:
 
     def _receive(self, seconds: float) -> bytes | None:
         """What the process writes next, if anything, or `None` at the end of its output."""
-        ready = [key.fd for key, _ in self._selector.select(max(seconds, 0))]
+        ready = [key.fd for key, _ in self._selector.select(seconds)]
         if self._errors in ready and not self._read_log():
             self._selector.unregister(self._errors)
         return (os.read(self._output, MAX_REPLY_BYTES) or None) if self._output in ready else b""

@@ -61,7 +61,7 @@ def check_bot(spec: str, deals: int, timeout: float, rules: RulesLike | None = N
     yield _advice(
         runs[0] == runs[1],
         "It plays the same when given the same seed.",
-        "It plays differently with the same seed, so its results cannot be reproduced. Use the seed in hello.",
+        "It plays differently with the same seed, so its results cannot be reproduced. Use the seed in each act.",
     )
 
 

@@ -16,6 +16,12 @@ from pathlib import Path
 MAX_REQUEST_BYTES = 1 << 16
 
 
+def child_environment() -> dict[str, str]:
+    """With a fixed hash seed, a Python bot that goes through a set of names does so in one order."""
+    hash_seed = os.environ.get("PYTHONHASHSEED", "")
+    return {**os.environ, "PYTHONHASHSEED": hash_seed if hash_seed.isdigit() else "0"}
+
+
 class ForkServer:
     """The arena's end of the server that `belote_agents.outside.host` runs."""
 
@@ -23,9 +29,10 @@ class ForkServer:
         self._lock = threading.RLock()
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
-    def fork(self, reference: str, group: int, pipes: list[int]) -> None:
+    def fork(self, reference: str, report: Path, group: int, pipes: list[int]) -> None:
         """Start a host for the bot, in a process group and on these three standard streams."""
         request = {"reference": reference, "group": group, "folder": str(Path.cwd()), "path": list(map(str, sys.path))}
+        request["report"] = str(report)
         with self._lock:
             if self._running is None or self._running[0].poll() is not None:
                 self.stop()
@@ -40,7 +47,7 @@ class ForkServer:
         ours, theirs = socket.socketpair()
         with theirs:
             command = [sys.executable, "-P", "-m", "belote_agents.outside.host"]
-            environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
+            environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **child_environment()}
             server = subprocess.Popen(
                 command, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, env=environment, process_group=0
             )

@@ -2,25 +2,47 @@
 
 import json
 import os
-import random
 import signal
 import socket
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from numba.core import event
 
 from belote_agents.outside import protocol
+from belote_agents.outside.channel import COMPILED, COMPILING
 from belote_agents.outside.fault import BotNotFound
 from belote_agents.outside.fork_server import MAX_REQUEST_BYTES
-from belote_agents.outside.python_bots import find_factory, instantiate
+from belote_agents.outside.global_seeds import GlobalSeeds
+from belote_agents.outside.python_bots import find_factory, instantiate, without_entry_point
 from belote_agents.protocol.agent import reset
+from belote_agents.protocol.file_use import report_to
+from belote_agents.protocol.luck import generators_in, reseed
 from belote_env import Deal, View, action_name
 from belote_env.engine.deal import GAMES
+from belote_env.seeding import derive_seed
 from belote_env.storage.parsing import brief
+
+
+class _CompilingNotice(event.Listener):
+    """Tells the arena while Numba compiles or reads its cache, which is no part of a move."""
+
+    def __init__(self, send: Callable[[bytes], object]) -> None:
+        self._send, self._depth = send, 0
+
+    def on_start(self, _: object) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._send(COMPILING + b"\n")
+
+    def on_end(self, _: object) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self._send(COMPILED + b"\n")
 
 
 def _explained(error: Exception) -> str:
@@ -36,18 +58,19 @@ def _named(action: Any, view: View) -> str:
         return brief(action)
 
 
-def _replies(reference: str, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+def _replies(reference: str, report: str, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
     messages = map(json.loads, lines)
     seed = next(messages)["seed"]
-    random.seed(seed)
-    np.random.seed(seed)
+    global_seeds = GlobalSeeds(seed)
     try:
+        reference = without_entry_point(reference)
+        report_to(report, own_package=reference.partition(":")[0].partition(".")[0])
         agent = instantiate(find_factory(reference), seed)
     except Exception as error:
         yield {"not_found": str(error)[:600]} if isinstance(error, BotNotFound) else {"error": _explained(error)}
         return
     yield {"version": protocol.PROTOCOL.version}
-    game_is_new = False
+    game_is_new, generators = False, generators_in(agent)
     for message in messages:
         if message == protocol.NEW_GAME:
             game_is_new = True
@@ -57,7 +80,12 @@ def _replies(reference: str, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]
         try:
             if game_is_new:
                 game_is_new = False
+                global_seeds.set(key := derive_seed(message["seed"], "reset"))
+                reseed(generators, key)
                 reset(agent)
+                generators = generators_in(agent)
+            global_seeds.set(message["seed"])
+            reseed(generators, message["seed"])
             yield {"id": message["id"], "action": _named(agent.act(view), view)}
         except Exception as error:
             yield {"error": _explained(error)}
@@ -76,7 +104,8 @@ def _host(request: dict[str, Any], pipes: list[int]) -> None:
     for pipe in pipes:
         os.set_inheritable(pipe, False)
     with os.fdopen(pipes[0], "rb") as requests, os.fdopen(pipes[1], "wb", buffering=0) as replies:
-        for reply in _replies(request["reference"], requests):
+        event.register("numba:compiler_lock", _CompilingNotice(replies.write))
+        for reply in _replies(request["reference"], request["report"], requests):
             replies.write(protocol.encode(reply))
 
 

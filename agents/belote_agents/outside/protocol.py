@@ -27,6 +27,11 @@ def hello(seed: int) -> dict[str, Any]:
     return {"type": "hello", "protocol": PROTOCOL.name, "version": PROTOCOL.version, "seed": seed % 2**31}
 
 
+def act(request_id: int, seed: int) -> dict[str, Any]:
+    """The start of a request for a move. Its seed is as small as hello's, so that any language's generator takes it."""
+    return {"type": "act", "id": request_id, "seed": seed % 2**31}
+
+
 def describe(view: View) -> dict[str, Any]:
     """All that a seat knows, as JSON. A key that only some rules have is sent only under those."""
 

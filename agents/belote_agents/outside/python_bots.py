@@ -12,16 +12,22 @@ from belote_agents.protocol.loading import load_object
 ENTRY_POINT_GROUP = "belote_env.agents"
 
 
+def without_entry_point(reference: str) -> str:
+    """`module:Name` for an entry point's name. Any other reference stays as it is."""
+    if ":" in reference:
+        return reference
+    installed = entry_points(group=ENTRY_POINT_GROUP)
+    if reference not in installed.names:
+        raise BotNotFound(
+            f"No installed package offers the bot {reference!r} (found: {', '.join(installed.names) or 'none'}). "
+            "For a class of your own, write py:path/to/file.py:Class or py:package.module:Class."
+        )
+    return f"{installed[reference].module}:{installed[reference].attr}"
+
+
 def find_factory(reference: str) -> Callable[..., Any]:
     """The class or function in `module:Name`, in `file.py:Name`, or behind an entry point's name."""
-    installed = entry_points(group=ENTRY_POINT_GROUP) if ":" not in reference else None
-    if installed is not None:
-        if reference not in installed.names:
-            raise BotNotFound(
-                f"No installed package offers the bot {reference!r} (found: {', '.join(installed.names) or 'none'}). "
-                "For a class of your own, write py:path/to/file.py:Class or py:package.module:Class."
-            )
-        reference = f"{installed[reference].module}:{installed[reference].attr}"
+    reference = without_entry_point(reference)
     try:
         factory: Callable[..., Any] = load_object(reference)
     except ValueError as error:

@@ -1,43 +1,17 @@
-"""Importing a user's class. Only call this where the user has opted in to running code."""
+"""Importing a user's class. Only call `load_object` where the user has opted in to running code."""
 
-import hashlib
 import importlib
-import importlib.util
 import sys
+from importlib.machinery import PathFinder
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
+from belote_agents.protocol.file_use import FILE_USE, is_library, listen
+from belote_agents.protocol.helper_modules import module_name, private_package
 
-def _search_last(folder: Path) -> None:
-    """Last, so that a user's file never hides an installed package."""
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    importlib.invalidate_caches()
-
-
-def _import_module(name: str) -> ModuleType:
-    top = name.partition(".")[0]
-    if Path(top).is_dir() or Path(f"{top}.py").is_file():
-        _search_last(Path.cwd())  # An installed command does not search the working folder.
-    return importlib.import_module(name)
-
-
-def _import_file(path: Path) -> ModuleType:
-    if not path.is_file():
-        raise ValueError(f"There is no file {path}.")
-    name = "belote_user_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]
-    if name not in sys.modules:
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec is not None and spec.loader is not None
-        _search_last(path.resolve().parent)  # As a script can, it may import the files beside it.
-        sys.modules[name] = module = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(module)
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+_listened_to: set[str] = set()
+_packages: dict[Path | None, str] = {}  # The package that each main file was last loaded in.
 
 
 def load_object(reference: str) -> Any:
@@ -45,10 +19,70 @@ def load_object(reference: str) -> Any:
     source, _, name = reference.rpartition(":")
     if not source or not name:
         raise ValueError(f"Cannot read {reference!r}. Write package.module:Class or path/to/file.py:Class.")
+    importlib.invalidate_caches()
     try:
         module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
     except Exception as error:
         raise ValueError(f"Cannot import {source}: {type(error).__name__}: {error}") from error
     if not hasattr(module, name):
         raise ValueError(f"{source} defines no {name!r}.")
+    _packages[main_file(source)] = package = module.__name__.partition(".")[0]
+    for file in module_files(module):
+        FILE_USE[package].note(str(file), False)
     return getattr(module, name)
+
+
+def _import_file(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise ValueError(f"There is no file {path}.")
+    return private_package(path.resolve()).load(str(module_name(path.resolve())))
+
+
+def _import_module(name: str) -> ModuleType:
+    top = name.partition(".")[0]
+    usual, here = PathFinder.find_spec(top), PathFinder.find_spec(top, [str(Path.cwd())])
+    # An installed command does not search the working folder, which therefore comes last.
+    if here and (usual is None or usual.origin == here.origin):
+        package = private_package(Path.cwd().resolve() / top)
+        if package.has_helper(top):
+            return package.load(name)
+    if top not in _listened_to:
+        _listened_to.add(top)
+        listen(FILE_USE[top].note, top, to_it_alone=True)
+    return importlib.import_module(name)
+
+
+def main_file(source: str) -> Path | None:
+    """The file that `load_object` would run for a path or a module's name, found without running it."""
+    if source.endswith(".py"):
+        return Path(source).resolve() if Path(source).is_file() else None
+    places, origin = [*sys.path, str(Path.cwd())], None
+    for name in source.split(".") if source else ():
+        found = PathFinder.find_spec(name, places)
+        if found is None:
+            return None
+        places, origin = list(found.submodule_search_locations or ()), found.origin
+    return Path(origin).resolve() if origin else None
+
+
+def files_loaded_by(source: str) -> list[Path]:
+    """The main file of a path or a module's name, then what this process has seen its code import and read."""
+    if (main := main_file(source)) is None:
+        return []
+    return list(dict.fromkeys([main, *(FILE_USE[_packages[main]].inputs() if main in _packages else ())]))
+
+
+def module_files(module: ModuleType) -> list[Path]:
+    """The files of a module of the user's, and of those of theirs that it holds, or holds a class or function of."""
+    own_package, modules, files = module.__name__.partition(".")[0], [module], []
+    for each in modules:  # It grows as it is read.
+        file = vars(each).get("__file__")
+        if file and is_library(file, own_package):
+            continue
+        if file and each.__name__ not in ("__main__", "__mp_main__") and Path(file).is_file():
+            files.append(Path(file).resolve())
+        for value in list(vars(each).values()):
+            held = sys.modules.get(value.__module__) if issubclass(type(value), type | FunctionType) else value
+            if type(held) is ModuleType and held not in modules and "__file__" in vars(held):
+                modules.append(held)
+    return files

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from belote_agents import head_to_head, make
-from belote_agents.arena.running import workers
+from belote_agents.arena.running import chunks
 from belote_agents.registry.contents import file_hashes
 from sample_policies import small_policy
 
@@ -42,7 +42,7 @@ def bot_files():
 
 @contextmanager
 def stopped_at_deck(deck):
-    play_chunk = workers.play_chunk
+    play_chunk = chunks.play_chunk
 
     def stop(pairing, start, *rest):
         if start == deck:
@@ -50,7 +50,7 @@ def stopped_at_deck(deck):
         return play_chunk(pairing, start, *rest)
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(workers, "play_chunk", stop)
+        patch.setattr(chunks, "play_chunk", stop)
         yield
 
 
@@ -189,12 +189,12 @@ def test_settings_and_packages_count_as_part_of_a_bot_but_its_own_output_does_no
 
 
 def test_a_record_file_that_is_replaced_during_a_contest_stops_it(monkeypatch):
-    def replacing(*arguments, play_chunk=workers.play_chunk):
+    def replacing(*arguments, play_chunk=chunks.play_chunk):
         Path("games.jsonl").unlink()
         Path("games.jsonl").write_text("theirs")
         return play_chunk(*arguments)
 
-    monkeypatch.setattr(workers, "play_chunk", replacing)
+    monkeypatch.setattr(chunks, "play_chunk", replacing)
     with pytest.raises(ValueError, match="removed or replaced"):
         head_to_head("random", "basic", deals=2, record="games.jsonl")
     assert Path("games.jsonl").read_text() == "theirs"

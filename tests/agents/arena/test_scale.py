@@ -10,7 +10,7 @@ import pytest
 
 from arena_bots import KillsItsWorker
 from belote_agents import head_to_head, tournament
-from belote_agents.arena.running import workers
+from belote_agents.arena.running import chunks
 from belote_agents.arena.running.cluster import local_instance
 from sample_policies import small_policy
 
@@ -28,7 +28,7 @@ def test_a_stopped_contest_resumes_without_repeating_work(tmp_path, monkeypatch,
     monkeypatch.setattr("belote_agents.arena.play.pairing.Pairing.chunk_size", 10)
     contest = partial(tournament, ["random", "heuristic"], deals=25)
     files = {"record": tmp_path / name, "checkpoint": tmp_path / "work"}
-    expected, starts, play_chunk = contest(record=tmp_path / f"whole-{name}"), [], workers.play_chunk
+    expected, starts, play_chunk = contest(record=tmp_path / f"whole-{name}"), [], chunks.play_chunk
 
     def stop_once(pairing, start, *rest):
         starts.append(start)
@@ -36,7 +36,7 @@ def test_a_stopped_contest_resumes_without_repeating_work(tmp_path, monkeypatch,
             raise KeyboardInterrupt
         return play_chunk(pairing, start, *rest)
 
-    monkeypatch.setattr(workers, "play_chunk", stop_once)
+    monkeypatch.setattr(chunks, "play_chunk", stop_once)
     with pytest.raises(KeyboardInterrupt):
         contest(**files)
     with files["record"].open("ab") as file:

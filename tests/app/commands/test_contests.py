@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from belote_agents import head_to_head, load_result, tournament
-from belote_agents.arena.running import workers
+from belote_agents.arena.running import chunks
 from belote_agents.arena.tournament_file import read_tournament
 from belote_app.cli import main
 from sample_policies import small_policy
@@ -163,11 +163,11 @@ def test_damaged_results_and_tournament_files_are_refused_by_name_or_read(tmp_pa
 
 
 def test_a_file_that_appears_at_out_is_kept_and_so_is_the_result(run, monkeypatch):
-    def play_then_appear(*chunk, play=workers.play_chunk):
+    def play_then_appear(*chunk, play=chunks.play_chunk):
         Path("r.json").write_text("mine")
         return play(*chunk)
 
-    monkeypatch.setattr(workers, "play_chunk", play_then_appear)
+    monkeypatch.setattr(chunks, "play_chunk", play_then_appear)
     assert "appeared during the contest" in run("arena random basic --deals 50 --out r.json", fails=True)
     Path("r.json").rename("mine.txt")
     run("arena random basic --deals 50 --out r.json --resume")

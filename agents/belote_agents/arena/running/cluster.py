@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 import belote_env
 from belote_agents.arena.play.pairing import Pairing
-from belote_agents.arena.play.tally import Tally, play_chunk
+from belote_agents.arena.running.chunks import Chunk, play
 from belote_agents.arena.running.workers import CHUNKS_PER_WORKER, Pending, Workers
 from belote_env.errors import import_extra
 
@@ -61,22 +61,22 @@ def _joined(address: str) -> Iterator[None]:
         ray.shutdown()
 
 
-def _play(pairing: Pairing, start: int, keep_records: bool, version: str) -> tuple[Tally, bytes]:
+def _play(pairing: Pairing, start: int, keep_records: bool, version: str) -> Chunk:
     if belote_env.__version__ != version:
         raise ValueError(f"A Ray worker has belote-env {belote_env.__version__}. Install {version} on every node.")
     with threadpool_limits(1):
-        return play_chunk(pairing, start, None, keep_records)
+        return play(pairing, start, keep_records)
 
 
 @contextmanager
 def on_ray(address: str) -> Iterator[Workers]:
     """Ray plays a chunk again if its worker dies, and the second try gives the same result."""
-    stored: dict[int, Any] = {}
+    stored: dict[int, tuple[Pairing, Any]] = {}  # The pairing is kept, so that no other takes its id.
     out: set[Any] = set()
 
-    def collect(chunk: Any) -> tuple[Tally, bytes]:
+    def collect(chunk: Any) -> Chunk:
         try:
-            played: tuple[Tally, bytes] = ray.get(chunk)
+            played: Chunk = ray.get(chunk)
         except ray.exceptions.RayError as error:
             raise OSError(f"A chunk failed on Ray: {getattr(error, 'cause', error)}") from error
         out.remove(chunk)
@@ -84,8 +84,8 @@ def on_ray(address: str) -> Iterator[Workers]:
 
     def submit(pairing: Pairing, start: int, keep_records: bool) -> Pending:
         if id(pairing) not in stored:
-            stored[id(pairing)] = ray.put(pairing)  # With its policies' weights, once for each node.
-        out.add(chunk := task.remote(stored[id(pairing)], start, keep_records, belote_env.__version__))
+            stored[id(pairing)] = pairing, ray.put(pairing)  # With its policies' weights, once for each node.
+        out.add(chunk := task.remote(stored[id(pairing)][1], start, keep_records, belote_env.__version__))
         return partial(collect, chunk)
 
     with local_instance() if address == "local" else _joined(address):

@@ -3,8 +3,8 @@
 import os
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,16 @@ from typing import Any
 from belote_agents.arena.play.entrants import Bot, Entrant, enter
 from belote_agents.arena.play.pairing import Pairing, Terms
 from belote_agents.arena.play.tally import Tally, play_chunk
-from belote_agents.arena.running.ledger import Ledger, meanings_of_checkpoint
+from belote_agents.arena.running.bot_files import BotFiles
+from belote_agents.arena.running.checkpoint import meanings_of_checkpoint
+from belote_agents.arena.running.chunks import IN_PROCESS, Chunk
+from belote_agents.arena.running.identity import entrants_of
+from belote_agents.arena.running.ledger import Ledger
 from belote_agents.arena.running.progress import progress_display
 from belote_agents.arena.running.workers import Pending, Workers, in_processes, in_this_process
-from belote_agents.outside import DEFAULT_TIMEOUT
+from belote_agents.outside import CODE_PREFIXES, DEFAULT_TIMEOUT
 from belote_agents.outside.fork_server import FORK_SERVER
+from belote_agents.protocol.file_use import FILE_USE, FileUse, listening
 from belote_agents.registry.built_ins import using_meanings
 from belote_env import GameRecord
 from belote_env.errors import whole_number
@@ -25,7 +30,7 @@ from belote_env.seeding import checked_seed
 
 MAX_WORKERS = 1024
 MAX_TIMEOUT = 86_400
-MAX_KEPT = 500_000  # So that a result or a checkpoint with its margins can still be read.
+MAX_KEPT = 500_000  # So that a result with its margins can still be read.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +49,7 @@ class Runner:
     progress: bool = False
     allow_code: bool = False
     allow_cheating: bool = False
+    _read_on_entering: FileUse = field(default_factory=FileUse, init=False)
 
     def __post_init__(self) -> None:
         whole_number("The number of workers", self.workers, 1, MAX_WORKERS)
@@ -58,9 +64,9 @@ class Runner:
             )
 
     def enter(self, bot: Bot, name: str | None = None) -> Entrant:
-        return enter(
-            bot, name, self.rules, allow_code=self.allow_code, allow_cheating=self.allow_cheating, timeout=self.timeout
-        )
+        allowed = {"allow_code": self.allow_code, "allow_cheating": self.allow_cheating}
+        with nullcontext() if isinstance(bot, str | os.PathLike) else listening(self._read_on_entering):
+            return enter(bot, name, self.rules, timeout=self.timeout, **allowed)
 
     def terms(self, seed: int, matches: bool = False, **shared: Bot | None) -> Terms:
         bots: dict[str, Any] = dict.fromkeys(("partner", "bidder", "player"))
@@ -77,17 +83,22 @@ class Runner:
             raise ValueError(
                 f"Margins are kept for at most {MAX_KEPT:,} decks over all pairings, not {total:,}. Play fewer."
             )
-        ledger = Ledger(pairings, checkpoint, record)
+        files = BotFiles(entrants_of(pairings))
+        files.note({IN_PROCESS: self._read_on_entering})
+        ledger = Ledger(pairings, files, checkpoint, record)
         unit = "matches" if pairings[0].terms.matches else "decks"
-        with self._workers(pairings) as workers, ledger.opened():
+        with self._workers(pairings) as workers, ledger.opened(workers):
             done, recording = sum(tally.decks for tally in ledger.tallies), self.keep_games or record is not None
             with progress_display(self.progress, done, total, unit) as show:
-                for index, tally, lines in _chunks_in_order(pairings, ledger.tallies, workers, recording):
+                for index, (tally, lines, uses) in _chunks_in_order(pairings, ledger.tallies, workers, recording):
+                    done += tally.decks
+                    files.note(uses)
+                    files.require_unchanged(pairings[index], workers)
                     ledger.add(index, tally, lines)
                     if self.keep_games:
                         ledger.tallies[index].games += map(GameRecord.from_json, lines.splitlines())
-                    done += tally.decks
                     show(done)
+        files.update_entrants()
         return ledger.tallies
 
     def _workers(self, pairings: Sequence[Pairing]) -> AbstractContextManager[Workers]:
@@ -107,6 +118,8 @@ def check_timeout(timeout: float) -> None:
 def running(rules: RulesLike, /, **options: Any) -> Iterator[Runner]:
     """A runner, after which no process that it started is left."""
     runner = Runner(rules=Rules.of(rules), **options)
+    for name in [name for name in list(FILE_USE) if name.startswith(CODE_PREFIXES)]:
+        FILE_USE.pop(name, None)  # By now the same spec may be another bot.
     try:
         with using_meanings(meanings_of_checkpoint(runner.checkpoint)):
             yield runner
@@ -116,7 +129,7 @@ def running(rules: RulesLike, /, **options: Any) -> Iterator[Runner]:
 
 def _chunks_in_order(
     pairings: Sequence[Pairing], tallies: Sequence[Tally], workers: Workers, keep_records: bool
-) -> Iterator[tuple[int, Tally, bytes]]:
+) -> Iterator[tuple[int, Chunk]]:
     """The chunks that `tallies` lack. The caller adds each one before asking for the next."""
     waiting = (
         (index, start)
@@ -133,6 +146,6 @@ def _chunks_in_order(
         index, start, pending = out.popleft()
         # A chunk that was sent off before a side retired is dropped, as one worker would never have played it.
         if pending is None or tallies[index].retired is not None:
-            yield index, *play_chunk(pairings[index], start, tallies[index].retired, keep_records)
+            yield index, Chunk(*play_chunk(pairings[index], start, tallies[index].retired, keep_records), {})
         else:
-            yield index, *pending()
+            yield index, pending()

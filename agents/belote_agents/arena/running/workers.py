@@ -16,10 +16,11 @@ from typing import NamedTuple, TypeAlias
 from threadpoolctl import threadpool_limits
 
 from belote_agents.arena.play.pairing import Pairing
-from belote_agents.arena.play.tally import Tally, play_chunk
+from belote_agents.arena.running.chunks import Chunk, play
+from belote_agents.arena.running.identity import entrants_of
 
-Pending: TypeAlias = Callable[[], tuple[Tally, bytes]]
-"""Waits for a chunk, and returns what `play_chunk` gave."""
+Pending: TypeAlias = Callable[[], Chunk]
+"""Waits for a chunk."""
 
 CHUNKS_PER_WORKER = 8  # Chunks are collected in order, so a slow one must not leave the other workers idle.
 
@@ -31,15 +32,11 @@ class Workers(NamedTuple):
     window: Callable[[], int]
 
 
-def _play(pairing: Pairing, start: int, keep_records: bool) -> tuple[Tally, bytes]:
-    return play_chunk(pairing, start, None, keep_records)
-
-
 @contextmanager
 def in_this_process() -> Iterator[Workers]:
     # One thread, as in the workers: the order of a threaded sum could change a policy's choice.
     with threadpool_limits(1):
-        yield Workers(lambda *chunk: partial(_play, *chunk), lambda: 1)
+        yield Workers(lambda *chunk: partial(play, *chunk), lambda: 1)
 
 
 def _start_worker(lifeline: Connection) -> None:
@@ -56,7 +53,7 @@ def _start_worker(lifeline: Connection) -> None:
 
 @contextmanager
 def in_processes(count: int, pairings: Sequence[Pairing]) -> Iterator[Workers]:
-    for entrant in (entrant for pairing in pairings for entrant in pairing.entrants if entrant.has("object")):
+    for entrant in (entrant for entrant in entrants_of(pairings) if entrant.has("object")):
         try:
             pickle.dumps(entrant)
         except (pickle.PicklingError, AttributeError, TypeError) as error:
@@ -68,7 +65,7 @@ def in_processes(count: int, pairings: Sequence[Pairing]) -> Iterator[Workers]:
     lifeline, held_end = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(count, context, initializer=_start_worker, initargs=(lifeline,))
     try:
-        yield Workers(lambda *chunk: pool.submit(_play, *chunk).result, lambda: count * CHUNKS_PER_WORKER)
+        yield Workers(lambda *chunk: pool.submit(play, *chunk).result, lambda: count * CHUNKS_PER_WORKER)
     except BrokenProcessPool as error:
         raise OSError(
             "A worker process died. If it was killed, run the contest again; one with a checkpoint resumes. "

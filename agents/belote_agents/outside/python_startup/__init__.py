@@ -1,0 +1,1 @@
+"""The one folder that a `cmd:` program has added to its `PYTHONPATH`."""
