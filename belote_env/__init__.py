@@ -9,8 +9,8 @@ from belote_env.errors import IllegalActionError, NotationError, RecordError
 from belote_env.game.deal import Deal, seeded_deck
 from belote_env.game.match import Match
 from belote_env.game.notation import action_name, parse_action
+from belote_env.game.position import Trick
 from belote_env.game.rules import Rules
-from belote_env.game.table import Trick
 from belote_env.game.view import View, Views
 from belote_env.storage.imitation import record_arrays
 from belote_env.storage.records import GameRecord, read_records, write_records

@@ -9,7 +9,7 @@ import numpy as np
 from belote_env.encoding.layouts import Encoding, encoding_for, split_observation
 from belote_env.engine.cards import NUM_CARDS, STRAINS
 from belote_env.engine.scores import DEAL_POINTS
-from belote_env.errors import import_extra
+from belote_env.extras import import_extra
 from belote_env.game.deal import Deal
 from belote_env.game.notation import names
 from belote_env.game.raw import game_in

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from dataclasses import dataclass
 
-from belote_env.errors import whole_number
+from belote_env.checks import whole_number
 
 MAX_SEED = 2**64 - 1
 MAX_INDEX = 2**62

@@ -56,13 +56,6 @@ def read_switch(text: str) -> bool | None:
     return _SWITCHES.get(text.strip().lower())
 
 
-def checked_switch(name: str, value: object) -> bool:
-    """Text such as "false" would count as true."""
-    if not isinstance(value, bool):
-        raise ValueError(f"{name} must be True or False, not {value!r}.")
-    return value
-
-
 def read_choice(text: str) -> str:
     """One of a few fixed names, in any letter case and with a hyphen or a space for an underscore."""
     return re.sub(r"[- ]", "_", text.strip().lower())

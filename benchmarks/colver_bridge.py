@@ -7,7 +7,7 @@ from belote_env.engine.actions import PASS
 from belote_env.engine.cards import NUM_CARDS, PLAIN_ORDER, rank_of, suit_of
 from belote_env.engine.contree.auction import COINCHE, LEVELS, SURCOINCHE, bid_of
 from belote_env.engine.scores import DEAL_POINTS
-from belote_env.errors import import_extra
+from belote_env.extras import import_extra
 
 colver = import_extra("colver", "peers", "This benchmark")
 

@@ -17,7 +17,7 @@ from belote_env import Deal, View
 from belote_env.engine.actions import PASS
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.classic.bidding import TAKE
-from belote_env.errors import import_extra
+from belote_env.extras import import_extra
 
 os.environ.setdefault("RAYON_NUM_THREADS", "1")  # A time per move compares only on one core each.
 

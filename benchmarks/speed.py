@@ -28,7 +28,7 @@ from belote_env.engine.jit import jit
 from belote_env.engine.random import draw
 from belote_env.engine.scores import margin
 from belote_env.engine.state import Array, copy_states
-from belote_env.errors import import_extra
+from belote_env.extras import import_extra
 from belote_env.game.raw import records_of
 
 pyspiel = import_extra("pyspiel", "peers", "This benchmark")

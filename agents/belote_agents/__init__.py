@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from belote_agents.analysis.cards import card_probabilities
     from belote_agents.analysis.rows import decision_rows, play_rows
     from belote_agents.arena import compare, head_to_head, load_result, run_suite, split_margin, tournament
-    from belote_agents.driver.batch_play import choose_actions
     from belote_agents.export.saving import save_policy
     from belote_agents.solver import best_line, solve, solve_batch
+    from belote_agents.table.batch_play import choose_actions
 
 # A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
 _HOMES = {
@@ -24,7 +24,7 @@ _HOMES = {
     "analysis.cards": ("card_probabilities",),
     "analysis.rows": ("decision_rows", "play_rows"),
     "arena": ("compare", "head_to_head", "load_result", "run_suite", "split_margin", "tournament"),
-    "driver.batch_play": ("choose_actions",),
+    "table.batch_play": ("choose_actions",),
     "export.saving": ("save_policy",),
     "solver": ("best_line", "solve", "solve_batch"),
 }

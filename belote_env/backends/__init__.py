@@ -2,7 +2,7 @@
 
 from belote_env.backends.cpu import CpuBackend
 from belote_env.backends.protocol import Backend
-from belote_env.errors import unknown
+from belote_env.checks import unknown
 
 
 def device_name(device: str) -> str:

@@ -12,10 +12,10 @@ import numpy as np
 
 from belote_env.backends.cpu_kernels import are_legal, expand_games, step_and_expand
 from belote_env.backends.protocol import Kind, check_actions
+from belote_env.checks import whole_number
 from belote_env.engine.batch import Stepping
 from belote_env.engine.jit import entry_point
 from belote_env.engine.state import Array, copy_states, take_states
-from belote_env.errors import whole_number
 
 _PIECES_A_THREAD = 8  # A thread that starts late, or shares its core, then takes fewer.
 _ID = np.dtype(np.int64)

@@ -12,7 +12,7 @@ from belote_env.backends.cuda_launch import Form, Kernel, Records, blocks_for, i
 from belote_env.backends.protocol import Kind, check_actions
 from belote_env.engine.batch import Stepping
 from belote_env.engine.state import Array, as_bytes
-from belote_env.errors import import_extra
+from belote_env.extras import import_extra
 
 torch: Any = import_extra("torch", "cuda", "device='cuda'")
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from belote_env.backends.cuda_kernels import BLOCK, STAGES, tile_shape
-from belote_env.errors import import_extra
+from belote_env.extras import import_extra
 
 torch: Any = import_extra("torch", "cuda", "device='cuda'")
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from belote_env.checks import choice_index
 from belote_env.engine.bits.parts import Shapes
 from belote_env.engine.classic.observation import DECLARATION_PARTS
 from belote_env.engine.deal import DEFAULT_GAME, GAMES, GAMES_BY_NAME
 from belote_env.engine.game import Game
-from belote_env.errors import choice_index
 
 ENCODINGS = ("compact", "history", "per_suit")
 SUIT_ORDERS = ("absolute", "trump_first", "sorted")

@@ -9,6 +9,7 @@ import pettingzoo
 from gymnasium import spaces
 
 from belote_env.backends.single import REFUSED, observe_game, step_game
+from belote_env.checks import choice_index, unknown
 from belote_env.encoding.layouts import Encoding
 from belote_env.encoding.raw import layout_of, packing_of
 from belote_env.engine.bits.suit_order import ABSOLUTE
@@ -17,12 +18,11 @@ from belote_env.engine.observing.packing import Packing
 from belote_env.engine.state import Array
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions, apply_reset_options
 from belote_env.envs.illegal import forfeit_rewards, mask_error
-from belote_env.errors import choice_index, unknown
 from belote_env.game.deal import Deal
 from belote_env.game.notation import ActionLike, read_action
+from belote_env.game.position import rule_error
 from belote_env.game.raw import deal_from
 from belote_env.game.rules import Rules, RulesLike, game_for
-from belote_env.game.table import rule_error
 from belote_env.game.view import View
 from belote_env.seeding import checked_seed
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from belote_env.backends import open_backend
 from belote_env.backends.protocol import Backend
+from belote_env.checks import checked_switch, whole_number
 from belote_env.encoding.layouts import Encoding
 from belote_env.encoding.raw import action_masks, are_illegal, pack, packing_of
 from belote_env.engine.batch import find_movers, redeal_games
@@ -16,14 +17,13 @@ from belote_env.engine.state import Array
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions
 from belote_env.envs.illegal import mask_error
 from belote_env.envs.steps import Step, StepBuffers, observations
-from belote_env.errors import NotationError, whole_number
+from belote_env.errors import NotationError
 from belote_env.game.deal import Deal
 from belote_env.game.notation import DeckLike, parse_deck
 from belote_env.game.raw import deal_from, views_from
 from belote_env.game.rules import Rules, RulesLike
 from belote_env.game.view import Views
 from belote_env.seeding import MAX_INDEX, checked_seed
-from belote_env.typed import checked_switch
 
 _GAMES_A_THREAD = 8192  # With fewer, waking a thread can cost more than it saves.
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from belote_env.checks import choice_index, unknown, whole_number
 from belote_env.encoding.layouts import Encoding, encoding_for
 from belote_env.engine.batch import begin_games
 from belote_env.engine.deal import redeal
 from belote_env.engine.episode import NO_LIMIT, new_slots
 from belote_env.engine.state import Array
-from belote_env.errors import choice_index, unknown, whole_number
 from belote_env.game.notation import parse_deck
 from belote_env.game.rules import Rules, blank_states, game_for
 from belote_env.memory import require_memory

@@ -10,8 +10,8 @@ from belote_env.engine.state import Array
 from belote_env.envs.episodes import EpisodeOptions
 from belote_env.errors import MaskError
 from belote_env.game.deal import Deal
+from belote_env.game.position import rule_error
 from belote_env.game.rules import worst_margin
-from belote_env.game.table import rule_error
 from belote_env.game.view import Views
 
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from belote_env.backends.cpu import CpuBackend
 from belote_env.backends.protocol import Backend, Kind
+from belote_env.blocks import Recycler
+from belote_env.checks import unknown
 from belote_env.encoding.layouts import Encoding
 from belote_env.encoding.raw import expanded_words
-from belote_env.errors import unknown
-from belote_env.memory import Recycler
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from belote_env.checks import whole_number
 from belote_env.engine.actions import action_ids
 from belote_env.engine.cards import NUM_CARDS, members
 from belote_env.engine.deal import apply_if_legal, legal_actions
 from belote_env.engine.episode import first_dealer
 from belote_env.engine.random import shuffle
 from belote_env.engine.state import Array, copy_states
-from belote_env.errors import whole_number
 from belote_env.game.notation import ActionLike, DeckLike, names, read_action
+from belote_env.game.position import Position, rule_error
 from belote_env.game.rules import RulesLike
-from belote_env.game.table import Table, rule_error
 from belote_env.game.view import View
 from belote_env.seeding import MAX_INDEX, checked_seed, signed
 
@@ -27,7 +27,7 @@ def seeded_deck(seed: int, slot: int = 0, episode: int = 0, deal: int = 0) -> li
     return list(deck.tolist())
 
 
-class Deal(Table):
+class Deal(Position):
     """A deal from the first bid to the score.
 
     Args:

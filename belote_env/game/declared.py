@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from belote_env.checks import unknown, whole_number
 from belote_env.engine.deal import score_deal
 from belote_env.engine.declarations.hands import KINDS, declarations_in, kind_names
 from belote_env.engine.declarations.play import RECORD, SHOWN_WITH, held_by, show
 from belote_env.engine.state import NOBODY, Array, State, as_bytes, conceal
-from belote_env.errors import unknown, whole_number
 from belote_env.game.notation import listed, names, parse_card
 from belote_env.game.words import RANKS_BY_WORD, plain
 from belote_env.sharing.declarations import can_be_dealt

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
+from belote_env.checks import whole_number
 from belote_env.engine.actions import PASS
 from belote_env.engine.cards import ALL_TRUMP, NUM_CARDS, contains, members
 from belote_env.engine.deal import apply_action, apply_if_legal
@@ -13,10 +14,10 @@ from belote_env.engine.dealing import HAND_SIZE
 from belote_env.engine.game import CARD_NAMES
 from belote_env.engine.play import rebelote_card
 from belote_env.engine.state import Array, possible_cards
-from belote_env.errors import IllegalActionError, RuleError, WithFields, whole_number
+from belote_env.errors import IllegalActionError, RuleError, WithFields
 from belote_env.game.notation import names
+from belote_env.game.position import Position, rule_error
 from belote_env.game.rules import Rules, game_for
-from belote_env.game.table import Table, rule_error
 
 UNSAID = "unsaid"
 
@@ -64,9 +65,9 @@ class Knowledge:
                 "If the seat took it, list it after those."
             )
 
-    def _layout(self) -> Table:
+    def _layout(self) -> Position:
         """The deal in which each card's id is its place in the deck."""
-        (table := Table())._deal_out(range(NUM_CARDS), self.dealer, self.rules, (0, 0), 0)
+        (table := Position())._deal_out(range(NUM_CARDS), self.dealer, self.rules, (0, 0), 0)
         return table
 
     def some_deck(self) -> list[int]:
@@ -79,7 +80,7 @@ class Knowledge:
         return [known[place] if place in known else next(rest) for place in range(NUM_CARDS)]
 
 
-class _Replay(Table):
+class _Replay(Position):
     """Another seat is handed each card as it plays it, and the engine notes what that shows about its hand."""
 
     def __init__(self, known: Knowledge, actions: Sequence[int], called: Collection[int]) -> None:
@@ -208,8 +209,8 @@ def _ways_to_call(
     return [(), range(4)] if known.rules.belote_called else [()]
 
 
-def _possible_replays(known: Knowledge, actions: Sequence[int], ways: list[Collection[int]]) -> list[Table]:
-    replays: list[Table] = []
+def _possible_replays(known: Knowledge, actions: Sequence[int], ways: list[Collection[int]]) -> list[Position]:
+    replays: list[Position] = []
     errors = []
     for called in ways:
         try:
@@ -221,7 +222,7 @@ def _possible_replays(known: Knowledge, actions: Sequence[int], ways: list[Colle
     return replays
 
 
-def _ask_about_calls(with_most: Table) -> str:
+def _ask_about_calls(with_most: Position) -> str:
     if with_most.trump == ALL_TRUMP:
         return (
             "Under these rules everyone heard who called Belote in each suit. Say so with belote_callers, a seat or "

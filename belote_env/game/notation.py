@@ -6,10 +6,11 @@ from collections.abc import Iterable, Set
 from functools import cache
 from typing import Any, SupportsIndex, TypeAlias
 
+from belote_env.checks import as_integer
 from belote_env.engine.classic.game import CLASSIC
 from belote_env.engine.deal import GAMES_BY_NAME
 from belote_env.engine.game import CARD_NAMES, Game
-from belote_env.errors import IllegalActionError, NotationError, as_integer
+from belote_env.errors import IllegalActionError, NotationError
 from belote_env.game.rules import Rules, RulesLike, game_for
 from belote_env.game.words import actions_by_words, plain
 

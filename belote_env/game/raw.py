@@ -7,17 +7,17 @@ from belote_env.engine.game import Game
 from belote_env.engine.state import Array
 from belote_env.game.deal import Deal
 from belote_env.game.match import Match
-from belote_env.game.table import Table
+from belote_env.game.position import Position
 from belote_env.game.view import Views
 
 
-def records_of(holder: Table | Views) -> Array:
+def records_of(source: Position | Views) -> Array:
     """The records behind views, or the array of one behind a deal or a view. They are not a copy."""
-    return holder._states
+    return source._states
 
 
-def game_in(holder: Table | Views) -> Game:
-    return holder._game
+def game_in(source: Position | Views) -> Game:
+    return source._game
 
 
 def deal_from(states: Array, game: int = 0) -> Deal:

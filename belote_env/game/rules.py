@@ -7,10 +7,10 @@ from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
+from belote_env.checks import choice_index, unknown, whole_number
 from belote_env.engine.deal import GAMES, GAMES_BY_NAME, game_of
 from belote_env.engine.game import Game
 from belote_env.engine.state import Array, State
-from belote_env.errors import choice_index, unknown, whole_number
 from belote_env.typed import read_switch, read_whole, split_options, whole_if_exact
 
 MAX_TARGET = 30_000  # Observations give totals 16 bits.

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from belote_env.checks import whole_number
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.dealing import HAND_SIZE
 from belote_env.engine.state import Array
-from belote_env.errors import whole_number
 from belote_env.game.deal import Deal
 from belote_env.game.raw import deal_from, records_of
 from belote_env.game.view import View, checked_view

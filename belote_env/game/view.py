@@ -7,6 +7,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from belote_env.checks import whole_number
 from belote_env.encoding.layouts import Encoding, encoding_for
 from belote_env.encoding.raw import absolute_actions, action_masks, checked_ids, encoded_actions, legal_sets, observe
 from belote_env.engine.actions import action_ids
@@ -15,15 +16,14 @@ from belote_env.engine.cards import members
 from belote_env.engine.deal import GAMES, game_of, legal_actions
 from belote_env.engine.game import Game
 from belote_env.engine.state import Array, as_bytes, conceal, copy_states, possible_cards, take_states
-from belote_env.errors import whole_number
 from belote_env.game.declared import BySeat, refuse_declarations, with_declarations
 from belote_env.game.history import UNSAID, Knowledge, replayed
 from belote_env.game.notation import ActionLike, DeckLike, listed, names, parse_card, read_action
+from belote_env.game.position import Position
 from belote_env.game.rules import Rules, RulesLike, game_for
-from belote_env.game.table import Table
 
 
-class View(Table):
+class View(Position):
     """One seat's knowledge of a deal, frozen when it was taken. Get one from `deal.view(seat)` or `from_history`.
 
     Views are equal when their seat knows the same things, and can be hashed.

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from belote_env.checks import checked_switch
 from belote_env.game.deal import Deal, positions
 from belote_env.game.match import Match
 from belote_env.game.view import View
@@ -17,7 +18,6 @@ from belote_env.rendering.layout import HEIGHT, WIDTH, table_shapes
 from belote_env.rendering.raster import rasterise
 from belote_env.rendering.vector import svg_elements
 from belote_env.storage.files import require_folder, write_atomically
-from belote_env.typed import checked_switch
 
 
 def _drawable(table: object) -> Deal | View:

@@ -6,8 +6,8 @@ from belote_env.engine.actions import PASS
 from belote_env.engine.cards import NO_TRUMP, STRAINS, card_power
 from belote_env.engine.game import Game
 from belote_env.game.notation import STRAIN_WORDS, SUIT_SYMBOLS
+from belote_env.game.position import Position, contract_words
 from belote_env.game.raw import game_in
-from belote_env.game.table import Table, contract_words
 from belote_env.rendering.cards import rank_label
 
 RESULT_WORDS = {"made": "Contract made", "failed": "Contract failed", "litige": "Litige", "thrown_in": "Thrown in"}
@@ -35,7 +35,7 @@ def in_hand_order(cards: Iterable[int], trump: int | None) -> list[int]:
     return sorted(cards, key=lambda card: ((_SUIT_PLACES[card // 8] - first) % 4, -card_power(card, ranking)))
 
 
-def last_bid(table: Table, seat: int) -> str:
+def last_bid(table: Position, seat: int) -> str:
     """What a seat last said in the bidding. Once that is over, only what made the contract is left."""
     own = table.bids[(seat - table.dealer - 1) % 4 :: 4]
     said = [game_in(table).bid(action) for action in own if action != PASS]
@@ -49,12 +49,12 @@ def last_bid(table: Table, seat: int) -> str:
     return f"{value}d" if strain is None else f"{value or 'took'} {STRAIN_WORDS[strain]}"
 
 
-def declaration_note(table: Table, seat: int) -> str:
+def declaration_note(table: Position, seat: int) -> str:
     """What a seat has announced, and whether it has shown the cards."""
     return " and ".join(table.announced[seat] or ()) + " shown" * bool(table.shown[seat])
 
 
-def contract_heading(table: Table) -> tuple[int | None, str, str]:
+def contract_heading(table: Position) -> tuple[int | None, str, str]:
     """The strain to draw, if any, then a title and a line of detail."""
     contract, turned = table.contract, table.turned
     strain = contract.strain if contract else None if turned is None else turned // 8

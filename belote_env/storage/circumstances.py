@@ -31,4 +31,4 @@ def margin_of(record: GameRecord, deal: Deal, side: int) -> int | None:
 
 def has_cheat(record: GameRecord) -> bool:
     """Whether any player saw every hand, as the arena marks it in that player's name."""
-    return any("(cheating)" in name for name in record.players)
+    return any("(cheating)" in name for name in record.player_names)

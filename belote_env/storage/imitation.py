@@ -15,11 +15,11 @@ from typing import Any
 
 import numpy as np
 
+from belote_env.checks import unknown
 from belote_env.encoding.layouts import Encoding, in_game, options_of
 from belote_env.encoding.raw import encoded_actions
 from belote_env.engine.deal import GAMES_BY_NAME
 from belote_env.engine.state import Array
-from belote_env.errors import unknown
 from belote_env.game.deal import positions
 from belote_env.game.raw import game_in, records_of, views_from
 from belote_env.game.rules import Rules
@@ -155,20 +155,18 @@ class _Decisions:
             raise ValueError(
                 f"Expected game records, not a {type(record).__name__}. Use read_records(path) or GameRecord(game)."
             )
-        self._tables[record.players] += 1
-        seats = [
-            seat for seat in range(4) if self._player is None or record.players[seat : seat + 1] == (self._player,)
-        ]
-        if not seats:
+        self._tables[tuple(sorted(record.player_names))] += 1
+        if self._player not in (None, *record.player_names):
             return
         rules = self._rules.setdefault(record.game.rules, len(self._rules))
         if len(games := {each.game for each in self._rules}) > 1:
             raise ValueError(f"The records mix the games {' and '.join(sorted(games))}. Export each on its own.")
-        for played in record.deals:
+        for place, played in enumerate(record.deals):
             margins = [margin_of(record, played, side) or 0 for side in range(2)]
             of_deal = played.is_over, forfeiting_seat(record, played) is not None, has_cheat(record), rules
-            for deal, action in zip(positions(played), played.actions, strict=False):
-                if (seat := deal.to_act) in seats:
+            for move, (deal, action) in enumerate(zip(positions(played), played.actions, strict=False)):
+                seat = deal.to_act
+                if self._player is None or record.players_at(move, deal=place)[seat] == self._player:
                     yield deal.view(seat), (action, seat, number, margins[seat % 2], *of_deal)
 
     def _check_player(self) -> None:

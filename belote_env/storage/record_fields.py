@@ -4,7 +4,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from belote_env.errors import located, unknown
+from belote_env.checks import unknown
+from belote_env.errors import located
 from belote_env.game.deal import Deal
 from belote_env.game.match import Match
 from belote_env.game.notation import parse_deck, split_names

@@ -6,13 +6,14 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from belote_env.errors import located, whole_number
+from belote_env.checks import checked_switch, whole_number
+from belote_env.errors import located
 from belote_env.game.deal import Deal, positions
 from belote_env.game.match import Match
 from belote_env.game.notation import names
@@ -20,7 +21,6 @@ from belote_env.game.raw import decks_to_come, game_in, match_slots
 from belote_env.storage.files import require_folder, writing_atomically
 from belote_env.storage.parsing import brief, check_depth, is_gzipped, numbered_lines, parse_object
 from belote_env.storage.versions import Format
-from belote_env.typed import checked_switch
 
 RECORD = Format("belote-game", (dict,))  # Version 2 only adds keys: `substitutions` and `next_decks`.
 MAX_RECORD_BYTES = 1 << 24
@@ -86,6 +86,11 @@ class GameRecord:
         """The names at seats 0 to 3 for action number `action` of deal number `deal`. Both count from 0."""
         earlier = (change.players for change in reversed(self.substitutions) if change[:2] <= (deal, action))
         return next(earlier, self.players)
+
+    def players_in(self, deal: int = 0) -> tuple[str, ...]:
+        """A name for each seat in deal number `deal`, such as "basic, then pimc" if the seat changed hands."""
+        tables = [self.players_at(0, deal=deal), *(each.players for each in self.substitutions if each.deal == deal)]
+        return tuple(", then ".join(name for name, _ in groupby(seat)) for seat in zip(*tables, strict=True))
 
     def continued_by(self, players: Sequence[str]) -> "GameRecord":
         """The record of the same game, in which these players make the moves from now on."""

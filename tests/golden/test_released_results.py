@@ -1,4 +1,4 @@
-"""Released bots, environments, contests and learners compute what they always did."""
+"""Released bots, environments and contests compute what they always did."""
 
 import json
 
@@ -19,7 +19,7 @@ def leaves(value, path=""):
 @pytest.mark.parametrize("name", CASES)
 def test_the_result_is_the_released_one(name):
     # Processors round a network's sums differently. Games, counts and digests must be equal even so.
-    tolerance = 2e-3 if name.startswith(("native", "sb3:", "moves: preferences")) else 1e-9
+    tolerance = 2e-3 if name == "moves: preferences" or name.endswith("stored") else 1e-9
     expected, found = leaves(RECORDED[name]), leaves(computed(name))
     for place, value in expected.items():
         is_rounded = isinstance(value, float)

@@ -6,7 +6,8 @@ from typing import Any
 
 from belote_agents.networks.policy import read_policy
 from belote_agents.networks.policy_file import PolicyFile
-from belote_agents.registry.specs import built_in_name, policy_file_of, policy_path, split_spec
+from belote_agents.registry.built_ins import built_in_name
+from belote_agents.registry.specs import policy_file_of, policy_path, split_spec
 from belote_training.run.config import SELF, SNAPSHOTS
 from belote_training.run.settings import by_dotted_name, game_named, given_settings, merge
 from belote_training.run.source_policies import game_of_policy

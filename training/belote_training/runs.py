@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from belote_agents.registry.built_ins import using_meanings
 from belote_env.backends.cpu import usable_cores
-from belote_env.errors import import_extra
+from belote_env.extras import import_extra
 from belote_env.seeding import derive_seed
 from belote_training.learners.memory import check_memory
 from belote_training.models.networks import load_weights

@@ -1,7 +1,7 @@
 """Games as flat rows, which `pandas.DataFrame` and `csv.DictWriter` take as they are."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from belote_agents.arena.results.kinds import Result
@@ -16,6 +16,7 @@ from belote_env.storage.circumstances import forfeiting_seat, margin_of, rules_t
 Games: TypeAlias = Result | str | os.PathLike[str] | Iterable[GameRecord | Deal | Match]
 Row: TypeAlias = dict[str, str | int | None]
 
+_NOBODY = (None,) * 4
 _LAST_COLUMNS = "value", "doubled", "auction", "declared", "opponent_declared", "partner", "opponent_partner", "rules"
 
 
@@ -43,8 +44,10 @@ def decision_rows(games: Games, *, cost: bool = False) -> list[Row]:
 def each_play(games: Games) -> Iterator[Row]:
     """`play_rows` one at a time, each with the columns of its own game alone."""
     for place, record, deal in _plays(games):
-        side = int(_whole(record.info, "half") == 1)
-        yield place | _play(record, deal, side) | _own_columns(deal, side) | _setting(record, side)
+        side, players = int(_whole(record.info, "half") == 1), record.players_in(place["deal"]) or _NOBODY
+        partners: Row = {"partner": players[side + 2], "opponent_partner": players[3 - side]}
+        last = partners | {"rules": rules_text(deal.rules)}
+        yield place | _play(record, deal, side, players) | _own_columns(deal, side) | last
 
 
 def each_decision(games: Games, cost: bool) -> Iterator[Row]:
@@ -52,7 +55,8 @@ def each_decision(games: Games, cost: bool) -> Iterator[Row]:
         last: Row = {"outcome": _outcome(record, deal), "rules": rules_text(deal.rules)}
         for number, (position, action) in enumerate(zip(positions(deal), deal.actions, strict=False)):
             costs: Row = {"cost": card_costs(position).get(action)} if cost else {}
-            yield place | _decision(record, number, position, action) | costs | last
+            players = record.players_at(number, deal=place["deal"]) or _NOBODY
+            yield place | _decision(players, number, position, action) | costs | last
 
 
 def in_column_order(names: Iterable[str]) -> list[str]:
@@ -65,7 +69,7 @@ def _with_same_columns(rows: list[Row]) -> list[Row]:
     return [{name: row.get(name) for name in columns} for row in rows]
 
 
-def _plays(games: Games) -> Iterator[tuple[Row, GameRecord, Deal]]:
+def _plays(games: Games) -> Iterator[tuple[dict[str, Any], GameRecord, Deal]]:
     if isinstance(games, Result) and not games.games:
         raise ValueError("This result holds no games. Play it with keep_games=True, or give the file of its record=.")
     if not isinstance(games, Result | str | os.PathLike | Iterable):
@@ -83,10 +87,6 @@ def _whole(info: Any, key: str) -> int | None:
     return info[key] if isinstance(info, dict) and type(info.get(key)) is int else None
 
 
-def _player(record: GameRecord, seat: int) -> str | None:
-    return record.players[seat] if record.players else None
-
-
 def _role(deal: Deal, seat: int) -> str | None:
     return None if deal.taker is None else "taker" if deal.taker % 2 == seat % 2 else "defender"
 
@@ -99,16 +99,16 @@ def _outcome(record: GameRecord, deal: Deal) -> str:
     return deal.result or ("unfinished" if forfeiting_seat(record, deal) is None else "forfeit")
 
 
-def _play(record: GameRecord, deal: Deal, side: int) -> Row:
+def _play(record: GameRecord, deal: Deal, side: int, players: Sequence[str | None]) -> Row:
     ours, theirs = (deal.scores[side], deal.scores[1 - side]) if deal.is_over else (None, None)
     return {
-        "bot": _player(record, side),
-        "opponent": _player(record, 1 - side),
+        "bot": players[side],
+        "opponent": players[1 - side],
         "side": side,
         "dealer": deal.dealer,
         "turned": None if deal.turned is None else action_name(deal.turned),
         "taker": deal.taker,
-        "taker_bot": None if deal.taker is None else _player(record, deal.taker),
+        "taker_bot": None if deal.taker is None else players[deal.taker],
         "role": _role(deal, side),
         "round": None if deal.taker is None else 1 + max(game_in(deal).strains_named(deal.bids)) // 4,
         "trump": _trump(deal),
@@ -117,11 +117,6 @@ def _play(record: GameRecord, deal: Deal, side: int) -> Row:
         "opponent_score": theirs,
         "margin": margin_of(record, deal, side),
     }
-
-
-def _setting(record: GameRecord, side: int) -> Row:
-    partners: Row = {"partner": _player(record, side + 2), "opponent_partner": _player(record, 3 - side)}
-    return partners | {"rules": rules_text(record.game.rules)}
 
 
 def _own_columns(deal: Deal, side: int) -> Row:
@@ -134,12 +129,12 @@ def _own_columns(deal: Deal, side: int) -> Row:
     return {"declared": ours, "opponent_declared": theirs} if deal.rules.declarations else {}
 
 
-def _decision(record: GameRecord, number: int, position: Deal, action: int) -> Row:
+def _decision(players: Sequence[str | None], number: int, position: Deal, action: int) -> Row:
     seat, legal = position.to_act, position.legal_actions()
     return {
         "number": number,
         "seat": seat,
-        "bot": _player(record, seat),
+        "bot": players[seat],
         "phase": position.phase,
         "trick": None if position.trump is None else 1 + len(position.plays) // 4,
         "role": _role(position, seat),

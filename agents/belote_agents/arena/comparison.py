@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from belote_agents.arena.contests import ANCHOR, checked_count
-from belote_agents.arena.play.entrants import Bot, Entrant
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.results.figures import Estimate
 from belote_agents.arena.results.statistics import over_seeds_and_decks
@@ -18,6 +17,7 @@ from belote_agents.arena.summary import common_fields, score
 from belote_agents.registry.built_ins import built_in_name
 from belote_agents.registry.run_folders import require_finished_seeds, run_of, runs_in
 from belote_agents.registry.specs import policy_path, policy_spec
+from belote_agents.table.players import Bot, Player
 from belote_env.game.rules import RulesLike
 
 SetUp: TypeAlias = Bot | Sequence[Bot] | Iterator[Bot]
@@ -57,7 +57,7 @@ def compare(
         sides = [_entered(runner, set_up, label) for set_up, label in zip((a, b), labels, strict=True)]
         _require_independent(labels, sides)
         opponent = runner.enter(against)
-        pairings = [Pairing(entrant, opponent, count, terms) for side in sides for entrant in side]
+        pairings = [Pairing(player, opponent, count, terms) for side in sides for player in side]
         tallies = runner.play(pairings)
     first, second = np.split(np.array([tally.bins for tally in tallies]) / 2, [len(sides[0])])
     alike = len(pairings) == 2 and sides[0][0].is_same_bot(sides[1][0])
@@ -82,7 +82,7 @@ def compare(
     )
 
 
-def _named(label: str, side: list[Entrant], value: float, interval: tuple[float, float]) -> Estimate:
+def _named(label: str, side: list[Player], value: float, interval: tuple[float, float]) -> Estimate:
     return Estimate(name=label + " (cheating)" * any(bot.cheats for bot in side), value=value, ci95=interval)
 
 
@@ -94,7 +94,7 @@ def _labels(a: SetUp, b: SetUp) -> list[str]:
     return labels if labels[0] != labels[1] else [f"{labels[0]} (A)", f"{labels[1]} (B)"]
 
 
-def _entered(runner: Runner, set_up: SetUp, label: str) -> list[Entrant]:
+def _entered(runner: Runner, set_up: SetUp, label: str) -> list[Player]:
     seeds: list[Any] = _seeds_in(set_up) if isinstance(set_up, str | os.PathLike) else [set_up]
     seeds = list(set_up) if isinstance(set_up, Iterator | list | tuple) else seeds
     if not seeds:
@@ -116,7 +116,7 @@ def _seeds_in(spec: str | os.PathLike[str]) -> list[Any]:
     )
 
 
-def _identity(bot: Entrant) -> tuple[object, ...]:
+def _identity(bot: Player) -> tuple[object, ...]:
     """Equal for two copies of one policy file, wherever they are."""
     if bot.has("object"):
         return (id(bot.parts[0].source),)
@@ -128,9 +128,9 @@ def _way_of_playing(spec: str) -> object:
     return frozenset(policy.options.items()) if (policy := policy_spec(spec)) else spec
 
 
-def _require_independent(labels: list[str], sides: list[list[Entrant]]) -> None:
+def _require_independent(labels: list[str], sides: list[list[Player]]) -> None:
     """The interval reads the spread between a side's agents as the luck of training, so they must be true seeds."""
-    seen: dict[tuple[object, ...], Entrant] = {}
+    seen: dict[tuple[object, ...], Player] = {}
     for label, side in zip(labels, sides, strict=True):
         if len(side) == 1:
             continue

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from belote_agents.arena.play.entrants import Bot, Entrant
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.play.tally import BINS
 from belote_agents.arena.results import statistics
@@ -17,7 +16,8 @@ from belote_agents.arena.results.kinds import HeadToHeadResult, TournamentResult
 from belote_agents.arena.running.runner import Runner, running
 from belote_agents.arena.summary import common_fields, score
 from belote_agents.outside import DEFAULT_TIMEOUT
-from belote_env.errors import whole_number
+from belote_agents.table.players import Bot, Player
+from belote_env.checks import whole_number
 from belote_env.game.rules import RulesLike
 from belote_env.seeding import derive_seed
 
@@ -108,37 +108,37 @@ def tournament(
     count = checked_count(deals, matches)
     with running(rules, **options) as runner:
         terms = runner.terms(seed, matches is not None, partner=partner, bidder=bidder, player=player)
-        entrants = enter_all(runner, bots)
-        if all(entrant.spec != ANCHOR for entrant in entrants):
-            entrants.append(runner.enter(ANCHOR, "basic" if all(e.name != "basic" for e in entrants) else ANCHOR))
-        if len(entrants) < 2:
+        players = enter_all(runner, bots)
+        if all(player.spec != ANCHOR for player in players):
+            players.append(runner.enter(ANCHOR, "basic" if all(e.name != "basic" for e in players) else ANCHOR))
+        if len(players) < 2:
             raise ValueError("A tournament needs at least one bot besides basic.")
-        check_names(entrants)
-        pairs = list(itertools.combinations(range(len(entrants)), 2))
-        pairings = [Pairing(entrants[a], entrants[b], count, terms) for a, b in pairs]
+        check_names(players)
+        pairs = list(itertools.combinations(range(len(players)), 2))
+        pairings = [Pairing(players[a], players[b], count, terms) for a, b in pairs]
         tallies = runner.play(pairings)
-    bins = np.zeros((len(entrants), BINS))
+    bins = np.zeros((len(players), BINS))
     for (a, b), tally in zip(pairs, tallies, strict=True):
         bins[a] += tally.bins
         bins[b] -= tally.bins
-    anchor = [entrant.spec for entrant in entrants].index(ANCHOR)
+    anchor = [player.spec for player in players].index(ANCHOR)
     points, intervals = statistics.ratings(
         bins, count, anchor, derive_seed(terms.seed, "bootstrap"), pairings[0].terms.worst_margin
     )
     ratings = [
-        Rating(name=entrant.label, rating=round(rating, 9), ci95=(low, high), deals=count)
-        for entrant, rating, (low, high) in zip(entrants, points.tolist(), intervals.tolist(), strict=True)
+        Rating(name=player.label, rating=round(rating, 9), ci95=(low, high), deals=count)
+        for player, rating, (low, high) in zip(players, points.tolist(), intervals.tolist(), strict=True)
     ]
     return TournamentResult(
-        **common_fields(entrants, pairings, tallies),
+        **common_fields(players, pairings, tallies),
         ratings=tuple(sorted(ratings, key=lambda rating: -rating.rating)),
         scores=tuple(map(score, pairings, tallies)),
-        anchor=entrants[anchor].label,
+        anchor=players[anchor].label,
         deals=count,
     )
 
 
-def enter_all(runner: Runner, bots: Bot | Iterable[Bot] | Mapping[str, Bot]) -> list[Entrant]:
+def enter_all(runner: Runner, bots: Bot | Iterable[Bot] | Mapping[str, Bot]) -> list[Player]:
     if isinstance(bots, Mapping):
         return [runner.enter(bot, str(name)) for name, bot in bots.items()]
     if isinstance(bots, str) or not isinstance(bots, Iterable):
@@ -146,8 +146,8 @@ def enter_all(runner: Runner, bots: Bot | Iterable[Bot] | Mapping[str, Bot]) -> 
     return [runner.enter(bot) for bot in bots]
 
 
-def check_names(entrants: list[Entrant]) -> None:
-    for name, count in Counter(entrant.label for entrant in entrants).items():
+def check_names(players: list[Player]) -> None:
+    for name, count in Counter(player.label for player in players).items():
         if count > 1:
             raise ValueError(f"Two bots are called {name!r}. Enter it once, or give each a name of its own.")
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from belote_agents.arena.contests import checked_count
-from belote_agents.arena.play.entrants import Bot, Entrant
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.results.figures import Estimate
 from belote_agents.arena.results.statistics import estimate
 from belote_agents.arena.results.studies import SplitResult
 from belote_agents.arena.running.runner import running
 from belote_agents.arena.summary import common_fields, score
+from belote_agents.table.players import Bot, Player
 from belote_env.engine.state import Array
 from belote_env.game.rules import RulesLike
 
@@ -30,7 +30,7 @@ def split_margin(
     count, keeps = checked_count(deals, None), options.get("keep_margins", False)
     with running(rules, **options | {"keep_margins": True}) as runner:
         terms, first, second = runner.terms(seed), runner.enter(a), runner.enter(b)
-        hybrid = _bids_with_cards(first, second)
+        hybrid = Player.pair(f"{first.name}'s bids with {second.name}'s cards", first, second)
         pairings = [Pairing(first, second, count, terms), Pairing(hybrid, second, count, terms)]
         tallies = runner.play(pairings)
     whole, bids = (np.array(tally.kept) / 2 for tally in tallies)
@@ -56,11 +56,6 @@ def split_margin(
     )
 
 
-def _phase(bot: Entrant, part: int) -> Entrant:
+def _phase(bot: Player, part: int) -> Player:
     """A bot's first part, which bids, or its last, which plays the cards."""
     return replace(bot, parts=(bot.parts[part],))
-
-
-def _bids_with_cards(bidder: Entrant, player: Entrant) -> Entrant:
-    name, parts = f"{bidder.name}'s bids with {player.name}'s cards", (bidder.parts[0], player.parts[-1])
-    return Entrant(name, parts, bidder.cheats or player.cheats, max(bidder.pace, player.pace))

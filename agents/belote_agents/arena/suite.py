@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from belote_agents.arena.contests import check_names, enter_all
-from belote_agents.arena.play.entrants import Bot
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.play.tally import Tally
 from belote_agents.arena.results.figures import Rating
@@ -17,7 +16,8 @@ from belote_agents.arena.running.runner import running
 from belote_agents.arena.summary import common_fields, score
 from belote_agents.protocol.traits import Pace
 from belote_agents.registry.built_ins import BUILT_INS, meanings
-from belote_env.errors import unknown, whole_number
+from belote_agents.table.players import Bot
+from belote_env.checks import unknown, whole_number
 
 
 @dataclass(frozen=True)
@@ -59,24 +59,24 @@ def run_suite(
     search_count = count if search_deals is None else whole_number("The search deals", search_deals, 1, frozen.deals)
     with running(frozen.rules, **options) as runner:
         terms = runner.terms(frozen.seed)
-        entrants, opponents = enter_all(runner, bots), [runner.enter(spec) for spec in frozen.opponents]
-        if not entrants:
+        players, opponents = enter_all(runner, bots), [runner.enter(spec) for spec in frozen.opponents]
+        if not players:
             raise ValueError("Name at least one bot to score.")
-        check_names(entrants)
+        check_names(players)
         pairings = [
-            Pairing(entrant, opponent, search_count if entrant.pace is Pace.SEARCH else count, terms)
-            for entrant in entrants
+            Pairing(player, opponent, search_count if player.pace is Pace.SEARCH else count, terms)
+            for player in players
             for opponent in opponents
         ]
         tallies = runner.play(pairings)
     each = len(opponents)
     ratings = [
         _rating(bot.label, tallies[row * each : (row + 1) * each], terms.worst_margin)
-        for row, bot in enumerate(entrants)
+        for row, bot in enumerate(players)
     ]
     ratings.sort(key=lambda rating: -rating.rating)
     return SuiteResult(
-        **common_fields(entrants, pairings, tallies, partial_scores(ratings, frozen.deals)),
+        **common_fields(players, pairings, tallies, partial_scores(ratings, frozen.deals)),
         ratings=tuple(ratings),
         scores=tuple(map(score, pairings, tallies)),
         suite=name,

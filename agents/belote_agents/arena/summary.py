@@ -7,14 +7,14 @@ from typing import Any
 
 import belote_env
 from belote_agents.arena.play.counts import COUNTS
-from belote_agents.arena.play.entrants import Entrant
 from belote_agents.arena.play.pairing import FIRST, PARTNER, SECOND, Pairing
 from belote_agents.arena.play.tally import Tally
 from belote_agents.arena.results.figures import BotReport, Score
 from belote_agents.arena.results.statistics import mean_interval, variance, win_rate_interval
-from belote_agents.arena.running.identity import entrants_of
+from belote_agents.arena.running.identity import players_of
 from belote_agents.outside.fault import FAULT_KINDS
 from belote_agents.registry.run_folders import is_finished, run_of
+from belote_agents.table.players import Player
 from belote_env.game.rules import switches_of
 
 
@@ -36,26 +36,26 @@ def score(pairing: Pairing, tally: Tally) -> Score:
 
 
 def common_fields(
-    entrants: Sequence[Entrant], pairings: Sequence[Pairing], tallies: Sequence[Tally], cautions: Sequence[str] = ()
+    players: Sequence[Player], pairings: Sequence[Pairing], tallies: Sequence[Tally], cautions: Sequence[str] = ()
 ) -> dict[str, Any]:
     """The fields that every `Result` has. `cautions` are those that only the caller knows."""
     terms, reports = pairings[0].terms, []
     places: dict[int, list[tuple[Tally, int]]] = defaultdict(list)
     for pairing, tally in zip(pairings, tallies, strict=True):
-        for role, holder in (FIRST, pairing.first), (SECOND, pairing.second), (PARTNER, terms.partner):
-            places[id(holder)].append((tally, role))
-    for entrant in [*entrants, *filter(None, [terms.partner])]:
-        reports.append(_report(entrant, places[id(entrant)], terms.solver_loss))
+        for role, bot in (FIRST, pairing.first), (SECOND, pairing.second), (PARTNER, terms.partner):
+            places[id(bot)].append((tally, role))
+    for player in [*players, *filter(None, [terms.partner])]:
+        reports.append(_report(player, places[id(player)], terms.solver_loss))
         if reports[-1].faults:
             forfeits, first = sum(reports[-1].faults.values()), reports[-1].fault_examples[0]
-            logging.getLogger(__name__).warning("%r forfeited %d games. The first: %s", entrant.label, forfeits, first)
+            logging.getLogger(__name__).warning("%r forfeited %d games. The first: %s", player.label, forfeits, first)
     return {
         "unit": "match" if terms.matches else "deal",
         "seed": terms.seed,
         "rules": switches_of(terms.rules),
         "timeout": terms.timeout,
         "shared": {role: bot.spec + (" (cheating)" if bot.cheats else "") for role, bot in terms.shared.items()},
-        "sha256": {path: sha for bot in [*entrants, *terms.shared.values()] for path, sha in bot.hashes.items()},
+        "sha256": {path: sha for bot in [*players, *terms.shared.values()] for path, sha in bot.hashes.items()},
         "package_version": belote_env.__version__,
         "bots": tuple(reports),
         "cautions": (*cautions, *_unfinished_runs(pairings)),
@@ -64,12 +64,12 @@ def common_fields(
 
 
 def _unfinished_runs(pairings: Sequence[Pairing]) -> Iterator[str]:
-    for run in dict.fromkeys(run_of(part.spec) for bot in entrants_of(pairings) for part in bot.parts):
+    for run in dict.fromkeys(run_of(part.spec) for bot in players_of(pairings) for part in bot.parts):
         if run and not is_finished(run):
             yield f"The run {run} has not finished, so its policy is not its last."
 
 
-def _report(entrant: Entrant, places: list[tuple[Tally, int]], solver_loss: bool) -> BotReport:
+def _report(player: Player, places: list[tuple[Tally, int]], solver_loss: bool) -> BotReport:
     counts = {name: sum(int(t.counts[role, column]) for t, role in places) for column, name in enumerate(COUNTS)}
     faults = {kind: sum(int(t.faults[role, column]) for t, role in places) for column, kind in enumerate(FAULT_KINDS)}
     contracts = counts["takes_round_one"] + counts["takes_round_two"]
@@ -78,10 +78,10 @@ def _report(entrant: Entrant, places: list[tuple[Tally, int]], solver_loss: bool
         return counts[name] / chances if chances else None
 
     return BotReport(
-        name=entrant.label,
-        spec=entrant.spec,
-        sha256=entrant.hashes,
-        cheats=entrant.cheats,
+        name=player.label,
+        spec=player.spec,
+        sha256=player.hashes,
+        cheats=player.cheats,
         deals_played=counts["deals"],
         take_rate_round_one=per("takes_round_one", counts["offers_round_one"]),
         take_rate_round_two=per("takes_round_two", counts["offers_round_two"]),

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from belote_agents.registry.built_ins import built_in_name
 from belote_agents.registry.specs import policy_path, runs_code, split_spec
 from belote_env import Rules
-from belote_env.errors import unknown
+from belote_env.checks import unknown
 from belote_env.game.rules import read_rules
 from belote_env.storage.parsing import first_problem, lower_keys, read_toml
 from belote_env.storage.versions import Format

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from belote_agents.baselines.kernels import BASELINES, RANDOM, act_in_games, act_on_views
+from belote_agents.baselines.kernels import BASELINES, RANDOM, act_on_views
 from belote_agents.protocol.agent import BatchedAgent
 from belote_agents.protocol.traits import Pace
-from belote_env import View
+from belote_env import View, Views
 from belote_env.backends.cpu import CPU
 from belote_env.backends.protocol import Backend
+from belote_env.encoding.raw import legal_sets
+from belote_env.engine.actions import random_action
 from belote_env.engine.state import Array
 from belote_env.game.raw import game_in, records_of
 from belote_env.game.view import as_views
@@ -26,11 +28,6 @@ class Baseline(BatchedAgent):
         self.kind = BASELINES.index(name)
         self._draws = CountedDraws(signed(seed)) if self.kind == RANDOM else None
 
-    @property
-    def key(self) -> int | None:
-        """What seeds its random numbers, if it draws any."""
-        return None if self._draws is None else self._draws.key
-
     def act_batch(self, views: Sequence[View]) -> Array:
         views = as_views(views)
         actions: Array = self.act_on_backend(CPU, records_of(views), len(views))
@@ -41,10 +38,10 @@ class Baseline(BatchedAgent):
         backend.run(act_on_views, count, views, self.kind, *self._take_draws(count), actions)
         return actions
 
-    def act_on_records(self, states: Array, games: Array) -> Array:
-        actions = np.empty(len(games), np.int64)
-        act_in_games(states, games, self.kind, *self._take_draws(len(games)), actions)
-        return actions
+    def act_with_keys(self, views: Views, keys: Array) -> Array:
+        if self.kind != RANDOM:
+            return self.act_batch(views)
+        return np.array(list(map(random_action, legal_sets(records_of(views)).tolist(), keys.tolist())))
 
     def _take_draws(self, count: int) -> tuple[int, int]:
         """The key of this bot's random numbers, and the first of the next `count`."""

@@ -31,13 +31,6 @@ def act_on_views(start: int, stop: int, views: Array, kind: int, key: int, drawn
         actions[row] = baseline_action(views[row], kind, draw(key, drawn + row))
 
 
-@jit
-def act_in_games(states: Array, games: Array, kind: int, key: int, drawn: int, actions: Array) -> None:
-    """The same actions without making the views, since a baseline reads only what its seat knows."""
-    for row in range(len(games)):
-        actions[row] = baseline_action(states[games[row]], kind, draw(key, drawn + row))
-
-
 @inline
 def play_out_action(state: State, player: tuple[int, int]) -> int:
     """The action of a baseline in a play-out, given its kind and the play-out's key."""

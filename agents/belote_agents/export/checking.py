@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from belote_agents.driver.batch_play import choose_actions
 from belote_agents.export.models import Model
 from belote_agents.networks.onnx_policy import OnnxPolicy
 from belote_agents.networks.scoring import checked_scores
 from belote_agents.registry.making import make
+from belote_agents.table.batch_play import choose_actions
 from belote_env import BatchEnv, Encoding, Rules
 from belote_env.engine.state import Array
 

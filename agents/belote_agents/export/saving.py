@@ -13,7 +13,7 @@ from belote_agents.networks.onnx_policy import INPUT, OnnxPolicy, runtime
 from belote_agents.networks.policy_file import is_onnx
 from belote_env import Encoding
 from belote_env.engine.state import Array
-from belote_env.errors import import_extra
+from belote_env.extras import import_extra
 from belote_env.game.rules import RulesLike
 from belote_env.storage.files import require_folder, write_atomically
 

@@ -3,7 +3,6 @@
 import os
 from typing import Any, NamedTuple
 
-from belote_agents.gym.games import LEARNED_PHASES
 from belote_agents.gym.labels import Label, label_of, label_on, policy_sha256
 from belote_agents.networks.fallback import OTHER_PART, Fallback
 from belote_agents.networks.scoring import checked_encoding
@@ -11,11 +10,12 @@ from belote_agents.protocol.traits import only_game, require_game
 from belote_agents.registry.halves import fallback_for, other_half
 from belote_agents.registry.making import make_part
 from belote_agents.registry.specs import runs_code
+from belote_agents.table.seating import LEARNED_PHASES
 from belote_env import Encoding, Rules
+from belote_env.checks import choice_index
 from belote_env.encoding.layouts import in_game
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.deal import GAMES_BY_NAME
-from belote_env.errors import choice_index
 from belote_env.game.rules import RulesLike, game_for
 
 _ROUNDING = 1e-8  # The squared gradients of actions that were never legal, as a share of the others'.

@@ -1,4 +1,4 @@
-"""What stood between an environment and a Stable-Baselines3 model: a `VecNormalize` goes into the file, and no other."""
+"""What stood between an environment and a Stable-Baselines3 model: only a `VecNormalize` goes into the file."""
 
 from typing import Any
 

@@ -1,11 +1,8 @@
 """The Gymnasium environments, single and vector."""
 
 import math
-import multiprocessing
-import re
-import warnings
+import traceback
 from typing import Any
-from weakref import WeakValueDictionary
 
 import gymnasium
 import numpy as np
@@ -13,20 +10,22 @@ from gymnasium.spaces import Box, Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from belote_agents.gym.games import DEFAULT_FORFEIT, SeatedGames
+from belote_agents.gym.games import SeatedGames
+from belote_agents.gym.labels import labelled
 from belote_env import View
+from belote_env.checks import choice_index, unknown, whole_number
 from belote_env.engine.state import Array
-from belote_env.errors import choice_index, whole_number
 from belote_env.game.notation import read_action
 from belote_env.game.rules import game_for
 
 RENDER_MODES = ("ansi", "rgb_array")
-_DEALING_FROM: "WeakValueDictionary[int, SeatEnv]" = WeakValueDictionary()
+_AUTORESET_MODES = {mode.value.lower(): mode for mode in AutoresetMode}
 
 
 def spaces(games: SeatedGames) -> tuple[Box, "Discrete[Any]"]:
     """One game's observation space and action space."""
-    return Box(0, 1, (games.observation_size,), games.dtype.type), Discrete(games.encoding.num_actions)
+    observations = Box(0, 1, (games.observation_size,), games.dtype.type)
+    return labelled(observations, games.task), Discrete(games.encoding.num_actions)
 
 
 def checked_render_mode(render_mode: str | None) -> str | None:
@@ -41,34 +40,36 @@ def rendered(view: View, render_mode: str) -> str | Array:
     return picture(view)
 
 
-def _warn_of_twins(env: "SeatEnv", seed: int) -> None:
-    """`make_vec` gives every slot the same arguments in its sync and async modes, `seed` included."""
-    in_async_slot = re.fullmatch(r"Worker<AsyncVectorEnv>-0*[1-9]\d*", multiprocessing.current_process().name)
-    if _DEALING_FROM.setdefault(seed, env) is not env or in_async_slot:
-        warnings.warn(
-            f"Several environments were created with seed={seed}, so they all deal the same games. In a vector "
-            f"environment, leave it out and call reset(seed={seed}), or use make_vec's default vectorization_mode.",
-            stacklevel=3,
-        )
+def _is_a_slot_of_make_vec() -> bool:
+    """In its sync and async modes, `make_vec` builds every slot with the same arguments, and tells none which it is."""
+    return any(frame.f_code.co_name == "create_single_env" for frame, _ in traceback.walk_stack(None))
 
 
 class SeatEnv(gymnasium.Env[Array, Any]):
-    """One game. `on_illegal` defaults to `"forfeit"`, because environment checkers ignore masks."""
+    """One game."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": 1}  # noqa: RUF012
 
-    def __init__(self, *, render_mode: str | None = None, on_illegal: str = DEFAULT_FORFEIT, **options: Any) -> None:
+    def __init__(self, *, render_mode: str | None = None, **options: Any) -> None:
+        if "autoreset_mode" in options:
+            raise ValueError(
+                "A single environment has no autoreset_mode. In make_vec's sync and async modes, "
+                f"pass vector_kwargs={{'autoreset_mode': {options['autoreset_mode']!r}}}."
+            )
         self.render_mode = checked_render_mode(render_mode)
-        self._games = SeatedGames(1, on_illegal=on_illegal, **options)
+        self._games = SeatedGames(1, **options)
         self.observation_space, self.action_space = spaces(self._games)
         self.task = self._games.task
         self._game = game_for(self.task.rules)
-        self._unused_seed = options.get("seed")
+        self._seed_of_every_slot = options.get("seed") if _is_a_slot_of_make_vec() else None
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
-        if seed is None and self._unused_seed is not None:
-            _warn_of_twins(self, self._unused_seed)
-        self._unused_seed = None
+        if seed is None and (shared := self._seed_of_every_slot) is not None:
+            raise ValueError(
+                f"In its sync and async modes, make_vec gives seed={shared} to every slot, so all would deal the same "
+                f"games. Call reset(seed={shared}) instead, or use make_vec's default vectorization_mode."
+            )
+        self._seed_of_every_slot = None
         observations = self._games.reset(seed, options)
         super().reset(seed=None if seed is None else int(seed))
         return observations[0], self._info(illegal=False)
@@ -101,7 +102,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         return self.render_mode and rendered(self._games.view(0), self.render_mode)
 
     def close(self) -> None:
-        self._games.roster.close()
+        self._games.close()
 
 
 class SeatVectorEnv(VectorEnv[Array, Array, Array]):
@@ -114,44 +115,50 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         num_envs: int = 1,
         *,
         render_mode: str | None = None,
-        on_illegal: str = DEFAULT_FORFEIT,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        modes = {"nextstep": AutoresetMode.NEXT_STEP, "samestep": AutoresetMode.SAME_STEP}
         spelled = getattr(autoreset_mode, "value", str(autoreset_mode)).replace("_", "").lower()
-        if (mode := modes.get(spelled)) is None:
-            raise ValueError(
-                f"autoreset_mode is NextStep or SameStep. For {autoreset_mode}, add vectorization_mode='sync'."
-            )
+        if (mode := _AUTORESET_MODES.get(spelled)) is None:
+            raise unknown("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         self.metadata = self.metadata | {"autoreset_mode": mode}
         unlimited = max_episode_steps in (None, -1)
         self._most_steps = math.inf if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
         self.render_mode = checked_render_mode(render_mode)
-        self._games = SeatedGames(num_envs, on_illegal=on_illegal, **options)
+        self._games = SeatedGames(num_envs, **options)
         self.num_envs = self._games.num_games
-        self._every_game = np.ones(self.num_envs, bool)
+        self._every_game, self._steps = np.ones(self.num_envs, bool), np.zeros(self.num_envs, np.int64)
         self.single_observation_space, self.single_action_space = spaces(self._games)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
-        if options and "reset_mask" in options:
-            raise ValueError("reset_mask is not supported: games that end restart themselves.")
-        observations = self._games.reset(seed, options)
+        """With `options={"reset_mask": flags}`, only the flagged games start anew."""
+        others, chosen = dict(options or {}), self._every_game
+        if is_partial := "reset_mask" in others:
+            chosen = np.asarray(others.pop("reset_mask"))
+            if chosen.dtype != bool or chosen.shape != (self.num_envs,) or not chosen.any():
+                raise ValueError(f"reset_mask needs a boolean for each of the {self.num_envs} games, and one True.")
+        games = np.flatnonzero(chosen) if is_partial and not chosen.all() else None
+        observations = self._games.reset(seed, others, games)
         first_seed = np.ravel(np.array(seed, object))[0]
         super().reset(seed=None if first_seed is None else int(first_seed))
-        self._steps = np.zeros(self.num_envs, np.int64)
+        self._steps[chosen] = 0
         return observations, self._infos(np.zeros(self.num_envs, bool))
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         games, restarting = self._games, self._games.ended
+        if self.metadata["autoreset_mode"] is AutoresetMode.DISABLED and restarting.any():
+            raise RuntimeError(
+                f"Game {restarting.argmax()} is over, and autoreset is disabled. "
+                "Call reset(options={'reset_mask': terminated | truncated}) first."
+            )
         reward, terminated, truncated, illegal = games.step(actions)
         if self._most_steps < math.inf:
             self._steps += ~restarting
             truncated |= self._steps >= self._most_steps
-            games.truncate(truncated)
+            games.truncate(truncated & ~terminated)
             self._steps[terminated | truncated] = 0
         observations, infos, ended = games.observe(), self._infos(illegal), terminated | truncated
         if self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP and ended.any():
@@ -187,4 +194,4 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         return mode and tuple(rendered(self._games.view(game), mode) for game in range(self.num_envs))
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._games.roster.close()
+        self._games.close()

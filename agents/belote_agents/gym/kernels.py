@@ -1,135 +1,89 @@
 """The compiled half of `SeatedGames`. Against the baselines, a whole step stays in here."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from belote_agents.baselines.kernels import baseline_action
-from belote_agents.driver.kernels import ENDED, LEARNER, NO_ACTION, STOP_AFTER_EPISODE, advance_games
-from belote_agents.driver.roster import ASKED, drawn_member
+from belote_agents.table.kernels import ENDED, LEARNER, NO_ACTION, Conduct, Games, Lots, advance_game, draw_seats
 from belote_env.engine.actions import allows
+from belote_env.engine.deal import redeal
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED, next_episode
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.observing.packing import Packing, pack_observation
-from belote_env.engine.random import draw
-from belote_env.engine.state import Array
+from belote_env.engine.state import NOBODY, OVER, Array, State
 
-GO_ON, START, SKIP = range(3)  # What a game does in the next round. It skips an episode that had no decision.
-READY, PAUSED, STUCK = range(3)
+NEW_EPISODE = -2  # In place of an action.
+READY, WAITING, STUCK = range(3)
+Opening = tuple[Array, int, int]
+"""For new episodes: a deck or no cards, a dealer or `NOBODY`, and how many in a row may lack a decision."""
 
 PLACE = np.dtype(
     [
-        ("seating_key", "i8"),
         ("decisions", "i8"),  # How many the learner has been offered in this episode.
         ("skipped", "i8"),  # Episodes without one, just before this one.
-        ("plan", "i1"),
         ("restarting", "?"),  # This step began an episode in place of an action.
-        ("started", "?"),  # An episode has begun since Python last cleared this.
     ],
     align=True,
 )
 
 
-class Tables(NamedTuple):
-    """A driver's arrays, and what seats its games."""
-
-    games: Array
-    states: Array
-    slots: Array
-    holders: Array
-    asks_forced: Array
-    movers: Array
-    earned: Array
-    restarted: Array
-    places: Array
-    actions: Array  # For the next round, or `NO_ACTION`.
-    roles: Array  # By seat and phase: a row of `odds`, or `LEARNER`.
-    odds: Array
-
-
 @jit
 def offer_actions(chosen: Array, legal: Array, slots: Array, places: Array, actions: Array) -> bool:
-    """Plan the next round, with a restart for each game that has ended. Returns whether the others' are legal."""
+    """Plan the next step, with a restart for each game that has ended. Returns whether the others' are legal."""
     all_legal = True
     for game in range(len(places)):
-        ended = slots[game].status != RUNNING
-        places[game].restarting, places[game].plan = ended, START if ended else GO_ON
-        actions[game] = chosen[game]
+        places[game].restarting = ended = slots[game].status != RUNNING
+        actions[game] = NEW_EPISODE if ended else chosen[game]
         all_legal &= ended or allows(legal[game], chosen[game])
     return all_legal
 
 
 @inline
-def _start_episode(tables: Tables, game: int) -> None:
-    """Who sits where depends on the game's key, its slot and the episode alone."""
-    slot, place = tables.slots[game], tables.places[game]
-    next_episode(tables.states[game], slot)
-    key = draw(draw(place.seating_key, slot.index), slot.episode)
-    for seat in range(4):
-        for phase in range(2):
-            role = tables.roles[seat, phase]
-            tables.holders[game, seat, phase] = role if role == LEARNER else drawn_member(tables.odds, role, key)
-    place.decisions, place.started = 0, True
-    tables.earned[game], tables.actions[game] = 0.0, NO_ACTION
-
-
-@inline
-def _is_asked(bots: Array | None, member: int) -> bool:
-    if bots is None:
-        return True
-    return bool(bots[member].kind == ASKED)
+def _deal_as_asked(state: State, deck: Array, dealer: int) -> None:
+    for position in range(len(deck)):
+        state.deck[position] = deck[position]
+    if len(deck) or dealer != NOBODY:
+        redeal(state, state.dealer if dealer == NOBODY else dealer)
 
 
 @jit
-def play_rounds(tables: Tables, bots: Array | None, layout: int, most_skipped: int, pauses_at_starts: bool) -> int:
-    """Give each game one decision in each round, until all have ended or wait for the learner.
-
-    It pauses between rounds when a member that is not among the compiled `bots` must write its actions. A bot's
-    random numbers follow the order of rounds and games, so results depend on that order.
-    """
-    games, states, slots, holders, asks_forced, movers, earned, restarted, places, actions = tables[:10]
-    while True:
-        busy = pausing = False
-        for game in range(len(places)):
-            place, holder = places[game], movers[game]
-            if place.plan != GO_ON:
-                place.skipped = place.skipped + 1 if place.plan == SKIP else 0
-                if place.skipped >= most_skipped:
-                    return STUCK
-                _start_episode(tables, game)
-                pausing |= pauses_at_starts
-            elif actions[game] == NO_ACTION:
-                if holder < 0:
-                    continue
-                if bots is not None:
-                    bot = bots[holder]
-                    actions[game] = baseline_action(states[game], bot.kind, draw(bot.key, bot.drawn))
-                    bot.drawn += 1
-            advance_games(
-                game, game + 1, games, actions, states, slots, holders, asks_forced, layout,
-                STOP_AFTER_EPISODE, None, movers, earned, restarted,
-            )  # fmt: skip
-            actions[game], holder = NO_ACTION, movers[game]
-            place.plan = SKIP if holder == ENDED and place.decisions == 0 else GO_ON
-            busy |= holder >= 0 or place.plan == SKIP
-            pausing |= holder >= 0 and _is_asked(bots, holder)
-        if pausing:
-            return PAUSED
-        if not busy:
-            for game in range(len(places)):
-                places[game].decisions += movers[game] == LEARNER
-            return READY
+def play_to_learner(
+    chosen: Array, actions: Array, places: Array, opening: Opening, games: Games, lots: Lots, conduct: Conduct
+) -> int:
+    """Advance the chosen games, and pass over any episode that ends before the learner has had a decision."""
+    states, slots, keys, seats, movers, earned, _ = games
+    verdict, (deck, dealer, most_skipped) = READY, opening
+    for row in range(len(chosen)):
+        game, action = chosen[row], actions[row]
+        place = places[game]
+        place.skipped = 0 if action == NEW_EPISODE else place.skipped
+        while True:
+            if action == NEW_EPISODE:
+                next_episode(states[game], slots[game])
+                _deal_as_asked(states[game], deck, dealer)
+                draw_seats(seats[game], keys[game], slots[game], lots)
+                place.decisions, earned[game], action = 0, 0.0, NO_ACTION
+            advance_game(game, action, games, lots, conduct)
+            if movers[game] != ENDED or place.decisions:
+                break
+            place.skipped, action = place.skipped + 1, NEW_EPISODE
+            if place.skipped >= most_skipped:
+                return STUCK
+        place.decisions += movers[game] == LEARNER
+        verdict = WAITING if movers[game] >= 0 else verdict
+    return verdict
 
 
 @jit
 def observe_for_learner(
     states: Array, slots: Array, packing: Packing, seats: Array, words: Array, legal: Array
 ) -> None:
-    """An ended game is seen by the learner's seat that moved last, and has no legal action."""
+    """A finished game is seen by the learner's seat that moved last, and has no legal action.
+
+    One that was cut short keeps its actions, since learners bootstrap from it.
+    """
     for game in range(len(states)):
-        running = slots[game].status == RUNNING
-        seats[game] = states[game].to_act if running else seats[game]
-        legal[game] = running * pack_observation(states[game], seats[game], packing, words[game])
+        goes_on = slots[game].status != TERMINATED and states[game].phase != OVER
+        seats[game] = states[game].to_act if goes_on else seats[game]
+        legal[game] = goes_on * pack_observation(states[game], seats[game], packing, words[game])
 
 
 @jit

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gymnasium.spaces import Box
 
-from belote_agents.gym.games import DEFAULT_BOT, Task
+from belote_agents.gym.games import Task
 from belote_agents.networks.policy_file import encoding_fields, encoding_from
 from belote_agents.registry.halves import other_half
 from belote_agents.registry.specs import built_in_spec, policy_path
@@ -34,7 +34,7 @@ def policy_sha256(spec: str) -> str | None:
 
 
 def label_of(task: Task) -> Label:
-    label, spec = Label(task.encoding, task.rules, task.learn), getattr(task, "fallback", DEFAULT_BOT)
+    label, spec = Label(task.encoding, task.rules, task.learn), task.fallback
     if task.learn == "both" or spec is None:
         return label
     half = other_half(spec, task.learn)

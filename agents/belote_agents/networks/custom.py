@@ -5,7 +5,7 @@ from typing import Any
 from belote_agents.networks.policy_file import Architecture, PolicyFile, PolicyFileError
 from belote_agents.protocol.loading import load_object
 from belote_env.engine.state import Array
-from belote_env.errors import import_extra
+from belote_env.extras import import_extra
 
 
 def build_custom(architecture: Architecture, inputs: int, outputs: int) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from belote_env.errors import import_extra
+from belote_env.extras import import_extra
 
 _RANDOM = ("Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike")
 

@@ -16,8 +16,9 @@ from belote_agents.networks.fallback import Fallback, check_fallback, fallback_f
 from belote_agents.networks.onnx_graphs import check_graph, has_loops, read_graph
 from belote_agents.networks.policy_file import CONVERT, encoding_fields, encoding_from, loading, refuse_other_kinds
 from belote_env import Encoding, Rules
+from belote_env.checks import choice_index
 from belote_env.engine.state import Array
-from belote_env.errors import choice_index, import_extra
+from belote_env.extras import import_extra
 from belote_env.game.rules import switches_of
 from belote_env.storage.versions import Format
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.simd import BLOCK, sum_rows
+from belote_env.blocks import aligned_bytes
 from belote_env.encoding.raw import packing_of
 from belote_env.engine.actions import first_action
 from belote_env.engine.cards import lowest, without_lowest
@@ -18,7 +19,6 @@ from belote_env.engine.jit import inline, jit
 from belote_env.engine.observing.packing import Packing, absolute_action, layout_in, pack_observation, suit_order
 from belote_env.engine.random import below, draw
 from belote_env.engine.state import Array, State
-from belote_env.memory import aligned_bytes
 
 _INT16_ROOM = 32_000  # A little under the limit, to allow for rounding each weight.
 

@@ -17,9 +17,9 @@ import safetensors
 from belote_agents.networks.fallback import Fallback, check_fallback, fallback_from, pin_bare_name, stored_fallback
 from belote_agents.networks.suits import suit_layers
 from belote_env import Encoding, Rules
+from belote_env.checks import whole_number
 from belote_env.encoding.layouts import options_of
 from belote_env.engine.state import Array
-from belote_env.errors import whole_number
 from belote_env.game.rules import switches_of
 from belote_env.storage.tensors import checksum, read_tensors, write_tensors
 from belote_env.storage.versions import Format

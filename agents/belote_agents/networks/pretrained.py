@@ -59,5 +59,8 @@ class Pretrained(BatchedAgent):
     def act_batch(self, views: Sequence[View]) -> Array:
         return self._for(views := as_views(views)).act_batch(views)
 
+    def act_with_keys(self, views: Views, keys: Array) -> Array:
+        return self._for(views).act_with_keys(views, keys)
+
     def probabilities(self, views: Sequence[View]) -> Array:
         return self._for(views := as_views(views)).probabilities(views)

@@ -1,6 +1,7 @@
 """Agents that score every action from an observation, and play the best legal one."""
 
 import inspect
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -10,11 +11,22 @@ import numpy as np
 from belote_agents.protocol.agent import BatchedAgent
 from belote_env import Deal, Encoding, Rules, View, Views
 from belote_env.encoding.layouts import in_game
+from belote_env.engine.jit import jit
+from belote_env.engine.random import below, draw
 from belote_env.engine.state import Array
 from belote_env.game.rules import game_for
 from belote_env.game.view import as_views
 
 _LIMIT = 1e30  # Infinite scores are brought within this, so that a legal action always beats an illegal one.
+
+
+@jit
+def _add_gumbel_noise(logits: Array, keys: Array, temperature: float) -> None:
+    for row in range(len(logits)):
+        for action in range(logits.shape[1]):
+            if logits[row, action] > -math.inf:
+                uniform = (below(draw(keys[row], action), 1 << 30) + 0.5) / (1 << 30)
+                logits[row, action] -= temperature * math.log(-math.log(uniform))
 
 
 class ScoringAgent(BatchedAgent):
@@ -53,6 +65,13 @@ class ScoringAgent(BatchedAgent):
             logits = logits + self._temperature * self._random.gumbel(size=logits.shape)
         return views.absolute(logits.argmax(axis=1), self.encoding)
 
+    def act_with_keys(self, views: Views, keys: Array) -> Array:
+        """As `act_batch`, with each row's luck drawn from its own key, as at a table."""
+        logits = self._logits(views)
+        if self._temperature:
+            _add_gumbel_noise(logits := logits.astype(np.float64), keys, self._temperature)
+        return views.absolute(logits.argmax(axis=1), self.encoding)
+
     def probabilities(self, views: Sequence[View]) -> Array:
         """The softmax of the scores, by absolute action id, at the agent's temperature or else at 1."""
         logits = self._logits(views := as_views(views)) / (self._temperature or 1.0)
@@ -64,8 +83,10 @@ class ScoringAgent(BatchedAgent):
 
 
 class FunctionAgent(ScoringAgent):
-    def __init__(self, function: Callable[[Array, Array], Any], encoding: Encoding, name: str | None) -> None:
-        super().__init__(encoding)
+    def __init__(
+        self, function: Callable[[Array, Array], Any], encoding: Encoding, name: str | None, temperature: float
+    ) -> None:
+        super().__init__(encoding, temperature=temperature)
         self._function, self.__name__ = function, name or getattr(function, "__name__", type(function).__name__)
 
     def __deepcopy__(self, memo: Any) -> "FunctionAgent":
@@ -74,8 +95,8 @@ class FunctionAgent(ScoringAgent):
     def _scores(self, observations: Array, masks: Array) -> Array:
         return checked_scores(self._function(observations.astype(np.float32), masks != 0), masks, self.__name__)
 
-    def try_out(self, rules: Rules) -> str | None:
-        """Raise what would otherwise forfeit every game, and give a caution if the scores do not repeat."""
+    def try_out(self, rules: Rules) -> None:
+        """Raise what would otherwise forfeit every game, and refuse scores that do not repeat."""
         size = in_game(self.encoding, game_for(rules)).size
         views = Views([(deal := Deal.from_seed(0, slot, rules=rules)).view(deal.to_act) for slot in range(8)])
         try:
@@ -83,8 +104,11 @@ class FunctionAgent(ScoringAgent):
         except Exception as error:
             inputs = f"float32 NumPy observations of shape (8, {size}) and boolean masks, in the game {rules.game}"
             raise ValueError(f"{self.__name__} failed on {inputs}. {type(error).__name__}: {error}") from error
-        caution = f"{self.__name__} scores one position differently each time, so a seed does not repeat this result."
-        return None if np.allclose(first, again) else f"{caution} Is dropout still on?"
+        if not np.allclose(first, again, atol=1e-5):
+            raise ValueError(
+                f"{self.__name__} scores one position differently each time. If dropout is still on, call the model's "
+                "eval(). To sample actions, return the plain logits and give from_function a temperature."
+            )
 
 
 def checked_scores(output: Any, masks: Array, source: str) -> Array:
@@ -112,7 +136,7 @@ def checked_encoding(encoding: object) -> Encoding:
 
 
 def from_function(
-    function: Callable[[Array, Array], Any], encoding: Encoding, *, name: str | None = None
+    function: Callable[[Array, Array], Any], encoding: Encoding, *, name: str | None = None, temperature: float = 0.0
 ) -> FunctionAgent:
     """Make a batched agent from any framework's model. It plays the legal action with the best score.
 
@@ -121,8 +145,9 @@ def from_function(
             from many games, and all seats share the one function, so it must keep no memory.
         encoding: What the model learned on. Observations, masks and scores all follow its suit order.
         name: What results call it. By default, the function's name.
+        temperature: Above zero, it samples from the softmax of the scores over this, and does not take the best.
     """
-    agent = FunctionAgent(function, checked_encoding(encoding), name)
+    agent = FunctionAgent(function, checked_encoding(encoding), name, temperature)
     try:
         with suppress(ValueError):  # Compiled code may have no signature.
             inspect.signature(getattr(function, "forward", function)).bind("observations", "masks")

@@ -28,7 +28,7 @@ from belote_env.seeding import derive_seed
 from belote_env.storage.parsing import brief
 
 
-class _CompilingNotice(event.Listener):
+class _CompilingNotice(event.Listener):  # type: ignore[misc]
     """Tells the arena while Numba compiles or reads its cache, which is no part of a move."""
 
     def __init__(self, send: Callable[[bytes], object]) -> None:

@@ -86,7 +86,7 @@ def _should_be_private(name: str, ours: ModuleSpec) -> bool:
         return bool(ours.origin) and not is_library(file) and Path(file).resolve() != Path(str(ours.origin)).resolve()
     usual = PathFinder.find_spec(name)
     if usual is None or usual.origin is None:
-        return not any(map(is_library, usual and usual.submodule_search_locations or ()))
+        return not any(map(is_library, (usual and usual.submodule_search_locations) or ()))
     return bool(ours.origin) and not is_library(usual.origin)
 
 

@@ -8,7 +8,7 @@ from belote_agents.protocol.paired import parts_of
 
 
 class Pace(IntEnum):
-    """How much work a decision is. It sets the size of the arena's chunks, so it is part of a bot's results.
+    """How much work a decision is. It sets the size of the arena's chunks.
 
     A built-in bot declares `COMPILED` or `SEARCH` as the class attribute `pace`. The others follow from the methods.
     """
@@ -38,6 +38,14 @@ def require_game(name: object, learned: str | None, game: str) -> None:
         raise ValueError(
             f"{name} learned the game {learned}, and cannot play {game}: the two have other bids and observations. "
             f"Choose rules of {learned}, or a bot for {game}."
+        )
+
+
+def require_honest(name: object, agent: Agent, allow_cheating: bool) -> None:
+    if not allow_cheating and traits_of(agent).cheats:
+        raise ValueError(
+            f"{name} cheats: it sees every hand. A contest, a match or an environment can seat it with "
+            "--allow-cheating (allow_cheating=True in Python). Training and advice cannot use it."
         )
 
 

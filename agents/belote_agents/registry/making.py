@@ -10,12 +10,12 @@ from belote_agents.networks.policy_file import loading
 from belote_agents.outside import CODE_PREFIXES, make_outside
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.paired import Paired, with_fixed_part
-from belote_agents.protocol.traits import traits_of
+from belote_agents.protocol.traits import require_honest
 from belote_agents.registry.built_ins import BUILT_INS, NEWEST, built_in_name
 from belote_agents.registry.halves import MissingHalf, require_whole
 from belote_agents.registry.options import POLICY_OPTIONS, read_options
 from belote_agents.registry.specs import policy_path, policy_spec, split_spec
-from belote_env.errors import unknown
+from belote_env.checks import unknown
 from belote_env.seeding import checked_seed, derive_seed
 
 
@@ -64,11 +64,8 @@ def _make_built_in(spec: str, seed: int, allow_cheating: bool) -> Agent:
     if name is None:
         raise _unknown_agent(spec)
     bot, (typed, _, listed) = BUILT_INS[name], spec.partition(":")
-    if bot.cheats and not allow_cheating:
-        raise ValueError(
-            f"{spec} cheats: it sees every hand. To seat it, pass --allow-cheating (allow_cheating=True in Python)."
-        )
     agent: Agent = bot.load()(*bot.fixed, seed=seed, **read_options(typed, listed, bot.options))
+    require_honest(spec, agent, allow_cheating)
     return agent
 
 
@@ -135,11 +132,3 @@ def _make_fallback(spec: str, policy: Policy, seed: int, allow_code: bool) -> Ag
         if fallback is None or fallback.partition(":")[0] not in BUILT_INS:
             raise ValueError(f"{fallback!r} is not a built-in bot with its version")
         return _make_built_in(fallback, seed, allow_cheating=False)
-
-
-def make_adviser(spec: str | os.PathLike[str] | Agent, seed: int, *, allow_code: bool) -> Agent:
-    """An agent that gives an opinion without holding a seat."""
-    agent = spec if isinstance(spec, Agent) else make(spec, seed, allow_code=allow_code, allow_cheating=True)
-    if traits_of(agent).cheats:
-        raise ValueError(f"{spec} needs to see every hand, but advice is given from one seat's view. Choose another.")
-    return agent

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from belote_env.errors import unknown
+from belote_env.checks import unknown
 from belote_env.typed import read_whole, split_options
 
 Readers: TypeAlias = Mapping[str, Callable[[str], Any]]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from time import perf_counter
 
-from belote_env.errors import whole_number
+from belote_env.checks import whole_number
 
 MAX_WORK = 10**9
 

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from belote_agents.baselines.kernels import BASIC
-from belote_agents.driver.kernels import compiled_holder
 from belote_agents.games import TACTICS
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
+from belote_agents.table.kernels import baseline_code
 from belote_agents.values.kernels import finish_deal
 from belote_env.engine.cards import contains
 from belote_env.engine.deal import apply_action, legal_actions
@@ -23,7 +23,7 @@ from belote_env.game.view import View
 DEFAULT_ITERATIONS = 4000
 _MAX_NODES = 1 << 19  # A full tree stops growing, and its statistics go on improving.
 _ROOT = 0  # Never a child, so it also ends a list of children.
-_SEATING = np.full((4, 2), compiled_holder(BASIC), np.int32)
+_SEATING = np.full((4, 2), baseline_code(BASIC), np.int32)
 
 _NODE = np.dtype(
     [

@@ -14,10 +14,10 @@ from belote_agents.solver.table import TABLE
 from belote_agents.solver.values import ILLEGAL, value_cards
 from belote_env import Deal
 from belote_env.backends.cpu import usable_cores
+from belote_env.checks import whole_number
 from belote_env.engine.cards import ALL_TRUMP, NO_TRUMP, NUM_CARDS
 from belote_env.engine.deal import GAMES
 from belote_env.engine.state import Array, take_states
-from belote_env.errors import whole_number
 from belote_env.game.raw import records_of
 
 _RECORDS = {game.record for game in GAMES}

@@ -4,26 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from belote_agents.driver.driver import Conduct, Driver
-from belote_agents.driver.kernels import STOP_AFTER_DEAL
-from belote_agents.driver.player import Player
-from belote_agents.protocol.agent import Agent, reset
-from belote_env.engine.episode import SLOT
+from belote_agents.table.games import Table
+from belote_agents.table.players import Bot, enter
+from belote_agents.table.seating import Seating
+from belote_env import Rules
+from belote_env.engine.episode import new_slots
 from belote_env.engine.state import Array
 
-_CONDUCT = Conduct(ending=STOP_AFTER_DEAL, forced="unbatched")
+
+def bench_of(bots: Sequence[Bot], rules: Rules) -> Seating:
+    """Bots that play-outs may seat, by their order here. Keep it for as long as their instances should last."""
+    return Seating(np.zeros((4, 2), np.int64), {0: [(enter(bot, rules), 1.0) for bot in bots]})
 
 
-def finish_with_agents(states: Array, first_actions: Array, agents: Sequence[Agent], seatings: Array, key: int) -> None:
-    """Apply an action to each deal, and play it to its end in place. `seatings[deal, seat, phase]` indexes `agents`."""
-    players = [Player(agent) for agent in agents]
-    size = 1 if any(player.traits.remembers for player in players) else len(states)
-    for start in range(0, len(states), size):
-        for agent in agents:
-            reset(agent)
-        rows = slice(start, start + size)
-        driver = Driver(states[rows], np.zeros(size, SLOT), players, _CONDUCT, holders=seatings[rows])
-        driver.advance(driver.games, first_actions[rows])
-        while driver.waits_for_players:
-            for holder, waiting in driver.round():
-                driver.advance(waiting, driver.ask(holder, waiting))
+def finish_with_agents(states: Array, first_actions: Array, bench: Seating, seatings: Array, key: int) -> None:
+    """Apply an action to each deal, and play it to its end in place. `seatings[deal, seat, phase]` indexes the bots."""
+    table = Table(states, new_slots(len(states), 0, 0, 0), bench, key)
+    table.seats[:] = bench.codes[seatings, np.arange(2)]
+    for games in table.groups():
+        table.play_on(games, first_actions[games])

@@ -1,12 +1,14 @@
 """Valuing actions by playing deals out after each, with any agent at each seat."""
 
 from collections.abc import Sequence
+from contextlib import closing
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from belote_agents.protocol.agent import Agent
-from belote_agents.values.finishing import finish_with_agents
+from belote_agents.table.seating import Seating
+from belote_agents.values.finishing import bench_of, finish_with_agents
 from belote_agents.values.kernels import value_actions, value_ends
 from belote_agents.values.players import compiled_players
 from belote_env.engine.actions import action_set
@@ -14,6 +16,7 @@ from belote_env.engine.bits.suit_order import ABSOLUTE
 from belote_env.engine.deal import game_of
 from belote_env.engine.state import Array, side_of, take_states
 from belote_env.engine.utility import MARGIN, Utility
+from belote_env.game.raw import deal_from
 
 BY_PHASE = (0, 1)
 """The seating in which the first player bids for every seat, and the second plays the cards."""
@@ -27,7 +30,7 @@ def by_side(seat: int) -> Array:
 def action_values(
     deals: Array,
     actions: Array,
-    players: Sequence[Agent],
+    players: Sequence[Agent] | Seating,
     seating: ArrayLike = 0,
     *,
     utility: Utility = MARGIN,
@@ -39,16 +42,19 @@ def action_values(
         deals: Engine records with every hand. They are not changed.
         actions: Ids that are legal in every deal.
         players: Who goes on, each from its own seat's view. If all are baselines or a `CompiledPolicy`, no move is
-            made from Python.
+            made from Python. A `bench_of` them keeps its instances from one call to the next.
         seating: Indices into `players`, which broadcast to `(deals, 4, 2)` by deal, seat and phase.
         utility: What a finished deal is worth.
         key: Names the players' random numbers.
     """
     count = len(deals)
     seatings = np.empty((count, 4, 2), np.int32)
-    if (compiled := compiled_players(players)) is None:
+    if isinstance(players, Seating):
         seatings[:] = seating
         return _values_by_agents(deals, actions, players, seatings, utility, key)
+    if (compiled := compiled_players(players)) is None:
+        with closing(bench_of(players, deal_from(deals).rules)) as bench:
+            return action_values(deals, actions, bench, seating, utility=utility, key=key)
     codes, networks = compiled
     seatings[:] = codes[np.asarray(seating)]
     sets, values = np.full(count, action_set(actions)), np.empty((count, game_of(deals).num_actions))
@@ -57,10 +63,10 @@ def action_values(
 
 
 def _values_by_agents(
-    deals: Array, actions: Array, agents: Sequence[Agent], seatings: Array, utility: Utility, key: int
+    deals: Array, actions: Array, bench: Seating, seatings: Array, utility: Utility, key: int
 ) -> Array:
     rows, values = np.repeat(np.arange(len(deals)), len(actions)), np.empty((len(deals), len(actions)))
     ends = take_states(deals, rows)
-    finish_with_agents(ends, np.tile(actions, len(deals)), agents, seatings[rows], key)
+    finish_with_agents(ends, np.tile(actions, len(deals)), bench, seatings[rows], key)
     value_ends(ends, deals, utility, values)
     return values

@@ -1,6 +1,6 @@
 """The players that compiled code can move in a play-out: the baselines, and small networks.
 
-A seating, `seating[seat, phase]`, holds a baseline's `compiled_holder`, or an index into a tuple of networks.
+A seating, `seating[seat, phase]`, holds a baseline's `baseline_code`, or an index into a tuple of networks.
 """
 
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ import numpy as np
 
 from belote_agents.baselines.agents import Baseline
 from belote_agents.baselines.kernels import baseline_action
-from belote_agents.driver.kernels import compiled_holder
 from belote_agents.networks.player_model import PlayerModel, likeliest_action, sampled_action
 from belote_agents.protocol.agent import Agent, BatchedAgent
+from belote_agents.table.kernels import baseline_code
 from belote_env import View
 from belote_env.engine.cards import NUM_CARDS, without_lowest
 from belote_env.engine.deal import count_bids, legal_actions
@@ -47,7 +47,7 @@ def _action_of(state: State, player: int, networks: Networks, noise: int) -> int
     if networks is not None:  # noqa: SIM102 - Numba drops the branch only if the test stands alone.
         if player >= 0:
             return _network_action(state, networks[player], noise)
-    return baseline_action(state, compiled_holder(player), noise)
+    return baseline_action(state, baseline_code(player), noise)
 
 
 @inline
@@ -82,7 +82,7 @@ def compiled_players(agents: Sequence[Agent]) -> tuple[Array, Networks] | None:
     codes, networks = [], list[Network]()
     for agent in agents:
         if type(agent) is Baseline:
-            codes.append(compiled_holder(agent.kind))
+            codes.append(baseline_code(agent.kind))
         elif type(agent) is CompiledPolicy:
             codes.append(len(networks))
             networks.append(agent.network)

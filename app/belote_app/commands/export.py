@@ -54,7 +54,7 @@ def export(
 def _export_rows(games: Iterable["GameRecord"], out: Path, kind: str, cost: bool) -> None:
     from belote_agents.analysis.rows import each_decision, each_play, in_column_order
     from belote_agents.arena.results.tables import write_csv
-    from belote_env.errors import choice_index
+    from belote_env.checks import choice_index
     from belote_env.storage.files import move_to_new, require_new
 
     by_decision = choice_index("kind of rows", kind, ("plays", "decisions"))

@@ -49,7 +49,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         # A shell leaves the ~ in --out=~/result.json as it is.
         given = {name: value.expanduser() if isinstance(value, Path) else value for name, value in typed.items()}
         if "rules" in given:
-            given["rules"] = ",".join(given["rules"]) if given["rules"] else None
+            given["rules"] = ",".join(typed["rules"]) if typed["rules"] else None
         if given.get("as_json") and given.get("style", "json") not in ("json", "table"):
             raise ValueError(f"--json and --format {given['style']} ask for different things. Keep one.")
         command(**{name: groups[name](**{key: given.pop(key) for key in fields[name]}) for name in groups}, **given)
@@ -68,7 +68,7 @@ def _as_typed(parameter: inspect.Parameter) -> inspect.Parameter:
         return parameter
 
     def parse(typed: str | float) -> float:
-        from belote_env.errors import whole_number
+        from belote_env.checks import whole_number
         from belote_env.typed import read_number, read_whole
 
         try:

@@ -1,6 +1,7 @@
 """`belote-env replay` and `belote-env report`."""
 
 import itertools
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,8 +40,8 @@ def replay(
 
     from belote_agents.analysis.cards import guesser
     from belote_agents.registry.contents import source_files
-    from belote_agents.registry.making import make_adviser
     from belote_agents.registry.specs import policy_path
+    from belote_agents.table.advisers import Adviser
     from belote_app.pages.page import check_destination, write_page
     from belote_app.pages.replay import recorded_deals, replay_page
 
@@ -51,13 +52,13 @@ def replay(
     inputs = [records, *(source_files(agent) if agent else ()), *filter(None, [policy_path(beliefs or "")])]
     check_destination(out, overwrite, inputs, _PAGE_SUFFIXES)
     guess = None if beliefs is None else guesser(beliefs)
-    adviser = None if agent is None else make_adviser(agent, 0, allow_code=allow_code)
+    adviser_for = None if agent is None else cache(partial(Adviser, agent, seed=0, allow_code=allow_code))
     extent = f"Deals {skip + 1} to {skip + len(shown)}" if len(shown) > 1 else f"Deal {skip + 1}"
     console = Console(stderr=True)
     solving = track(shown, "Solving", console=console, transient=True, disable=not console.is_terminal)
     title = f"Replay of {records.name}"
     page = replay_page(
-        solving, title=title, note=f"{extent} of the file.", agent=adviser, agent_name=agent, guess=guess
+        solving, title=title, note=f"{extent} of the file.", adviser_for=adviser_for, agent_name=agent, guess=guess
     )
     write_page(out, page, overwrite)
     more = f" For any that follow, add --skip {skip + deals}." if len(shown) == deals else ""
@@ -78,7 +79,7 @@ def report(
 ) -> None:
     """Report on a contest or on training runs. The ending of --out chooses a page, a chart or tables."""
     from belote_app.pages.page import check_destination, write_page
-    from belote_env.errors import unknown
+    from belote_env.checks import unknown
 
     for source in sources:
         if not source.exists():

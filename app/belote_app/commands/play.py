@@ -4,7 +4,7 @@ import shlex
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -38,9 +38,9 @@ def play(
     allow_cheating: Annotated[bool, typer.Option("--allow-cheating", help="Allow bots that see your hand.")] = False,
 ) -> None:
     """Play a match against bots in the terminal. It is saved after every move."""
-    from belote_agents.protocol.traits import only_game, require_game
     from belote_agents.registry.built_ins import meanings, using_meanings
-    from belote_agents.registry.making import make, make_adviser
+    from belote_agents.table.advisers import Adviser
+    from belote_agents.table.players import enter
     from belote_app.terminal.game import Game
     from belote_app.terminal.saving import PERSON_NAME, SavedMatch, read_unfinished
     from belote_app.terminal.screen import Screen
@@ -56,22 +56,23 @@ def play(
         match, record = read_unfinished(resume)
     asked = {1: opponents, 2: partner, 3: opponents}
     seated = record.players_at(len(match.deal.actions), deal=len(match.deals) - 1)
-    specs = {seat: spec or _stored_bot(seated[seat], allow_code) for seat, spec in asked.items()}
-    allowed = {"allow_code": allow_code, "allow_cheating": allow_cheating}
+    specs = {
+        seat: spec or _stored_bot(seated[seat].removesuffix(" (cheating)"), allow_code) for seat, spec in asked.items()
+    }
+    allowed: dict[str, Any] = {"allow_code": allow_code, "allow_cheating": allow_cheating}
     with using_meanings(record.info.get("meanings")):
-        bots = {seat: make(spec, derive_seed(match.seed, "play", seat), **allowed) for seat, spec in specs.items()}
-        adviser = make_adviser(hints, derive_seed(match.seed, "hints"), allow_code=allow_code)
-    for spec, agent in [(hints, adviser), *zip(specs.values(), bots.values(), strict=True)]:
-        require_game(spec, only_game(agent), match.rules.game)
-    record = record.continued_by(players := (PERSON_NAME, *specs.values()))
+        players = {spec: enter(spec, match.rules, **allowed) for spec in specs.values()}
+        adviser = Adviser(hints, match.rules, derive_seed(match.seed, "hints"), allow_code=allow_code)
+    record = record.continued_by(names := (PERSON_NAME, *(players[spec].label for spec in specs.values())))
     saved = SavedMatch(resume, record) if resume else SavedMatch.create(out, record)
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  Importing it gives input() line editing.
     screen = Screen()
     try:
-        screen.welcome(players, match.rules.target)
-        Game(match, bots, adviser, screen, saved.save).play()
+        screen.welcome(names, match.rules.target)
+        with using_meanings(record.info.get("meanings")):
+            Game(match, {seat: players[spec] for seat, spec in specs.items()}, adviser, screen, saved.save).play()
     except EOFError:
         screen.say()
     finally:

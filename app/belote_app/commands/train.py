@@ -41,7 +41,7 @@ def train(
     hidden: Annotated[str | None, flag("--hidden", "That network's layer widths.", NETWORK, "96,256,64")] = None,
 ) -> None:
     """Train an agent, then print its margin against each baseline on unseen deals."""
-    from belote_env.errors import import_extra
+    from belote_env.extras import import_extra
 
     runs = import_extra("belote_training.runs", "train", "Training")
     if seeds is not None and "seed" in replace(common, config=None).settings({}):

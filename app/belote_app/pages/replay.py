@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from markupsafe import Markup
 
-from belote_agents.protocol.agent import Agent
+from belote_agents.table.advisers import Adviser
 from belote_app.pages.page import render
 from belote_app.pages.review import review
 from belote_env import Rules, View, read_records
@@ -45,7 +45,7 @@ def recorded_deals(path: Path) -> Iterator[ShownDeal]:
         for number, deal in enumerate(record.deals, 1):
             title = f"Deal {game}" if isinstance(record.game, Deal) else f"Match {game}, deal {number}"
             title += f" (rules {rules_text(deal.rules)})" * (deal.rules != Rules())
-            players = record.players or [f"seat {seat}" for seat in range(4)]
+            players = record.players_in(number - 1) or [f"seat {seat}" for seat in range(4)]
             yield ShownDeal(deal, title, players, forfeiting_seat(record, deal))
 
 
@@ -54,7 +54,7 @@ def replay_page(
     *,
     title: str,
     note: str,
-    agent: Agent | None,
+    adviser_for: Callable[[Rules], Adviser] | None,
     agent_name: str | None,
     guess: Guess | None = None,
 ) -> str:
@@ -67,7 +67,7 @@ def replay_page(
         },
         "back": cards.BACK,
         "agent": agent_name,
-        "deals": [_deal_data(shown, agent, guess) for shown in deals],
+        "deals": [_deal_data(shown, adviser_for(shown.deal.rules) if adviser_for else None, guess) for shown in deals],
     }
     faces = [
         Markup(svg_elements(cards.card_shapes(card, cards.WIDTH / 2, cards.HEIGHT / 2)))
@@ -84,10 +84,10 @@ def replay_page(
     )
 
 
-def _deal_data(shown: ShownDeal, agent: Agent | None, guess: Guess | None) -> dict[str, Any]:
+def _deal_data(shown: ShownDeal, adviser: Adviser | None, guess: Guess | None) -> dict[str, Any]:
     deal = shown.deal
     frames = [_frame(position) | _holders(position, guess) for position in positions(deal)]
-    for frame, action, choices in zip(frames, deal.actions, review(deal, agent), strict=False):
+    for frame, action, choices in zip(frames, deal.actions, review(deal, adviser), strict=False):
         frame |= {"action": action, "choices": [asdict(choice) for choice in choices]}
     ending = f"{RESULT_WORDS[deal.result]}: {deal.scores[0]} to {deal.scores[1]}" if deal.result else "Unfinished"
     if shown.forfeiting_seat is not None:

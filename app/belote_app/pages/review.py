@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from belote_agents.protocol.agent import Agent, probabilities, reset
 from belote_agents.solver.api import card_costs
-from belote_env import Views
+from belote_agents.table.advisers import Adviser
 from belote_env.game.deal import Deal, positions
 
 
@@ -17,19 +16,19 @@ class Choice:
     preference: float | None
 
 
-def review(deal: Deal, agent: Agent | None) -> list[list[Choice]]:
+def review(deal: Deal, adviser: Adviser | None) -> list[list[Choice]]:
     """The choices that were open before each action of the deal."""
-    if agent is not None:
-        reset(agent)
-    return [_choices(position, agent) for position in list(positions(deal))[:-1]]
+    if adviser is not None:
+        adviser.reset()
+    return [_choices(position, adviser) for position in list(positions(deal))[:-1]]
 
 
-def _choices(position: Deal, agent: Agent | None) -> list[Choice]:
+def _choices(position: Deal, adviser: Adviser | None) -> list[Choice]:
     legal = position.legal_actions()
     if len(legal) == 1:
-        return [Choice(legal[0], 0, None if agent is None else 1.0)]
+        return [Choice(legal[0], 0, None if adviser is None else 1.0)]
     costs = card_costs(position)
-    chances = None if agent is None else probabilities(agent, Views([position.view(position.to_act)]))[0]
+    chances = None if adviser is None else adviser.probabilities([position.view(position.to_act)])[0]
     return [
         Choice(
             action,

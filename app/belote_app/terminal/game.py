@@ -1,17 +1,21 @@
 """The turns of a match between a person and three bots."""
 
 from collections.abc import Callable, Mapping
+from contextlib import closing
+from itertools import islice
 
 import numpy as np
 
-from belote_agents.driver.driver import Conduct, Driver
-from belote_agents.driver.kernels import STOP_AFTER_DEAL
-from belote_agents.driver.player import Player
-from belote_agents.protocol.agent import Agent, probabilities, reset
+from belote_agents.table.advisers import Adviser
+from belote_agents.table.games import Table
+from belote_agents.table.kernels import LEARNER, NO_ACTION
+from belote_agents.table.players import Player
+from belote_agents.table.seating import Seating
 from belote_app.terminal.moves import read_move
 from belote_app.terminal.screen import HELP, PERSON, Screen
-from belote_env import Match, View, Views
+from belote_env import Deal, Match, View
 from belote_env.errors import NotationError, RuleError
+from belote_env.game.deal import positions
 from belote_env.game.raw import game_in, match_slots, records_of
 
 _QUIT_WORDS = ("quit", "exit", "stop", "quitter")
@@ -19,37 +23,43 @@ _HINTS_SHOWN, _LEAST_HINT = 3, 0.01
 
 
 class Game:
-    """It is also the agent at the person's seat."""
-
     def __init__(
-        self, match: Match, bots: Mapping[int, Agent], adviser: Agent, screen: Screen, save: Callable[[], None]
+        self, match: Match, bots: Mapping[int, Player], adviser: Adviser, screen: Screen, save: Callable[[], None]
     ) -> None:
         self._match, self._adviser, self._screen, self._save = match, adviser, screen, save
-        # A bot that cheats is seated only if the person allowed it.
-        self._players = [Player(bots.get(seat, self), allow_cheating=True) for seat in range(4)]
+        seating = Seating.fixed([bots.get(seat, LEARNER) for seat in range(4)])
+        self._table = Table(records_of(match.deal), match_slots(match), seating, match.seed, asks_forced=True)
 
     def play(self) -> None:
         """Play to the end, saving after every move. If the person leaves first, this raises `EOFError`."""
-        for agent in (*(player.agent for player in self._players), self._adviser):
-            reset(agent)
-        while not self._match.is_over:
-            self._play_deal()
+        with closing(self._table.seating):
+            while not self._match.is_over:
+                self._play_deal()
         self._screen.match_over(self._match)
 
     def _play_deal(self) -> None:
-        deal = self._match.deal
+        deal, table, action = self._match.deal, self._table, NO_ACTION
         self._screen.new_deal(len(self._match.deals), deal.view(PERSON))
-        driver = Driver(records_of(deal), match_slots(self._match), self._players, Conduct(ending=STOP_AFTER_DEAL))
-        driver.advance(driver.games)
-        while driver.waits_for_players:
-            for seat, game in driver.round():
-                driver.advance(game, driver.ask(seat, game))
-                self._save()
-                self._screen.moved(deal.view(PERSON))
+        table.take_over(records_of(deal), match_slots(self._match), same_episodes=True)
+        while True:
+            shown = len(deal.actions)
+            table.advance(table.games, np.array([action]))
+            self._save()
+            for position in islice(positions(deal), shown + 1, None):
+                self._screen.moved(position.view(PERSON))
+            if deal.is_over:
+                break
+            action = self._next_action(deal)
         self._screen.deal_over(deal)
         self._screen.score_sheet(self._match)
 
-    def act(self, view: View) -> int:
+    def _next_action(self, deal: Deal) -> int:
+        if (code := self._table.movers.item()) == LEARNER:
+            return self._ask_person(deal.view(PERSON))
+        with self._table.asking():
+            return int(self._table.ask(code, self._table.games)[0])
+
+    def _ask_person(self, view: View) -> int:
         requests: dict[str, Callable[[], None]] = {
             "?": lambda: self._hint(view),
             "hint": lambda: self._hint(view),
@@ -76,7 +86,7 @@ class Game:
                 self._screen.say(f"You cannot {error.attempt}: {error.reason.format(it='you', does='do')}.", "yellow")
 
     def _hint(self, view: View) -> None:
-        chances = probabilities(self._adviser, Views([view]))[0]
+        chances = self._adviser.probabilities([view])[0]
         best = np.argsort(-chances, kind="stable")[:_HINTS_SHOWN].tolist()
         ranked = [(action, float(chances[action])) for action in best if chances[action] >= _LEAST_HINT]
         self._screen.hint(ranked, game_in(view))

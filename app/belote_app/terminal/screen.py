@@ -12,8 +12,8 @@ from belote_env import Deal, Match, View
 from belote_env.engine.actions import FIRST_BID, PASS
 from belote_env.engine.game import Game
 from belote_env.game.notation import STRAIN_WORDS, SUIT_WORDS
+from belote_env.game.position import contract_words
 from belote_env.game.raw import game_in
-from belote_env.game.table import contract_words
 from belote_env.rendering.wording import RESULT_WORDS, action_label, in_hand_order, strain_label
 
 PERSON = 0

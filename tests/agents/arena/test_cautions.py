@@ -2,10 +2,9 @@
 
 import random
 
-import numpy as np
 import pytest
 
-from belote_agents import head_to_head, make
+from belote_agents import head_to_head
 
 
 class Dice:
@@ -30,15 +29,6 @@ class BrokenReset(Dice):
 @pytest.mark.parametrize("bots", [("heuristic", "basic"), ("basic", "basic"), (Dice, "basic")])
 def test_an_ordinary_contest_has_no_caution(bots):
     assert head_to_head(*bots, deals=100).cautions == ()
-
-
-@pytest.mark.parametrize(
-    "bot",
-    [Dice(), Dice(kind=np.random.default_rng), Dice(kind=np.random.RandomState), lambda seed: Dice(7), make("random")],
-    ids=["random", "numpy", "legacy numpy", "a factory that ignores its seed", "built in"],
-)
-def test_a_generator_that_every_seat_would_share_is_cautioned(bot):
-    assert any("same state at every seat" in caution for caution in head_to_head(bot, "basic", deals=2).cautions)
 
 
 @pytest.mark.parametrize("bot", [Broken, BrokenReset])

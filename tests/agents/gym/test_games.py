@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 
 from belote_agents import make
-from belote_agents.driver.roster import ASKED, Member
 from belote_agents.gym.games import SeatedGames
 from belote_env import Deal, IllegalActionError, Match, Rules, seeded_deck, split_observation
 
@@ -165,12 +164,12 @@ def test_an_agent_with_reset_gets_an_instance_for_each_seat_and_sees_every_turn(
             self.views.append(view)
             return super().act(view)
 
-    games = SeatedGames(3, 0, opponents=Diarist(), partner=Diarist())
+    games = SeatedGames(3, 0, opponents=Diarist(), partner=Diarist(), learn="play")
     games.reset()
+    while not games.ended.all():
+        games.step(lowest(games))
     assert len(episodes) == 9
-    first = list(episodes)
-    finish(games)
-    for views in first:
+    for views in episodes:
         assert len({(view.seat, view.opening_hand) for view in views}) == 1
         assert Counter(view.phase for view in views)["playing"] == 8
 
@@ -207,21 +206,22 @@ def test_copies_and_records_continue_the_same_games():
     assert all(np.array_equal(other.observe(), games.observe()) for other in others)
 
 
-@pytest.mark.parametrize("partner", ["random", Taker(), None])
-def test_compiled_baselines_play_as_they_do_when_asked_from_python(partner, monkeypatch):
-    def history():
-        mix = {"random": 2, "basic": 1, "heuristic": 1}
-        games = SeatedGames(9, 3, opponents=mix, partner=partner, learn="play", fallback=mix)
-        seen = [games.reset(None, {"dealer": 1})]
-        for _ in range(40):
+@pytest.mark.parametrize("opponents", [{"random": 2, "heuristic": 1}, "pretrained:temperature=2", Taker])
+def test_a_games_bots_do_not_depend_on_the_other_games(opponents):
+    def history(count):
+        games = SeatedGames(count, 3, opponents=opponents, partner="random", learn="play", fallback="random")
+        seen = [games.reset()]
+        for _ in range(30):
             seen += [*games.step(lowest(games)), games.observe(), games.skipped.copy()]
-        return games.roster.asked, [array.tolist() for array in seen]
+        return [array[:2].tolist() for array in seen]
 
-    few, compiled = history()
-    monkeypatch.setattr(Member, "as_bot", lambda member: (ASKED, 0, 0))
-    everyone, asked = history()
-    assert len(few) == isinstance(partner, Taker) and len(everyone) >= 6
-    assert compiled == asked
+    assert history(2) == history(9)
+
+
+def test_a_dealer_holds_for_the_deal_that_follows_a_skipped_one():
+    games = SeatedGames(40, 0, learn="bidding")
+    games.reset(0, {"dealer": 0})
+    assert games.skipped.any() and {games.view(game).dealer for game in range(40)} == {0}
 
 
 def test_an_agent_that_fails_is_named_and_calls_for_a_reset():
@@ -257,9 +257,8 @@ class Locked(Passer):
         ({"opponents": {"basic": -1}}, "weight of 'basic'"),
         ({"opponents": []}, "at least one agent"),
         ({"opponents": None}, "Only partner may be None"),
-        ({"opponents": Passer}, "not the class"),
         ({"opponents": Locked()}, "cannot be copied"),
-        ({"partner": 3}, "objects with act"),
+        ({"partner": 3}, "an object with act"),
         ({"learn": "biding"}, "Did you mean 'bidding'"),
         ({"seat": 4}, "from 0 to 3"),
         ({"on_illegal": "ignore"}, "raise, forfeit"),

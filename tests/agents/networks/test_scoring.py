@@ -47,9 +47,10 @@ def test_mistakes_are_explained(function, encoding, message):
         head_to_head(from_function(function, encoding), "basic", deals=2)
 
 
-def test_scores_that_do_not_repeat_earn_a_caution():
+def test_scores_that_do_not_repeat_are_refused():
     noisy = from_function(lambda _, masks: torch.dropout(torch.ones(masks.shape), 0.5, True), Encoding(), name="mine")
-    assert head_to_head(noisy, "basic", deals=2).cautions[0].startswith("mine scores one position differently")
+    with pytest.raises(ValueError, match="mine scores one position differently"):
+        head_to_head(noisy, "basic", deals=2)
 
 
 @pytest.mark.parametrize("spec", ["basic", "random", "pretrained", "basic+pretrained"])

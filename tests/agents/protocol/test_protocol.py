@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from agent_positions import positions, views
+from agent_positions import views
 from belote_agents import Agent, choose_actions, make
-from belote_agents.driver.player import Player
 from belote_agents.protocol.agent import act_batch, probabilities, reset
 from belote_agents.protocol.paired import Paired
 from belote_agents.protocol.traits import Pace, traits_of
@@ -25,13 +24,6 @@ class First:
 class Answers:
     def __init__(self, answer):
         self.act = self.act_batch = lambda _views: answer
-
-
-class Peeker(First):
-    def act_with_open_cards(self, deal):
-        action = deal.legal_actions()[-1]
-        deal.apply(action)
-        return action
 
 
 def legal(index):
@@ -86,17 +78,6 @@ def test_a_pair_takes_probabilities_from_each_half():
     expected = [len(view.legal_actions()) if view.trump is None else 1 for view in views(4)]
     assert (chances > 0).sum(axis=1).tolist() == expected
     assert np.allclose(chances.sum(axis=1), 1)
-
-
-def test_open_cards_need_permission_and_are_a_copy():
-    states = np.concatenate([deal._states for deal in positions(4)])
-    games, before = np.arange(len(states)), states.tobytes()
-    pair = Paired(First(), Peeker())
-    assert traits_of(pair).cheats and not traits_of(Paired(First(), First())).cheats
-    assert Player(pair).act(states, games).tolist() == legal(0)
-    expected = np.where([view.trump is None for view in views(4)], legal(0), legal(-1))
-    assert (Player(pair, allow_cheating=True).act(states, games) == expected).all()
-    assert states.tobytes() == before
 
 
 @pytest.mark.parametrize("spec", ["heuristic", "basic+heuristic"])

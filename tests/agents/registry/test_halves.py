@@ -14,8 +14,10 @@ from belote_agents.networks.policy_file import PolicyFileError
 from belote_agents.protocol.agent import act_batch
 from belote_agents.registry import built_ins
 from belote_agents.registry.halves import fallback_for
-from belote_agents.registry.making import make_adviser, make_part
+from belote_agents.registry.making import make_part
 from belote_agents.registry.specs import searches, split_spec
+from belote_agents.table.advisers import Adviser
+from belote_env import Rules
 from belote_env.storage.tensors import write_tensors
 from sample_policies import small_policy
 
@@ -46,7 +48,8 @@ def test_a_file_carries_a_policy_that_is_later_overwritten(other, learned, pair)
     assert expected != choices(pair.format("heuristic"))
     Path(other).write_text("overwritten")
     Path("half").rename("moved")
-    assert choices("moved") == act_batch(make_adviser("moved", 0, allow_code=False), views(16)).tolist() == expected
+    assert choices("moved") == expected
+    assert Adviser("moved", Rules(), 0, allow_code=False).probabilities(views(16)).argmax(1).tolist() == expected
     assert head_to_head("moved", "basic", deals=10).margin == margin
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 from belote_env import Deal, IllegalActionError, Match, NotationError, Rules, action_name, parse_action
-from belote_env.errors import MissingExtraError, import_extra
+from belote_env.extras import MissingExtraError, import_extra
 from belote_env.storage.files import write_atomically
 from reference import ACTIONS, CARDS
 from sample_games import BELOTE_DECK, any_rules, any_seed, random_positions, replayed

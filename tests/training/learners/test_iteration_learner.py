@@ -6,15 +6,14 @@ import torch
 
 from belote_agents import make
 from belote_agents.baselines.kernels import HEURISTIC
-from belote_agents.driver.kernels import LEARNER
-from belote_agents.driver.player import Player
 from belote_agents.networks.player_model import player_model, predict
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.pretrained import shipped_file
+from belote_agents.table.kernels import LEARNER
 from belote_env import Encoding, Views
 from belote_env.game.raw import deal_from, records_of
 from belote_training import train
-from belote_training.learners.iteration.decisions import Decisions, Players
+from belote_training.learners.iteration.decisions import Decisions, RolloutPlayers
 from belote_training.learners.iteration.kernels import NO_TEACHER
 from belote_training.learners.iteration.learner import IterationLearner
 from belote_training.models import losses
@@ -32,7 +31,7 @@ def round_of(teacher=NO_TEACHER, helpers=0, **settings):
     sizes = {"games": 6, "horizon": 40, "blur": 0.0, **settings.pop("iteration", {})}
     config = build_config({"iteration": sizes, "opponents": {"self": 1, "basic": 1}, **settings})
     decisions = Decisions(config, Ranks(), False, helpers)
-    decisions.play(MODEL, teacher, Player(make("random")), seed=1)
+    decisions.play(MODEL, teacher, make("random"), seed=1)
     return decisions
 
 
@@ -43,12 +42,12 @@ def lowest_equal(deal, action):
     return lowest_equal(deal, action - 1) if is_twin else action
 
 
-def finished(deal, action, holders, stand_in):
+def finished(deal, action, seats, stand_in):
     deal, side = deal.copy(), deal.to_act % 2
     deal.apply(action)
     while not deal.is_over:
         view = deal.view(deal.to_act)
-        deal.apply(stand_in(view) if holders[view.seat, 1] == LEARNER else make("basic").act(view))
+        deal.apply(stand_in(view) if seats[view.seat, 1] == LEARNER else make("basic").act(view))
     return deal.scores[side] - deal.scores[1 - side]
 
 
@@ -59,11 +58,11 @@ def finished(deal, action, holders, stand_in):
 )
 def test_every_label_is_the_margin_of_its_own_play_out_or_an_equal_cards(teacher, stand_in):
     decisions, games = round_of(), np.arange(6)
-    part = decisions._valued(games, Players((MODEL,), teacher), seed=1)
+    part = decisions._valued(games, RolloutPlayers((MODEL,), teacher), seed=1)
     for row in range(len(part.worth)):
-        deal, holders = deal_from(decisions.positions.reshape(-1), row), decisions.seatings[divmod(row, 40)]
+        deal, seats = deal_from(decisions.positions.reshape(-1), row), decisions.seatings[divmod(row, 40)]
         legal, view = deal.legal_actions(), Views([deal.view(deal.to_act)])
-        margins = {action: finished(deal, action, holders, stand_in) for action in legal}
+        margins = {action: finished(deal, action, seats, stand_in) for action in legal}
         offered = np.flatnonzero(part.mask[row])
         assert len(offered) == len(legal) > 1
         for encoded in offered:
@@ -73,7 +72,9 @@ def test_every_label_is_the_margin_of_its_own_play_out_or_an_equal_cards(teacher
 
 
 def test_helpers_change_no_batch():
-    alone, helped = (list(round_of(helpers=n).batches(Players((MODEL,), NO_TEACHER), 80, seed=2)) for n in (0, 2))
+    alone, helped = (
+        list(round_of(helpers=n).batches(RolloutPlayers((MODEL,), NO_TEACHER), 80, seed=2)) for n in (0, 2)
+    )
     assert len(alone) == 3 and sum(len(part.mask) for batch in alone for part in batch) == 240
     for (first,), (second,) in zip(alone, helped, strict=True):
         assert all(map(torch.equal, first, second))
@@ -104,16 +105,16 @@ class Thrower:
         return np.where(views.action_mask()[:, 32], 32, (views.action_mask() * (1 + np.arange(37) % 8)).argmax(1))
 
 
-def test_a_guests_rollout_policy_learns_the_guests_moves():
-    guest = f"py:{__file__}:Thrower"
+def test_an_opponents_rollout_policy_learns_its_moves():
+    opponent = f"py:{__file__}:Thrower"
     network = {"kind": "mlp", "hidden": [8]}
-    config = build_config({"opponents": {guest: 1}, "network": network, "iteration": {"games": 256}})
+    config = build_config({"opponents": {opponent: 1}, "network": network, "iteration": {"games": 256}})
     torch.manual_seed(0)
     learner = IterationLearner(config, SnapshotPool(config.pool), Ranks(), allow_code=True)
     for seed in range(12):
         learner.iterate(0.1, seed)
     decisions = learner._decisions
-    theirs = np.flatnonzero(decisions.holders == 0)
+    theirs = np.flatnonzero(decisions.movers == 0)
     copied = [
         np.mean([predict(model, decisions.positions.flat[row]) == decisions.played.flat[row] for row in theirs])
         for model in (each.compiled() for each in learner._rollout_policies)

@@ -6,8 +6,8 @@ import torch
 
 import belote_agents
 from belote_agents.baselines.kernels import BASIC, HEURISTIC, RANDOM
-from belote_agents.driver.kernels import LEARNER, SNAPSHOT, compiled_holder
 from belote_agents.networks.policy import NumpyNetwork
+from belote_agents.table.kernels import LEARNER, SNAPSHOT, baseline_code
 from belote_env import Views
 from belote_env.backends.cpu import CPU
 from belote_env.encoding.raw import layout_of
@@ -18,7 +18,6 @@ from belote_training.learners.games import TrainingGames
 from belote_training.learners.native.actor_critic import ActorCritic
 from belote_training.learners.native.round import Round
 from belote_training.learners.native.stages import Distillation
-from belote_training.learners.seating import Seating
 from belote_training.models import losses
 from belote_training.models.muon import Muon, orthogonalised
 from belote_training.models.ranks import Ranks
@@ -97,15 +96,14 @@ def test_numpy_runs_the_same_network_as_pytorch(kind):
 
 def test_seats_are_shared_out_by_weight():
     opponents = {"self": 2, "snapshots": 1, "basic+pimc": 1}
-    settings = {"opponents": opponents, "partners": {"self": 1, "random": 1}, "learn": "play", "ppo": {"games": 400}}
-    holders = Seating(build_config(settings), 400, allow_code=False).holders
-    games = np.arange(400)
-    own, rival, partner = (holders[games, (games + step) % 4].tolist() for step in range(3))
-    heuristic = compiled_holder(HEURISTIC)
-    assert own == [[heuristic, LEARNER]] * 400
-    assert rival.count([heuristic, LEARNER]) == 200
-    assert rival.count([heuristic, SNAPSHOT]) == rival.count([compiled_holder(BASIC), 0]) == 100
-    assert partner.count([compiled_holder(RANDOM)] * 2) == pytest.approx(200, abs=3)
+    settings = {"opponents": opponents, "partners": {"self": 1, "random": 1}, "learn": "play"}
+    seats = TrainingGames(build_config(settings), 4000, 0, CPU, Ranks(), allow_code=False).table.seats
+    own, rival, partner = (seats[:, seat].tolist() for seat in range(3))
+    heuristic = baseline_code(HEURISTIC)
+    assert own == [[heuristic, LEARNER]] * 4000
+    shares = [rival.count(pair) for pair in ([heuristic, LEARNER], [heuristic, SNAPSHOT], [baseline_code(BASIC), 0])]
+    assert shares == pytest.approx([2000, 1000, 1000], abs=100)
+    assert partner.count([baseline_code(RANDOM)] * 2) == pytest.approx(2000, abs=100)
 
 
 def start_games(ranks=None, **settings):
@@ -115,12 +113,12 @@ def start_games(ranks=None, **settings):
         40,
         config.encoding,
     )
-    games.begin(seed=1)
+    games.begin()
     return games
 
 
 def deals_in(games):
-    return [deal_from(games.games.driver.states, game) for game in range(games.games.count)]
+    return [deal_from(games.games.table.states, game) for game in range(games.games.count)]
 
 
 def finished_by_basic(deal):
@@ -156,7 +154,7 @@ def test_rewards_and_rollouts_match_the_same_deals_played_slowly():
                 margin * (-1) ** deal.to_act
             )
         games.action[tick] = torch.tensor([basic.act(deal.view(deal.to_act)) for deal in deals_in(games)])
-        games.play(tick, seed=1)
+        games.play(tick)
     assert games.reward[games.ended.argmax(0), range(games.games.count)].tolist() == pytest.approx(expected)
 
 
@@ -164,9 +162,9 @@ def test_rewards_and_rollouts_match_the_same_deals_played_slowly():
 def test_the_learner_meets_only_its_own_phase(learn, phase):
     games = start_games(learn=learn)
     for tick in range(games.horizon):
-        assert (games.games.driver.states["phase"] == phase).all()
+        assert (games.games.table.states["phase"] == phase).all()
         games.action[tick] = games.mask[tick].argmax(-1)
-        games.play(tick, seed=1)
+        games.play(tick)
 
 
 def test_ranks_draw_different_deals():
@@ -192,20 +190,13 @@ def test_a_short_warm_start_learns_and_can_be_distilled(tmp_path):
 @pytest.mark.parametrize("episode", ["deal", "match"])
 def test_a_teacher_reads_its_own_encoding(episode):
     settings = {"episode": episode, "ppo": {"games": 8}, "warm_start": {"teacher": "pretrained-v2"}}
-<<<<<<< HEAD
-    config = build_config(settings)
+    config = build_config({"learner": "native", **settings})
     actor_critic = ActorCritic(config, SnapshotPool(config.pool), Ranks(), False)
     stage, teacher = Distillation(config, actor_critic), belote_agents.make("pretrained-v2")
-    actor_critic.round.begin(1)
-=======
-    config = build_config({"learner": "native", **settings})
-    pupil = Pupil(config, SnapshotPool(config.pool), Ranks(), False)
-    lesson, teacher = Distillation(config, pupil), belote_agents.make("pretrained-v2")
-    pupil.round.begin(1)
->>>>>>> aa91f3b (Refuse training settings that a run would not read)
+    actor_critic.round.begin()
     with torch.no_grad():
         stage._label(0, 1)
-    deals = [deal_from(actor_critic.round.games.driver.states, game) for game in range(8)]
+    deals = [deal_from(actor_critic.round.games.table.states, game) for game in range(8)]
     views = Views([deal.view(deal.to_act) for deal in deals])
     labelled = views.absolute(actor_critic.round.action_value[0].argmax(1).numpy(), config.encoding)
     chances = teacher.probabilities(views)

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from belote_env import Rules
-from belote_env.errors import unknown
+from belote_env.checks import unknown
 from belote_env.game.rules import read_rules, switches_of
 from belote_env.storage.parsing import read_toml
 from belote_env.storage.versions import Format

@@ -1,10 +1,11 @@
 """What a contest counts about each seat."""
 
 from belote_env.engine.actions import PASS
+from belote_env.engine.cards import count
 from belote_env.engine.deal import count_bids, nth_bid, stakes
 from belote_env.engine.episode import close_deal
 from belote_env.engine.jit import inline, jit
-from belote_env.engine.state import FAILED, MADE, NOBODY, Array, State, seat_after, side_of
+from belote_env.engine.state import BIDDING, FAILED, MADE, NOBODY, PLAYING, Array, State, seat_after, side_of
 
 # Checkpoints store these in order, so new ones go last.
 COUNTS = (
@@ -43,6 +44,17 @@ def _count_auction(state: State, counts: Array) -> None:
         counts[state.taker, CONTRACTS_FAILED] += state.result == FAILED
         counts[state.taker, VALUES] += value
         counts[state.taker, COINCHED] += doubled > 0
+
+
+@jit
+def count_decisions(states: Array, games: Array, decisions: Array) -> None:
+    """Add the bids and the cards of each seat, by phase. The deals need not be finished."""
+    for game in games:
+        state = states[game]
+        for index in range(count_bids(state)):
+            decisions[seat_after(state.dealer, 1 + index), BIDDING] += 1
+        for seat in range(4):
+            decisions[seat, PLAYING] += count(state.played[seat])
 
 
 @jit

@@ -3,27 +3,30 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from contextlib import closing
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from belote_agents.arena.play.counts import COUNTS, DECISIONS, NANOSECONDS, POINTS_LOST, close_deals
+from belote_agents.arena.play.counts import COUNTS, DECISIONS, NANOSECONDS, POINTS_LOST, close_deals, count_decisions
 from belote_agents.arena.play.pairing import Pairing
-from belote_agents.driver.driver import Conduct, Driver
-from belote_agents.driver.kernels import ENDED, STOP_AFTER_DEAL
-from belote_agents.driver.player import Player
 from belote_agents.outside.fault import BotFault
-from belote_agents.outside.programs import ChildAgent
-from belote_agents.protocol.agent import ChoiceError, reset
-from belote_agents.protocol.paired import Paired, parts_of
-from belote_env import Deal, GameRecord, IllegalActionError, Match, NotationError
+from belote_agents.protocol.agent import ChoiceError
+from belote_agents.registry.built_ins import using_meanings
+from belote_agents.table.games import Table
+from belote_agents.table.kernels import ENDED
+from belote_agents.table.players import enter
+from belote_agents.table.seating import Seating
+from belote_env import Deal, GameRecord, IllegalActionError, Match, NotationError, Rules
 from belote_env.engine.episode import RUNNING, TERMINATED
-from belote_env.engine.state import BIDDING, PLAYING, Array, take_states
-from belote_env.game.raw import deal_from
+from belote_env.engine.state import Array
+from belote_env.envs.episodes import EpisodeOptions
+from belote_env.game.deal import positions
+from belote_env.game.raw import deal_from, records_of
 
 MAX_STALLS = 3
 """After this many timeouts or failed starts in one leg, a side retires."""
-_CONDUCT = Conduct(ending=STOP_AFTER_DEAL, in_turn=True)
 
 
 class Forfeit(NamedTuple):
@@ -32,78 +35,73 @@ class Forfeit(NamedTuple):
     detail: str
 
 
-class Leg:
+class Leg(Table):
     """The games in which the first bot holds side `half`. `retired` is a seat whose side has stopped playing."""
 
     def __init__(self, pairing: Pairing, start: int, half: int, retired: int | None, keep_records: bool) -> None:
         self._pairing, self._start, self._half, self.retired = pairing, start, half, retired
         terms, count = pairing.terms, min(pairing.chunk_size, pairing.count - start)
-        self._states, self._slots = terms.episodes.begin(count, terms.seed, first_slot=start)
+        super().__init__(*terms.episodes.begin(count, terms.seed, first_slot=start), pairing.seating(half), terms.seed)
         self._deals: dict[int, list[Deal]] | None = defaultdict(list) if keep_records else None
-        self._stalls = [0, 0]
+        self._stalls, self._decisions, self._compiled_nanoseconds = [0, 0], np.zeros((4, 2), np.int64), 0
         self.counts = np.zeros((4, len(COUNTS)), np.int64)
         self.forfeits: dict[int, Forfeit] = {}
 
     def play(self) -> None:
-        self._agents = [self._pairing.build(self._start, self._half, seat) for seat in range(4)]
-        players = [Player(agent, allow_cheating=True) for agent in self._agents]
-        self._driver = Driver(self._states, self._slots, players, _CONDUCT)
-        games = self._driver.games
-        try:
-            for batch in [games] if all(player.traits.batches for player in players) else games[:, None]:
-                self._play_games(batch)
-        finally:
-            for member in (member for agent in self._agents for member in parts_of(agent)):
-                if isinstance(member, ChildAgent):
-                    member.close()
+        super().advance(self.games[:0])  # So that compiling is not timed.
+        with using_meanings(self._pairing.terms.meanings), closing(self.seating):
+            for part in self.seating.parts:
+                if part.kind == "built_in":
+                    _warm_up(part.spec, self._pairing.terms.rules)
+            for games in self.groups():
+                self._play_games(games)
+        self.counts[:, DECISIONS], self.counts[:, NANOSECONDS] = self._decisions.sum(axis=1), self._time_by_seat()
 
     def _play_games(self, games: Array) -> None:
         if self.retired is not None:
             self._forfeit(games, self.retired, BotFault("retired", f"it stalled {MAX_STALLS} times, and retired"))
             return
-        for seat, agent in enumerate(self._agents):
-            phases = (
-                ((BIDDING, agent.bidder), (PLAYING, agent.player)) if isinstance(agent, Paired) else [(BIDDING, agent)]
-            )
-            for phase, part in phases:
-                try:
-                    reset(part)
-                except (Exception, SystemExit) as error:
-                    self._forfeit(games, seat, self._as_fault(error, seat), phase)
-                    return
         while len(games):
-            self._driver.advance(games)
-            while self._driver.waits_for_players:
-                for seat, waiting in self._driver.round():
-                    self._move(seat, waiting)
+            self.play_on(games)
+            count_decisions(self.states, games, self._decisions)
             if self.forfeits:
                 games = games[[game not in self.forfeits for game in games.tolist()]]
             self._keep(games)
-            close_deals(self._states, self._slots, games, self.counts)
-            games = games[self._slots["status"][games] == RUNNING]
+            for game in games.tolist() if self._pairing.terms.solver_loss else ():
+                self.counts[:, POINTS_LOST] += _points_lost(deal_from(self.states, game))
+            close_deals(self.states, self.slots, games, self.counts)
+            games = games[self.slots["status"][games] == RUNNING]
 
-    def _move(self, seat: int, games: Array) -> None:
+    def advance(self, games: Any, actions: Any = None) -> None:
         began = time.perf_counter_ns()
+        super().advance(games, actions)
+        self._compiled_nanoseconds += time.perf_counter_ns() - began
+
+    def _time_by_seat(self) -> Array:
+        """A player's time is shared out over its decisions. A baseline's cannot be told from the engine's."""
+        codes, decisions = self.seats[0], self._decisions
+        each = np.full((4, 2), self._compiled_nanoseconds / max(decisions.sum(), 1))
+        for code, instances in enumerate(self.seating.instances):
+            each[codes == code] = instances.nanoseconds / max(decisions[codes == code].sum(), 1)
+        return np.asarray((each * decisions).sum(axis=1))
+
+    def move(self, code: int, games: Array) -> None:
         try:
-            actions = self._driver.ask(seat, games)
+            actions = self.ask(code, games)
         except (Exception, SystemExit) as error:
-            fault = self._as_fault(error, seat)
+            fault = self._as_fault(error, code)
             if len(games) == 1:
-                self._forfeit(games, seat, fault, self._states["phase"][games[0]])
+                self._forfeit(games, int(self.states["to_act"][games[0]]), fault, self.states["phase"][games[0]])
             else:  # Find the games that are at fault, and play on in the others.
                 for game in games[:, None]:
-                    self._move(seat, game)
+                    self.move(code, game)
             return
-        self.counts[seat, NANOSECONDS] += time.perf_counter_ns() - began
-        self.counts[seat, DECISIONS] += len(games)
-        if self._pairing.terms.solver_loss:
-            self.counts[seat, POINTS_LOST] += _points_lost(take_states(self._states, games), actions)
-        self._driver.advance(games, actions)
+        self.advance(games, actions)
 
-    def _as_fault(self, error: BaseException, seat: int) -> BotFault:
+    def _as_fault(self, error: BaseException, code: int) -> BotFault:
         if isinstance(error, BotFault):
             return error
-        if not any(bot.runs_user_code_here for bot in self._pairing.deciders(self._half, seat)):
+        if not (part := self.seating.parts[code]).runs_user_code or part.kind == "outside":
             raise error  # A bug in this package must not pass for a forfeit.
         if isinstance(error, IllegalActionError | NotationError):
             return BotFault("illegal", error.choice if isinstance(error, ChoiceError) else str(error))
@@ -117,7 +115,7 @@ class Leg:
                 f"{fault.detail.rstrip('.')}. Fix it, or choose another {role}."
             )
         self.forfeits |= dict.fromkeys(games.tolist(), Forfeit(seat, fault.kind, fault.detail))
-        self._driver.movers[games] = ENDED
+        self.movers[games] = ENDED
         self._keep(games)
         if fault.kind in ("timeout", "startup"):
             self._stalls[seat % 2] += 1
@@ -127,25 +125,25 @@ class Leg:
     def _keep(self, games: Array) -> None:
         if self._deals is not None:
             for game in games.tolist():
-                self._deals[game].append(deal_from(self._states, game))
+                self._deals[game].append(deal_from(self.states, game))
 
     def margins(self) -> Array:
         """The first bot's margin in each game."""
         matches, worst = self._pairing.terms.matches, self._pairing.terms.worst_margin
-        scores = self._states["totals" if matches else "scores"].astype(np.int64)
+        scores = self.states["totals" if matches else "scores"].astype(np.int64)
         margins = (scores[:, self._half] - scores[:, 1 - self._half]).clip(-worst, worst)
-        margins[self._slots["status"] != TERMINATED] = 0  # Endless passes make a match a draw.
+        margins[self.slots["status"] != TERMINATED] = 0  # Endless passes make a match a draw.
         for game, forfeit in self.forfeits.items():
             margins[game] = -worst if forfeit.seat % 2 == self._half else worst
         return np.asarray(margins)
 
     def took(self) -> Array:
         """Whether the first bot's side took, in each game's last deal."""
-        return np.isin(self._states["taker"], (self._half, self._half + 2))
+        return np.isin(self.states["taker"], (self._half, self._half + 2))
 
     def records(self) -> Iterator[GameRecord]:
         pairing, terms = self._pairing, self._pairing.terms
-        players = pairing.players(self._half)
+        players = pairing.names(self._half)
         for game, deals in sorted((self._deals or {}).items()):
             info: dict[str, object] = {"seed": terms.seed, "deck": self._start + game, "half": self._half}
             if game in self.forfeits:
@@ -159,10 +157,26 @@ class Leg:
             yield GameRecord(match, players, info)
 
 
-def _points_lost(states: Array, actions: Array) -> int:
-    """How far the cards among these actions fall short of the solver's best."""
-    from belote_agents.solver import card_values
+@cache
+def _warm_up(spec: str, rules: Rules) -> None:
+    """Have a spare copy bid and play a card, once in each process, so that compiling is not timed as a decision."""
+    states, slots = EpisodeOptions(rules).begin(1, 0)
+    table = Table(states, slots, Seating.fixed([enter(spec, rules, allow_cheating=True)] * 4), 0)
+    deal = deal_from(states)
+    while not deal.is_over:
+        if not deal.actions or len(deal.plays) == 24:
+            table.take_over(records_of(deal), slots)
+            with table.asking():
+                table.ask(0, table.games)
+        deal.apply(deal.legal_actions()[-1])
 
-    playing = states["phase"] == PLAYING
-    values = card_values(take_states(states, playing))
-    return int((values.max(axis=1) - values[np.arange(len(values)), actions[playing]]).sum())
+
+def _points_lost(deal: Deal) -> list[int]:
+    """How far each seat's cards fall short of the solver's best."""
+    from belote_agents.solver.api import card_costs
+
+    lost = [0] * 4
+    for position, action in zip(positions(deal), deal.actions, strict=False):
+        if position.trump is not None and len(position.legal_actions()) > 1:
+            lost[position.to_act] += card_costs(position)[action]
+    return lost

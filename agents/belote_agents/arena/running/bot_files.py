@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from belote_agents.arena.play.entrants import Entrant
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.running.chunks import IN_PROCESS
 from belote_agents.arena.running.replay import first_decks
 from belote_agents.arena.running.workers import Workers
 from belote_agents.protocol.file_use import FileUse, stamp
 from belote_agents.registry.contents import command_files, file_hash, labelled, source_files
+from belote_agents.table.players import Player
 
 Findings: TypeAlias = dict[str, dict[str, str | None]]
 """By spec, each file's hash, or `None` for a file that turned out to be the bot's own output."""
@@ -26,8 +26,8 @@ class _File(NamedTuple):
 class BotFiles:
     """Bots are built afresh for each chunk, so one that is edited during a contest would be two bots."""
 
-    def __init__(self, entrants: Iterable[Entrant]) -> None:
-        self._parts = [part for bot in entrants for part in bot.parts]
+    def __init__(self, players: Iterable[Player]) -> None:
+        self._parts = [part for bot in players for part in bot.parts]
         self._files: dict[str, dict[Path, _File]] = {}
         self._outputs: set[Path] = set()
         self._news: Findings = {}
@@ -64,7 +64,7 @@ class BotFiles:
 
     def require_unchanged(self, pairing: Pairing, workers: Workers) -> None:
         """Only Python tells what it writes. Any other program's output is a file that changes whenever it plays."""
-        for spec in [IN_PROCESS, *(part.spec for bot in pairing.entrants for part in bot.parts)] if self._files else ():
+        for spec in [IN_PROCESS, *(part.spec for bot in pairing.players for part in bot.parts)] if self._files else ():
             for path, file in list(self._files.get(spec, {}).items()):
                 if (now := stamp(path)) == file.stamp:
                     continue
@@ -79,7 +79,7 @@ class BotFiles:
                         "bot meanwhile, enter a copy of it."
                     )
 
-    def update_entrants(self) -> None:
+    def update_players(self) -> None:
         """Give the result the hashes of the files that the bots were seen to load."""
         for part in self._parts:
             if part.kind == "outside":

@@ -14,7 +14,7 @@ import belote_env
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.running.chunks import Chunk, play
 from belote_agents.arena.running.workers import CHUNKS_PER_WORKER, Pending, Workers
-from belote_env.errors import import_extra
+from belote_env.extras import import_extra
 
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 _QUIET = {"log_to_driver": False, "logging_level": "error"}

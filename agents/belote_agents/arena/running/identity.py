@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from belote_agents.arena.play.entrants import Entrant
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.running.checkpoint import condensed
+from belote_agents.table.players import Player
 from belote_env.game.rules import switches_of
 
 
 def settings_of(pairings: Sequence[Pairing], record: Path | None) -> dict[str, Any]:
     terms = pairings[0].terms
     return {
-        "bots": condensed([[bot.name, bot.spec] for bot in pairing.entrants] for pairing in pairings),
+        "bots": condensed([[bot.name, bot.spec] for bot in pairing.players] for pairing in pairings),
         "shared bots": list(terms.shared),
         "deals": condensed(pairing.count for pairing in pairings),
         "matches": terms.matches,
@@ -27,8 +27,8 @@ def settings_of(pairings: Sequence[Pairing], record: Path | None) -> dict[str, A
     }
 
 
-def entrants_of(pairings: Sequence[Pairing]) -> list[Entrant]:
-    return list({id(bot): bot for pairing in pairings for bot in pairing.entrants}.values())
+def players_of(pairings: Sequence[Pairing]) -> list[Player]:
+    return list({id(bot): bot for pairing in pairings for bot in pairing.players}.values())
 
 
 def require_same_settings(stored: Mapping[str, Any], now: Mapping[str, Any]) -> None:

@@ -39,8 +39,8 @@ class Ledger:
     @contextmanager
     def opened(self, workers: Workers) -> Iterator[None]:
         checkpoint, record = self._checkpoint, self._record
-        for file in filter(None, (checkpoint, record)):
-            require_folder(file.path)
+        for path in filter(None, (checkpoint and checkpoint.path, record and record.path)):
+            require_folder(path)
         with ExitStack() as stack:
             if checkpoint:
                 lock = checkpoint.path.with_name(f".{checkpoint.path.name}.lock")

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
-from belote_agents.arena.play.entrants import Entrant
 from belote_agents.protocol.file_use import is_library
 from belote_agents.protocol.loading import module_files
 from belote_agents.protocol.luck import generators_in
 from belote_agents.registry.contents import file_hash
+from belote_agents.table.players import Player
 
 _SIMPLE = (str, bytes, int, float, type(None))
 
@@ -27,12 +27,12 @@ class ObjectHashes(NamedTuple):
     data: dict[str, str | None]  # Of each attribute of a newly built copy.
 
 
-def object_hashes(bots: Iterable[Entrant], timeout: float) -> ObjectHashes:
+def object_hashes(bots: Iterable[Player]) -> ObjectHashes:
     hashes = ObjectHashes({}, {})
     for number, bot in enumerate(bots, 1):
         if bot.has("object"):
             definitions: list[Any] = []
-            attributes = _attribute_hashes(bot.build(0, timeout), definitions)
+            attributes = _attribute_hashes(bot.build(0), definitions)
             hashes.data.update({f"the {name} of bot {number} ({bot.name})": each for name, each in attributes.items()})
             definitions += [part.source for part in bot.parts if isinstance(part.source, type | FunctionType)]
             for defined in dict.fromkeys(definitions):

@@ -67,5 +67,5 @@ class RecordFile:
     def _begins_with(self, pairing: Pairing) -> bool:
         with suppress(ValueError, StopIteration):
             first = next(read_records(self.path))
-            return first.info.get("seed") == pairing.terms.seed and first.players == pairing.players(0)
+            return first.info.get("seed") == pairing.terms.seed and first.players == pairing.names(0)
         return False

@@ -42,7 +42,7 @@ def require_same_moves(saved: list[dict[str, Any]], pairings: Sequence[Pairing],
         differing = [game for game, (now, then) in pairs if now and then and now != then]
         # A bot that seemed to repeat its moves may have been lucky. A changed one differs in the same way again.
         if differing and games == _moves(pairing, len(before) // 2, workers):
-            names = " or ".join(dict.fromkeys(bot.name for bot in pairing.entrants if has_users_code(bot)))
+            names = " or ".join(dict.fromkeys(bot.name for bot in pairing.players if has_users_code(bot)))
             raise ValueError(
                 f"the bot {names} has changed since: it plays deck {differing[0] // 2} with other moves. "
                 "Put back the bot that the contest began with"
@@ -52,7 +52,7 @@ def require_same_moves(saved: list[dict[str, Any]], pairings: Sequence[Pairing],
 def _one_for_each_bot(pairings: Sequence[Pairing]) -> list[int]:
     """Where there is a choice, a bot meets a quick built-in opponent, which surely repeats its moves."""
     chosen: dict[int, int] = {}
-    users = {index: [bot for bot in each.entrants if has_users_code(bot)] for index, each in enumerate(pairings)}
+    users = {index: [bot for bot in each.players if has_users_code(bot)] for index, each in enumerate(pairings)}
     candidates = [index for index, bots in users.items() if bots]
     for index in sorted(candidates, key=lambda index: (len(users[index]), -pairings[index].chunk_size)):
         for bot in users[index]:

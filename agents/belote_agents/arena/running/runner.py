@@ -9,13 +9,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from belote_agents.arena.play.entrants import Bot, Entrant, enter
 from belote_agents.arena.play.pairing import Pairing, Terms
 from belote_agents.arena.play.tally import Tally, play_chunk
 from belote_agents.arena.running.bot_files import BotFiles
 from belote_agents.arena.running.checkpoint import meanings_of_checkpoint
 from belote_agents.arena.running.chunks import IN_PROCESS, Chunk
-from belote_agents.arena.running.identity import entrants_of
+from belote_agents.arena.running.identity import players_of
 from belote_agents.arena.running.ledger import Ledger
 from belote_agents.arena.running.progress import progress_display
 from belote_agents.arena.running.workers import Pending, Workers, in_processes, in_this_process
@@ -23,13 +22,15 @@ from belote_agents.outside import CODE_PREFIXES, DEFAULT_TIMEOUT
 from belote_agents.outside.fork_server import FORK_SERVER
 from belote_agents.protocol.file_use import FILE_USE, FileUse, listening
 from belote_agents.registry.built_ins import using_meanings
+from belote_agents.table.players import Bot, Player, enter
 from belote_env import GameRecord
-from belote_env.errors import whole_number
+from belote_env.checks import whole_number
 from belote_env.game.rules import Rules, RulesLike
 from belote_env.seeding import checked_seed
 
 MAX_WORKERS = 1024
 MAX_TIMEOUT = 86_400
+_DUTIES = {"partner": "both", "bidder": "bidding", "player": "play"}
 MAX_KEPT = 500_000  # So that a result with its margins can still be read.
 
 
@@ -63,14 +64,14 @@ class Runner:
                 "A checkpoint holds no games, so keep_games cannot resume. Use record= and read that file."
             )
 
-    def enter(self, bot: Bot, name: str | None = None) -> Entrant:
-        allowed = {"allow_code": self.allow_code, "allow_cheating": self.allow_cheating}
+    def enter(self, bot: Bot, name: str | None = None, duty: str = "both") -> Player:
+        allowed: dict[str, Any] = {"allow_code": self.allow_code, "allow_cheating": self.allow_cheating}
         with nullcontext() if isinstance(bot, str | os.PathLike) else listening(self._read_on_entering):
-            return enter(bot, name, self.rules, timeout=self.timeout, **allowed)
+            return enter(bot, self.rules, name=name, duty=duty, timeout=self.timeout, **allowed)
 
     def terms(self, seed: int, matches: bool = False, **shared: Bot | None) -> Terms:
-        bots: dict[str, Any] = dict.fromkeys(("partner", "bidder", "player"))
-        bots |= {role: self.enter(bot) for role, bot in shared.items() if bot is not None}
+        bots: dict[str, Any] = dict.fromkeys(_DUTIES)
+        bots |= {role: self.enter(bot, duty=_DUTIES[role]) for role, bot in shared.items() if bot is not None}
         if bots["bidder"] and bots["player"]:
             raise ValueError("With both a common bidder and a common player, nothing is left to compare. Give one.")
         settings = checked_seed(seed), self.rules, matches, float(self.timeout), self.solver_loss
@@ -83,7 +84,7 @@ class Runner:
             raise ValueError(
                 f"Margins are kept for at most {MAX_KEPT:,} decks over all pairings, not {total:,}. Play fewer."
             )
-        files = BotFiles(entrants_of(pairings))
+        files = BotFiles(players_of(pairings))
         files.note({IN_PROCESS: self._read_on_entering})
         ledger = Ledger(pairings, files, checkpoint, record)
         unit = "matches" if pairings[0].terms.matches else "decks"
@@ -98,7 +99,7 @@ class Runner:
                     if self.keep_games:
                         ledger.tallies[index].games += map(GameRecord.from_json, lines.splitlines())
                     show(done)
-        files.update_entrants()
+        files.update_players()
         return ledger.tallies
 
     def _workers(self, pairings: Sequence[Pairing]) -> AbstractContextManager[Workers]:

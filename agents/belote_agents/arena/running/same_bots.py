@@ -6,7 +6,7 @@ from typing import Any
 import belote_env
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.running.bot_files import BotFiles, Findings
-from belote_agents.arena.running.identity import entrants_of
+from belote_agents.arena.running.identity import players_of
 from belote_agents.arena.running.object_hashes import object_hashes
 from belote_agents.arena.running.replay import require_same_moves, save_games
 from belote_agents.arena.running.workers import Workers
@@ -39,6 +39,6 @@ def require_same_bots(
 
 
 def _hashes(pairings: Sequence[Pairing]) -> tuple[Hashes, Hashes]:
-    bots = entrants_of(pairings)
-    source, data = object_hashes(bots, pairings[0].terms.timeout)
+    bots = players_of(pairings)
+    source, data = object_hashes(bots)
     return {name: digest for bot in bots for name, digest in bot.hashes.items()} | source, data

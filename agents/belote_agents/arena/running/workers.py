@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.running.chunks import Chunk, play
-from belote_agents.arena.running.identity import entrants_of
+from belote_agents.arena.running.identity import players_of
 
 Pending: TypeAlias = Callable[[], Chunk]
 """Waits for a chunk."""
@@ -53,12 +53,12 @@ def _start_worker(lifeline: Connection) -> None:
 
 @contextmanager
 def in_processes(count: int, pairings: Sequence[Pairing]) -> Iterator[Workers]:
-    for entrant in (entrant for entrant in entrants_of(pairings) if entrant.has("object")):
+    for player in (player for player in players_of(pairings) if player.has("object")):
         try:
-            pickle.dumps(entrant)
+            pickle.dumps(player)
         except (pickle.PicklingError, AttributeError, TypeError) as error:
             raise ValueError(
-                f"Cannot send {entrant.name} to the workers ({error}). "
+                f"Cannot send {player.name} to the workers ({error}). "
                 "Define it at the top of a module, or use one worker."
             ) from error
     context = multiprocessing.get_context("spawn")

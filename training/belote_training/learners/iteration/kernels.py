@@ -3,8 +3,8 @@
 import math
 
 from belote_agents.baselines.kernels import RANDOM, baseline_action
-from belote_agents.driver.kernels import LEARNER
 from belote_agents.networks.player_model import PlayerModel, predict, sampled_action
+from belote_agents.table.kernels import LEARNER
 from belote_env.engine.actions import WIDE_PASS, first_action, is_wide
 from belote_env.engine.cards import without_lowest
 from belote_env.engine.deal import legal_actions

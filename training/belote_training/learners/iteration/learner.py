@@ -13,11 +13,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from belote_agents.driver.kernels import LEARNER
-from belote_agents.driver.player import Player
+from belote_agents.table.kernels import LEARNER
 from belote_env.encoding.layouts import split_observation
 from belote_env.engine.cards import NUM_CARDS
-from belote_training.learners.iteration.decisions import Decisions, Examples, Players
+from belote_training.learners.iteration.decisions import Decisions, Examples, RolloutPlayers
 from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import NO_TEACHER
 from belote_training.learners.iteration.rollout_policy import RolloutPolicy
@@ -56,8 +55,8 @@ class IterationLearner:
         self._decisions = Decisions(config, ranks, allow_code, helpers)
         # A custom network may draw random numbers or keep statistics, and then the order of its calls matters.
         self._helpers = Helpers(0 if hardware.is_gpu or config.architecture.is_custom else helpers)
-        # Each guest is imitated too, so that the play-outs answer it and not the learner itself.
-        imitated = 1 + len(self._decisions.games.seating.guests)
+        # Each other player is imitated too, so that the play-outs answer it and not the learner itself.
+        imitated = 1 + len(self._decisions.games.table.seating.parts)
         self._rollout_policies = [RolloutPolicy(config, hardware) for _ in range(imitated)]
         optimizers = [self._optimizer, *(each.optimizer for each in self._rollout_policies)]
         self._weights = [weight for optimizer in optimizers for weight in optimizer.parameters]
@@ -66,7 +65,8 @@ class IterationLearner:
     def iterate(self, progress: float, seed: int) -> dict[str, float]:
         settings, decisions, clock = self._config.iteration, self._decisions, self._hardware.clock
         rate = ramped(between(settings.learning_rate, 0.0, progress), progress)
-        # A beginner loses by taking, so its own games would teach it only to pass. A baseline starts it off.
+        # An untrained network fails its contracts, so its own games would teach it only to pass.
+        # A baseline starts it off.
         teacher_plays_out = self._moves < settings.teacher_steps and not self._config.start_from
         teacher_moves = self._moves < settings.guided_steps
         # A starting policy is better than any baseline, so it waits instead, until it has been imitated.
@@ -76,7 +76,7 @@ class IterationLearner:
         models = tuple(each.compiled() for each in self._rollout_policies)
         decisions.play(models[0], self._teacher if teacher_moves else NO_TEACHER, self._snapshot_player(seed), seed)
         played = clock()
-        players = None if waits else Players(models, self._teacher if teacher_plays_out else NO_TEACHER)
+        players = None if waits else RolloutPlayers(models, self._teacher if teacher_plays_out else NO_TEACHER)
         size = min(settings.batch, max(_SMALLEST_BATCH, int(_BATCH_GROWTH * self._moves**0.5)))
         figures: dict[str, list[Tensor]] = defaultdict(list)
         for batch in decisions.batches(players, size, seed):
@@ -94,11 +94,11 @@ class IterationLearner:
 
         metrics = {name: float(torch.stack(values).mean()) for name, values in figures.items()}
         times = {"time/play": played - began, "time/learn": clock() - played}
-        return metrics | times | {"learning_rate": rate, "steps": float((decisions.holders == LEARNER).sum())}
+        return metrics | times | {"learning_rate": rate, "steps": float((decisions.movers == LEARNER).sum())}
 
-    def _snapshot_player(self, seed: int) -> Player:
+    def _snapshot_player(self, seed: int) -> NetworkAgent:
         self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
-        return Player(NetworkAgent(self._snapshot, self._config.encoding, self._hardware.device))
+        return NetworkAgent(self._snapshot, self._config.encoding, self._hardware.device)
 
     def _gradients(self, on_host: Examples, learning: bool, imitating: bool) -> tuple[dict[str, Tensor], _Gradients]:
         """One part's figures, and the gradients of its losses."""
@@ -117,7 +117,7 @@ class IterationLearner:
         with torch.set_grad_enabled(learning):
             outputs = self._hardware.forward(self.actor, part.state[:, : encoding.size], **options)
         log_chance = losses.log_chances(outputs[:, : encoding.num_actions], part.mask)
-        found = {"entropy": _mean(losses.entropy(log_chance.detach()), part.holder == LEARNER)}
+        found = {"entropy": _mean(losses.entropy(log_chance.detach()), part.code == LEARNER)}
         if learning:
             among_valued = losses.log_chances(outputs[:, : encoding.num_actions], part.valued)
             found["policy_loss"] = _mean(losses.play_out_error(among_valued, part.worth), part.weights())
@@ -128,12 +128,12 @@ class IterationLearner:
         return log_chance, found
 
     def _imitation_error(self, part: Examples, chances: Tensor) -> Tensor:
-        """The learner's rollout policy follows the network, and each guest's the moves that the guest made."""
+        """The learner's rollout policy follows the network, and each other player's the moves that it made."""
         errors = []
-        for holder, each in enumerate(self._rollout_policies, LEARNER):
+        for code, each in enumerate(self._rollout_policies, LEARNER):
             log_chance = losses.log_chances(self._hardware.forward(each.network, part.compact), part.mask)
-            target = chances if holder == LEARNER else functional.one_hot(part.played, chances.shape[1])
-            errors.append(_mean(-(target * log_chance).sum(-1), part.holder == holder))
+            target = chances if code == LEARNER else functional.one_hot(part.played, chances.shape[1])
+            errors.append(_mean(-(target * log_chance).sum(-1), part.code == code))
         return torch.stack(errors).sum()
 
     def compile(self) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 import torch
 from torch import Tensor, nn
 
-from belote_agents.driver.kernels import LEARNER, SNAPSHOT
+from belote_agents.table.kernels import LEARNER, SNAPSHOT
 from belote_env.encoding.raw import layout_of
 from belote_training.learners.games import TrainingGames
 from belote_training.learners.native.round import RIVAL_KINDS, Round
@@ -18,6 +18,8 @@ from belote_training.models.ranks import Ranks
 from belote_training.run.config import TrainConfig
 from belote_training.run.policies import build_actor, build_critic
 from belote_training.run.pool import SnapshotPool
+
+_ROWS_AT_ONCE = 64
 
 Gain = Callable[[Tensor, Tensor], Tensor]
 """What a stage maximises in each decision, given the actor's log-chances and the decisions' numbers."""
@@ -50,22 +52,30 @@ class ActorCritic:
     @torch.no_grad()
     def play(self, seed: int, label: Callable[[int], None] | None = None) -> None:
         """Play a round. `label(tick)` sees each tick's decisions before they are applied."""
-        began, buffers, rivals = self.hardware.clock(), self.round, self.round.games.seating.snapshot_games
+        began, buffers = self.hardware.clock(), self.round
+        seats_snapshots = SNAPSHOT in buffers.games.table.seating.codes
         self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
         uniform = torch.rand(buffers.action.shape, device=self.hardware.device)
-        buffers.begin(seed)
+        buffers.begin()
         for tick in range(buffers.horizon):
             state, mask = buffers.state[tick], buffers.mask[tick]
             buffers.action[tick], buffers.log_chance[tick] = self._choose(self.actor, state, mask, uniform[tick])
-            if rivals is not None:
+            if seats_snapshots and (rivals := self._rows_around(buffers.code[tick] == SNAPSHOT)) is not None:
                 theirs, _ = self._choose(self._snapshot, state[rivals], mask[rivals], uniform[tick, rivals])
-                is_theirs = buffers.holder[tick, rivals] == SNAPSHOT
+                is_theirs = buffers.code[tick, rivals] == SNAPSHOT
                 buffers.action[tick, rivals] = torch.where(is_theirs, theirs, buffers.action[tick, rivals])
             if label is not None:
                 label(tick)
-            buffers.play(tick, seed)
-        self._own = (buffers.holder[:-1] == LEARNER).float()
+            buffers.play(tick)
+        self._own = (buffers.code[:-1] == LEARNER).float()
         self._times = {"time/play": self.hardware.clock() - began, "time/value": 0.0}
+
+    def _rows_around(self, wanted: Tensor) -> Tensor | slice | None:
+        """Rows that include the wanted ones, in few different numbers: PyTorch builds a kernel for each batch size."""
+        if self.hardware.is_gpu:
+            return slice(None)  # Counting them would wait for the device.
+        count = -(-int(wanted.sum()) // _ROWS_AT_ONCE) * _ROWS_AT_ONCE
+        return torch.argsort(wanted, descending=True, stable=True)[:count] if count else None
 
     @torch.no_grad()
     def estimate_advantages(self) -> None:

@@ -1,9 +1,9 @@
 """MaskablePPO after a warm start, against baselines, the current policy and its snapshots."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from typing import cast
 
 import numpy as np
 import torch
@@ -11,15 +11,13 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 
-from belote_agents.driver.mixes import AgentLike
-from belote_agents.protocol.agent import Agent
-from belote_agents.protocol.paired import Paired, with_fixed_part
-from belote_agents.registry.making import make
-from belote_agents.registry.specs import runs_code
+from belote_agents.table.players import Player, enter
+from belote_agents.table.seating import FALLBACK, OPPONENTS, PARTNER
 from belote_env.seeding import derive_seed
 from belote_training.learners.sb3.policy import ActorAndCritic, AllHandsCriticPolicy
 from belote_training.learners.sb3.vec_env import TrainingVecEnv
-from belote_training.learners.sb3.warm_start import collect_lessons, study
+from belote_training.learners.sb3.warm_start import collect_choices, study
+from belote_training.learners.seating import mixes_of
 from belote_training.models.hardware import Hardware
 from belote_training.models.live_agent import NetworkAgent
 from belote_training.models.muon import Muon
@@ -55,34 +53,42 @@ class Sb3Learner:
     def __init__(self, config: TrainConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
         if ranks.count > 1:
             raise ValueError("The sb3 learner runs in one process. Under torchrun, use --learner native or iteration.")
-        self._config, self._pool, self._allow_code = config, pool, allow_code
-        self._bots: dict[str, Agent] = {}
+        self._config, self._pool = config, pool
         hardware = Hardware(config.device, ranks)
         device = hardware.device
         self.actor = build_actor(config).to(device)
         self._networks = ActorAndCritic(self.actor, build_critic(config).to(device), config.encoding.size, hardware)
         self._muon = Muon(self._networks.parameters(), hardware.dtype)
         self._snapshot = copy.deepcopy(self.actor)
-        fixed = partial(self._bot, config.fixed, 0)
-        self._live = {
-            name: with_fixed_part(NetworkAgent(actor, config.encoding, device), config.learn, fixed)
+        rules = config.game_rules
+        own = {
+            name: enter(NetworkAgent(actor, config.encoding, device), rules)
             for name, actor in ((SELF, self.actor), (SNAPSHOTS, self._snapshot))
         }
+        mixes = {
+            role: [(Player.pair("", *cast(tuple[Player, Player], halves)), weight) for halves, weight in mix]
+            for role, mix in mixes_of(config, own, allow_code).items()
+        }
+        teaches_itself = config.start_from is not None or config.warm_start.share == 0
+        teacher = (
+            own[SELF] if teaches_itself else enter(config.teacher, rules, duty=config.learn, allow_code=allow_code)
+        )
         self._env = TrainingVecEnv(
             config.ppo.games,
             derive_seed(config.seed, "training deals"),
-            rules=config.game_rules,
-            opponents=self._mix(config.opponents),
-            partner=None if list(config.partners) == [SELF] else self._mix(config.partners),
+            teacher,
+            rules=rules,
+            opponents=mixes[OPPONENTS],
+            partner=mixes.get(PARTNER),
             learn=config.learn,
-            fallback=config.fixed,
+            fallback=mixes.get(FALLBACK),
             episode=config.episode,
             reward=config.reward,
             encoding=config.network.encoding,
             suit_order=config.network.suit_order,
             skip_forced=True,
             critic_state=True,
-            allow_code=allow_code,
+            dtype="int8",  # The networks convert the bytes themselves.
         )
         self._env.reset()
         samples = config.ppo.games * config.ppo.horizon
@@ -102,43 +108,24 @@ class Sb3Learner:
         )
         self.model.set_logger(Logger(None, []))
 
-    def _bot(self, spec: str, seed: int) -> Agent:
-        """A bot seeded anew. Outside code is started only once."""
-        if spec not in self._bots or not runs_code(spec):
-            self._bots[spec] = make(spec, derive_seed(seed, spec), allow_code=self._allow_code)
-        return self._bots[spec]
-
-    def _mix(self, weights: Mapping[str, float]) -> list[tuple[AgentLike, float]]:
-        return [(self._live.get(spec, spec), weight) for spec, weight in weights.items()]
-
     def compile(self) -> None:
         games = self._env.games
         records = games.records()
-        collect_lessons(self.model, self._env, self._bot(self._config.warm_start.teacher, 0), 0)
+        collect_choices(self.model, self._env, 0)
         games.restore(records)
 
     def iterate(self, progress: float, seed: int) -> dict[str, float]:
-        self._seat_agents(seed)
+        self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
         with _numpy_seeded(seed):
             warming = progress < self._config.warm_start.share
             metrics = self._warm_start(progress, seed) if warming else self._reinforce(progress)
         rate = self.model.policy.optimizer.param_groups[0]["lr"]
         return metrics | {"learning_rate": rate, "steps": self.model.n_steps * self.model.n_envs}
 
-    def _seat_agents(self, seed: int) -> None:
-        """Seed every bot from this iteration alone, so that a checkpoint need not hold their state."""
-        self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
-        self._env.games.roster.reseed(seed, mid_game=True)
-        for agent in self._live.values():
-            if isinstance(agent, Paired):
-                fixed_part = "player" if self._config.learn == "bidding" else "bidder"
-                setattr(agent, fixed_part, self._bot(self._config.fixed, seed))
-
     def _warm_start(self, progress: float, seed: int) -> dict[str, float]:
         """Imitate the teacher. A run that starts from a policy keeps it as it is, and only fits the critic."""
         settings, imitate = self._config.warm_start, self._config.start_from is None
-        teacher = self._bot(settings.teacher, seed) if imitate else self._live[SELF]
-        collect_lessons(self.model, self._env, teacher, seed)
+        collect_choices(self.model, self._env, seed)
         for group in self.model.policy.optimizer.param_groups:
             group["lr"] = settings.learning_rate * between(1, 0.1, progress / settings.share)
         return study(self.model, self._networks, settings.batch, imitate=imitate)

@@ -10,7 +10,10 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from belote_agents.gym.envs import SeatEnv, checked_render_mode, rendered, spaces
 from belote_agents.gym.games import SeatedGames
-from belote_env.engine.state import Array
+from belote_agents.table.instances import Instances
+from belote_agents.table.players import Player
+from belote_env.encoding.raw import encoded_actions
+from belote_env.engine.state import BIDDING, PLAYING, Array
 from belote_env.seeding import checked_seed
 
 
@@ -20,9 +23,7 @@ class SeatVecEnv(VecEnv):
     Args:
         num_envs: How many games run side by side.
         seed: Names every deck and seeds the agents. `None` draws a fresh one.
-        **options: Those of the Gymnasium environment, such as `opponents`, `partner`, `learn` and `episode`. Here
-            `on_illegal` defaults to `"raise"`. Pass `dtype="float32"`: SB3's wrappers store their results in the
-            space's own type, and `int8` would round them.
+        **options: Those of the Gymnasium environment, such as `opponents`, `partner`, `learn` and `episode`.
     """
 
     def __init__(self, num_envs: int, seed: int | None = None, **options: Any) -> None:
@@ -88,7 +89,7 @@ class SeatVecEnv(VecEnv):
         return super().render(mode)
 
     def close(self) -> None:
-        self._games.roster.close()
+        self._games.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
@@ -108,8 +109,18 @@ class SeatVecEnv(VecEnv):
 
 
 class TrainingVecEnv(SeatVecEnv):
-    """The sb3 learner also saves the games, reseeds their agents and shows them to a teacher."""
+    """The sb3 learner also saves the games, and shows them to a teacher."""
 
-    @property
-    def games(self) -> SeatedGames:
-        return self._games
+    def __init__(self, num_envs: int, seed: int, teacher: Player, **options: Any) -> None:
+        super().__init__(num_envs, seed, **options)
+        self.games = self._games
+        self._teachers = [Instances(part, one_game_at_a_time=False) for part in teacher.parts]
+
+    def teachers_actions(self) -> Array:
+        """What the teacher would do in each of the learner's positions, in the suit order of its observations."""
+        table, actions = self.games.table, np.empty(self.num_envs, np.int64)
+        for phase, teacher in ((BIDDING, self._teachers[0]), (PLAYING, self._teachers[-1])):
+            if len(games := np.flatnonzero(table.states["phase"] == phase)):
+                with table.asking(games[0], teacher):
+                    actions[games] = table.consult(teacher, games)
+        return np.asarray(encoded_actions(table.states, actions, self.games.encoding))

@@ -5,9 +5,6 @@ import torch
 from sb3_contrib import MaskablePPO
 from torch.nn import functional
 
-from belote_agents.protocol.agent import Agent, act_batch
-from belote_env.encoding.raw import encoded_actions
-from belote_env.game.raw import records_of
 from belote_training.learners.sb3.policy import ActorAndCritic
 from belote_training.learners.sb3.vec_env import TrainingVecEnv
 
@@ -15,15 +12,14 @@ SMOOTHING = 0.1  # The share of the target that is spread over all legal actions
 
 
 @torch.no_grad()
-def collect_lessons(model: MaskablePPO, env: TrainingVecEnv, teacher: Agent, seed: int) -> None:
+def collect_choices(model: MaskablePPO, env: TrainingVecEnv, seed: int) -> None:
     """Fill the model's buffer with the teacher's choices, from games in which it sometimes plays at random."""
     buffer, random = model.rollout_buffer, np.random.default_rng(seed)
     buffer.reset()
     model.policy.set_training_mode(False)
     states, dones = env.state(), np.zeros(env.num_envs, bool)
     for _ in range(model.n_steps):
-        masks, views = env.action_masks(), env.games.views()
-        advised = encoded_actions(records_of(views), act_batch(teacher, views), env.games.encoding)
+        masks, advised = env.action_masks(), env.teachers_actions()
         straying = random.random(env.num_envs) < SMOOTHING
         actions = np.where(straying, (masks * (1 + random.random(masks.shape))).argmax(axis=1), advised)
         values = model.policy.predict_values(torch.from_numpy(states).to(model.device))

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from belote_env.checks import whole_number
 from belote_env.engine.actions import PASS, action_ids
 from belote_env.engine.cards import ALL_TRUMP, cards_beating, contains, members
 from belote_env.engine.deal import GAMES, game_of, legal_actions, redeal
@@ -12,7 +13,7 @@ from belote_env.engine.declarations.hands import kind_names
 from belote_env.engine.game import Contract, Game
 from belote_env.engine.scores import side_points
 from belote_env.engine.state import NOBODY, OVER, Array
-from belote_env.errors import RuleError, whole_number
+from belote_env.errors import RuleError
 from belote_env.game.notation import STRAIN_WORDS, SUIT_WORDS, DeckLike, names, parse_deck
 from belote_env.game.rules import MAX_TARGET, Rules, RulesLike, blank_states, rules_in
 
@@ -28,7 +29,7 @@ class Trick(NamedTuple):
     winner: int
 
 
-class Table:
+class Position:
     """The public facts of a deal. Seats, suits and cards are ids."""
 
     __slots__ = ("_game", "_state", "_states")
@@ -240,7 +241,7 @@ def contract_words(contract: Contract) -> str:
     return f"{value}in {STRAIN_WORDS[contract.strain]}{('', ', coinched', ', surcoinched')[contract.doubled]}"
 
 
-def rule_error(deal: Table, action: int) -> RuleError:
+def rule_error(deal: Position, action: int) -> RuleError:
     """The error that says why an action is illegal. The hand of the seat to act must be in sight."""
     game = deal._game
     if deal.is_over:

@@ -1,0 +1,118 @@
+"""The agents that play for one part of a player: who gets an instance, when it is reset, and what it is shown."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from belote_agents.outside.programs import ChildAgent
+from belote_agents.protocol.agent import Agent, act_batch, checked_actions, reset
+from belote_agents.protocol.luck import Generators, Loan, generators_in
+from belote_agents.protocol.paired import Paired, is_bidding, parts_of
+from belote_agents.table.players import Part
+from belote_env import Views
+from belote_env.engine.state import Array
+from belote_env.game.raw import deal_from, views_from
+from belote_env.seeding import derive_seed
+
+
+class _Instance:
+    def __init__(self, part: Part, key: int) -> None:
+        self.agent, self.episode, self._part = part.build(derive_seed(key, "instance")), (-1, -1), part
+        self._find_generators()
+
+    def _find_generators(self) -> None:
+        """A live object's stream is its owner's, and our own networks take a key for each row."""
+        is_left_alone = self._part.kind == "live" or hasattr(self.agent, "act_with_keys")
+        self.generators: Generators = [] if is_left_alone else generators_in(self.agent)
+
+    def begin(self, episode: tuple[int, int], key: int, loan: Loan) -> None:
+        if self.episode != episode:
+            loan.reseed(self.generators, ~key)
+            reset(self.agent)
+            self.episode = episode
+            self._find_generators()  # It may have made new ones.
+
+
+class Instances:
+    """No instance of a user's bot sees two seats' cards, and one with `reset()` follows one game at a time.
+
+    The built-in bots and policies keep no memory, so one instance serves every seat, as a live object does.
+    `nanoseconds` is the time that they have spent deciding, without building and resetting.
+    """
+
+    def __init__(self, part: Part, *, one_game_at_a_time: bool) -> None:
+        self.part, self._made = part, dict[int, _Instance]()
+        self.may_draw_globals = part.runs_user_code and part.kind != "live" and part.timeout is None
+        self.nanoseconds = 0
+        self._by_seat = part.is_built_for_each_seat
+        self._by_game = part.traits.remembers and not one_game_at_a_time
+
+    def _groups(self, states: Array, games: Array) -> list[tuple[int, Any]]:
+        """The place of each instance that has to act, and its rows."""
+        if not self._by_seat:
+            return [(0, slice(None))]
+        seats = states["to_act"][games].tolist()
+        if self._by_game or len(games) == 1:
+            lanes = (4 * games * self._by_game).tolist()
+            return [
+                (lane + seat, slice(row, row + 1)) for row, (lane, seat) in enumerate(zip(lanes, seats, strict=True))
+            ]
+        return [(seat, np.flatnonzero(np.equal(seats, seat))) for seat in sorted(set(seats))]
+
+    def _ready(self, states: Array, slots: Array, games: Array, keys: Array, loan: Loan) -> list[tuple[_Instance, Any]]:
+        """The instances that are to act in these games, built and reset if they need it, each with its rows."""
+        groups = []
+        for place, rows in self._groups(states, games):
+            if place not in self._made:
+                self._made[place] = _Instance(self.part, int(keys[rows][0]))
+            if self.part.traits.remembers:
+                slot = slots[games[rows][0]]
+                self._made[place].begin((int(slot["index"]), int(slot["episode"])), int(keys[rows][0]), loan)
+            groups.append((self._made[place], rows))
+        return groups
+
+    def act(self, states: Array, slots: Array, games: Array, keys: Array, loan: Loan) -> Array:
+        """The actions in `states[games]`, with a key for the luck of each."""
+        groups, actions = self._ready(states, slots, games, keys, loan), np.empty(len(games), np.int64)
+        began = time.perf_counter_ns()
+        for instance, rows in groups:
+            if instance.generators and not self.part.traits.batches:
+                for row in np.arange(len(games))[rows].tolist():
+                    loan.reseed(instance.generators, int(keys[row]))
+                    actions[row] = _actions(instance.agent, states, games[row : row + 1], keys[row : row + 1])[0]
+                continue
+            loan.reseed(instance.generators, int(keys[rows][0]))
+            actions[rows] = _actions(instance.agent, states, games[rows], keys[rows])
+        self.nanoseconds += time.perf_counter_ns() - began
+        return actions
+
+    def forget(self, games: Array) -> None:
+        """These games may deal an episode again, which calls for a reset all the same."""
+        chosen = set(games.tolist())
+        for place, instance in self._made.items():
+            if place // 4 in chosen:
+                instance.episode = -1, -1
+
+    def close(self) -> None:
+        """Close the agents that were made from a spec. An object, and what its copies share, is the caller's."""
+        made, self._made = self._made, {}
+        for instance in made.values() if self._by_seat else ():
+            for agent in parts_of(instance.agent):
+                if hasattr(agent, "close") and (self.part.kind == "outside" or isinstance(agent, ChildAgent)):
+                    agent.close()
+
+
+def _actions(agent: Agent, states: Array, games: Array, keys: Array) -> Array:
+    views: Views = views_from(states, games)
+    if isinstance(agent, Paired):
+        bidding, actions = is_bidding(views), np.empty(len(games), np.int64)
+        for half, rows in ((agent.bidder, bidding), (agent.player, ~bidding)):
+            if rows.any():
+                actions[rows] = _actions(half, states, games[rows], keys[rows])
+        return actions
+    if hasattr(agent, "act_with_open_cards"):  # `enter` lets such an agent in only where cheating is allowed.
+        return checked_actions(agent, [agent.act_with_open_cards(deal_from(states, game)) for game in games], views)
+    if hasattr(agent, "act_with_keys"):
+        return checked_actions(agent, agent.act_with_keys(views, keys), views)
+    return act_batch(agent, views)

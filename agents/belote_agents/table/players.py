@@ -1,0 +1,188 @@
+"""A bot that is ready to be seated: checked once, pinned to a version or a hash, and cheap to build for each seat."""
+
+import copy
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+from belote_agents.baselines.agents import Baseline
+from belote_agents.networks.policy import read_policy
+from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.networks.scoring import FunctionAgent
+from belote_agents.outside import CODE_PREFIXES, make_isolated, make_outside
+from belote_agents.outside.programs import check_loads
+from belote_agents.outside.python_bots import instantiate
+from belote_agents.protocol.agent import Agent, refuse_bare_model
+from belote_agents.protocol.luck import Loan, global_generators
+from belote_agents.protocol.paired import Paired
+from belote_agents.protocol.traits import Pace, Traits, only_game, require_game, require_honest, traits_of
+from belote_agents.registry.built_ins import built_in_name
+from belote_agents.registry.contents import file_hashes
+from belote_agents.registry.halves import require_whole
+from belote_agents.registry.making import load_policy, make
+from belote_agents.registry.specs import policy_path, split_spec
+from belote_env import Rules
+from belote_env.seeding import derive_seed
+
+
+@dataclass(frozen=True)
+class Part:
+    """A whole bot, or the bidder or the card player of a pair.
+
+    Attributes:
+        kind: An `object` is copied or called for each seat. A `live` one sits as it is, so its owner may update it.
+        duty: `"bidding"` or `"play"` if it is asked for no more, so that a policy needs no other half.
+        source: A policy's weights, which travel to the workers, or the caller's own object.
+        timeout: With one, a `py:` bot runs in a child process.
+        baseline: Its kind, if compiled code plays it.
+    """
+
+    kind: Literal["built_in", "policy", "outside", "object", "live"]
+    spec: str
+    duty: str = "both"
+    source: Any = None
+    hashes: dict[str, str] = field(default_factory=dict)
+    timeout: float | None = None
+    traits: Traits = field(default=Traits(Pace.BATCHED, batches=True, remembers=False, cheats=False))
+    baseline: int | None = None
+
+    @property
+    def runs_user_code(self) -> bool:
+        is_custom = isinstance(self.source, PolicyFile) and self.source.architecture.is_custom
+        return is_custom or self.kind not in ("built_in", "policy")
+
+    @property
+    def is_built_for_each_seat(self) -> bool:
+        return self.kind in ("object", "outside")
+
+    def build(self, seed: int) -> Agent:
+        # `enter` has already refused code and cheats that the user did not allow.
+        if self.kind == "built_in":
+            return make(self.spec, seed, allow_cheating=True)
+        if self.kind == "policy":
+            return load_policy(self.spec, seed=seed, allow_code=True, policy=self.source, part=self.duty)
+        if self.kind == "outside":
+            return make_isolated(self.spec, seed, self.timeout) if self.timeout else make_outside(self.spec, seed)
+        if _is_factory(self.source):
+            return instantiate(self.source, seed)
+        try:
+            agent: Agent = self.source if self.kind == "live" else copy.deepcopy(self.source)
+        except TypeError as error:
+            raise ValueError(
+                f"Every seat needs its own {type(self.source).__name__}, but it cannot be copied ({error}). "
+                "Give it a __deepcopy__ method, or pass its class, or a function that builds it."
+            ) from error
+        return agent
+
+
+@dataclass(frozen=True)
+class Player:
+    """A bot under the name that results give it."""
+
+    name: str
+    parts: tuple[Part, ...]
+
+    @classmethod
+    def pair(cls, name: str, bidder: "Player", card_player: "Player") -> "Player":
+        return cls(name, (bidder.parts[0], card_player.parts[-1]))
+
+    @property
+    def spec(self) -> str:
+        return "+".join(part.spec for part in self.parts)
+
+    @property
+    def cheats(self) -> bool:
+        return any(part.traits.cheats for part in self.parts)
+
+    @property
+    def pace(self) -> Pace:
+        return max(part.traits.pace for part in self.parts)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (cheating)" if self.cheats else self.name
+
+    @cached_property
+    def hashes(self) -> dict[str, str]:
+        return {name: digest for part in self.parts for name, digest in part.hashes.items()}
+
+    def is_same_bot(self, other: "Player") -> bool:
+        return self.spec == other.spec and (not self.has("object") or self.parts[0].source is other.parts[0].source)
+
+    def has(self, kind: str) -> bool:
+        return any(part.kind == kind for part in self.parts)
+
+    def build(self, seed: int) -> Agent:
+        agents = [part.build(derive_seed(seed, role)) for role, part in enumerate(self.parts)]
+        return agents[0] if len(agents) == 1 else Paired(*agents)
+
+
+Bot: TypeAlias = str | os.PathLike[str] | Callable[..., Agent] | Agent | Player
+"""A spec, a class or function that builds an agent from a seed, or an agent."""
+
+
+def enter(
+    bot: Bot,
+    rules: Rules,
+    *,
+    name: str | None = None,
+    duty: str = "both",
+    allow_code: bool = False,
+    allow_cheating: bool = False,
+    timeout: float | None = None,
+) -> Player:
+    """Check that a bot can be seated, before any deal is played.
+
+    A contest gives a `timeout`, and then keeps every bot apart: `py:` bots run in child processes, and objects are
+    copied. Elsewhere, only an object with `reset()` is copied.
+    """
+    if isinstance(bot, Player):
+        return bot
+    refuse_bare_model(bot)
+    if isinstance(bot, str | os.PathLike):
+        name, halves = name or os.fspath(bot).strip(), split_spec(bot)
+        duties = [duty] if len(halves) == 1 else ["bidding", "play"]
+        parts = [_part(spec, asked, allow_code, timeout) for spec, asked in zip(halves, duties, strict=True)]
+    elif callable(bot) or isinstance(bot, Agent):
+        title = getattr(bot, "__name__", type(bot).__name__)
+        is_live = timeout is None and not _is_factory(bot) and not traits_of(bot).remembers  # type: ignore[arg-type]
+        name, parts = name or title, [Part("live" if is_live else "object", f"<{title}>", duty, bot)]
+    else:
+        raise ValueError(
+            f"A bot is a spec such as 'heuristic', an object with act(view) or a function that builds one, not {bot!r}."
+        )
+    return Player(name, tuple(_tried(part, name, rules, allow_cheating) for part in parts))
+
+
+def _is_factory(source: object) -> bool:
+    return isinstance(source, type) or not isinstance(source, Agent)
+
+
+def _part(spec: str, duty: str, allow_code: bool, timeout: float | None) -> Part:
+    if path := policy_path(spec):
+        policy = read_policy(path)
+        load_policy(spec, seed=0, allow_code=allow_code, policy=policy, part=duty)
+        return Part("policy", spec, duty, policy, file_hashes(spec))
+    if spec.startswith(CODE_PREFIXES):
+        make_isolated(spec, 0, 1.0)  # Starts nothing, and explains a command that cannot be read.
+        return Part("outside", spec, duty, hashes=file_hashes(spec), timeout=timeout)
+    make(spec, allow_cheating=True)
+    _, colon, options = spec.partition(":")
+    return Part("built_in", f"{built_in_name(spec)}{colon}{options}", duty)
+
+
+def _tried(part: Part, name: str, rules: Rules, allow_cheating: bool) -> Part:
+    """The part with what a spare instance of it declares."""
+    with Loan() as loan:
+        loan.reseed(global_generators() if part.runs_user_code else (), 0)
+        agent = part.build(0)
+        check_loads(agent)
+        require_whole(agent, part.duty)
+        require_game(name, only_game(agent), rules.game)
+        require_honest(name, agent, allow_cheating)
+        if isinstance(agent, FunctionAgent):
+            agent.try_out(rules)
+    is_compiled = type(agent) is Baseline and (part.kind == "built_in" or isinstance(part.source, Baseline))
+    return replace(part, traits=traits_of(agent), baseline=getattr(agent, "kind", None) if is_compiled else None)
