@@ -39,7 +39,7 @@ class Ledger:
     @contextmanager
     def opened(self, workers: Workers) -> Iterator[None]:
         checkpoint, record = self._checkpoint, self._record
-        for path in filter(None, (checkpoint and checkpoint.path, record and record.path)):
+        for path in [file.path for file in (checkpoint, record) if file]:
             require_folder(path)
         with ExitStack() as stack:
             if checkpoint:
