@@ -1,6 +1,7 @@
 """Belote as an OpenSpiel game, on this engine. Importing this registers `pyspiel.load_game("belote_env")`."""
 
 from collections.abc import Callable
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any
 
@@ -22,6 +23,8 @@ pyspiel: Any = import_extra("pyspiel", "openspiel", "The OpenSpiel game")
 
 __all__ = ["as_agent", "state_of"]
 
+# OpenSpiel's search bots resample with a generator that takes no seed, so an agent's move lends them its own.
+_DRAW = ContextVar[Callable[[], float] | None]("draw", default=None)
 _DEALER = 3  # So that player 0 acts first.
 _TYPE = pyspiel.GameType(
     short_name="belote_env",
@@ -117,7 +120,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> Any:
         """A state that `player` cannot tell from this one, drawn uniformly."""
-        seed = int(sampler() * 2**53)
+        seed = int((_DRAW.get() or sampler)() * 2**53)
         if self.deal:
             sample = sample_deals(self.deal.view(player), 1, seed=seed)[0]
             return _after(self.get_game(), [*sample.deck, *sample.actions])
@@ -198,7 +201,8 @@ class _Agent:
         state = state_of(sample_deals(view, 1, seed=seed)[0])
         player = self._players[state.current_player()]
         if hasattr(player, "step"):
-            return int(player.step(state))
+            (context := copy_context()).run(_DRAW.set, np.random.default_rng(seed).random)
+            return int(context.run(player.step, state))
         actions, chances = zip(*player.action_probabilities(state).items(), strict=True)
         return int(
             np.random.default_rng(seed).choice(actions, p=np.array(chances, float) / np.sum(chances, dtype=float))

@@ -10,6 +10,7 @@ from belote_agents.arena.suite import built_in_bots, run_suite
 from belote_agents.registry import built_ins
 from belote_agents.registry.built_ins import built_in_name, using_meanings
 from belote_env import read_records, write_records
+from belote_env.storage.versions import fields_checksum
 from belote_training import train
 from page_samples import command
 from tiny_runs import interrupted_at, train_tiny
@@ -41,7 +42,9 @@ def test_stored_meanings_hold_for_a_while(stored, meant):
 def test_a_contest_resumes_with_the_bot_that_began_it(first_release, stores_meanings):
     before = head_to_head("pretrained", "basic", deals=20, checkpoint="c")
     if not stores_meanings:
-        Path("c").write_text(json.dumps(json.loads(Path("c").read_text()) | {"meanings": None, "checksum": None}))
+        first, rest = Path("c").read_text().split("\n", 1)
+        header = json.loads(first) | {"meanings": None}
+        Path("c").write_text(f"{json.dumps(header | {'checksum': fields_checksum(header)})}\n{rest}")
     first_release()
     assert head_to_head("pretrained", "basic", deals=20, checkpoint="c") == before
     assert head_to_head("pretrained", "basic", deals=20).bots[0].spec == "pretrained-v2"
@@ -67,14 +70,14 @@ def test_a_run_resumes_with_the_bots_that_began_it(first_release):
 
 
 def test_a_saved_match_resumes_with_the_bots_that_began_it(monkeypatch):
-    from belote_agents.registry import making
+    from belote_agents.table import players
 
     command("play", "--hints", "basic", "--out", "new.jsonl")
     (record,) = read_records("new.jsonl")
     write_records("old.jsonl", [type(record)(record.game, record.players)])
-    made, make = [], making.make
-    monkeypatch.setattr(making, "make", lambda spec, *a, **k: made.append(built_in_name(spec)) or make(spec, *a, **k))
+    made, make = [], players.make
+    monkeypatch.setattr(players, "make", lambda spec, *a, **k: made.append(built_in_name(spec)) or make(spec, *a, **k))
     for file, meant in (("old.jsonl", "pretrained-v1"), ("new.jsonl", "pretrained-v2")):
         made.clear()
         command("play", "--resume", file, "--hints", "basic")
-        assert made[:3] == [meant] * 3
+        assert set(made) == {meant, "basic-v1"}

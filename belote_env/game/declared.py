@@ -11,7 +11,8 @@ from belote_env.engine.deal import score_deal
 from belote_env.engine.declarations.hands import KINDS, declarations_in, kind_names
 from belote_env.engine.declarations.play import RECORD, SHOWN_WITH, held_by, show
 from belote_env.engine.state import NOBODY, Array, State, as_bytes, conceal
-from belote_env.game.notation import listed, names, parse_card
+from belote_env.game.hands import read_hand
+from belote_env.game.notation import listed, names
 from belote_env.game.words import RANKS_BY_WORD, plain
 from belote_env.sharing.declarations import can_be_dealt
 
@@ -97,7 +98,7 @@ def _show(state: State, seat: int, shown: dict[int, Any] | None) -> None:
         )
     cards = {seat: held_by(state, seat).cards} if shown is None else {}
     for holder, said in (shown or {}).items():
-        ids = {parse_card(card) for card in listed(said, "The cards shown are text or a list")}
+        ids = set(read_hand(said))
         cards[holder] = sum(1 << card for card in ids)
         found = declarations_in(cards[holder], state["trump"])
         if ids and (found.cards != cards[holder] or found.kinds != state["announced"][holder]):

@@ -17,6 +17,7 @@ from belote_env.engine.deal import GAMES, game_of, legal_actions
 from belote_env.engine.game import Game
 from belote_env.engine.state import Array, as_bytes, conceal, copy_states, possible_cards, take_states
 from belote_env.game.declared import BySeat, refuse_declarations, with_declarations
+from belote_env.game.hands import read_hand
 from belote_env.game.history import UNSAID, Knowledge, replayed
 from belote_env.game.notation import ActionLike, DeckLike, listed, names, parse_card, read_action
 from belote_env.game.position import Position
@@ -59,7 +60,7 @@ class View(Position):
 
         Args:
             hand: Every card dealt to the seat so far, played or not. In the classic game, the first five are
-                those that it bid on.
+                those that it bid on. It may be written suit by suit, as in `"♠ A 10 9 ♥ K J"` or `"AT9.KJ.."`.
             seat: Whose hand that is.
             dealer: The dealer's seat. The next seat bids and leads first.
             turned: The card turned up for the bidding, in the classic game.
@@ -75,8 +76,8 @@ class View(Position):
             shown: With declarations, from the second trick, the cards that each seat showed, as in `{1: "7S 8S 9S"}`.
         """
         seat, dealer = whole_number("The seat", seat, 0, 3), whole_number("The dealer", dealer, 0, 3)
-        cards = [parse_card(card) for card in listed(hand, "A hand is text or a list of cards")]
         rules, face_up = Rules.of(rules), None if turned is None else parse_card(turned)
+        cards = read_hand(hand, opening_comes_first=game_for(rules).turns_a_card)
         history = [read_action(action, game_for(rules)) for action in listed(actions, "The actions are text or a list")]
         # Declarations change no legal action, so they are laid over the deal that is played without them.
         plain = replace(rules, declarations=False) if rules.declarations else rules

@@ -46,7 +46,7 @@ for build in (belote_env.BatchEnv, lambda count: gymnasium.make_vec("belote_agen
     assert "Lower num_games" in errors[0] and "num_games" in errors[1] and "Lower num_envs" in errors[2]
 
 
-@pytest.mark.parametrize("flags", ["--hidden 20000,20000", "--network suits --hidden 20000,64,64"])
+@pytest.mark.parametrize("flags", ["--network mlp --hidden 20000,20000", "--network suits --hidden 20000,64,64"])
 def test_a_network_that_does_not_fit_under_a_cap_is_refused_by_name(tmp_path, flags):
     done = run(f"{CAPPED}; {COMMAND}", f"train {flags}", tmp_path)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "network.hidden" in done.stderr

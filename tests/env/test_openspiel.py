@@ -83,3 +83,11 @@ def test_a_bot_that_reads_every_hand_sees_only_a_sample():
         head_to_head(policy.UniformRandomPolicy(GAME), "basic")
     with pytest.raises(ValueError, match="written in Python"):
         as_agent(pyspiel.ISMCTSBot(1, pyspiel.RandomRolloutEvaluator(1, 1), 2.0, 5))
+
+
+def test_a_search_bot_of_openspiel_repeats_with_the_contests_seed():
+    def games():
+        bot = ismcts.ISMCTSBot(pyspiel.load_game("belote_env"), mcts.RandomRolloutEvaluator(), 2.0, 3)
+        return head_to_head(as_agent(bot), "basic", deals=1, keep_games=True).games
+
+    assert games() == games()

@@ -15,6 +15,7 @@ import belote_agents
 import belote_env
 import belote_env.openspiel
 from belote_agents import head_to_head, load_result, make
+from belote_agents.baselines.kernels import baseline_action
 from belote_agents.outside.protocol import describe
 from belote_agents.values.solved import solved_values
 from belote_env import BatchEnv, Deal, Encoding, Match, action_name, read_records, record_arrays, write_records
@@ -32,7 +33,7 @@ SAMPLES = Path(__file__).parents[1] / "data" / "formats"
 def test_the_libraries_own_checks_pass(rules):
     api_test(belote_env.env(rules))
     seed_test(lambda: belote_env.env(rules, "match", encoding="history", suit_order="sorted"))
-    check_env(gymnasium.make("BeloteSeat-v0", rules=rules).unwrapped)
+    check_env(gymnasium.make("BeloteSeat-v0", rules=rules, on_illegal="forfeit").unwrapped)
     pyspiel.random_sim_test(belote_env.openspiel.state_of(Deal.from_seed(0, rules=rules)).get_game(), 3, False, False)
 
 
@@ -70,7 +71,7 @@ def test_a_bare_name_plays_the_game_of_the_view_and_sees_no_hidden_card(rules, n
             view = position.view(position.to_act)
             assert bot.act(view) in view.legal_actions()
             if name in ("basic", "heuristic"):  # These are run on the whole record inside compiled code.
-                assert bot.act_on_records(position._states, np.zeros(1, np.int64))[0] == bot.act(view)
+                assert baseline_action(position._state, bot.kind, 0) == bot.act(view)
 
 
 def call_of(bot, hand, actions=""):

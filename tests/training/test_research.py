@@ -134,7 +134,9 @@ def test_a_deal_policy_can_start_a_match_run_and_is_kept_while_the_rest_warms_up
 
 
 def test_a_best_response_starts_from_the_policy_and_meets_it_alone(learner, run, tmp_path):
-    settings = {name: value for name, value in tiny(learner, steps=200).items() if name not in ("opponents", "network")}
+    settings = {
+        name: value for name, value in tiny(learner, steps=200).items() if name not in ("opponents", "network", "pool")
+    }
     settings["evaluation"] = {"count": 1, "deals": 4, "final_deals": 8}
     result, agent = exploit(run.path, tmp_path / "run", settings, quiet=True), str(run.path)
     config = RunFolder(tmp_path / "run").read_config()

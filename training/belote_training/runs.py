@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -151,10 +151,7 @@ def _finish(session: Session) -> TrainResult:
     policy, folder, counters = session.policy(), session.folder, session.counters
     policy.save(folder.policy_file)
     margins = final_margins(policy, session.config, allow_code=session.allow_code)
-    if changed := session.changed_agents():
-        caution = f"{', '.join(changed)} changed during the run, so its figures may mix two agents."
-        logging.getLogger(__name__).warning("Warning: %s", caution)
-        margins = {name: replace(margin, cautions=(caution, *margin.cautions)) for name, margin in margins.items()}
+    session.require_same_agents()
     stored = {name: {key: value for key, value in asdict(m).items() if value != ()} for name, m in margins.items()}
     folder.write_result({"steps": counters.steps, "seconds": counters.seconds, "margins": stored})
     return TrainResult(folder.policy_file, counters.steps, counters.seconds, margins)

@@ -135,7 +135,8 @@ def _ranked(rules: Rules, actions: Array, margins: Array, weights: Array) -> lis
     worst = worst_margin(rules)
     for column in order:
         value, interval = weighted_interval(margins[:, column], weights, worst)
-        gap, gap_interval = weighted_interval(margins[:, order[0]] - margins[:, column], weights, 2 * worst)
+        gaps = margins[:, order[0]] - margins[:, column]
+        gap, gap_interval = weighted_interval(gaps, weights, 2 * worst, alike=column == order[0])
         action = int(actions[column])
         rows.append(
             Advice(

@@ -4,7 +4,6 @@ import copy
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 from belote_agents.baselines.agents import Baseline
@@ -104,7 +103,7 @@ class Player:
     def label(self) -> str:
         return f"{self.name} (cheating)" if self.cheats else self.name
 
-    @cached_property
+    @property
     def hashes(self) -> dict[str, str]:
         return {name: digest for part in self.parts for name, digest in part.hashes.items()}
 

@@ -55,7 +55,8 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         command(**{name: groups[name](**{key: given.pop(key) for key in fields[name]}) for name in groups}, **given)
 
     spread = [p.replace(kind=p.KEYWORD_ONLY) for name in own for p in fields.get(name, {name: own[name]}).values()]
-    vars(run)["__signature__"] = inspect.Signature(list(map(_as_typed, spread)))
+    vars(run)["__signature__"] = signature = inspect.Signature(list(map(_as_typed, spread)))
+    run.__annotations__ = {name: each.annotation for name, each in signature.parameters.items()}  # Typer reads both.
     return run
 
 

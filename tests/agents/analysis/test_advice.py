@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from belote_agents import advise, card_probabilities, make, sample_deals
+from belote_agents.table.advisers import Adviser
 from belote_env import Deal, View
 from search_positions import positions
 
@@ -79,3 +80,25 @@ def test_a_networks_probabilities_keep_to_the_rules_and_beat_uniform_ones_from_e
 def test_a_source_without_beliefs_is_refused(beliefs, message):
     with pytest.raises(ValueError, match=message):
         card_probabilities(LEAD, beliefs)
+
+
+@pytest.mark.parametrize("kind", ["object", "class"])
+def test_no_instance_of_an_adviser_sees_two_seats(kind):
+    seen = []
+
+    class Spy:
+        def reset(self):
+            self.seats = set()
+            seen.append(self.seats)
+
+        def act(self, view):
+            self.seats.add(view.seat)
+            return view.legal_actions()[0]
+
+    deal = Deal.from_seed(1)
+    deal.apply(deal.legal_actions()[-1])
+    advise(deal.view(0), Spy() if kind == "object" else Spy, worlds=2, beliefs="uniform")
+    adviser = Adviser(Spy() if kind == "object" else Spy, deal.rules, 0, allow_code=False)
+    while not deal.is_over:
+        deal.apply(adviser.probabilities([deal.view(deal.to_act)]).argmax())
+    assert set().union(*seen) == {0, 1, 2, 3} and max(map(len, seen)) == 1

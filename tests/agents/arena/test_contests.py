@@ -158,7 +158,7 @@ def test_the_suite_is_frozen():
     assert digest == "5affff0f8d90d101ac329042d67d00315c7ec4f2d05e4a6be4cc21c0a32215a1"
     assert (suite.rules, suite.opponents) == ("standard", ("basic-v1", "heuristic-v1"))
     result = run_suite(["basic-v1", "random-v1"])
-    assert result.score("random-v1", "basic-v1").margin == -69.909
+    assert result.score("basic-v1", "heuristic-v1").margin == -11.969
     assert result.ratings[0].rating == result.score("basic-v1", "heuristic-v1").margin / 2
     assert "first 10 of 1,000" in str(run_suite("basic", deals=10))
 

@@ -11,16 +11,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from belote_agents import head_to_head, make
+from belote_agents import head_to_head, make, tournament
 from belote_agents.arena.running import chunks
-from belote_agents.registry.contents import file_hashes
+from belote_agents.registry.contents import file_hash
 from sample_policies import small_policy
 
 FORMATS = Path(__file__).parents[2] / "data" / "formats"
 BOT = """
 import helper
 
-WEIGHTS = "weights.npy"
+WEIGHTS = open("weights.npy", "rb").read()
 
 class Bot:
     def act(self, view):
@@ -97,15 +97,40 @@ def test_another_object_under_the_same_name_is_refused(pair):
         head_to_head(second, "basic", deals=4, checkpoint="c")
 
 
-def test_an_object_that_cannot_be_read_resumes_with_a_warning(caplog):
+def test_an_object_that_cannot_be_read_resumes_in_silence(caplog):
     def locked(seed):
         bot = Picks(0)
         bot.lock = threading.Lock()
         return bot
 
-    for _ in range(2):
-        head_to_head(locked, "basic", deals=2, checkpoint="c")
-    assert "cannot tell whether" in caplog.text
+    first, again = (head_to_head(locked, "basic", deals=2, checkpoint="c") for _ in range(2))
+    assert first == again and not caplog.text
+
+
+def test_a_change_that_no_hash_sees_is_found_in_the_moves(monkeypatch):
+    Path("bot.py").write_text(
+        "import os\nclass Bot:\n    def act(self, view): return view.legal_actions()[int(os.environ['PICK'])]\n"
+    )
+    contest = partial(head_to_head, "py:bot.py:Bot", "basic", deals=4, checkpoint="c")
+    monkeypatch.setenv("PICK", "0")
+    result = contest()
+    monkeypatch.setenv("PICK", "-1")
+    with pytest.raises(ValueError, match="plays deck 0 with other moves"):
+        contest()
+    monkeypatch.setenv("PICK", "0")
+    assert contest() == result
+
+
+def test_a_bot_that_is_edited_during_a_contest_stops_it(bot_files, monkeypatch):
+    def editing(pairing, start, *rest, play_chunk=chunks.play_chunk):
+        if start:
+            Path("helper.py").write_text("PICK = -1")
+        return play_chunk(pairing, start, *rest)
+
+    monkeypatch.setattr("belote_agents.arena.play.pairing.Pairing.chunk_size", 1)
+    monkeypatch.setattr(chunks, "play_chunk", editing)
+    with pytest.raises(ValueError, match=r"helper\.py changed during the contest"):
+        head_to_head("py:mybot.py:Bot", "basic", deals=3)
 
 
 @pytest.mark.parametrize("edited", ["mybot.py", "helper.py", "weights.npy"])
@@ -118,11 +143,11 @@ def test_an_edited_bot_is_refused_by_the_files_name(bot_files, edited):
         contest()
 
 
-@pytest.mark.parametrize(
-    "spec", ["py:mybot.py:Bot", "cmd:python mybot.py", "cmd:python -m mybot", "basic+py:mybot:Bot"]
-)
+@pytest.mark.parametrize("spec", ["py:mybot.py:Bot", "cmd:{} mybot.py", "cmd:{} -m mybot", "basic+py:mybot:Bot"])
 def test_every_way_to_name_a_bot_finds_its_files(bot_files, spec):
-    assert len(file_hashes(spec)) == 3 and "mybot" not in sys.modules
+    hashes = head_to_head(spec.format(sys.executable), "basic", deals=1).sha256.values()
+    assert {file_hash(name) for name in ("mybot.py", "helper.py", "weights.npy")} <= set(hashes)
+    assert "mybot" not in sys.modules
 
 
 @pytest.mark.parametrize("role", ["partner", "bidder", "player"])
@@ -131,17 +156,50 @@ def test_a_shared_bots_weights_count_too(role):
     contest = partial(head_to_head, "random", "basic", deals=2, checkpoint="c", **{role: "shared.safetensors"})
     contest()
     small_policy(hidden=(5,)).save("shared.safetensors")
-    with pytest.raises(ValueError, match=r"shared\.safetensors has changed"):
+    with pytest.raises(ValueError, match=r"changed since, in: shared\.safetensors"):
         contest()
 
 
-def test_an_altered_total_is_refused():
+@pytest.fixture
+def every_chunk_saved(monkeypatch):
+    monkeypatch.setattr("belote_agents.arena.play.pairing.Pairing.chunk_size", 10)
+    monkeypatch.setattr("belote_agents.arena.running.ledger.SECONDS_BETWEEN_SAVES", 0)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda lines: [*lines[:2], lines[2].replace('"sums":[10,', '"sums":[11,'), *lines[3:]],
+        lambda lines: [*lines[:2], *lines[3:]],
+        lambda lines: [*lines[:2], *lines[1:]],
+        lambda lines: [*lines[:-1], lines[-1][:40]],
+    ],
+    ids=["altered", "lost", "repeated", "torn"],
+)
+def test_a_damaged_save_is_played_again(every_chunk_saved, damage):
+    contest = partial(head_to_head, "random", "basic", deals=40, checkpoint="c")
+    whole, lines = contest(), Path("c").read_text().splitlines(keepends=True)
+    assert damage(lines) != lines
+    Path("c").write_text("".join(damage(lines)))
+    assert contest() == whole
+
+
+def test_a_damaged_header_is_refused_and_kept():
     head_to_head("random", "basic", deals=10, checkpoint="c")
-    stored = json.loads(Path("c").read_text())
-    stored["tallies"][0]["sums"][1] ^= 1
-    Path("c").write_text(json.dumps(stored))
+    Path("c").write_text(damaged := Path("c").read_text().replace('"seed": 0', '"seed": 1'))
     with pytest.raises(ValueError, match="damaged"):
-        head_to_head("random", "basic", deals=10, checkpoint="c")
+        head_to_head("random", "basic", deals=10, seed=1, checkpoint="c")
+    assert Path("c").read_text() == damaged
+
+
+def test_a_checkpoint_only_grows_and_by_the_work_alone(every_chunk_saved):
+    bots = {f"b{number}": "random" for number in range(4)}
+    with stopped_at_deck(10):
+        tournament(bots, deals=20, checkpoint="c")
+    begun = Path("c").read_text()
+    assert tournament(bots, deals=20, checkpoint="c") == tournament(bots, deals=20)
+    saves = Path("c").read_text().splitlines()[1:]
+    assert Path("c").read_text().startswith(begun) and len(saves) == 20 and max(map(len, saves)) < 1000
 
 
 @pytest.mark.parametrize("name", ["games.jsonl", "games.jsonl.gz"])
@@ -170,22 +228,27 @@ def test_records_that_were_added_after_the_stop_are_set_aside(monkeypatch):
     assert len(Path("games.jsonl").read_text().splitlines()) == 40
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_the_stored_samples_resume(version):
     shutil.copy(FORMATS / f"checkpoint-v{version}.json", "c")
-    stored = json.loads(Path("c").read_text())
-    assert (stored["version"], stored["tallies"][0]["sums"][0]) == (version, 4096)
-    assert head_to_head("basic", "random", deals=5000, checkpoint="c") == head_to_head("basic", "random", deals=5000)
+    header, *saves = map(json.loads, Path("c").read_text().splitlines())
+    decks, total = (saves[0][1] if saves else header)["tallies"][0]["sums"][:2]
+    assert (header["version"], decks) == (version, 4096)
+    later = head_to_head("basic", "random", deals=5000, keep_margins=True).margins[4096:]
+    for _ in range(2):  # The second time, it has been converted.
+        assert head_to_head("basic", "random", deals=5000, checkpoint="c").margin == (total / 2 + sum(later)) / 5000
 
 
 def test_settings_and_packages_count_as_part_of_a_bot_but_its_own_output_does_not():
     Path("pkg").mkdir()
-    for name in ("pkg/__init__.py", "pkg/core.py", "settings.json", "w.npy"):
+    for name in ("pkg/__init__.py", "pkg/core.py", "settings.json", "unread.json"):
         Path(name).touch()
-    Path("reads.py").write_text("from pkg.core import x\nopen('settings.json')")
-    Path("writes.py").write_text("open('settings.json', 'w')")
-    assert set(file_hashes("py:reads:Bot")) == {"py:reads:Bot", "pkg/__init__.py", "pkg/core.py", "settings.json"}
-    assert len(file_hashes("py:writes:Bot")) == len(file_hashes("cmd:node --weights=w.npy")) == 1
+    bot = "class Bot:\n    def act(self, view): return view.legal_actions()[0]\n"
+    Path("reads.py").write_text(f"import pkg.core\nopen('settings' + '.json').close()\n{bot}")
+    Path("writes.py").write_text(f"open('log.json', 'a').write('x')\nopen('log.json').close()\n{bot}")
+    reads, writes = (head_to_head(f"py:{name}:Bot", "basic", deals=1).sha256 for name in ("reads", "writes"))
+    assert set(reads) == {"py:reads:Bot", "pkg/__init__.py", "pkg/core.py", "settings.json"}
+    assert set(writes) == {"py:writes:Bot"}
 
 
 def test_a_record_file_that_is_replaced_during_a_contest_stops_it(monkeypatch):

@@ -50,7 +50,9 @@ def test_a_module_plays_the_same_from_its_file_which_names_what_it_learned():
     assert (read_policy(path).encoding, read_policy(path).rules) == (SORTED, Rules.of("ffb"))
     live = from_function(lambda observations, _: module.eval()(torch.from_numpy(observations)), SORTED)
     result = head_to_head("mine.onnx", live, deals=30)
-    assert result.ci95 == (0, 0) and result.sha256 == {"mine.onnx": hashlib.sha256(path.read_bytes()).hexdigest()}
+    assert result.variance_removed == 1 and result.sha256 == {
+        "mine.onnx": hashlib.sha256(path.read_bytes()).hexdigest()
+    }
 
 
 def test_a_model_that_mixes_the_games_of_a_batch_is_not_written():

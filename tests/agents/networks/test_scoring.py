@@ -21,7 +21,7 @@ def test_a_function_plays_like_the_policy_whose_network_it_calls():
         lambda observations, masks: torch.tensor(network(observations), requires_grad=True), policy.encoding
     )
     result = head_to_head(agent, "pretrained-v1", deals=50)
-    assert result.ci95 == (0, 0) and not result.bots[0].faults
+    assert result.variance_removed == 1 and not result.bots[0].faults
 
 
 def test_the_best_legal_action_is_played_whatever_the_others_score():

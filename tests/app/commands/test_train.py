@@ -12,6 +12,7 @@ from belote_app.cli import main
 from belote_app.commands.training_options import gather_settings, numbers, weighted
 from belote_env import Rules
 from belote_training.run.folder import RunFolder
+from belote_training.run.settings import rules_of
 from tiny_runs import TINY, before_iteration
 
 
@@ -19,7 +20,7 @@ from tiny_runs import TINY, before_iteration
 def command(tmp_path, monkeypatch, capsys):
     """Runs `belote-env` in a folder that holds tiny.toml, and returns its status, output and errors."""
     monkeypatch.chdir(tmp_path)
-    settings = {name: value for name, value in TINY.items() if name not in ("opponents", "iteration")}
+    settings = {name: TINY[name] for name in ("threads", "network", "warm_start", "ppo")} | {"learner": "native"}
     settings |= {"steps": 200, "evaluation": {"count": 1, "deals": 4, "final_deals": 8}}
     Path("tiny.toml").write_text(tomli_w.dumps(settings))
 
@@ -94,13 +95,13 @@ def test_exploit_reports_a_lower_bound(command):
         ("train --seeds one", "whole numbers"),
         ("train --seeds 3-1", "Cannot read '3-1'"),
         ("train --hidden 1,024", "one number or several"),
-        ("train --hidden 100000,100000", "network.hidden"),
+        ("train --hidden 100000,100000,100000", "network.hidden"),
         ("train --threads 99999999999", "threads"),
         ("train --set iteration.horizon=1e12", "iteration.horizon"),
         ("train --learner native --set network.critic_hidden=[1e6,1e6]", "network.critic_hidden"),
         ("train --config missing.toml", "missing.toml"),
         ("train --opponent basic@-1", "opponents.basic"),
-        ("train --opponent oracle", "training seats no such agent"),
+        ("train --opponent oracle", "Training and advice cannot use it"),
         ("train --fixed basic", "Add --learn"),
         ("train --teacher basic --start-from pretrained", "not both"),
         ("train --rules ffb,targt=500", "Did you mean 'target'"),
@@ -124,9 +125,9 @@ def test_settings_and_weights_are_read_as_people_write_them():
     }
     settings = gather_settings(None, {}, ["fixed = basic", "network.hidden=[8, 8]", "rules.must_undertrump=False"])
     assert (settings["fixed"], settings["network"]) == ("basic", {"hidden": [8, 8]})
-    assert Rules.of(settings["rules"]) == Rules(must_undertrump=False)
+    assert rules_of(settings) == Rules(must_undertrump=False)
     settings = gather_settings(None, {"rules": "tie=litige,target=500"}, ["rules.belote_called=true"])
-    assert Rules.of(settings["rules"]) == Rules(tie="litige", target=500, belote_called=True)
+    assert rules_of(settings) == Rules(tie="litige", target=500, belote_called=True)
 
 
 @pytest.mark.parametrize("arguments", [["train"], ["exploit", "basic"]])
@@ -138,13 +139,14 @@ def test_without_torch_the_install_command_is_named(arguments, tmp_path):
 
 @pytest.mark.parametrize(
     ("flags", "learner"),
-    [("", "iteration"), ("--teacher basic", "native"), ("--teacher basic --learner iteration", "iteration")],
+    [("", "iteration"), ("--teacher basic", "iteration"), ("--teacher basic --learner native", "native")],
 )
-def test_a_teacher_flag_means_native_unless_a_learner_is_named(command, flags, learner):
-    sizes = "--hidden 8 --set evaluation.count=1 --set evaluation.deals=2 --set evaluation.final_deals=2"
+def test_a_teacher_or_widths_change_neither_the_learner_nor_the_network(command, flags, learner):
+    sizes = "--hidden 8,8,8 --set evaluation.count=1 --set evaluation.deals=2 --set evaluation.final_deals=2"
     assert command(f"train --steps 1 --threads 1 --out run {sizes} {flags}")[0] == 0
     config = RunFolder("run").read_config()
     assert (config.learner, config.teacher) == (learner, "basic" if flags else "heuristic")
+    assert config.network.kind == ("suits" if learner == "iteration" else "mlp")
 
 
 def test_a_report_never_replaces_a_file_of_its_run(command):
@@ -163,8 +165,6 @@ def test_a_report_never_replaces_a_file_of_its_run(command):
             "evaluation.opponents=[basic,pimc:worlds=9,ms=5]",
             {"evaluation": {"opponents": ["basic", "pimc:worlds=9,ms=5"]}},
         ),
-        ("rules=target=1000,ffb", {"rules": "ffb"}),
-        ("rules.belote-called=yes", {"rules": {"belote_called": True}}),
         ("iteration.learning_rate=.001", {"iteration": {"learning_rate": 0.001}}),
         ("steps=1,500", {"steps": 1500}),
         ("minutes=1,500", {"minutes": "1,500"}),  # Left for the settings to refuse.
@@ -182,5 +182,7 @@ def test_doubtful_widths_are_refused(typed):
 
 def test_the_rules_flag_changes_only_what_it_names(tmp_path):
     (tmp_path / "ffb.toml").write_text('rules = "ffb"')
-    rules = gather_settings(tmp_path / "ffb.toml", {"rules": "target=500"}, None)["rules"]
-    assert (rules["tie"], rules["target"]) == ("litige", 500)
+    rules = rules_of(gather_settings(tmp_path / "ffb.toml", {"rules": "target=500"}, None))
+    assert (rules.tie, rules.target) == ("litige", 500)
+    assert rules_of(gather_settings(None, {}, ["rules=target=1000,ffb"])) == Rules.of("ffb")
+    assert rules_of(gather_settings(None, {}, ["rules.belote-called=yes"])) == Rules(belote_called=True)

@@ -141,6 +141,14 @@ def test_a_match_resumed_with_other_bots_says_who_made_each_move(person):
     assert record.substitutions == ((deal, action, ("you", "random", "basic", "random")),)
 
 
+def test_a_cheat_is_marked_in_the_record_and_must_be_allowed_again():
+    command("play", "--partner", "oracle", "--opponents", "basic", "--hints", "basic", "--allow-cheating")
+    assert next(read_records(SAVED)).players == ("you", "basic", "oracle (cheating)", "basic")
+    with pytest.raises(ValueError, match="--allow-cheating"):
+        command("play", "--resume", SAVED)
+    assert command("play", "--resume", SAVED, "--allow-cheating").exit_code == 0
+
+
 def test_the_default_bot_is_the_pretrained_one():
     assert "Hint: " in command("play", typed="hint\n").output
     (record,) = read_records(SAVED)
@@ -182,12 +190,12 @@ def test_a_saved_match_runs_no_code_unless_allowed():
     [
         (("--opponents", "basci"), "Did you mean 'basic'"),
         (("--partner", "oracle"), "--allow-cheating"),
-        (("--hints", "oracle"), "one seat's view"),
+        (("--hints", "oracle"), "advice cannot use it"),
         (("--rules", "target=0"), "target must be"),
         (("--resume", "a.jsonl", "--seed", 1), "leave out"),
     ],
 )
 def test_bad_options_write_nothing(options, message):
     with pytest.raises(ValueError, match=message):
-        command("play", *BOTS, *options)
+        command("play", *options)
     assert not list(Path().iterdir())

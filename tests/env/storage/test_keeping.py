@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from belote_env import Deal, GameRecord, Match, RecordError, read_records, seeded_deck, write_records
+from belote_agents import decision_rows, play_rows
+from belote_env import Deal, GameRecord, Match, RecordError, read_records, record_arrays, seeded_deck, write_records
 
 SAMPLE = Path(__file__).parents[2] / "data" / "formats" / "games-v2.jsonl"
 FIRST, SECOND = ("a", "b", "c", "d"), ("a", "e", "c", "e")
@@ -19,7 +20,7 @@ def reread(record):
     return GameRecord.from_json(record.to_json())
 
 
-@pytest.mark.parametrize("rules", ["ffb", "ffb-declarations", "contree"])
+@pytest.mark.parametrize("rules", ["ffb", "ffb-declarations", {"game": "contree", "target": 20_000}])
 @pytest.mark.parametrize(
     "keep", [copy.copy, lambda m: pickle.loads(pickle.dumps(m)), lambda m: reread(GameRecord(m)).game]
 )
@@ -99,3 +100,15 @@ def test_a_renamed_file_can_be_added_to(tmp_path, name, renamed):
     write_records(tmp_path / name, [deal := Deal.from_seed(1)])
     write_records((tmp_path / name).rename(tmp_path / renamed), [deal], append=True)
     assert [record.game for record in read_records(tmp_path / renamed)] == [deal, deal]
+
+
+def test_rows_and_arrays_name_whoever_made_each_move():
+    deal = Deal.from_seed(1)
+    record = GameRecord(deal, FIRST)
+    while not deal.is_over:
+        record = record.continued_by(SECOND) if len(deal.actions) == 9 else record
+        deal.apply(deal.legal_actions()[-1])
+    rows = decision_rows([record])
+    assert all(row["bot"] == (FIRST if row["number"] < 9 else SECOND)[row["seat"]] for row in rows)
+    assert len(record_arrays([record], player="e")["action"]) == sum(row["bot"] == "e" for row in rows) == 12
+    assert play_rows([record])[0]["opponent"] == "b, then e"

@@ -174,6 +174,7 @@ def test_ranks_draw_different_deals():
 
 def test_a_short_warm_start_learns_and_can_be_distilled(tmp_path):
     settings = {
+        "learner": "native",
         "steps": 60_000,
         "threads": 1,
         "network": {"hidden": [64], "critic_hidden": [8]},

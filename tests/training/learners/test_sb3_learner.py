@@ -6,6 +6,7 @@ from sb3_contrib import MaskablePPO
 from belote_agents import make
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.protocol.agent import act_batch
+from belote_env.game.raw import views_from
 from belote_training.learners.sb3.learner import Sb3Learner
 from belote_training.models.ranks import Ranks
 from belote_training.run.policies import export_policy
@@ -41,7 +42,7 @@ def test_the_warm_start_learns_the_teachers_moves_in_sorted_suit_order():
     )
 
     def agreement():
-        views = learner._env.games.views()
+        views = views_from(learner._env.games.table.states)
         student = PolicyAgent(export_policy(learner.actor, config, {}))
         return np.mean(act_batch(student, views) == act_batch(make("basic"), views))
 

@@ -18,7 +18,7 @@ class Passer:
 
 
 def test_the_single_env_passes_the_sb3_checker():
-    env = gymnasium.make(ENV_ID)
+    env = gymnasium.make(ENV_ID, on_illegal="forfeit")
     check_env(env)
     assert is_masking_supported(env)
 

@@ -84,12 +84,30 @@ def test_a_checkpoint_of_version_1_says_what_it_cannot_know_and_is_upgraded(tmp_
     assert "cannot tell" in caplog.text and load_checkpoint(run.checkpoint_file).identity
 
 
-def test_an_agent_that_changes_during_a_run_is_named_with_the_result(tmp_path):
-    small_policy().save(agent := str(tmp_path / "agent.safetensors"))
-    with before_iteration(1, lambda _: small_policy(hidden=(5,)).save(agent)):
-        result = train_tiny(tmp_path / "run", "iteration", steps=200, evaluation={"opponents": [agent]})
-    assert "changed during the run" in result.margins[agent].cautions[0]
-    assert "changed during the run" in RunFolder(tmp_path / "run").result_file.read_text()
+def test_an_agent_that_changes_during_a_run_stops_it_and_loses_nothing(tmp_path):
+    small_policy().save(agent := tmp_path / "agent.safetensors")
+    original, settings = agent.read_bytes(), {"steps": 200, "evaluation": {"opponents": [str(agent)]}}
+    whole = train_tiny(tmp_path / "whole", "iteration", **settings)
+    replaced = before_iteration(1, lambda _: small_policy(hidden=(5,)).save(agent))
+    with replaced, pytest.raises(ValueError, match=r"agent\.safetensors changed during the run"):
+        train_tiny(tmp_path / "run", "iteration", **settings)
+    assert load_checkpoint(RunFolder(tmp_path / "run").checkpoint_file).counters.iterations > 1
+    agent.write_bytes(original)
+    assert train(tmp_path / "run", resume=True, quiet=True).margins == whole.margins
+
+
+def test_a_bot_that_changes_in_no_file_is_refused_by_its_moves(tmp_path, monkeypatch, caplog):
+    (tmp_path / "bot.py").write_text(
+        "import os\nclass Bot:\n    def act(self, view): return view.legal_actions()[int(os.environ['PICK'])]\n"
+    )
+    monkeypatch.setenv("PICK", "0")
+    with interrupted_at(1):
+        train_tiny(tmp_path / "run", "iteration", opponents={f"py:{tmp_path / 'bot.py'}:Bot": 1}, allow_code=True)
+    monkeypatch.setenv("PICK", "-1")
+    with pytest.raises(ValueError, match="with other moves"):
+        train(tmp_path / "run", resume=True, allow_code=True, quiet=True)
+    monkeypatch.setenv("PICK", "0")
+    assert train(tmp_path / "run", resume=True, allow_code=True, quiet=True).steps >= 700 and not caplog.text
 
 
 def test_forfeits_stay_with_the_result_and_a_bot_that_cannot_move_is_refused(tmp_path):

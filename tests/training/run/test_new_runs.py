@@ -51,7 +51,14 @@ def test_a_network_of_the_wrong_shape_is_refused(name, message, tmp_path):
 def test_a_starting_policy_that_does_not_fit_leaves_no_folder(tmp_path):
     train_tiny("first", "native", steps=50, network={"kind": "networks.py:Fitting"}, allow_code=True)
     with pytest.raises(ValueError, match="does not fit"):
-        train_tiny("run", "native", start_from="first", episode="match", allow_code=True)
+        train_tiny(
+            "run",
+            "native",
+            start_from="first",
+            episode="match",
+            network={"kind": "networks.py:Fitting"},
+            allow_code=True,
+        )
     assert not (tmp_path / "run").exists()
 
 

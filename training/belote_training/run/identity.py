@@ -1,16 +1,25 @@
 """What decides a run's result, so that a resume can tell whether it continues the same work."""
 
 import logging
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from belote_agents.arena.play.pairing import Pairing
+from belote_agents.arena.running.replay import require_same_moves, save_games
+from belote_agents.arena.running.runner import running
+from belote_agents.arena.running.workers import Workers, in_this_process
 from belote_agents.registry.built_ins import meanings
 from belote_agents.registry.contents import changed_contents, code_files, file_hashes, hashes_of
 from belote_agents.registry.specs import built_in_spec, runs_code, split_spec
+from belote_agents.table.players import Player
+from belote_env import __version__
 from belote_training.run.checkpoint import load_checkpoint
 from belote_training.run.config import TrainConfig
 from belote_training.run.folder import RunFolder, differences
 from belote_training.run.settings import validate
+
+_SAVED_DECKS = 4
 
 
 def run_identity(config: TrainConfig) -> dict[str, Any]:
@@ -61,5 +70,31 @@ def require_same_run(stored: dict[str, Any] | None, config: TrainConfig, folder:
             f"Since the checkpoint in {folder.path}, this has changed: {', '.join(changed)}. "
             "Put back what the run began with, or start a new run with --start-from."
         )
-    for spec in filter(runs_code, config.agent_specs):
-        log.warning("Warning: %s looks unchanged, but libraries and files that it opens cannot all be checked.", spec)
+    games = stored.get("saved games", {})
+    if games.get("package version") == __version__ and games["games"]:  # Another release may draw other luck.
+        try:
+            with _trial_pairings(config) as (pairings, workers):
+                require_same_moves(games["games"], pairings, workers)
+        except ValueError as error:
+            raise ValueError(f"Cannot resume {folder.path}: {error}, or start a new run with --start-from.") from error
+
+
+def saved_games(config: TrainConfig) -> dict[str, Any]:
+    """A few games of each outside bot, which catch the changes that no file's hash shows."""
+    games = []
+    if any(map(runs_code, config.agent_specs)):
+        with _trial_pairings(config) as (pairings, workers):
+            games = save_games(pairings, workers)
+    return {"package version": __version__, "games": games}
+
+
+@contextmanager
+def _trial_pairings(config: TrainConfig) -> Iterator[tuple[list[Pairing], Workers]]:
+    with running(config.game_rules, allow_code=True) as runner, in_this_process() as workers:
+        terms, basic = runner.terms(0), runner.enter("basic-v1")
+        bots = {spec: runner.enter(spec) for spec in filter(runs_code, config.agent_specs)}
+        if config.learn != "both" and (fixed := bots.get(config.fixed)):  # It is asked for its own part alone.
+            bots[config.fixed] = Player.pair(
+                fixed.name, *((basic, fixed) if config.learn == "bidding" else (fixed, basic))
+            )
+        yield [Pairing(bot, basic, _SAVED_DECKS, terms) for bot in bots.values()], workers

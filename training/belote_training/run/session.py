@@ -19,7 +19,7 @@ from belote_training.run.checkpoint import Checkpoint, Counters, save_checkpoint
 from belote_training.run.config import TrainConfig
 from belote_training.run.evaluation import Evaluations
 from belote_training.run.folder import Row, RunFolder
-from belote_training.run.identity import run_identity
+from belote_training.run.identity import run_identity, saved_games
 from belote_training.run.learner import Learner
 from belote_training.run.policies import export_policy
 from belote_training.run.pool import SnapshotPool
@@ -76,6 +76,7 @@ class Session:
     def restore(self, checkpoint: Checkpoint) -> None:
         self.counters, tensors = checkpoint.counters, checkpoint.tensors
         self._identity["start"] = (checkpoint.identity or {}).get("start", {})
+        self._identity |= {key: kept for key, kept in (checkpoint.identity or {}).items() if key == "saved games"}
         try:
             self.learner.actor.load_state_dict(section("actor", tensors))
             self.pool.load_state(section("pool", tensors), next(self.learner.actor.parameters()).device)
@@ -91,6 +92,8 @@ class Session:
         with reporting as reporter, _stop_requests() as stop_requested, closing(self._evaluations):
             if self.progress < 1:
                 self.learner.compile()
+            if "saved games" not in self._identity:
+                self._identity["saved games"] = self.ranks.from_first(lambda: saved_games(config))
             if not counters.iterations:  # So that no policy is ever without a checkpoint beside it.
                 self._checkpoint()
             began, saved_at, due = time.monotonic() - counters.seconds, counters.seconds, False
@@ -102,6 +105,8 @@ class Session:
                 counters.iterations += 1
                 counters.seconds, stopping = float(shared[0, 0]), bool(shared[:, 1].any())
                 counters.steps += int(shared[:, 2].sum())
+                if self._passed_one_of(config.evaluation.count, before):
+                    self._save_and_stop_if_agents_changed()
                 if reporter is not None:
                     self._report(reporter, before, metrics, stopping=stopping)
                 # An evaluation may replace the best policy, so the row that justifies it must survive a kill too.
@@ -149,8 +154,19 @@ class Session:
             counters.rows.append(row)
             reporter.log(counters.rows)
 
-    def changed_agents(self) -> list[str]:
-        return changed_contents(self._identity["contents"], run_identity(self.config)["contents"])
+    def require_same_agents(self) -> None:
+        if changed := changed_contents(self._identity["contents"], run_identity(self.config)["contents"]):
+            raise ValueError(
+                f"{', '.join(changed)} changed during the run, so its figures would mix two agents. The run is saved: "
+                f"put that back, then continue with --out {self.folder.path} --resume."
+            )
+
+    def _save_and_stop_if_agents_changed(self) -> None:
+        try:
+            self.ranks.from_first(self.require_same_agents)
+        except ValueError:
+            self._checkpoint()
+            raise
 
     def policy(self) -> PolicyFile:
         notes = {"learner": self.config.learner, "seed": self.config.seed, "steps": self.counters.steps}

@@ -45,7 +45,7 @@ def require_same_moves(saved: list[dict[str, Any]], pairings: Sequence[Pairing],
             names = " or ".join(dict.fromkeys(bot.name for bot in pairing.players if has_users_code(bot)))
             raise ValueError(
                 f"the bot {names} has changed since: it plays deck {differing[0] // 2} with other moves. "
-                "Put back the bot that the contest began with"
+                "Put it back as it was"
             )
 
 
