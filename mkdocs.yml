@@ -21,32 +21,39 @@ plugins:
 validation:
   omitted_files: warn
   anchors: warn
+exclude_docs: "*.py"
 nav:
   - Home: index.md
-  - The game:
-      - Rules: rules.md
-      - Declarations: declarations.md
-      - Contrée: contree.md
+  - Learn the game:
+      - Belote in one deal: first-deal.md
+      - Glossary: glossary.md
+  - Train an agent:
+      - Training: training.md
       - Environments: environments.md
       - One seat against bots: single-seat.md
       - OpenSpiel: openspiel.md
-      - Pictures, replays and play: looking.md
-  - Agents:
-      - Agents: agents.md
-      - Your own model: own-model.md
-      - The solver: solver.md
-      - Search bots: search.md
-      - Asking about a position: advice.md
-      - The pretrained policy: model-card.md
-      - Outside bots: outside-bots.md
-  - Training and measuring:
-      - Training: training.md
-      - Scaling: scaling.md
+      - GPUs and clusters: scaling.md
+  - Measure it:
       - The arena: arena.md
+      - Bots and specs: agents.md
+      - Your own model: own-model.md
       - From runs to a paper: paper.md
+  - Understand it:
+      - Pictures, replays and play: looking.md
+      - Asking about a position: advice.md
+      - The solver: solver.md
+  - Extend the library:
+      - Writing a bot: writing-a-bot.md
+      - Search: search.md
+      - Outside bots: outside-bots.md
+      - Architecture: architecture.md
+  - Reference:
+      - Rules: rules.md
+      - Declarations: declarations.md
+      - Contrée: contree.md
+      - The pretrained policy: model-card.md
       - Results: results.md
       - Performance: performance.md
-  - Reference:
       - File formats: formats.md
-      - Architecture: architecture.md
       - API: api.md
+      - Changelog: changelog.md
