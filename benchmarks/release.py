@@ -20,19 +20,19 @@ from workloads import SEAT_ENV, Work, duration, one_core, rate, spread, timed
 
 TREE = Path(__file__).resolve().parents[1]
 SOURCE_ROOTS = (".", "agents", "training", "app")
-FIRST_RELEASE = "a7198ad"
+LAST_RELEASE = "751066f"
 
-# By flag: a title, the work, and the ratio over the first release that it should reach.
-WORK: dict[str, tuple[str, Callable[[], Work], float]] = {
-    "gymnasium": ("`gymnasium.make`, a step", workloads.gymnasium_steps, 5),
-    "vector": ("`gymnasium.make_vec`, 64 games", partial(workloads.vector_steps, 64), 5),
-    "vector-random": ("The same against `random`", partial(workloads.vector_steps, 64, opponents="random"), 5),
-    "sb3": ("`SeatVecEnv`, 64 games", partial(workloads.sb3_steps, 64), 5),
-    "batch-64": ("`BatchEnv.step`, 64 games", partial(workloads.batch_steps, 64), 4),
-    "batch-4096": ("`BatchEnv.step`, 4,096 games", partial(workloads.batch_steps, 4096), 1.3),
-    "aec": ("The AEC loop, a step", workloads.aec_steps, 1),
-    "solver": ("The solver, a deal", workloads.solved_deals, 1),
-    "arena": ("The arena, a deck", workloads.arena_decks, 1),
+# By flag: a title, and the work.
+WORK: dict[str, tuple[str, Callable[[], Work]]] = {
+    "gymnasium": ("`gymnasium.make`, a step", workloads.gymnasium_steps),
+    "vector": ("`gymnasium.make_vec`, 64 games", partial(workloads.vector_steps, 64)),
+    "vector-random": ("The same against `random`", partial(workloads.vector_steps, 64, opponents="random")),
+    "sb3": ("`SeatVecEnv`, 64 games", partial(workloads.sb3_steps, 64)),
+    "batch-64": ("`BatchEnv.step`, 64 games", partial(workloads.batch_steps, 64)),
+    "batch-4096": ("`BatchEnv.step`, 4,096 games", partial(workloads.batch_steps, 4096)),
+    "aec": ("The AEC loop, a step", workloads.aec_steps),
+    "solver": ("The solver, a deal", workloads.solved_deals),
+    "arena": ("The arena, a deck", workloads.arena_decks),
 }
 FIRST_STEPS = {
     "env()": "import belote_env; env = belote_env.env(); env.reset(); env.last(); env.step(32)",
@@ -74,17 +74,17 @@ def cold_starts_a_second(checkout: Path, code: str) -> float:
         return 1 / timed(subprocess.run, [sys.executable, "-c", code], env=variables, cwd=empty, check=True)[1]
 
 
-def compare(title: str, ours: Callable[[], float], theirs: Callable[[], float], target: float, rounds: int) -> None:
+def compare(title: str, ours: Callable[[], float], theirs: Callable[[], float], rounds: int) -> None:
     rates = np.array([(ours(), theirs()) for _ in range(rounds)])
     (now, before), ratios = 1 / np.median(rates, axis=0), rates[:, 0] / rates[:, 1]
-    verdict = "met" if np.median(ratios) >= target else "level" if ratios.max() >= target == 1 else "MISSED"
-    print(f"| {title} | {duration(now)} | {duration(before)} | {spread(ratios)} | {target}×: {verdict} |", flush=True)
+    verdict = "faster" if ratios.min() > 1 else "SLOWER" if ratios.max() < 1 else "level"
+    print(f"| {title} | {duration(now)} | {duration(before)} | {spread(ratios)} | {verdict} |", flush=True)
 
 
 def main() -> None:
     sections = [*WORK, "start-up"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", default=FIRST_RELEASE, help="a commit, or a folder that holds a checkout")
+    parser.add_argument("--release", default=LAST_RELEASE, help="a commit, or a folder that holds a checkout")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--seconds", type=float, default=0.2, help="timed work for each side in each round")
     parser.add_argument("--cold-starts", type=int, default=3, help="rounds of the start-up section")
@@ -107,13 +107,12 @@ def main() -> None:
         command = [sys.executable, __file__, "--serve", "--seconds", str(options.seconds)]
         start = partial(subprocess.Popen, command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         servers = [held.enter_context(start(env=environment(checkout))) for checkout in (TREE, release)]
-        print("| Work | Now | Release | Ratio (range) | Target |\n|---|--:|--:|--:|--:|")
+        print("| Work | Now | Release | Ratio (range) | Verdict |\n|---|--:|--:|--:|--:|")
         for name in filter(WORK.__contains__, options.only):
-            title, _, target = WORK[name]
-            compare(title, *(partial(served_rate, server, name) for server in servers), target, options.rounds)
+            compare(WORK[name][0], *(partial(served_rate, server, name) for server in servers), options.rounds)
         for name, code in FIRST_STEPS.items() if "start-up" in options.only else ():
             starts = (partial(cold_starts_a_second, checkout, code) for checkout in (TREE, release))
-            compare(f"A cold first step, `{name}`", *starts, 1, options.cold_starts)
+            compare(f"A cold first step, `{name}`", *starts, options.cold_starts)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """What one seat knows, alone and in batches. Hidden cards are erased from the copy, not just left unread."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any, overload
 
 import numpy as np
@@ -194,6 +195,15 @@ class Views(Sequence[View]):
             return Views._of_games(self._states, np.arange(len(self))[index])
         state = take_states(self._states, index)
         return View(state, state["to_act"][0])
+
+    def __iter__(self) -> Iterator[View]:
+        """Quicker than indexing, since the hidden cards are already gone."""
+        content, record = self._states.tobytes(), self._states.dtype
+        for start, seat in zip(count(0, record.itemsize), self._states["to_act"].tolist()):
+            view = View.__new__(View)
+            view._seat = seat
+            view._adopt(np.frombuffer(bytearray(content[start : start + record.itemsize]), record))
+            yield view
 
     @property
     def to_act(self) -> Array:

@@ -1,7 +1,6 @@
 """Game records: one deal or match on each line of a JSON Lines file."""
 
 import gzip
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -17,9 +16,11 @@ from belote_env.errors import located
 from belote_env.game.deal import Deal, positions
 from belote_env.game.match import Match
 from belote_env.game.notation import names
-from belote_env.game.raw import decks_to_come, game_in, match_slots
+from belote_env.game.raw import decks_to_come, match_slots, records_of
+from belote_env.game.rules import Rules
 from belote_env.storage.files import require_folder, writing_atomically
 from belote_env.storage.parsing import brief, check_depth, is_gzipped, numbered_lines, parse_object
+from belote_env.storage.record_text import deal_entries, entries, match_entries, whole
 from belote_env.storage.versions import Format
 
 RECORD = Format("belote-game", (dict,))  # Version 2 only adds keys: `substitutions` and `next_decks`.
@@ -108,20 +109,18 @@ class GameRecord:
 
     def to_json(self) -> str:
         """The record as one line, without its newline."""
-        fields: dict[str, Any] = RECORD.header | {"rules": self.game.rules.to_json()}
-        if self.players:
-            fields["players"] = self.players
+        deals = [deal_entries(records_of(deal))[0] for deal in self.deals]
+        parts = [opening_entries(self.game.rules, self.players)]
         if self.substitutions:
-            fields["substitutions"] = [change._asdict() for change in self.substitutions]
+            parts.append(entries({"substitutions": [change._asdict() for change in self.substitutions]}))
         if isinstance(self.game, Match):
             slot = match_slots(self.game)[0]
-            fields |= {"seed": self.game.seed, "slot": int(slot["index"]), "episode": int(slot["episode"])}
-            fields["deals"] = [_deal_fields(deal) for deal in self.deals]
+            parts.append(match_entries(self.game.seed, slot["index"], slot["episode"], deals))
             if decks := decks_to_come(self.game):
-                fields["next_decks"] = [names(deck) for deck in decks]
+                parts.append(entries({"next_decks": [names(deck) for deck in decks]}))
         else:
-            fields |= _deal_fields(self.game)
-        return _readable_line(fields | ({"info": self.info} if self.info else {}))
+            parts += deals
+        return _readable_line(parts, self.info)
 
     @classmethod
     def from_json(cls, line: str | bytes) -> "GameRecord":
@@ -130,6 +129,11 @@ class GameRecord:
 
         with located(""):
             return cls(*read_game(RECORD.read(_parse(line.encode() if isinstance(line, str) else line))))
+
+
+def opening_entries(rules: Rules, players: Sequence[str]) -> str:
+    """What every line begins with."""
+    return entries(RECORD.header | {"rules": rules.to_json()} | ({"players": players} if players else {}))
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[GameRecord]:
@@ -198,11 +202,11 @@ def _checked_players(players: object, counts: tuple[int, ...]) -> tuple[str, ...
     raise ValueError(f"The players are four names, for seats 0 to 3, not {brief(players)}.")
 
 
-def _readable_line(fields: dict[str, Any]) -> str:
+def _readable_line(parts: list[str], info: dict[str, Any]) -> str:
     """Whatever would not be read back as it is must be refused now, while its owner still has it."""
     try:
-        line = json.dumps(fields, default=_from_numpy)
-        _check_keys(fields.get("info"))
+        line = whole(*parts, entries({"info": info} if info else {}, default=_from_numpy))
+        _check_keys(info)
         check_depth(line)
         if len(line) >= MAX_RECORD_BYTES:
             raise ValueError(f"it is longer than the limit of {MAX_RECORD_BYTES:,} bytes")
@@ -235,11 +239,3 @@ def _parse(line: bytes) -> dict[str, Any]:
         _, found, actions = line.rpartition(b'"actions": "')
         hint = f"It ends after action {len(actions.split())}" if found and b'"' not in actions else _ONE_A_LINE
         raise ValueError(f"{error}. {hint}") from None
-
-
-def _deal_fields(deal: Deal) -> dict[str, Any]:
-    fields: dict[str, Any] = {"dealer": deal.dealer, "deck": names(deal.deck)}
-    if any(deal.totals) or deal.carried:
-        fields |= {"totals": deal.totals, "carried": deal.carried}
-    fields["actions"] = names(deal.actions, game_in(deal))
-    return fields | ({"result": deal.result, "scores": deal.scores} if deal.is_over else {})

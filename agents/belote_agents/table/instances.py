@@ -12,7 +12,8 @@ from belote_agents.protocol.paired import Paired, is_bidding, parts_of
 from belote_agents.table.players import Part
 from belote_env import Views
 from belote_env.engine.state import Array
-from belote_env.game.raw import deal_from, views_from
+from belote_env.game.notation import read_action
+from belote_env.game.raw import deal_from, game_in, views_from
 from belote_env.seeding import derive_seed
 
 
@@ -53,8 +54,10 @@ class Instances:
         if not self._by_seat:
             return [(0, slice(None))]
         seats = states["to_act"][games].tolist()
-        if self._by_game or len(games) == 1:
-            lanes = (4 * games * self._by_game).tolist()
+        if len(games) == 1:
+            return [(4 * games.item() * self._by_game + seats[0], slice(None))]
+        if self._by_game:
+            lanes = (4 * games).tolist()
             return [
                 (lane + seat, slice(row, row + 1)) for row, (lane, seat) in enumerate(zip(lanes, seats, strict=True))
             ]
@@ -77,10 +80,8 @@ class Instances:
         groups, actions = self._ready(states, slots, games, keys, loan), np.empty(len(games), np.int64)
         began = time.perf_counter_ns()
         for instance, rows in groups:
-            if instance.generators and not self.part.traits.batches:
-                for row in np.arange(len(games))[rows].tolist():
-                    loan.reseed(instance.generators, int(keys[row]))
-                    actions[row] = _actions(instance.agent, states, games[row : row + 1], keys[row : row + 1])[0]
+            if instance.generators and not self.part.traits.batches and len(games[rows]) > 1:
+                actions[rows] = _one_by_one(instance, states, games[rows], keys[rows], loan)
                 continue
             loan.reseed(instance.generators, int(keys[rows][0]))
             actions[rows] = _actions(instance.agent, states, games[rows], keys[rows])
@@ -101,6 +102,21 @@ class Instances:
             for agent in parts_of(instance.agent):
                 if hasattr(agent, "close") and (self.part.kind == "outside" or isinstance(agent, ChildAgent)):
                     agent.close()
+
+
+def _one_by_one(instance: _Instance, states: Array, games: Array, keys: Array, loan: Loan) -> Array:
+    """Each move gets luck of its own."""
+    agent, views, chosen = instance.agent, views_from(states, games), []
+    is_plain = not (isinstance(agent, Paired) or hasattr(agent, "act_with_open_cards"))
+    for row, view in enumerate(views):
+        loan.reseed(instance.generators, int(keys[row]))
+        one = slice(row, row + 1)
+        chosen.append(
+            read_action(agent.act(view), game_in(view))
+            if is_plain
+            else _actions(agent, states, games[one], keys[one])[0]
+        )
+    return checked_actions(agent, chosen, views)
 
 
 def _actions(agent: Agent, states: Array, games: Array, keys: Array) -> Array:

@@ -185,3 +185,10 @@ def test_mistakes_are_named_before_anything_is_written(tmp_path, monkeypatch, bo
     with pytest.raises(ValueError, match=re.escape(message)):
         head_to_head(bot, "basic", checkpoint="work", **options)
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("rules", ["ffb", "ffb-declarations", "contree"])
+@pytest.mark.parametrize("size", [{"deals": 30}, {"matches": 3}])
+def test_recorded_lines_are_those_that_a_record_writes(rules, size, tmp_path):
+    result = head_to_head("random", "heuristic", rules=rules, record=tmp_path / "games", keep_games=True, **size)
+    assert (tmp_path / "games").read_text().splitlines() == [record.to_json() for record in result.games]

@@ -18,12 +18,14 @@ from belote_agents.table.games import Table
 from belote_agents.table.kernels import ENDED
 from belote_agents.table.players import enter
 from belote_agents.table.seating import Seating
-from belote_env import Deal, GameRecord, IllegalActionError, Match, NotationError, Rules
+from belote_env import Deal, IllegalActionError, NotationError, Rules
 from belote_env.engine.episode import RUNNING, TERMINATED
-from belote_env.engine.state import Array
+from belote_env.engine.state import Array, take_states
 from belote_env.envs.episodes import EpisodeOptions
 from belote_env.game.deal import positions
 from belote_env.game.raw import deal_from, records_of
+from belote_env.storage.record_text import deal_entries, entries, match_entries, whole
+from belote_env.storage.records import opening_entries
 
 MAX_STALLS = 3
 """After this many timeouts or failed starts in one leg, a side retires."""
@@ -42,7 +44,7 @@ class Leg(Table):
         self._pairing, self._start, self._half, self.retired = pairing, start, half, retired
         terms, count = pairing.terms, min(pairing.chunk_size, pairing.count - start)
         super().__init__(*terms.episodes.begin(count, terms.seed, first_slot=start), pairing.seating(half), terms.seed)
-        self._deals: dict[int, list[Deal]] | None = defaultdict(list) if keep_records else None
+        self._deals: dict[int, list[str]] | None = defaultdict(list) if keep_records else None
         self._stalls, self._decisions, self._compiled_nanoseconds = [0, 0], np.zeros((4, 2), np.int64), 0
         self.counts = np.zeros((4, len(COUNTS)), np.int64)
         self.forfeits: dict[int, Forfeit] = {}
@@ -124,8 +126,8 @@ class Leg(Table):
 
     def _keep(self, games: Array) -> None:
         if self._deals is not None:
-            for game in games.tolist():
-                self._deals[game].append(deal_from(self.states, game))
+            for game, deal in zip(games.tolist(), deal_entries(take_states(self.states, games)), strict=True):
+                self._deals[game].append(deal)
 
     def margins(self) -> Array:
         """The first bot's margin in each game."""
@@ -141,20 +143,15 @@ class Leg(Table):
         """Whether the first bot's side took, in each game's last deal."""
         return np.isin(self.states["taker"], (self._half, self._half + 2))
 
-    def records(self) -> Iterator[GameRecord]:
-        pairing, terms = self._pairing, self._pairing.terms
-        players = pairing.names(self._half)
+    def records(self) -> Iterator[str]:
+        """Each game's line, as `GameRecord.to_json` would write it."""
+        terms = self._pairing.terms
+        opening = opening_entries(terms.rules, self._pairing.names(self._half)) if self._deals else ""
         for game, deals in sorted((self._deals or {}).items()):
-            info: dict[str, object] = {"seed": terms.seed, "deck": self._start + game, "half": self._half}
-            if game in self.forfeits:
-                info["forfeit"] = self.forfeits[game]._asdict()
-            if not pairing.terms.matches:
-                yield GameRecord(deals[0], players, info)
-                continue
-            match = Match(terms.seed, terms.rules, slot=self._start + game)
-            for action in (action for deal in deals for action in deal.actions):
-                match.apply(action)
-            yield GameRecord(match, players, info)
+            deck = self._start + game
+            forfeit = f", {entries({'forfeit': self.forfeits[game]._asdict()})}" if game in self.forfeits else ""
+            info = f'"info": {{"seed": {terms.seed}, "deck": {deck}, "half": {self._half}{forfeit}}}'
+            yield whole(opening, match_entries(terms.seed, deck, 0, deals) if terms.matches else deals[0], info)
 
 
 @cache

@@ -98,4 +98,4 @@ def play_chunk(pairing: Pairing, start: int, retired: int | None, keep_records: 
         tally.kept = np.column_stack([margins, (plays * [leg.took() for leg in legs]).sum(axis=0)]).tolist()
     np.add.at(tally.bins, (start + np.arange(len(margins))) % BINS, margins)
     pairs = zip(*(leg.records() for leg in legs), strict=True)
-    return tally, "".join(f"{record.to_json()}\n" for pair in pairs for record in pair).encode()
+    return tally, "".join(f"{first}\n{second}\n" for first, second in pairs).encode()

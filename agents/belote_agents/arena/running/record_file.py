@@ -29,7 +29,7 @@ class RecordFile:
 
     def write(self, lines: bytes) -> None:
         # Gzip members can be joined, so the file is whole after every chunk.
-        content = gzip.compress(lines, 6, mtime=0) if is_compressed(self.path) else lines
+        content = gzip.compress(lines, 1, mtime=0) if is_compressed(self.path) else lines
         self._bytes += self._file.write(content)
         self._hash.update(content)
         self._file.flush()
