@@ -261,3 +261,16 @@ def test_a_record_file_that_is_replaced_during_a_contest_stops_it(monkeypatch):
     with pytest.raises(ValueError, match="removed or replaced"):
         head_to_head("random", "basic", deals=2, record="games.jsonl")
     assert Path("games.jsonl").read_text() == "theirs"
+
+
+def test_a_stored_contest_of_an_object_plays_only_the_decks_that_are_left():
+    hands = set()
+
+    class Stopper:
+        def act(self, view):
+            hands.add(view.opening_hand)
+            return view.legal_actions()[0]
+
+    shutil.copy(FORMATS.parent / "golden" / "contest.checkpoint", "c")
+    assert head_to_head(Stopper, "random-v1", deals=170, seed=1, checkpoint="c").deals == 170
+    assert 0 < len(hands) <= 4 * 70

@@ -218,8 +218,9 @@ def test_settings_edited_in_the_folder_are_refused(undisturbed, tmp_path):
         train(tmp_path / "run", resume=True)
 
 
-def test_the_stored_sample_run_still_resumes(learner, tmp_path):
-    shutil.copytree(next(FORMATS.glob(f"run-v*-{learner}")), tmp_path / "run")
+@pytest.mark.parametrize("sample", sorted(FORMATS.parent.glob("*/run-*")), ids=lambda path: path.name)
+def test_every_stored_run_still_resumes(sample, tmp_path):
+    shutil.copytree(sample, tmp_path / "run")
     folder = RunFolder(tmp_path / "run")
     earlier = folder.read_metrics()
     result = train(folder.path, resume=True, quiet=True)
