@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 from workloads import Work, batch_steps, duration, one_core, raced, spread, timed, vector_steps
 
-from belote_agents.networks.suits import NumpySuitNetwork
+from belote_agents.networks import policy
 from belote_env import BatchEnv
 
 OUTPUTS = {"New arrays": {}, "`out=`": {"reuse": True}, "`out=` and `packed=True`": {"reuse": True, "packed": True}}
@@ -44,14 +44,12 @@ def report_threads(race: partial, sizes: list[int]) -> None:
 
 def report_network(rounds: int, steps: int = 100) -> None:
     """The network's own time is what its forward passes take, within the very same steps."""
-    forward, inside = NumpySuitNetwork.__call__, []
+    forward, inside = policy.score_views, []
 
-    def timed_forward(network: NumpySuitNetwork, observations: np.ndarray) -> np.ndarray:
-        logits, seconds = timed(forward, network, observations)
-        inside.append(seconds)
-        return logits
+    def timed_forward(*arguments: object) -> None:
+        inside.append(timed(forward, *arguments)[1])
 
-    NumpySuitNetwork.__call__ = timed_forward
+    policy.score_views = timed_forward
     work, times = vector_steps(64, opponents="pretrained-v2", partner="pretrained-v2"), []
     for _ in range(1 + rounds):
         inside.clear()

@@ -31,6 +31,8 @@ WORK: dict[str, tuple[str, Callable[[], Work]]] = {
     "batch-64": ("`BatchEnv.step`, 64 games", partial(workloads.batch_steps, 64)),
     "batch-4096": ("`BatchEnv.step`, 4,096 games", partial(workloads.batch_steps, 4096)),
     "aec": ("The AEC loop, a step", workloads.aec_steps),
+    "policy-1": ("`pretrained-v2`, one decision", partial(workloads.policy_decisions, 1)),
+    "policy-64": ("The same, each of 64 at once", partial(workloads.policy_decisions, 64)),
     "solver": ("The solver, a deal", workloads.solved_deals),
     "arena": ("The arena, a deck", workloads.arena_decks),
 }

@@ -121,6 +121,19 @@ def sb3_steps(games: int) -> Work:
         yield games, seconds + timed(envs.step, random_actions(masks, rng))[1]
 
 
+def policy_decisions(size: int) -> Work:
+    """`pretrained-v2` on positions with a choice, this many at once."""
+    batch, bot = belote_env.BatchEnv(1024, seed=1), belote_agents.make("pretrained-v2")
+    batch.reset()
+    for _ in range(WARM_UP_STEPS):
+        batch.step(belote_agents.choose_actions(belote_agents.make("heuristic"), batch))
+    views = [view for view in batch.views() if len(view.legal_actions()) > 1][:512]
+    groups = [belote_env.Views(views[start : start + size]) for start in range(0, len(views), size)]
+    decide, asked = (bot.act, views) if size == 1 else (bot.act_batch, groups)
+    while True:
+        yield len(views), timed(list, map(decide, asked))[1]
+
+
 def solved_deals() -> Work:
     """All eight opening leads of the same hundred deals."""
     deals = [belote_env.Deal.from_seed(1, slot) for slot in range(100)]

@@ -155,22 +155,30 @@ def _widened(kind: Any) -> Any:
 
 
 def template(function: F) -> F:
-    """For a function that takes a compiled function. It is pasted into its callers, and cached as part of them."""
+    """For a function that takes a compiled function, or gives an array. It is pasted into its callers."""
     return cast(F, numba.njit(inline="always")(function))
 
 
 def by_record(functions: Mapping[Any, F]) -> F:
     """For compiled callers only: of functions by record type, the one for its first argument, chosen when compiling."""
     by_type = {numba.from_dtype(record): function for record, function in functions.items()}
+    return _chosen_by_type(by_type.__getitem__, next(iter(functions.values())))
 
+
+def by_class(functions: Mapping[type, Callable[..., Any]]) -> Callable[..., Any]:
+    """The same, for a first argument that is a named tuple."""
+    return _chosen_by_type(lambda kind: functions[kind.instance_class], next(iter(functions.values())))
+
+
+def _chosen_by_type(function_for: Callable[[Any], F], example: F) -> F:
     def choose(typing: Any, *kinds: Any) -> Any:
-        callee = typing.resolve_value_type(by_type[kinds[0]])
+        callee = typing.resolve_value_type(function_for(kinds[0]))
         signature = typing.resolve_function_type(callee, kinds, {})
         return signature.replace(pysig=None), lambda context, builder, _, values: context.get_function(
             callee, signature
         )(builder, values)
 
-    own = inspect.signature(next(iter(functions.values()))).parameters.values()
+    own = inspect.signature(example).parameters.values()
     vars(choose)["__signature__"] = inspect.Signature([inspect.signature(choose).parameters["typing"], *own])
     return cast(F, intrinsic(choose))
 

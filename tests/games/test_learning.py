@@ -8,7 +8,6 @@ import torch
 
 import belote_agents
 from belote_agents.networks.policy_file import Architecture, PolicyFile
-from belote_agents.networks.suits import NumpySuitNetwork
 from belote_app.terminal.moves import read_move
 from belote_app.terminal.screen import Screen
 from belote_env import BatchEnv, Deal, Encoding, NotationError, action_name, read_records, write_records
@@ -48,14 +47,12 @@ def observations(rules):
     return batch, step.observation
 
 
-def test_the_suits_network_is_the_same_in_numpy_and_shares_bids_between_plain_suits():
+def test_the_suits_network_shares_bids_between_plain_suits():
     batch, seen = observations(TRUMPLESS)
     actor = build_player(Architecture("suits", (8, 16, 8)), batch.encoding)
     for weight in actor.parameters():
         torch.nn.init.normal_(weight, std=0.1)
-    network = NumpySuitNetwork({name: weight.numpy() for name, weight in actor.state_dict().items()}, batch.encoding)
-    np.testing.assert_allclose(network(seen), actor(torch.from_numpy(seen)).detach(), atol=1e-4)
-    bids = network(np.zeros_like(seen[:1]))[0, 33:93].reshape(10, 6)
+    bids = actor(torch.from_numpy(np.zeros_like(seen[:1]))).detach().numpy()[0, 33:93].reshape(10, 6)
     assert np.ptp(bids[:, 1:4], axis=1).max() < 1e-6 < abs(bids[:, 0] - bids[:, 1]).min()
 
 

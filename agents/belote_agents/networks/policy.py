@@ -11,15 +11,15 @@ import safetensors.numpy
 
 from belote_agents.networks.fallback import Carried, LeftOut
 from belote_agents.networks.onnx_policy import OnnxPolicy
+from belote_agents.networks.player_model import for_another_thread, player_model, score_views
 from belote_agents.networks.policy_file import PolicyFile, is_onnx
 from belote_agents.networks.scoring import ScoringAgent, checked_scores
-from belote_agents.networks.suits import NumpySuitNetwork
 from belote_agents.protocol.traits import require_game
 from belote_env import Views
 from belote_env.engine.actions import FIRST_BID
 from belote_env.engine.cards import NO_TRUMP
 from belote_env.engine.state import Array
-from belote_env.game.raw import game_in
+from belote_env.game.raw import game_in, records_of
 from belote_env.game.rules import game_for
 
 NORM_EPSILON = 1e-6
@@ -64,8 +64,6 @@ def _normalised(stream: Array) -> Array:
 
 
 def _network(policy: PolicyFile, allow_code: bool) -> Callable[[Array], Array]:
-    if policy.architecture.kind == "suits":
-        return NumpySuitNetwork(policy.weights, policy.encoding)
     if not policy.architecture.is_custom:
         return NumpyNetwork(policy)
     if not allow_code:
@@ -81,17 +79,32 @@ def _network(policy: PolicyFile, allow_code: bool) -> Callable[[Array], Array]:
 class PolicyAgent(ScoringAgent):
     def __init__(self, policy: Policy, seed: int = 0, *, temperature: float = 0.0, allow_code: bool = False) -> None:
         super().__init__(policy.encoding, seed, temperature)
-        self._network = policy if isinstance(policy, OnnxPolicy) else _network(policy, allow_code)
+        self._model = None
+        if isinstance(policy, PolicyFile) and policy.architecture.kind == "suits":
+            self._model = player_model(policy)
+        else:
+            self._network = policy if isinstance(policy, OnnxPolicy) else _network(policy, allow_code)
         self._may_give_nan = isinstance(policy, OnnxPolicy) or policy.architecture.is_custom
         self.learned_game = policy.encoding.game
         # Its scores for strains that it never met mean nothing.
         strains = enumerate((bid.strain or 0 for bid in game_for(policy.rules).bids), FIRST_BID)
-        self._unlearned = [bid for bid, strain in strains if strain >= NO_TRUMP and not policy.rules.no_trump]
+        self._unlearned = np.array(
+            [bid for bid, strain in strains if strain >= NO_TRUMP and not policy.rules.no_trump], int
+        )
+
+    def _logits(self, views: Views) -> Array:
+        require_game("This policy", self.learned_game, game_in(views).name)
+        if self._model is None:
+            return super()._logits(views)
+        logits = np.empty((len(views), len(self._model.logits)), np.float32)
+        score_views(records_of(views), for_another_thread(self._model), logits)  # Threads may share this agent.
+        if len(self._unlearned):
+            logits[:, self._unlearned] = -np.inf
+        return logits
 
     def _encode(self, views: Views) -> tuple[Array, Array]:
-        require_game("This policy", self.learned_game, game_in(views).name)
         observations, masks = super()._encode(views)
-        if self._unlearned:
+        if len(self._unlearned):
             masks[:, self._unlearned] = 0
         return observations, masks
 

@@ -2,18 +2,22 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
+from belote_agents import make
+from belote_agents.networks.holders import _HolderNetwork
+from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.policy_file import PolicyFile
-from belote_agents.networks.suits import NumpySuitNetwork
 from belote_env import BatchEnv
 from belote_training.models.networks import load_weights
 from belote_training.run.policies import build_actor, export_policy
 from belote_training.run.settings import build_config
+from sample_games import TRUMPLESS, random_actions
 from tiny_runs import WITH_CRITIC, train_tiny
 
 SUITS = {"kind": "suits", "hidden": [16, 24, 24, 8]}
@@ -41,17 +45,50 @@ def observations(episode="deal"):
 
 @pytest.mark.parametrize("episode", ["deal", "match"])
 @pytest.mark.parametrize("dtype", [torch.int8, torch.float32])
-def test_numpy_gives_pytorchs_actions_and_holders(episode, dtype):
+def test_numpy_gives_pytorchs_holders(episode, dtype):
     (actor, config), seen = random_actor(episode), observations(episode)
-    network = NumpySuitNetwork(export_policy(actor, config, {}).weights, config.encoding)
+    network = _HolderNetwork(export_policy(actor, config, {}).weights, config.encoding)
     expected = actor(torch.from_numpy(seen).to(dtype), with_holders=True).detach().numpy()
-    np.testing.assert_allclose(network(seen), expected[:, :37], rtol=1e-3, atol=1e-2)
     np.testing.assert_allclose(network.holder_logits(seen).reshape(-1, 96), expected[:, 37:], rtol=1e-3, atol=1e-2)
 
 
+@pytest.mark.parametrize(
+    "rules", ["standard", "ffb-declarations", TRUMPLESS], ids=["classic", "declarations", "contree"]
+)
+@pytest.mark.parametrize(
+    ("hidden", "episode", "dtype"), [([16, 24, 8], "deal", np.float16), ([70, 130, 130, 130, 65], "match", np.float32)]
+)
+def test_compiled_code_gives_pytorchs_logits(rules, hidden, episode, dtype):
+    config = build_config({"network": {"hidden": hidden}, "episode": episode, "rules": rules})
+    torch.manual_seed(0)
+    actor, noise = build_actor(config), np.random.default_rng(0)
+    weights = {name: noise.normal(0, 0.1, weight.shape).astype(dtype) for name, weight in actor.state_dict().items()}
+    load_weights(
+        actor, policy := PolicyFile(weights, config.architecture, config.encoding, config.game_rules), config.encoding
+    )
+    batch = BatchEnv(40, seed=1, rules=rules, encoding="per_suit", suit_order="sorted", episode=episode)
+    agent, step = PolicyAgent(policy), batch.reset()
+    for _ in range(45):
+        expected = np.where(step.action_mask, actor(torch.from_numpy(step.observation)).detach(), -np.inf)
+        choices = step.action_mask.sum(axis=1) > 1
+        np.testing.assert_allclose(agent._logits(batch.views())[choices], expected[choices], rtol=1e-4, atol=1e-3)
+        step = batch.step(random_actions(step.action_mask, noise))
+
+
+def test_threads_may_share_a_policy():
+    agent, batch = make("pretrained"), BatchEnv(2000, seed=1)
+    batch.reset()
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(agent.act_batch, [batch.views()] * 8))
+    assert all(np.array_equal(each, agent.act_batch(batch.views())) for each in results)
+
+
 def test_exchanging_two_plain_suits_exchanges_their_logits():
-    policy = export_policy(*random_actor(), {})
-    network, seen = NumpySuitNetwork(policy.weights, policy.encoding), observations()
+    actor, seen = random_actor()[0], observations()
+
+    def network(observations):
+        return actor(torch.from_numpy(observations)).detach().numpy()
+
     exchanged = seen.reshape(-1, 32, 4, 8)[:, :, [0, 3, 2, 1]].copy()
     exchanged[:, 13:16] = seen.reshape(-1, 32, 4, 8)[:, 13:16]
     actions = [*range(8), *range(24, 32), *range(16, 24), *range(8, 16), 32, 33, 36, 35, 34]

@@ -1,0 +1,236 @@
+"""The `suits` network in compiled code, for one position at a time.
+
+Each layer adds up only the weight rows of its inputs that are not zero, and a suit with no legal action gets no head.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.networks.simd import narrowed, padded, sum_rows_fused
+from belote_agents.networks.suits import LOGIT_SCALE, PLAYED_WORDS, STRONGER, suit_plan
+from belote_env.blocks import aligned_bytes
+from belote_env.encoding.raw import packing_of
+from belote_env.engine.actions import PASS, first_action
+from belote_env.engine.cards import count, holding, lowest, rank_of, without_lowest
+from belote_env.engine.jit import inline, jit, template
+from belote_env.engine.observing.packing import Packing
+from belote_env.engine.state import Array
+
+_TRUMP, _CONTEXT, _PLAIN, _TRUNK, _SHARED, _OWN, _TRUMP_ACTIONS, _PLAIN_ACTIONS, _FIRST_RESIDUAL = range(9)
+_FIRST_PLAYED = PLAYED_WORDS.start
+_STRONGER_RANKS = (STRONGER[:2].astype(np.int64) << np.arange(8)[:, None]).sum(axis=1)  # In trumps, then plain.
+
+
+class SuitModel(NamedTuple):
+    """The weights and working memory of a `suits` network. One thread may use it at a time."""
+
+    weights: Array  # Every layer's, with a row for each input.
+    biases: Array
+    layers: Array  # For each: where its weights begin, and where its biases begin and end.
+    suit_words: Array
+    table_words: Array
+    outputs: Array  # For each action: the suit whose head scores it, and its column there.
+    trumpless: int  # As in `SuitPlan`, or -1.
+    packing: Packing
+    words: Array
+    rows: Array
+    scales: Array
+    units: Array
+    scores: Array  # In the encoding's suit order.
+    logits: Array  # By absolute action id.
+
+
+def _layers(policy: PolicyFile) -> list[tuple[Array, Array]]:
+    """Weights and biases, in whole blocks. A layer that only adds to another's sums has its bias there."""
+    width, *_, head = policy.architecture.hidden
+
+    def weights(name: str, *cuts: int) -> Array:
+        return np.vstack([padded(part, np.float32) for part in np.split(policy.weights[f"{name}.weight"].T, cuts)])
+
+    def bias(name: str) -> Array:
+        return np.asarray(policy.weights[f"{name}.bias"], np.float32)
+
+    def plain_layer(name: str, *cuts: int) -> tuple[Array, Array]:
+        return weights(name, *cuts), padded(bias(name), np.float32)
+
+    halves = np.split(policy.weights["shared.weight"].T, [head], axis=1)
+    shared_bias = bias("shared")[:head] + bias("own"), bias("shared")[head:]
+    return [
+        (padded(policy.weights["trump.weight"].T, np.float32), padded(bias("trump"), np.float32)),
+        (weights("context", width), padded(bias("context") + bias("plain"), np.float32)),
+        plain_layer("plain"),
+        plain_layer("trunk", width, 2 * width, 3 * width),
+        tuple(np.hstack([padded(half, np.float32) for half in each]) for each in (halves, shared_bias)),  # type: ignore[list-item]
+        plain_layer("own"),
+        plain_layer("trump_actions"),
+        plain_layer("plain_actions"),
+        *(plain_layer(f"residual{number}") for number in range(len(policy.architecture.hidden) - 3)),
+    ]
+
+
+def suit_model(policy: PolicyFile) -> SuitModel:
+    plan, actions = suit_plan(policy.encoding), policy.encoding.num_actions
+    weights, biases = zip(*_layers(policy), strict=True)
+    starts, bias_starts = (np.cumsum([0, *(array.size for array in arrays)]) for arrays in (weights, biases))
+    outputs = [(card // 8, card % 8) for card in range(PASS)]
+    outputs += [(0, 16 + plan.suit_bids + call) for call in range(actions - PASS - 4 * plan.suit_bids)]
+    outputs += [(suit, 16 + bid) for suit in range(4) for bid in range(plan.suit_bids)]
+    most_rows = max(len(each) for each in weights)
+    return SuitModel(
+        weights=narrowed(np.concatenate([each.ravel() for each in weights])),
+        biases=padded(np.concatenate(biases), np.float32),
+        layers=np.column_stack([starts[:-1], bias_starts[:-1], bias_starts[1:]]),
+        suit_words=plan.suit_words,
+        table_words=plan.table_words,
+        outputs=np.array(outputs)[plan.actions],
+        trumpless=-1 if plan.trumpless is None else int(plan.trumpless),
+        packing=packing_of(policy.encoding),
+        words=np.zeros(policy.encoding.size // 32, np.int32),
+        rows=np.zeros(most_rows + 1, np.int64),
+        scales=np.zeros(most_rows + 1, np.float32),
+        # Each layer's sums lie where its biases do. The three plain suits' units follow.
+        units=aligned_bytes(4 * (bias_starts[-1] + 3 * len(biases[_PLAIN]))).view(np.float32),
+        scores=np.zeros(actions, np.float32),
+        logits=np.zeros(actions, np.float32),
+    )
+
+
+def with_own_memory(model: SuitModel) -> SuitModel:
+    words, rows, scales, units, scores, logits = model[-6:]
+    return SuitModel(*model[:-6], words.copy(), rows.copy(), scales.copy(), units.copy(), scores.copy(), logits.copy())  # type: ignore[call-arg]
+
+
+@template
+def _sums(model: SuitModel, layer: int) -> Array:
+    return model.units[model.layers[layer, 1] : model.layers[layer, 2]]
+
+
+@template
+def _plain_units(model: SuitModel, suit: int) -> Array:
+    width = len(_sums(model, _PLAIN))
+    start = len(model.units) - suit * width
+    return model.units[start : start + width]
+
+
+@inline
+def _list_bits(model: SuitModel, bits: int, first_row: int, listed: int) -> int:
+    while bits:
+        model.rows[np.uint64(listed)], model.scales[np.uint64(listed)] = first_row + lowest(bits), 1.0
+        listed, bits = listed + 1, without_lowest(bits)
+    return listed
+
+
+@inline
+def _list_suit(model: SuitModel, suit: int) -> int:
+    listed = 0
+    for first in range(0, len(model.suit_words), 7):  # Fewer and longer loops over bits are easier to predict.
+        bits = 0
+        for word in range(first, min(first + 7, len(model.suit_words))):
+            bits |= holding(model.words[model.suit_words[word]], suit) << 8 * (word - first)
+        listed = _list_bits(model, bits, 8 * first, listed)
+    return listed
+
+
+@inline
+def _list_table(model: SuitModel, first_row: int, listed: int) -> int:
+    for word in range(len(model.table_words)):
+        listed = _list_bits(model, model.words[model.table_words[word]] & 0xFFFFFFFF, first_row + 32 * word, listed)
+    return listed
+
+
+@inline
+def _list_positive(model: SuitModel, units: Array, first_row: int, listed: int) -> int:
+    for unit in range(len(units)):  # Writing every unit and keeping the positive ones avoids a hard branch.
+        model.rows[np.uint64(listed)], model.scales[np.uint64(listed)] = first_row + unit, units[unit]
+        listed += units[unit] > 0
+    return listed
+
+
+@jit
+def _sum_rows(weights: Array, rows: Array, scales: Array, start: Array, sums: Array) -> None:
+    sum_rows_fused(weights, rows, scales, start, sums)
+
+
+@inline
+def _add_rows(model: SuitModel, layer: int, listed: int, start: Array, sums: Array) -> None:
+    _sum_rows(model.weights[model.layers[layer, 0] :], model.rows[:listed], model.scales, start, sums)
+
+
+@template
+def _feed(model: SuitModel, layer: int, listed: int) -> Array:
+    """A layer's sums for the inputs that are listed, before any ReLU."""
+    _add_rows(model, layer, listed, model.biases[model.layers[layer, 1] : model.layers[layer, 2]], _sums(model, layer))
+    return _sums(model, layer)
+
+
+@inline
+def _run_trunk(model: SuitModel) -> None:
+    trump = _feed(model, _TRUMP, _list_table(model, 8 * len(model.suit_words), _list_suit(model, 0)))
+    width, zero = len(trump), np.float32(0)
+    context = _feed(model, _CONTEXT, _list_table(model, width, _list_positive(model, trump, 0, 0)))
+    for suit in range(1, 4):
+        _add_rows(model, _PLAIN, _list_suit(model, suit), context, _plain_units(model, suit))
+    first, second, third, total = _plain_units(model, 1), _plain_units(model, 2), _plain_units(model, 3), context
+    for unit in range(width):
+        total[unit] = max(first[unit], zero) + max(second[unit], zero) + max(third[unit], zero)
+    listed = _list_positive(model, total, width, _list_positive(model, trump, 0, 0))
+    for suit in range(1, 4):
+        if holding(model.words[model.suit_words[-1]], suit) & 1:  # It was led.
+            listed = _list_positive(model, _plain_units(model, suit), 2 * width, listed)
+    trunk = _feed(model, _TRUNK, _list_table(model, 3 * width, listed))
+    for layer in range(_FIRST_RESIDUAL, len(model.layers)):
+        more = _feed(model, layer, _list_positive(model, trunk, 0, 0))
+        for unit in range(len(trunk)):
+            trunk[unit] = max(trunk[unit], zero) + max(more[unit], zero)
+
+
+@inline
+def _run_plain_head(model: SuitModel, suit: int) -> None:
+    shared, head, listed = _sums(model, _SHARED), _sums(model, _OWN), 0
+    _add_rows(model, _OWN, _list_positive(model, _plain_units(model, suit), 0, 0), shared[: len(head)], head)
+    for unit in range(len(head)):
+        model.rows[np.uint64(listed)], model.scales[np.uint64(listed)] = unit, head[unit] * shared[len(head) + unit]
+        listed += head[unit] > 0
+    _feed(model, _PLAIN_ACTIONS, listed)
+
+
+@inline
+def _has_entry(model: SuitModel, entry: int) -> bool:
+    return bool(model.words[entry >> 5] >> (entry & 31) & 1)
+
+
+@inline
+def _place(model: SuitModel, suit: int, card: int) -> int:
+    """How many live cards of its suit are stronger."""
+    played, is_plain = 0, suit > 0
+    for seat in range(4):
+        played |= model.words[_FIRST_PLAYED + seat]
+    if model.trumpless >= 0:
+        is_plain = (is_plain or _has_entry(model, model.trumpless)) and not _has_entry(model, model.trumpless + 1)
+    return count(_STRONGER_RANKS[int(is_plain), rank_of(card)] & ~holding(played, suit))
+
+
+@jit
+def score_actions(model: SuitModel, legal: int) -> None:
+    """From the observation in `model.words`, fill `model.scores` for these actions."""
+    _run_trunk(model)
+    suits, rest = 0, legal
+    while rest:
+        suits, rest = suits | 1 << model.outputs[first_action(rest), 0], without_lowest(rest)
+    listed = _list_positive(model, _sums(model, _TRUNK), 0, 0)
+    if suits & 1:
+        _feed(model, _TRUMP_ACTIONS, listed)
+    if suits > 1:
+        _feed(model, _SHARED, listed)
+    while suits:
+        suit, suits, rest = lowest(suits), without_lowest(suits), legal
+        if suit:
+            _run_plain_head(model, suit)
+        outputs = _sums(model, _PLAIN_ACTIONS if suit else _TRUMP_ACTIONS)
+        while rest:
+            action, rest = first_action(rest), without_lowest(rest)
+            if model.outputs[action, 0] == suit:
+                by_place = outputs[8 + _place(model, suit, action)] if action < PASS else np.float32(0)
+                model.scores[action] = np.float32(LOGIT_SCALE) * (outputs[model.outputs[action, 1]] + by_place)
