@@ -5,14 +5,16 @@ import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from threadpoolctl import threadpool_limits
 
+from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.built_ins import using_meanings
+from belote_agents.registry.halves import fallback_for
 from belote_env.backends.cpu import usable_cores
 from belote_env.extras import import_extra
 from belote_env.seeding import derive_seed
@@ -22,7 +24,7 @@ from belote_training.models.ranks import Ranks, join_ranks
 from belote_training.run.agent_checks import check_agents
 from belote_training.run.checkpoint import Checkpoint, load_checkpoint
 from belote_training.run.config import TrainConfig
-from belote_training.run.evaluation import Margin, final_margins
+from belote_training.run.evaluation import Margin, final_margins, loss_to_start
 from belote_training.run.folder import RunFolder
 from belote_training.run.identity import meanings_of_run, require_same_run
 from belote_training.run.learner import Learner
@@ -104,12 +106,17 @@ def train(
                 folder.keep_final_evaluation(config)
             return None
 
+        start = None
         if config.start_from is not None and not ranks.from_first(folder.checkpoint_file.exists):
-            policy = starting_policy(config.start_from, config.game_rules.game)
-            load_weights(session.learner.actor, policy, config.encoding)
+            start = starting_policy(config.start_from, config.game_rules.game)
+            load_weights(session.learner.actor, start, config.encoding)
         if checkpoint := ranks.from_first(claim_folder):
             session.restore(checkpoint)
         del checkpoint
+        if start is not None and ranks.is_first:
+            replace(start, learned=config.learn, fallback=fallback_for(config.fixed, config.learn)).save(
+                folder.start_file
+            )
         try:
             session.run(quiet=quiet)
             return ranks.from_first(lambda: _finish(session))
@@ -149,9 +156,18 @@ def _new_session(config: TrainConfig, folder: RunFolder, ranks: Ranks, allow_cod
 
 def _finish(session: Session) -> TrainResult:
     policy, folder, counters = session.policy(), session.folder, session.counters
+    if loss := loss_to_start(policy, session.config, folder, allow_code=session.allow_code):
+        policy.save(folder.last_file)
+        policy = PolicyFile.load(folder.start_file)
     policy.save(folder.policy_file)
-    margins = final_margins(policy, session.config, allow_code=session.allow_code)
+    margins = final_margins(policy, session.config, folder, allow_code=session.allow_code)
     session.require_same_agents()
+    if loss:
+        kept = (
+            f"The trained network {loss}. The run's policy is therefore its start, "
+            f"and {folder.last_file.name} has that network."
+        )
+        margins = {name: replace(margin, cautions=(kept, *margin.cautions)) for name, margin in margins.items()}
     stored = {name: {key: value for key, value in asdict(m).items() if value != ()} for name, m in margins.items()}
     folder.write_result({"steps": counters.steps, "seconds": counters.seconds, "margins": stored})
     return TrainResult(folder.policy_file, counters.steps, counters.seconds, margins)

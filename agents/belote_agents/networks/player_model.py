@@ -123,7 +123,7 @@ _score = by_class({MlpModel: _score_by_mlp, SuitModel: score_actions})
 
 @jit
 def score_views(views: Array, model: PlayerModel, logits: Array) -> None:
-    """Fill a row for each view, in the encoding's suit order. Illegal actions get minus infinity, and a forced one 0."""
+    """Fill a row for each view, in the encoding's suit order. Illegal actions get minus infinity, a forced one 0."""
     for row in range(len(views)):
         legal = pack_observation(views[row], views[row].to_act, model.packing, model.words)
         logits[row] = -np.inf

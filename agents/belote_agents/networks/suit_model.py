@@ -99,7 +99,7 @@ def suit_model(policy: PolicyFile) -> SuitModel:
 
 def with_own_memory(model: SuitModel) -> SuitModel:
     words, rows, scales, units, scores, logits = model[-6:]
-    return SuitModel(*model[:-6], words.copy(), rows.copy(), scales.copy(), units.copy(), scores.copy(), logits.copy())  # type: ignore[call-arg]
+    return SuitModel(*model[:-6], words.copy(), rows.copy(), scales.copy(), units.copy(), scores.copy(), logits.copy())
 
 
 @template

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from belote_agents.baselines.kernels import BASELINES
 from belote_agents.networks.fallback import LeftOut
 from belote_agents.networks.policy import read_policy
 from belote_agents.networks.pretrained import shipped_file
@@ -81,6 +82,12 @@ def built_in_spec(spec: str) -> str | None:
     """A spec that names one built-in bot, rewritten with its version so that it keeps its meaning."""
     name = None if "+" in spec or policy_path(spec) else built_in_name(spec)
     return name and name + "".join(spec.partition(":")[1:])
+
+
+def baseline_kind(spec: str) -> int | None:
+    """The compiled baseline behind a spec, if there is one."""
+    versions = [f"{name}-v1" for name in BASELINES]
+    return versions.index(name) if (name := built_in_spec(spec)) in versions else None
 
 
 def policy_file_of(spec: str, game: str) -> Path | None:

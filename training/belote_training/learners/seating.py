@@ -3,20 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from belote_agents.baselines.kernels import BASELINES
-from belote_agents.registry.specs import built_in_spec, split_spec
+from belote_agents.registry.specs import split_spec
 from belote_agents.table.players import Player, enter
 from belote_agents.table.seating import FALLBACK, OPPONENTS, PARTNER, Half
 from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig
 
 Mixes = dict[int, list[tuple[tuple[Half, Half], float]]]
 """For each role, who bids and who plays the cards in each choice, with its weight."""
-
-
-def baseline_kind(spec: str) -> int | None:
-    """The compiled baseline behind a spec, if there is one."""
-    versions = [f"{name}-v1" for name in BASELINES]
-    return versions.index(name) if (name := built_in_spec(spec)) in versions else None
 
 
 def mixes_of(config: TrainConfig, own: Mapping[str, Half], allow_code: bool) -> Mixes:

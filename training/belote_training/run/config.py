@@ -53,6 +53,7 @@ class IterationSettings(_Section):
     learning_rate: Positive
     temperature: NotNegative
     blur: Annotated[float, Field(ge=0, le=6)]
+    rollouts: Literal["copy", "network"]
     copy_hidden: Annotated[Widths, Field(min_length=2, max_length=2)]
 
 

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 from belote_agents.arena import head_to_head
 from belote_agents.networks.policy import PolicyAgent
@@ -14,9 +15,13 @@ from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.paired import with_fixed_part
 from belote_agents.registry.making import make
+from belote_agents.table.players import Bot
 from belote_env.seeding import derive_seed
-from belote_training.run.config import TrainConfig
+from belote_training.run.config import SELF, TrainConfig
 from belote_training.run.folder import Row, RunFolder
+
+START = "its start"
+_DEALS_A_MATCH = 4  # Fewer than a match has, since a win says less than a margin.
 
 
 @dataclass(frozen=True)
@@ -46,10 +51,19 @@ def _factory(policy: PolicyFile, config: TrainConfig, allow_code: bool) -> Calla
     return learner
 
 
-def _margins(policy: PolicyFile, config: TrainConfig, deals: int, seed: int, allow_code: bool) -> dict[str, Margin]:
+def _opponents(config: TrainConfig, folder: RunFolder, allow_code: bool) -> dict[str, Bot]:
+    opponents: dict[str, Bot] = {spec: spec for spec in config.evaluation.opponents}
+    if folder.start_file.exists() and config.start_from not in opponents:
+        opponents[START] = _factory(PolicyFile.load(folder.start_file), config, allow_code)
+    return opponents
+
+
+def _margins(
+    policy: PolicyFile, config: TrainConfig, folder: RunFolder, deals: int, seed: int, allow_code: bool
+) -> dict[str, Margin]:
     learner, margins = _factory(policy, config, allow_code), {}
-    for opponent in config.evaluation.opponents:
-        result = head_to_head(learner, opponent, deals=deals, seed=seed, rules=config.game_rules, allow_code=allow_code)
+    for opponent, bot in _opponents(config, folder, allow_code).items():
+        result = head_to_head(learner, bot, deals=deals, seed=seed, rules=config.game_rules, allow_code=allow_code)
         forfeits = [
             f"{bot.name} forfeited {sum(bot.faults.values()):,} games. The first: {bot.fault_examples[0]}"
             for bot in result.bots
@@ -59,14 +73,35 @@ def _margins(policy: PolicyFile, config: TrainConfig, deals: int, seed: int, all
     return margins
 
 
-def final_margins(policy: PolicyFile, config: TrainConfig, *, allow_code: bool) -> dict[str, Margin]:
-    return _margins(policy, config, config.evaluation.final_deals, final_seed(config), allow_code)
+def final_margins(policy: PolicyFile, config: TrainConfig, folder: RunFolder, *, allow_code: bool) -> dict[str, Margin]:
+    return _margins(policy, config, folder, config.evaluation.final_deals, final_seed(config), allow_code)
 
 
-def evaluate(policy: PolicyFile, config: TrainConfig, *, allow_code: bool) -> Row:
+def loss_to_start(policy: PolicyFile, config: TrainConfig, folder: RunFolder, *, allow_code: bool) -> str | None:
+    """How it trails its start, if by more than a standard error. The decks are used for nothing else.
+
+    A run that never meets itself or its start is learning to beat someone else, and may well lose to its start.
+    """
+    if not folder.start_file.exists() or not (config.opponents.get(SELF) or config.start_from in config.opponents):
+        return None
+    bots = [_factory(each, config, allow_code) for each in (policy, PolicyFile.load(folder.start_file))]
+    options: dict[str, Any] = {"seed": derive_seed(config.seed, "safety deals"), "rules": config.game_rules}
+    if config.episode == "match":
+        result = head_to_head(*bots, matches=max(2, config.evaluation.final_deals // _DEALS_A_MATCH), **options)
+        assert result.win_rate is not None and result.win_rate_ci95 is not None
+        lead, top = result.win_rate - 0.5, result.win_rate_ci95[1] - 0.5
+        loss = f"won only {result.win_rate:.1%} of {result.deals:,} duplicate matches against its start"
+    else:
+        result = head_to_head(*bots, deals=config.evaluation.final_deals, **options)
+        lead, top = result.margin, result.ci95[1]
+        loss = f"lost {-lead:.1f} ± {top - lead:.1f} points a deal to its start, over {result.deals:,} decks"
+    return loss if lead + top < 0 else None
+
+
+def evaluate(policy: PolicyFile, config: TrainConfig, folder: RunFolder, *, allow_code: bool) -> Row:
     """Margins on the selection deals, and how the policy bids against itself."""
     row, deals, seed = {}, config.evaluation.deals, selection_seed(config)
-    for opponent, result in _margins(policy, config, deals, seed, allow_code).items():
+    for opponent, result in _margins(policy, config, folder, deals, seed, allow_code).items():
         row[f"margin/{opponent}"] = result.margin
         row[f"margin_low/{opponent}"], row[f"margin_high/{opponent}"] = result.ci95
     learner = _factory(policy, config, allow_code)
@@ -124,4 +159,6 @@ class Evaluations:
 
     def _measure(self, policy: PolicyFile) -> Row:
         began = time.monotonic()
-        return evaluate(policy, self._config, allow_code=self._allow_code) | {"time/evaluate": time.monotonic() - began}
+        return evaluate(policy, self._config, self._folder, allow_code=self._allow_code) | {
+            "time/evaluate": time.monotonic() - began
+        }

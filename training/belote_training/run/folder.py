@@ -13,6 +13,7 @@ from typing import Any
 
 import tomli_w
 
+from belote_agents.registry.contents import file_hash
 from belote_env.storage.files import held_lock, write_atomically
 from belote_env.storage.versions import Format
 from belote_training.run.config import TrainConfig
@@ -33,6 +34,7 @@ class RunFolder:
         self.checkpoint_file = self.path / "checkpoint.safetensors"
         self.policy_file = self.path / "policy.safetensors"
         self.best_file = self.path / "best.safetensors"
+        self.start_file, self.last_file = self.path / "start.safetensors", self.path / "last.safetensors"
         self.metrics_file = self.path / "metrics.csv"
         self.result_file = self.path / "result.json"
         self.tensorboard = self.path / "tensorboard"
@@ -101,7 +103,7 @@ class RunFolder:
     def keep_unknown_policies(self, known: Mapping[str, str] | None) -> None:
         """A resumed run writes over its policies, so it first copies any that its checkpoint does not know."""
         for name, digest in self.policy_hashes().items():
-            if known is not None and known.get(name) != digest:
+            if known is not None and digest not in (known.get(name), file_hash(self.start_file)):
                 copy = self.path / f"kept-{digest[:8]}-{name}"
                 write_atomically(copy, (self.path / name).read_bytes())
                 logging.getLogger(__name__).warning("Warning: %s is new since the checkpoint. %s keeps it.", name, copy)

@@ -6,10 +6,10 @@ from typing import Any
 
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.protocol.traits import require_game
-from belote_agents.registry.specs import policy_file_of, searches
-from belote_training.run.config import TrainConfig
+from belote_agents.registry.specs import baseline_kind, policy_file_of, searches, split_spec
+from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig
 from belote_training.run.settings import build_config, by_dotted_name, defaults_for, game_named, merge
-from belote_training.run.source_policies import game_of_policy, network_of, starting_policy
+from belote_training.run.source_policies import game_of_policy, network_of, starting_policy, suits_policy
 from belote_training.run.unread import for_other_learners, refuse_unread, unread_by
 
 
@@ -21,10 +21,16 @@ def new_config(given: Mapping[str, Any]) -> TrainConfig:
     spec = given.get("start_from")
     policy = starting_policy(spec, game_named(given)) if isinstance(spec, str) else None
     settings = given if policy is None else merge(_inherited(policy, given), given)
+    settings = settings if policy is None else merge(_fine_tuning(policy, build_config(settings), given), settings)
     config = build_config(merge(_sizes_for_search_bots(build_config(settings)), settings))
     if policy is not None:
         _require_same_task(policy, config)
     refuse_unread(_chosen(given), unread_by(config.model_dump(exclude_none=True)))
+    if config.learner == "iteration" and config.iteration.rollouts == "network" and not _can_play_itself_out(config):
+        raise ValueError(
+            "The network can play deals out only if it is a suits network, and every other player is a baseline or a "
+            "suits policy. Set iteration.rollouts to copy."
+        )
     _refuse_options("start_from", config.start_from)
     if config.learner == "native" and policy_file_of(config.teacher, config.game_rules.game):
         _refuse_options("warm_start.teacher", config.teacher)
@@ -53,9 +59,26 @@ def _inherited(policy: PolicyFile, given: Mapping[str, Any]) -> dict[str, Any]:
             raise ValueError(f"network.{name} is {value!r} in {spec}, not {asked[name]!r}. Leave it out.")
     critic = {} if policy.architecture.kind == "suits" else {"critic_hidden": network["hidden"]}
     part = {} if policy.learned == "both" else {"learn": policy.learned, "fixed": _other_half(policy, spec)}
-    # The rate that trains from nothing would first undo what the policy knows.
-    gently = {"warm_start": {"share": 0.1}, "iteration": {"learning_rate": 0.001}}
-    return {"network": network | critic, **game_of_policy(policy), **part, **gently}
+    return {"network": network | critic, **game_of_policy(policy), **part}
+
+
+def _fine_tuning(policy: PolicyFile, config: TrainConfig, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that train from nothing would first undo what the policy knows."""
+    stages: dict[str, Any] = {"learning_rate": 0.001}
+    if _can_play_itself_out(config) and not {"iteration.copy_hidden", "iteration.teacher_steps"} & set(
+        by_dotted_name(given)
+    ):
+        stages = {"rollouts": "network", "learning_rate": 0.002, "batch": 8192}
+    if policy.rules.no_trump or not config.game_rules.no_trump:  # Otherwise the teacher shows it the new strains.
+        stages["guided_steps"] = 0
+    return {"warm_start": {"share": 0.1}, "iteration": stages}
+
+
+def _can_play_itself_out(config: TrainConfig) -> bool:
+    seated = [*config.opponents, *config.partners, *([] if config.learn == "both" else [config.fixed_part])]
+    others = [half for spec in seated if spec not in (SELF, SNAPSHOTS) for half in split_spec(spec)]
+    are_compiled = (baseline_kind(spec) is not None or suits_policy(spec, config.game_rules.game) for spec in others)
+    return config.network.kind == "suits" and all(are_compiled)
 
 
 def _other_half(policy: PolicyFile, spec: str) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from belote_agents.networks.fallback import Fallback
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.halves import fallback_for
 from belote_training.models.networks import build_network, build_player
@@ -22,15 +21,10 @@ def build_critic(config: TrainConfig, outputs: int = 1) -> nn.Module:
     return build_network(config.critic_architecture, config.encoding.state_size, outputs)
 
 
-def export_policy(
-    actor: nn.Module, config: TrainConfig, notes: dict[str, Any], fallback: Fallback | None = None
-) -> PolicyFile:
-    """The actor as a policy. The built-in architectures are rounded to half precision.
-
-    `fallback` is the fixed part as the run first read it. Without it, the fixed part is read now.
-    """
+def export_policy(actor: nn.Module, config: TrainConfig, notes: dict[str, Any]) -> PolicyFile:
+    """The actor as a policy. The built-in architectures are rounded to half precision."""
     weights = {name: tensor.cpu().numpy().copy() for name, tensor in actor.state_dict().items()}
     if not config.architecture.is_custom:
         weights = {name: weight.astype(np.float16) for name, weight in weights.items()}
-    fallback = fallback or fallback_for(config.fixed, config.learn)
+    fallback = fallback_for(config.fixed, config.learn)
     return PolicyFile(weights, config.architecture, config.encoding, config.game_rules, config.learn, fallback, notes)

@@ -20,8 +20,15 @@ from belote_training.run.config import TrainConfig
 from belote_training.run.unread import for_absent_parts, without
 
 PRESETS = Path(__file__).parents[1] / "presets"
-# Version 2 has the same fields, but a run stores only those that it reads.
-SETTINGS = Format("belote-settings", (dict,))
+
+
+def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """Its play-outs were always by a copy. It also stored fields that a run did not read, which do no harm."""
+    table = stored.get("iteration")
+    return stored | {"iteration": {"rollouts": "copy", **table}} if isinstance(table, Mapping) else stored
+
+
+SETTINGS = Format("belote-settings", (_from_version_1,))
 SECTIONS = {
     name: field.annotation
     for name, field in TrainConfig.model_fields.items()

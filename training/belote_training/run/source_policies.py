@@ -3,6 +3,7 @@
 from typing import Any
 
 from belote_agents.networks.onnx_policy import OnnxPolicy
+from belote_agents.networks.policy import read_policy
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.specs import policy_file_of
 from belote_training.run.config import TrainConfig
@@ -28,6 +29,14 @@ def network_of(policy: PolicyFile) -> dict[str, Any]:
         "encoding": policy.encoding.name,
         "suit_order": policy.encoding.suit_order,
     }
+
+
+def suits_policy(spec: str, game: str) -> PolicyFile | None:
+    """The weights behind a spec, if they alone decide its moves and compiled code can play them exactly."""
+    path = policy_file_of(spec, game) if "=" not in spec else None
+    policy = read_policy(path) if path else None
+    is_suits = isinstance(policy, PolicyFile) and policy.architecture.kind == "suits" and policy.learned == "both"
+    return policy if is_suits else None  # type: ignore[return-value]
 
 
 def teacher_policy(config: TrainConfig) -> PolicyFile:

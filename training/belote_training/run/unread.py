@@ -32,6 +32,9 @@ def for_absent_parts(settings: Mapping[str, Any]) -> Iterator[Unread]:
         yield Unread(("pool",), "no snapshots are seated. Add --opponent snapshots to the other opponents")
     if learner == "iteration":
         stages = settings["iteration"]
+        if stages["rollouts"] == "network":
+            names = ("iteration.copy_hidden", *["iteration.teacher_steps"] * starts_trained)
+            yield Unread(names, "the network itself plays the deals out. Set iteration.rollouts to copy")
         if not stages["guided_steps"] and (starts_trained or not stages["teacher_steps"]):
             yield Unread(("iteration.teacher",), "the teacher never plays. Set iteration.guided_steps above 0")
         return
@@ -40,8 +43,8 @@ def for_absent_parts(settings: Mapping[str, Any]) -> Iterator[Unread]:
         rate = ("warm_start.learning_rate",) if learner == "native" else ()
         yield Unread(("warm_start.teacher", *rate), "a run that starts from a policy has no teacher. Drop --start-from")
     if settings["warm_start"]["share"] == 0:
-        names = "warm_start.teacher", "warm_start.learning_rate", "warm_start.batch"
-        yield Unread(names, "there is no warm start. Set warm_start.share above 0")
+        stage = "warm_start.teacher", "warm_start.learning_rate", "warm_start.batch"
+        yield Unread(stage, "there is no warm start. Set warm_start.share above 0")
     if settings["warm_start"]["share"] == 1:
         # The warm start plays PPO's games, and some kinds of it train the critic.
         unread = ["pool", "ppo.batch", "ppo.clip", "ppo.entropy_start", "ppo.entropy_end"]

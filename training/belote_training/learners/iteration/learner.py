@@ -2,6 +2,7 @@
 
 A rollout policy, which is small and compiled, plays the seats and plays out every legal action. The network learns from
 the results, which makes it a step better than the rollout policy. That policy then imitates the network.
+A trained network is well ahead of any small copy, so in a fine-tune it plays the deals out itself.
 """
 
 import copy
@@ -13,14 +14,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from belote_agents.networks.player_model import PlayerModel
+from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.registry.specs import baseline_kind
 from belote_agents.table.kernels import LEARNER
 from belote_env.encoding.layouts import split_observation
 from belote_env.engine.cards import NUM_CARDS
 from belote_training.learners.iteration.decisions import Decisions, Examples, RolloutPlayers
 from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import NO_TEACHER
-from belote_training.learners.iteration.rollout_policy import RolloutPolicy
-from belote_training.learners.seating import baseline_kind
+from belote_training.learners.iteration.rollout_policy import RolloutPolicy, compiled
 from belote_training.models import losses
 from belote_training.models.hardware import Hardware
 from belote_training.models.live_agent import NetworkAgent
@@ -32,10 +35,12 @@ from belote_training.run.config import TrainConfig
 from belote_training.run.learner import between, ramped, rehearse
 from belote_training.run.policies import build_actor
 from belote_training.run.pool import SnapshotPool
+from belote_training.run.source_policies import suits_policy
 
 _SMALLEST_BATCH = 512
 _BATCH_GROWTH = 2  # A batch is this times the root of the moves so far. Early on, updates are scarce.
 _IMITATION_SPEED = 2  # A rollout policy's learning rate over the network's. Its targets have no noise.
+_GENTLE_MOVES, _FIRST_SHARE = 3_000_000, 0.05  # A fine-tune's rate rises from this share of its peak, over these.
 _LONGEST_WAIT = 0.2  # The share of the budget that a starting policy may wait for its rollout policy.
 
 _Gradients = Sequence[Tensor | None]
@@ -55,8 +60,12 @@ class IterationLearner:
         self._decisions = Decisions(config, ranks, allow_code, helpers)
         # A custom network may draw random numbers or keep statistics, and then the order of its calls matters.
         self._helpers = Helpers(0 if hardware.is_gpu or config.architecture.is_custom else helpers)
-        # Each other player is imitated too, so that the play-outs answer it and not the learner itself.
-        imitated = 1 + len(self._decisions.games.table.seating.parts)
+        # Each other player has a model too, so that the play-outs answer it and not the learner itself.
+        others, game = self._decisions.games.table.seating.parts, config.game_rules.game
+        self._has_copies = config.iteration.rollouts == "copy"
+        imitated = 1 + len(others) if self._has_copies else 0
+        policies = [] if self._has_copies else [suits_policy(part.spec, game) for part in others]
+        self._others_models = [compiled(policy) for policy in policies if policy]
         self._rollout_policies = [RolloutPolicy(config, hardware) for _ in range(imitated)]
         optimizers = [self._optimizer, *(each.optimizer for each in self._rollout_policies)]
         self._weights = [weight for optimizer in optimizers for weight in optimizer.parameters]
@@ -71,13 +80,15 @@ class IterationLearner:
         teacher_moves = self._moves < settings.guided_steps
         # A starting policy is better than any baseline, so it waits instead, until it has been imitated.
         waits = bool(self._config.start_from) and self._moves < settings.teacher_steps and progress < _LONGEST_WAIT
+        waits &= self._has_copies
 
-        began = clock()
-        models = tuple(each.compiled() for each in self._rollout_policies)
+        began, models = clock(), self._models()
         decisions.play(models[0], self._teacher if teacher_moves else NO_TEACHER, self._snapshot_player(seed), seed)
         played = clock()
         players = None if waits else RolloutPlayers(models, self._teacher if teacher_plays_out else NO_TEACHER)
         size = min(settings.batch, max(_SMALLEST_BATCH, int(_BATCH_GROWTH * self._moves**0.5)))
+        if self._config.start_from:  # Noisy steps cost a trained network more than a short run can win back.
+            size, rate = settings.batch, rate * between(_FIRST_SHARE, 1.0, self._moves / _GENTLE_MOVES)
         figures: dict[str, list[Tensor]] = defaultdict(list)
         for batch in decisions.batches(players, size, seed):
             # Imitation needs less data, so the rollout policies see every other part.
@@ -96,6 +107,13 @@ class IterationLearner:
         times = {"time/play": played - began, "time/learn": clock() - played}
         return metrics | times | {"learning_rate": rate, "steps": float((decisions.movers == LEARNER).sum())}
 
+    def _models(self) -> tuple[PlayerModel, ...]:
+        if self._has_copies:
+            return tuple(each.compiled() for each in self._rollout_policies)
+        weights = {name: tensor.numpy(force=True) for name, tensor in self.actor.state_dict().items()}
+        own = PolicyFile(weights, self._config.architecture, self._config.encoding, self._config.game_rules)
+        return compiled(own), *self._others_models
+
     def _snapshot_player(self, seed: int) -> NetworkAgent:
         self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
         return NetworkAgent(self._snapshot, self._config.encoding, self._hardware.device)
@@ -104,7 +122,7 @@ class IterationLearner:
         """One part's figures, and the gradients of its losses."""
         part = on_host.to(self._hardware.device)
         log_chance, found = self._network_errors(part, learning=learning)
-        if imitating:
+        if imitating and self._has_copies:
             found["copy_loss"] = self._imitation_error(part, losses.chances(log_chance.detach()))
         errors = [figure for figure in found.values() if figure.requires_grad]
         gradients = torch.autograd.grad(errors, self._weights, allow_unused=True) if errors else ()

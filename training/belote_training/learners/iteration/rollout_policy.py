@@ -1,4 +1,4 @@
-"""Small networks that imitate a player, and run in compiled code fast enough for play-outs."""
+"""Who plays the deals out in compiled code: small networks that imitate the players, or their own networks."""
 
 from dataclasses import replace
 
@@ -11,6 +11,13 @@ from belote_training.models.muon import Muon
 from belote_training.models.networks import build_player
 from belote_training.models.tensors import Tensors, prefixed, section
 from belote_training.run.config import TrainConfig
+
+
+def compiled(policy: PolicyFile) -> PlayerModel:
+    """In half precision, as a run saves it. The models of one play-out must all be of one type."""
+    return player_model(
+        replace(policy, weights={name: each.astype(np.float16) for name, each in policy.weights.items()})
+    )
 
 
 class RolloutPolicy:

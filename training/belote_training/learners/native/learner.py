@@ -1,8 +1,8 @@
 """The native learner: a warm start from a teacher, then PPO self-play."""
 
+from belote_agents.registry.specs import baseline_kind
 from belote_training.learners.native.actor_critic import ActorCritic
 from belote_training.learners.native.stages import CriticAlone, Distillation, PlayOuts, Ppo, Stage
-from belote_training.learners.seating import baseline_kind
 from belote_training.models.ranks import Ranks
 from belote_training.models.tensors import Tensors, prefixed, section
 from belote_training.run.config import TrainConfig
