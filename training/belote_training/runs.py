@@ -18,6 +18,7 @@ from belote_agents.registry.halves import fallback_for
 from belote_env.backends.cpu import usable_cores
 from belote_env.extras import import_extra
 from belote_env.seeding import derive_seed
+from belote_env.storage.circumstances import rules_text
 from belote_training.learners.memory import check_memory
 from belote_training.models.networks import load_weights
 from belote_training.models.ranks import Ranks, join_ranks
@@ -49,13 +50,16 @@ class TrainResult:
         policy: The policy file.
         steps: Decisions learned from.
         seconds: Training time.
-        margins: The duplicate margin against each evaluation opponent, on deals that the run never saw.
+        margins: The duplicate margin against each evaluation opponent, on deals that the run never saw. A run with
+            a starting policy also has one for `"its start"`.
+        rules: The rules of those deals.
     """
 
     policy: Path
     steps: int
     seconds: float
     margins: dict[str, Margin]
+    rules: str = "standard"
 
 
 def train(
@@ -168,6 +172,13 @@ def _finish(session: Session) -> TrainResult:
             f"and {folder.last_file.name} has that network."
         )
         margins = {name: replace(margin, cautions=(kept, *margin.cautions)) for name, margin in margins.items()}
-    stored = {name: {key: value for key, value in asdict(m).items() if value != ()} for name, m in margins.items()}
-    folder.write_result({"steps": counters.steps, "seconds": counters.seconds, "margins": stored})
-    return TrainResult(folder.policy_file, counters.steps, counters.seconds, margins)
+    stored = {
+        name: {key: value for key, value in asdict(m).items() if value or key in ("margin", "ci95")}
+        for name, m in margins.items()
+    }
+    folder.write_result(
+        {"steps": counters.steps, "seconds": counters.seconds, "rules": session.config.rules, "margins": stored}
+    )
+    return TrainResult(
+        folder.policy_file, counters.steps, counters.seconds, margins, rules_text(session.config.game_rules)
+    )

@@ -82,7 +82,7 @@ def advise(
     """
     Views([view])  # Refuses a seat that is not to act.
     key, actions = derive_seed(checked_seed(seed), "advice"), np.array(view.legal_actions())
-    player = enter(adviser, view.rules, allow_code=allow_code)
+    player = enter(adviser, view.rules, allow_code=allow_code, as_adviser=True)
     with _look_ahead(player, view, actions) as (look_ahead, is_fast):
         samples_a_world = 1 if not hands_are_whole(view) or beliefs == UNIFORM else 2  # Weighing drops about half.
         usual = min(samples_a_world * _MOVES // (len(actions) * (NUM_CARDS - len(view.plays))), _MOST_WORLDS)

@@ -7,7 +7,7 @@ import numpy as np
 
 from belote_agents.export.models import Model
 from belote_agents.networks.onnx_policy import OnnxPolicy
-from belote_agents.networks.scoring import checked_scores
+from belote_agents.networks.scoring import are_chances, checked_scores
 from belote_agents.registry.making import make
 from belote_agents.table.batch_play import choose_actions
 from belote_env import BatchEnv, Encoding, Rules
@@ -15,7 +15,6 @@ from belote_env.engine.state import Array
 
 _GAMES, _STEPS = 32, 48
 _ONE_BY_ONE = 64
-_SUM_ROUNDING = 0.02  # Enough for probabilities in half precision.
 _ROUNDING = 1e-4  # As a share of the scores' size. Actions that are closer than this may change places.
 
 
@@ -43,7 +42,7 @@ def live_scores(model: Model, states: Array, masks: Array) -> tuple[Array, bool]
             f"{error}. It is given nothing else, and needs no mask."
         ) from error
     scores = checked_scores(output, masks, "The model")
-    return scores, bool((output >= 0).all() and ((output.double().sum(1) - 1).abs() < _SUM_ROUNDING).all())
+    return scores, are_chances(output.double().numpy(force=True))
 
 
 def check_choices(policy: OnnxPolicy, states: Array, masks: Array, expected: Array, epsilon: float) -> None:

@@ -17,6 +17,7 @@ from belote_env.engine.state import Array
 from belote_env.game.rules import game_for
 from belote_env.game.view import as_views
 
+_SUM_ROUNDING = 0.02  # Enough for probabilities in half precision.
 _LIMIT = 1e30  # Infinite scores are brought within this, so that a legal action always beats an illegal one.
 
 
@@ -93,7 +94,9 @@ class FunctionAgent(ScoringAgent):
         return self  # A model may be large, or impossible to copy.
 
     def _scores(self, observations: Array, masks: Array) -> Array:
-        return checked_scores(self._function(observations.astype(np.float32), masks != 0), masks, self.__name__)
+        output = _as_array(self._function(observations.astype(np.float32), masks != 0))
+        scores = checked_scores(output, masks, self.__name__)
+        return np.log(scores.clip(min=1 / _LIMIT)) if are_chances(output) else scores
 
     def try_out(self, rules: Rules) -> None:
         """Raise what would otherwise forfeit every game, and refuse scores that do not repeat."""
@@ -111,10 +114,20 @@ class FunctionAgent(ScoringAgent):
             )
 
 
+def _as_array(output: Any) -> Array:
+    """Of a pair such as `(logits, value)`, the first is taken, and of a distribution its logits."""
+    scores: Any = output[0] if isinstance(output, tuple) and output else output
+    scores = getattr(scores, "logits", scores)
+    return np.asarray(scores.detach().cpu().double() if hasattr(scores, "detach") else scores)
+
+
+def are_chances(scores: Array) -> bool:
+    return bool((scores >= 0).all() and (abs(scores.sum(axis=1, dtype=float) - 1) < _SUM_ROUNDING).all())
+
+
 def checked_scores(output: Any, masks: Array, source: str) -> Array:
-    """A model's output as finite scores. Of a pair such as `(logits, value)`, the first is taken."""
-    scores = output[0] if isinstance(output, tuple) and output else output
-    scores = np.asarray(scores.detach().cpu().double() if hasattr(scores, "detach") else scores)
+    """A model's output as finite scores."""
+    scores = _as_array(output)
     if scores.shape != masks.shape or scores.dtype.kind not in "biuf":
         raise ValueError(
             f"{source} must give a score for each action, as numbers of shape {masks.shape}, "
@@ -141,8 +154,9 @@ def from_function(
     """Make a batched agent from any framework's model. It plays the legal action with the best score.
 
     Args:
-        function: Takes `float32` observations and boolean masks, and returns `(N, actions)` scores. Rows come
-            from many games, and all seats share the one function, so it must keep no memory.
+        function: Takes `float32` observations and boolean masks, and returns `(N, actions)` scores, probabilities
+            or a distribution. Rows come from many games,
+            and all seats share the one function, so it must keep no memory.
         encoding: What the model learned on. Observations, masks and scores all follow its suit order.
         name: What results call it. By default, the function's name.
         temperature: Above zero, it samples from the softmax of the scores over this, and does not take the best.

@@ -1,6 +1,6 @@
 """Bots from outside the package: Python classes, and programs in any language."""
 
-from belote_agents.outside.python_bots import find_factory, instantiate
+from belote_agents.outside.python_bots import build_bot
 from belote_agents.protocol.agent import Agent
 
 CODE_PREFIXES = ("py:", "cmd:")
@@ -10,7 +10,7 @@ DEFAULT_TIMEOUT = 10.0
 def make_outside(spec: str, seed: int) -> Agent:
     """The agent for a `py:` or `cmd:` spec. A Python class is built in this process."""
     if spec.startswith("py:"):
-        return instantiate(find_factory(spec.removeprefix("py:").strip()), seed)
+        return build_bot(spec.removeprefix("py:").strip(), seed)
     return make_isolated(spec, seed, DEFAULT_TIMEOUT)
 
 

@@ -7,7 +7,7 @@ import socket
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,10 @@ from belote_agents.outside.channel import COMPILED, COMPILING
 from belote_agents.outside.fault import BotNotFound
 from belote_agents.outside.fork_server import MAX_REQUEST_BYTES
 from belote_agents.outside.global_seeds import GlobalSeeds
-from belote_agents.outside.python_bots import find_factory, instantiate, without_entry_point
+from belote_agents.outside.python_bots import build_bot, without_entry_point
 from belote_agents.protocol.agent import reset
 from belote_agents.protocol.file_use import report_to
-from belote_agents.protocol.luck import generators_in, reseed
+from belote_agents.protocol.luck import Luck, reseed
 from belote_env import Deal, View, action_name
 from belote_env.engine.deal import GAMES
 from belote_env.seeding import derive_seed
@@ -44,6 +44,14 @@ class _CompilingNotice(event.Listener):  # type: ignore[misc]
         if self._depth == 0:
             self._send(COMPILED + b"\n")
 
+    @contextmanager
+    def clock_stopped(self) -> Iterator[None]:
+        self.on_start(None)
+        try:
+            yield
+        finally:
+            self.on_end(None)
+
 
 def _explained(error: Exception) -> str:
     traceback.print_exception(error)
@@ -58,19 +66,19 @@ def _named(action: Any, view: View) -> str:
         return brief(action)
 
 
-def _replies(reference: str, report: str, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+def _replies(reference: str, report: str, lines: Iterable[bytes], notice: _CompilingNotice) -> Iterator[dict[str, Any]]:
     messages = map(json.loads, lines)
     seed = next(messages)["seed"]
     global_seeds = GlobalSeeds(seed)
     try:
         reference = without_entry_point(reference)
         report_to(report, own_package=reference.partition(":")[0].partition(".")[0])
-        agent = instantiate(find_factory(reference), seed)
+        agent = build_bot(reference, seed)
     except Exception as error:
         yield {"not_found": str(error)[:600]} if isinstance(error, BotNotFound) else {"error": _explained(error)}
         return
     yield {"version": protocol.PROTOCOL.version}
-    game_is_new, generators = False, generators_in(agent)
+    game_is_new, luck, has_begun = False, Luck(agent), False
     for message in messages:
         if message == protocol.NEW_GAME:
             game_is_new = True
@@ -81,11 +89,13 @@ def _replies(reference: str, report: str, lines: Iterable[bytes]) -> Iterator[di
             if game_is_new:
                 game_is_new = False
                 global_seeds.set(key := derive_seed(message["seed"], "reset"))
-                reseed(generators, key)
-                reset(agent)
-                generators = generators_in(agent)
+                reseed(luck.generators(), key)
+                with nullcontext() if has_begun else notice.clock_stopped():  # Many bots load on their first reset.
+                    has_begun = True
+                    reset(agent)
+                luck.look_again()
             global_seeds.set(message["seed"])
-            reseed(generators, message["seed"])
+            reseed(luck.generators(), message["seed"])
             yield {"id": message["id"], "action": _named(agent.act(view), view)}
         except Exception as error:
             yield {"error": _explained(error)}
@@ -104,8 +114,8 @@ def _host(request: dict[str, Any], pipes: list[int]) -> None:
     for pipe in pipes:
         os.set_inheritable(pipe, False)
     with os.fdopen(pipes[0], "rb") as requests, os.fdopen(pipes[1], "wb", buffering=0) as replies:
-        event.register("numba:compiler_lock", _CompilingNotice(replies.write))
-        for reply in _replies(request["reference"], request["report"], requests):
+        event.register("numba:compiler_lock", notice := _CompilingNotice(replies.write))
+        for reply in _replies(request["reference"], request["report"], requests, notice):
             replies.write(protocol.encode(reply))
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from belote_agents.outside.fault import BotNotFound
 from belote_agents.protocol.agent import Agent, refuse_bare_model
-from belote_agents.protocol.loading import load_object
+from belote_agents.protocol.homes import AtHome
+from belote_agents.protocol.loading import home_of, load_object
 
 ENTRY_POINT_GROUP = "belote_env.agents"
 
@@ -35,6 +36,14 @@ def find_factory(reference: str) -> Callable[..., Any]:
     if not callable(factory):
         raise BotNotFound(f"{reference} must be a class, or a function that returns an agent.")
     return factory
+
+
+def build_bot(reference: str, seed: int) -> Agent:
+    factory = find_factory(reference)
+    if (home := home_of(reference)) is None:
+        return instantiate(factory, seed)
+    agent = home.load(lambda: instantiate(factory, seed))
+    return AtHome(agent, home) if home.clashing else agent
 
 
 def instantiate(factory: Callable[..., Any], seed: int) -> Agent:

@@ -1,15 +1,19 @@
 """Importing a user's class. Only call `load_object` where the user has opted in to running code."""
 
+import hashlib
 import importlib
+import importlib.util
 import sys
+from functools import partial
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
 from belote_agents.protocol.file_use import FILE_USE, is_library, listen
-from belote_agents.protocol.helper_modules import module_name, private_package
+from belote_agents.protocol.homes import Home
 
+_homes: dict[Path, Home] = {}
 _listened_to: set[str] = set()
 _packages: dict[Path | None, str] = {}  # The package that each main file was last loaded in.
 
@@ -32,20 +36,43 @@ def load_object(reference: str) -> Any:
     return getattr(module, name)
 
 
+def home_of(reference: str) -> Home | None:
+    """That of the file in `path/to/file.py:Class`, once it has been loaded."""
+    source = reference.rpartition(":")[0]
+    return _homes.get(Path(source).resolve()) if source.endswith(".py") else None
+
+
 def _import_file(path: Path) -> ModuleType:
     if not path.is_file():
         raise ValueError(f"There is no file {path}.")
-    return private_package(path.resolve()).load(str(module_name(path.resolve())))
+    path = path.resolve()
+    name = "belote_user_" + hashlib.sha256(bytes(path)).hexdigest()[:12]
+    if path not in _homes:
+        _homes[path] = Home(path)
+        listen(lambda file, written: FILE_USE[name].note(file, written), name, to_it_alone=True)
+    if FILE_USE[name].is_outdated():
+        _homes[path].forget()
+        del FILE_USE[name]
+    return sys.modules.get(name) or _homes[path].load(partial(_run_file, name, path))
+
+
+def _run_file(name: str, path: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    try:  # Never from cached bytecode, which misses an edit that keeps the file's size and second.
+        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
 
 
 def _import_module(name: str) -> ModuleType:
     top = name.partition(".")[0]
-    usual, here = PathFinder.find_spec(top), PathFinder.find_spec(top, [str(Path.cwd())])
-    # An installed command does not search the working folder, which therefore comes last.
-    if here and (usual is None or usual.origin == here.origin):
-        package = private_package(Path.cwd().resolve() / top)
-        if package.has_helper(top):
-            return package.load(name)
+    # An installed command does not search the working folder. It comes last, so that it hides no installed package.
+    if (Path(top).is_dir() or Path(f"{top}.py").is_file()) and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
     if top not in _listened_to:
         _listened_to.add(top)
         listen(FILE_USE[top].note, top, to_it_alone=True)

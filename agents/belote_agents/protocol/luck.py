@@ -6,21 +6,24 @@ import sys
 import sysconfig
 import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Sized
+from itertools import chain
 from types import FunctionType, ModuleType
-from typing import Any, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
+from numba import _helperlib
 
+from belote_agents.protocol.file_use import OUR_PACKAGES
 from belote_env.seeding import CountedDraws
 
 Generators: TypeAlias = list[tuple[int, Any]]
 """Each generator comes with a number of its own, so that one key gives them different streams."""
 
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
-_OUR_PACKAGES = ("belote_env", "belote_agents", "belote_training", "belote_app")
 # Generators are not kept in search trees or opening books, and walking those would cost more than a game.
-_LARGEST_CONTAINER, _MOST_OBJECTS = 256, 10_000
+_LARGEST_CONTAINER, _MOST_OBJECTS, _MOST_IN_ONE_PLACE = 256, 10_000, 100
+_PLAIN = frozenset({int, float, bool, str, bytes, type(None)})
 _GOLDEN, _KEYS = 0x9E3779B97F4A7C15, 2**63
 
 
@@ -34,45 +37,75 @@ def _is_generator(value: object) -> bool:
 def _is_users(module: str | None, home: str) -> bool:
     """`home` is the package of the agent's class, which may be installed among the libraries."""
     package = str(module).partition(".")[0]
-    if package in _OUR_PACKAGES or package in sys.stdlib_module_names:
+    if package in OUR_PACKAGES or package in sys.stdlib_module_names:
         return False
     return package == home or not str(getattr(sys.modules.get(str(module)), "__file__", "")).startswith(_LIBRARIES)
 
 
-def _module_generators(names: dict[str, Any], home: str, seen: set[int]) -> Iterator[tuple[int, Any]]:
-    """The generators at the top of one of the user's modules, and of those of theirs that it imports."""
-    if id(names) in seen:
-        return
-    seen.add(id(names))
-    for name, value in list(names.items()):
-        if _is_generator(value):
-            yield zlib.crc32(str(name).encode()), value
-        elif type(value) is ModuleType and _is_users(value.__name__, home):
-            yield from _module_generators(vars(value), home, seen)
-        elif type(value) is FunctionType and _is_users(value.__module__, home):
-            yield from _module_generators(value.__globals__, home, seen)
-
-
-def generators_in(agent: object) -> Generators:
-    """Those that an agent holds at any depth, and those of the user's classes and modules that define it."""
-    home, held, shared = type(agent).__module__.partition(".")[0], list[Any](), list[tuple[int, Any]]()
-    waiting, seen, modules = deque[Any]([agent]), set[int](), set[int]()
-    while waiting and len(seen) < _MOST_OBJECTS:
+def _walk(root: object, home: str, most: int, seen: set[int], namespaces: list[dict[str, Any]]) -> list[Any]:
+    """The generators that `root` holds at any depth. The globals of the user's functions go to `namespaces`."""
+    found, waiting, limit = [], deque[Any]([root]), len(seen) + most
+    while waiting and len(seen) < limit:
         if id(value := waiting.popleft()) in seen:
             continue
         seen.add(id(value))
         kind = type(value)
         if _is_generator(value):
-            held.append(value)
+            found.append(value)
         elif issubclass(kind, type):
             waiting += [*vars(value).values(), *value.__bases__] if _is_users(value.__module__, home) else []
         elif kind is FunctionType:
             if _is_users(value.__module__, home):
                 waiting += [value.__closure__, value.__defaults__, value.__kwdefaults__]
-                shared += _module_generators(value.__globals__, home, modules)
-        elif kind is not ModuleType and not _is_large(value):
-            waiting += gc.get_referents(value)
-    return [*enumerate(held, 1), *((number, each) for number, each in shared if id(each) not in seen)]
+                namespaces.append(value.__globals__)
+        elif kind is ModuleType:
+            namespaces += [vars(value)] if _is_users(value.__name__, home) else []
+        elif not _is_large(value):
+            waiting += [each for each in gc.get_referents(value) if type(each) not in _PLAIN]
+    return found
+
+
+def _numbered(name: object, generators: list[Any]) -> Generators:
+    return list(enumerate(generators, zlib.crc32(str(name).encode())))
+
+
+def generators_in(agent: object) -> Generators:
+    """Those that an agent holds at any depth, and those of the user's classes and modules that define it."""
+    home, seen, namespaces = type(agent).__module__.partition(".")[0], set[int](), list[dict[str, Any]]()
+    found, read = list(enumerate(_walk(agent, home, _MOST_OBJECTS, seen, namespaces), 1)), set[int]()
+    for names in namespaces:  # It grows as it is read.
+        for name, value in list(names.items()) if id(names) not in read else ():
+            is_own = _is_users(type(value).__module__, home) or type(value) in (FunctionType, ModuleType, dict, list)
+            if not str(name).startswith("__") and (is_own or _is_generator(value)):
+                found += _numbered(name, _walk(value, home, _MOST_IN_ONE_PLACE, seen, namespaces))
+        read.add(id(names))
+    return found
+
+
+class Luck:
+    """One agent's generators, including those that it makes after it is built."""
+
+    def __init__(self, agent: object) -> None:
+        agent = getattr(agent, "__dict__", {}).get("__wrapped__", agent)
+        self._attributes: dict[str, Any] = getattr(agent, "__dict__", {})
+        self._known, self._home = dict(self._attributes), type(agent).__module__.partition(".")[0]
+        self._first = self._all = generators_in(agent)
+        self._later: dict[str, Generators] = {}
+
+    def generators(self) -> Generators:
+        """Before each move, it looks only at attributes that are new or of another type."""
+        self._look_at([name for name, now in self._attributes.items() if type(now) is not type(self._known.get(name))])
+        return self._all
+
+    def look_again(self) -> None:
+        """After a reset, it looks at every attribute that has been replaced."""
+        self._look_at([name for name, now in self._attributes.items() if now is not self._known.get(name)])
+
+    def _look_at(self, names: list[str]) -> None:
+        for name in names:
+            self._known[name], seen = self._attributes[name], {id(each) for _, each in self._first}
+            self._later[name] = _numbered(name, _walk(self._known[name], self._home, _MOST_IN_ONE_PLACE, seen, []))
+            self._all = [*self._first, *chain(*self._later.values())]
 
 
 def _is_large(value: object) -> bool:
@@ -80,11 +113,29 @@ def _is_large(value: object) -> bool:
     return is_container and isinstance(value, Sized) and len(value) > _LARGEST_CONTAINER
 
 
+class _NumbaGenerator(NamedTuple):
+    """What `random` or `np.random` means inside a user's compiled function, on this thread."""
+
+    address: Callable[[], int]
+
+    def manual_seed(self, seed: int) -> None:
+        _helperlib.rnd_seed(self.address(), seed % 2**32)
+
+    def getstate(self) -> Any:
+        return _helperlib.rnd_get_state(self.address())
+
+    def setstate(self, state: Any) -> None:
+        _helperlib.rnd_set_state(self.address(), state)
+
+
+_OF_NUMBA = _NumbaGenerator(_helperlib.rnd_get_py_state_ptr), _NumbaGenerator(_helperlib.rnd_get_np_state_ptr)
+
+
 def global_generators() -> Generators:
-    """What the functions of `random`, NumPy and PyTorch draw from."""
+    """What the functions of `random`, NumPy, Numba and PyTorch draw from."""
     torch: Any = sys.modules.get("torch")
     of_torch = [torch.default_generator, *torch.cuda.default_generators] if hasattr(torch, "cuda") else []
-    return [(-number, each) for number, each in enumerate([random, np.random, *of_torch], 1)]
+    return [(-number, each) for number, each in enumerate([random, np.random, *_OF_NUMBA, *of_torch], 1)]
 
 
 def reseed(generators: Generators, key: int) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.paired import parts_of
+from belote_env.engine.deal import GAMES_BY_NAME
 
 
 class Pace(IntEnum):
@@ -37,7 +38,7 @@ def require_game(name: object, learned: str | None, game: str) -> None:
     if learned not in (None, game):
         raise ValueError(
             f"{name} learned the game {learned}, and cannot play {game}: the two have other bids and observations. "
-            f"Choose rules of {learned}, or a bot for {game}."
+            f"Give --rules {next(iter(GAMES_BY_NAME[str(learned)].presets))}, or choose a bot for {game}."
         )
 
 

@@ -80,12 +80,17 @@ def code_files(reference: str) -> list[Path]:
         return []  # Loading the bot will say so.
 
 
+def without_outputs(hashes: Mapping[str, str | None]) -> dict[str, str | None]:
+    """A file that a bot has been seen to write, such as its cache, is no part of it."""
+    written = {os.path.relpath(path) for use in list(FILE_USE.values()) for path in list(use.written)}
+    return {name: digest for name, digest in hashes.items() if name not in written}
+
+
 def changed_contents(before: Mapping[str, str | None], after: Mapping[str, str | None]) -> list[str]:
     """The names whose hash was known, and is now another or gone.
 
     A file that the bot has yet to load again is missing from `after`, and is hashed here.
     """
-    written = {os.path.relpath(path) for use in list(FILE_USE.values()) for path in list(use.written)}
 
     def is_same(name: str, digest: str) -> bool:
         if name in after and not name.startswith("cmd:"):
@@ -93,4 +98,4 @@ def changed_contents(before: Mapping[str, str | None], after: Mapping[str, str |
         # Another working folder gives a file another name, and so does another choice of a command's main file.
         return digest in after.values() or digest == file_hash(name)
 
-    return [name for name, digest in before.items() if digest and name not in written and not is_same(name, digest)]
+    return [name for name, digest in without_outputs(before).items() if digest and not is_same(name, digest)]

@@ -1,13 +1,14 @@
 """The agents that play for one part of a player: who gets an instance, when it is reset, and what it is shown."""
 
 import time
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from belote_agents.outside.programs import ChildAgent
 from belote_agents.protocol.agent import Agent, act_batch, checked_actions, reset
-from belote_agents.protocol.luck import Generators, Loan, generators_in
+from belote_agents.protocol.luck import Generators, Loan, Luck
 from belote_agents.protocol.paired import Paired, is_bidding, parts_of
 from belote_agents.table.players import Part
 from belote_env import Views
@@ -17,22 +18,28 @@ from belote_env.game.raw import deal_from, game_in, views_from
 from belote_env.seeding import derive_seed
 
 
+def _takes_keys(agent: Agent) -> bool:
+    """A user's subclass or wrapper of one of ours would have the method too, and be passed over."""
+    return hasattr(type(agent), "act_with_keys") and type(agent).__module__.startswith("belote_agents.")
+
+
 class _Instance:
     def __init__(self, part: Part, key: int) -> None:
-        self.agent, self.episode, self._part = part.build(derive_seed(key, "instance")), (-1, -1), part
-        self._find_generators()
+        self.agent, self.episode = part.build(derive_seed(key, "instance")), (-1, -1)
+        # A live object's stream is its owner's, and our own networks take a key for each row.
+        self._luck = None if part.kind == "live" or _takes_keys(self.agent) else Luck(self.agent)
 
-    def _find_generators(self) -> None:
-        """A live object's stream is its owner's, and our own networks take a key for each row."""
-        is_left_alone = self._part.kind == "live" or hasattr(self.agent, "act_with_keys")
-        self.generators: Generators = [] if is_left_alone else generators_in(self.agent)
+    @property
+    def generators(self) -> Generators:
+        return self._luck.generators() if self._luck else []
 
     def begin(self, episode: tuple[int, int], key: int, loan: Loan) -> None:
         if self.episode != episode:
             loan.reseed(self.generators, ~key)
             reset(self.agent)
             self.episode = episode
-            self._find_generators()  # It may have made new ones.
+            if self._luck:
+                self._luck.look_again()
 
 
 class Instances:
@@ -45,6 +52,8 @@ class Instances:
     def __init__(self, part: Part, *, one_game_at_a_time: bool) -> None:
         self.part, self._made = part, dict[int, _Instance]()
         self.may_draw_globals = part.runs_user_code and part.kind != "live" and part.timeout is None
+        if self.may_draw_globals and part.with_torch:
+            import_module("torch")  # In a worker, its generator must exist before the first game is seeded.
         self.nanoseconds = 0
         self._by_seat = part.is_built_for_each_seat
         self._by_game = part.traits.remembers and not one_game_at_a_time
@@ -80,7 +89,7 @@ class Instances:
         groups, actions = self._ready(states, slots, games, keys, loan), np.empty(len(games), np.int64)
         began = time.perf_counter_ns()
         for instance, rows in groups:
-            if instance.generators and not self.part.traits.batches and len(games[rows]) > 1:
+            if not self.part.traits.batches and len(games[rows]) > 1:
                 actions[rows] = _one_by_one(instance, states, games[rows], keys[rows], loan)
                 continue
             loan.reseed(instance.generators, int(keys[rows][0]))
@@ -129,6 +138,6 @@ def _actions(agent: Agent, states: Array, games: Array, keys: Array) -> Array:
         return actions
     if hasattr(agent, "act_with_open_cards"):  # `enter` lets such an agent in only where cheating is allowed.
         return checked_actions(agent, [agent.act_with_open_cards(deal_from(states, game)) for game in games], views)
-    if hasattr(agent, "act_with_keys"):
-        return checked_actions(agent, agent.act_with_keys(views, keys), views)
+    if _takes_keys(agent):
+        return checked_actions(agent, agent.act_with_keys(views, keys), views)  # type: ignore[attr-defined]
     return act_batch(agent, views)

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
@@ -36,6 +37,7 @@ class Part:
         source: A policy's weights, which travel to the workers, or the caller's own object.
         timeout: With one, a `py:` bot runs in a child process.
         baseline: Its kind, if compiled code plays it.
+        with_torch: Whether PyTorch was loaded once it had been built.
     """
 
     kind: Literal["built_in", "policy", "outside", "object", "live"]
@@ -46,6 +48,7 @@ class Part:
     timeout: float | None = None
     traits: Traits = field(default=Traits(Pace.BATCHED, batches=True, remembers=False, cheats=False))
     baseline: int | None = None
+    with_torch: bool = False
 
     @property
     def runs_user_code(self) -> bool:
@@ -131,11 +134,12 @@ def enter(
     allow_code: bool = False,
     allow_cheating: bool = False,
     timeout: float | None = None,
+    as_adviser: bool = False,
 ) -> Player:
     """Check that a bot can be seated, before any deal is played.
 
     A contest gives a `timeout`, and then keeps every bot apart: `py:` bots run in child processes, and objects are
-    copied. Elsewhere, only an object with `reset()` is copied.
+    copied. Elsewhere, only an object with `reset()` is copied, or an adviser without `act_batch`.
     """
     if isinstance(bot, Player):
         return bot
@@ -146,13 +150,19 @@ def enter(
         parts = [_part(spec, asked, allow_code, timeout) for spec, asked in zip(halves, duties, strict=True)]
     elif callable(bot) or isinstance(bot, Agent):
         title = getattr(bot, "__name__", type(bot).__name__)
-        is_live = timeout is None and not _is_factory(bot) and not traits_of(bot).remembers  # type: ignore[arg-type]
+        is_live = (
+            timeout is None and isinstance(bot, Agent) and not _is_factory(bot) and _may_be_shared(bot, as_adviser)
+        )
         name, parts = name or title, [Part("live" if is_live else "object", f"<{title}>", duty, bot)]
     else:
         raise ValueError(
             f"A bot is a spec such as 'heuristic', an object with act(view) or a function that builds one, not {bot!r}."
         )
     return Player(name, tuple(_tried(part, name, rules, allow_cheating) for part in parts))
+
+
+def _may_be_shared(agent: Agent, as_adviser: bool) -> bool:
+    return traits_of(agent).batches if as_adviser else not traits_of(agent).remembers
 
 
 def _is_factory(source: object) -> bool:
@@ -184,4 +194,5 @@ def _tried(part: Part, name: str, rules: Rules, allow_cheating: bool) -> Part:
         if isinstance(agent, FunctionAgent):
             agent.try_out(rules)
     is_compiled = type(agent) is Baseline and (part.kind == "built_in" or isinstance(part.source, Baseline))
-    return replace(part, traits=traits_of(agent), baseline=getattr(agent, "kind", None) if is_compiled else None)
+    baseline = getattr(agent, "kind", None) if is_compiled else None
+    return replace(part, traits=traits_of(agent), baseline=baseline, with_torch="torch" in sys.modules)

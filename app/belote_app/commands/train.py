@@ -91,6 +91,7 @@ def describe(result: "TrainResult") -> str:
         f"over {found.deals:,} unseen duplicate deals"
         for name, found in result.margins.items()
     ]
+    lines += [f"Played under the rules {result.rules}."] * (result.rules != "standard")
     cautions = (caution for found in result.margins.values() for caution in found.cautions)
     lines += [f"Caution: {caution}" for caution in dict.fromkeys(cautions)]
     return "\n".join(lines)
@@ -113,7 +114,9 @@ def _train_seeds(out: Path, seeds: list[int], settings: dict[str, Any], common: 
     if common.as_json:
         report(json.dumps({"seeds": results, "spread": spreads}, default=_plain))
         return
-    report(f"Across {len(seeds)} seeds, on the same decks. Each interval covers the luck of both:")
+    report(
+        f"Across {len(seeds)} seeds, on the same decks. Each interval covers the luck of the seeds and of the decks:"
+    )
     for name, found in spreads.items():
         report(
             f"  against {name:<{max(map(len, spreads))}}  {found.mean:+6.1f} on average, 95% interval "

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import sys
 import threading
 from contextlib import contextmanager
@@ -274,3 +275,39 @@ def test_a_stored_contest_of_an_object_plays_only_the_decks_that_are_left():
     shutil.copy(FORMATS.parent / "golden" / "contest.checkpoint", "c")
     assert head_to_head(Stopper, "random-v1", deals=170, seed=1, checkpoint="c").deals == 170
     assert 0 < len(hands) <= 4 * 70
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [("LIMIT = 99", "LIMIT = 98", "constant LIMIT"), ("> LIMIT", ">= LIMIT", "code of is_rare")],
+)
+def test_a_change_to_what_a_scripts_bot_uses_is_refused_though_it_seldom_matters(old, new, named):
+    script = """
+import belote_agents
+LIMIT = 99
+def is_rare(view): return len(view.hand) > LIMIT
+class Bot:
+    def act(self, view): return view.legal_actions()[-is_rare(view)]
+belote_agents.head_to_head(Bot, "basic", deals=2, checkpoint="c")
+"""
+    errors = []
+    for text in (f"{script}print('The rest of a script may change.')", script, script.replace(old, new)):
+        Path("script.py").write_text(text)
+        errors.append(subprocess.run([sys.executable, "script.py"], capture_output=True, text=True).stderr)
+    assert errors[:2] == ["", ""] and named in errors[2]
+
+
+def test_a_cache_that_compiled_code_writes_is_no_part_of_a_bot():
+    class Caches:
+        def __init__(self):
+            Path("cache").read_bytes()
+
+        def act(self, view):
+            return view.legal_actions()[0]
+
+        def reset(self):
+            if not hasattr(self, "has_saved"):
+                self.has_saved = subprocess.run("echo more >> cache", shell=True)
+
+    Path("cache").touch()
+    assert head_to_head(Caches, "basic", deals=60).deals == 60

@@ -61,9 +61,21 @@ def test_a_bot_pays_for_sleeping_but_not_for_being_suspended(pause, faults):
     assert head_to_head(bot, "basic", deals=1, timeout=0.4, partner="basic").bots[0].faults == faults
 
 
-@pytest.mark.parametrize("draw", ["random.random()", "np.random.rand()", "OWN.random()", "float(torch.rand(1))", None])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "random.random()",
+        "np.random.rand()",
+        "OWN.random()",
+        "float(torch.rand(1))",
+        "HELD[0].random()",
+        "compiled()",
+        None,
+    ],
+)
 def test_a_game_depends_on_the_seed_and_not_on_the_chunks(draw, monkeypatch):
     imports = "import random, numpy as np\n" + "import torch\n" * ("torch" in str(draw))
+    imports += "import numba\ncompiled = numba.njit(lambda: np.random.random())\nHELD = [random.Random()]\n"
     Path("dice.py").write_text(
         f"{imports}OWN = np.random.default_rng()\nclass Dice:\n    def act(self, view):\n"
         f"        return view.legal_actions()[int({draw} * len(view.legal_actions()))]\n"
@@ -73,3 +85,41 @@ def test_a_game_depends_on_the_seed_and_not_on_the_chunks(draw, monkeypatch):
     monkeypatch.setattr("belote_agents.arena.play.pairing.Pairing.chunk_size", 1)
     cut = head_to_head(bot, "basic", deals=2, partner="basic", keep_games=True)
     assert not whole.bots[0].faults and whole.games == cut.games
+
+
+@pytest.mark.parametrize(
+    "finds_its_pick",
+    [
+        "self.pick = pickle.loads(b'cknobs\\nPICK\\n.')",
+        "self.pick = importlib.import_module('parts.deep').PICK",
+        "sys.path.insert(0, os.path.dirname(__file__) + '/lib'); import extra; self.pick = extra.PICK",
+    ],
+    ids=["unpickled", "in a package", "in an added folder"],
+)
+def test_helpers_are_kept_apart_however_they_are_found(finds_its_pick, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for version, pick in (("old", 0), ("new", -1)):
+        for name in ("knobs.py", "parts/deep.py", "lib/extra.py"):
+            (file := Path(version, name)).parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(f"PICK = {pick}")
+        Path(version, "bot.py").write_text(
+            f"import importlib, os, pickle, sys\nclass Bot:\n    def __init__(self): {finds_its_pick}\n"
+            "    def act(self, view): return view.legal_actions()[self.pick]\n"
+        )
+    assert [make(f"py:{version}/bot.py:Bot").pick for version in ("old", "new", "old", "new")] == [0, -1, 0, -1]
+
+
+def test_a_helper_keeps_its_own_name_and_an_edit_is_loaded():
+    Path("only_here.py").write_text("class Table: size = 1")
+    Path("bot.py").write_text("import only_here\nclass Bot:\n    table = only_here.Table\n    def act(self, view): ...")
+    assert make("py:bot.py:Bot").table.__module__ == "only_here"
+    Path("only_here.py").write_text("class Table: size = 20")
+    assert make("py:bot.py:Bot").table.size == 20
+
+
+def test_loading_in_the_first_reset_is_not_charged():
+    Path("bot.py").write_text(
+        "import time\nclass Bot:\n    def reset(self): time.sleep(1)\n"
+        "    def act(self, view): return view.legal_actions()[0]\n"
+    )
+    assert not head_to_head("py:bot.py:Bot", "basic", deals=1, timeout=0.3, partner="basic").bots[0].faults

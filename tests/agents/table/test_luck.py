@@ -11,8 +11,8 @@ import torch
 from belote_agents import from_function, head_to_head, make
 from belote_agents.arena.play import pairing
 from belote_agents.gym import ENV_ID
-from belote_agents.protocol.luck import generators_in
-from belote_env import Encoding
+from belote_agents.protocol.luck import Luck, generators_in
+from belote_env import Deal, Encoding
 
 MODULE_DICE = np.random.default_rng()
 
@@ -155,4 +155,44 @@ def test_a_function_whose_scores_do_not_repeat_is_refused():
 def test_a_large_table_is_not_searched():
     bot = Dice(random.Random())
     bot.book = [random.Random(number) for number in range(300)]
-    assert [generator for _, generator in generators_in(bot)] == [bot.roll, MODULE_DICE]
+    found = [generator for _, generator in generators_in(bot)]
+    assert bot.roll in found and MODULE_DICE in found and bot.book[0] not in found
+
+
+def test_a_generator_is_found_beside_many_numbers_and_when_it_is_made_late():
+    bot = Dice(None)
+    bot.table, bot.deep = [[row + column / 1000 for column in range(100)] for row in range(120)], [[[random.Random()]]]
+    luck = Luck(bot)
+
+    def found():
+        return [generator for _, generator in luck.generators()]
+
+    assert bot.deep[0][0][0] in found()
+    bot.roll = first = random.Random()
+    assert first in found()
+    bot.roll = random.Random()
+    luck.look_again()
+    assert bot.roll in found() and first not in found()
+
+
+def test_a_wrapper_of_a_built_in_bot_makes_its_own_moves():
+    class NeverTakes:
+        inner = make("heuristic")
+
+        def __getattr__(self, name):
+            return getattr(self.inner, name)
+
+        def act(self, view):
+            return view.legal_actions()[0]
+
+        def act_batch(self, views):
+            return views.action_mask().argmax(axis=1)
+
+    assert head_to_head(NeverTakes, "basic", deals=10).bots[0].contracts == 0
+
+
+@pytest.mark.parametrize("form", [lambda chances: chances, lambda chances: torch.distributions.Categorical(chances)])
+def test_a_function_may_give_probabilities(form):
+    chances = torch.zeros(37).index_fill(0, torch.tensor([33]), 0.1).index_fill(0, torch.tensor([32]), 0.9)
+    agent = from_function(lambda seen, _: form(chances.expand(len(seen), -1)), Encoding(suit_order="sorted"))
+    assert agent.probabilities([Deal.from_seed(1).view(0)])[0, 32] == pytest.approx(0.9, abs=1e-4)

@@ -120,6 +120,7 @@ def test_forfeits_stay_with_the_result_and_a_bot_that_cannot_move_is_refused(tmp
         train_tiny(tmp_path / "run", "iteration", opponents={broken: 1}, allow_code=True)
     result = train_tiny(tmp_path / "run", "iteration", steps=50, evaluation={"opponents": [bids]}, allow_code=True)
     assert "forfeited 32 games" in result.margins[bids].cautions[0]
+    assert RunFolder(tmp_path / "run").read_metrics()[-1][f"forfeits/{bids}"] == 16
 
 
 def test_a_policy_that_the_run_did_not_write_is_kept(run):
@@ -146,3 +147,16 @@ def test_a_later_seed_refuses_another_starting_policy(tmp_path):
 def test_a_resume_refuses_settings_that_it_does_not_read(run):
     with pytest.raises(ValueError, match=r"warm_start\.teacher would change nothing"):
         train(run.path, {"warm_start": {"teacher": "basic"}}, resume=True, quiet=True)
+
+
+def test_an_opponents_own_cache_is_no_change(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("cache.txt").touch()
+    Path("bot.py").write_text(
+        "class Bot:\n    def __init__(self): open('cache.txt').close()\n"
+        "    def act(self, view):\n        with open('cache.txt', 'a') as file: file.write('x')\n"
+        "        return view.legal_actions()[0]\n"
+    )
+    with interrupted_at(1):
+        train_tiny("run", "iteration", opponents={"py:bot.py:Bot": 1}, allow_code=True)
+    assert "cache.txt" not in load_checkpoint(RunFolder("run").checkpoint_file).identity["contents"]

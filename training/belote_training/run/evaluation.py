@@ -32,6 +32,7 @@ class Margin:
     ci95: tuple[float, float]
     deals: int
     cautions: tuple[str, ...] = ()
+    forfeits: int = 0
 
 
 def selection_seed(config: TrainConfig) -> int:
@@ -69,7 +70,8 @@ def _margins(
             for bot in result.bots
             if bot.faults
         ]
-        margins[opponent] = Margin(result.margin, result.ci95, deals, (*forfeits, *result.cautions))
+        count = sum(sum(bot.faults.values()) for bot in result.bots)
+        margins[opponent] = Margin(result.margin, result.ci95, deals, (*forfeits, *result.cautions), count)
     return margins
 
 
@@ -104,6 +106,7 @@ def evaluate(policy: PolicyFile, config: TrainConfig, folder: RunFolder, *, allo
     for opponent, result in _margins(policy, config, folder, deals, seed, allow_code).items():
         row[f"margin/{opponent}"] = result.margin
         row[f"margin_low/{opponent}"], row[f"margin_high/{opponent}"] = result.ci95
+        row |= {f"forfeits/{opponent}": result.forfeits} if result.forfeits else {}
     learner = _factory(policy, config, allow_code)
     mirror = head_to_head(learner, learner, deals=max(2, deals // 4), seed=seed, rules=config.game_rules).bots[0]
     rates = {

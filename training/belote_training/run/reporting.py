@@ -58,5 +58,5 @@ class Reporter:
             fault = f"running away: only {row['made_rate']:.0%} of self-play contracts are made"
         else:
             return
-        advice = "Give the baselines more weight in opponents, or keep the teacher for longer."
+        advice = "A young network often recovers. If it does not, train for longer, or add baselines with --opponent."
         self._console.print(f"Warning: bidding is {fault}. {advice}", style="yellow")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -12,7 +13,9 @@ from belote_agents.arena.running.workers import Workers
 from belote_agents.protocol.file_use import FileUse, stamp
 from belote_agents.registry.contents import command_files, file_hash, labelled, source_files
 from belote_agents.table.players import Player
+from belote_env.seeding import derive_seed
 
+_MOST_TRIAL_DECKS = 50
 Findings: TypeAlias = dict[str, dict[str, str | None]]
 """By spec, each file's hash, or `None` for a file that turned out to be the bot's own output."""
 
@@ -63,14 +66,14 @@ class BotFiles:
                 self._add(spec, file.resolve())
 
     def require_unchanged(self, pairing: Pairing, workers: Workers) -> None:
-        """Only Python tells what it writes. Any other program's output is a file that changes whenever it plays."""
+        """Only Python code tells what it writes. Compiled code's output is a file that changes when the bot plays."""
         for spec in [IN_PROCESS, *(part.spec for bot in pairing.players for part in bot.parts)] if self._files else ():
             for path, file in list(self._files.get(spec, {}).items()):
                 if (now := stamp(path)) == file.stamp:
                     continue
                 if file_hash(path) == file.digest:
                     self._files[spec][path] = file._replace(stamp=now)
-                elif path in command_files(spec) and all(_changes(path, pairing, workers) for _ in range(3)):
+                elif path.suffix != ".py" and _is_output(path, pairing, workers):
                     self._drop(path)
                 else:
                     raise ValueError(
@@ -101,7 +104,12 @@ class BotFiles:
         self._outputs.add(path)
 
 
-def _changes(path: Path, pairing: Pairing, workers: Workers) -> bool:
-    before = stamp(path)
-    workers.submit(first_decks(pairing, 1), 0, False)()
-    return stamp(path) != before
+def _is_output(path: Path, pairing: Pairing, workers: Workers) -> bool:
+    """Whether it changes in each of three trials, on decks that the bot has not met."""
+    for trial in range(3):
+        before, short = stamp(path), first_decks(pairing, min(pairing.chunk_size, _MOST_TRIAL_DECKS))
+        terms = replace(short.terms, seed=derive_seed(short.terms.seed, "output", trial))
+        workers.submit(replace(short, terms=terms), 0, False)()
+        if stamp(path) == before:
+            return False
+    return True

@@ -1,5 +1,6 @@
 """Hashes for a bot that is a class, a function or an agent, and so has no file of its own to name."""
 
+import ast
 import hashlib
 import inspect
 import itertools
@@ -7,6 +8,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from textwrap import dedent
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -35,8 +37,14 @@ def object_hashes(bots: Iterable[Player]) -> ObjectHashes:
             attributes = _attribute_hashes(bot.build(0), definitions)
             hashes.data.update({f"the {name} of bot {number} ({bot.name})": each for name, each in attributes.items()})
             definitions += [part.source for part in bot.parts if isinstance(part.source, type | FunctionType)]
-            for defined in dict.fromkeys(definitions):
+            definitions = list(dict.fromkeys(definitions))
+            for defined in definitions:  # It grows as it is read.
                 hashes.source.update(_source_hashes(defined, is_its_own=defined is definitions[0]))
+                for name, value in _named_in_script(defined).items():
+                    if isinstance(value, type | FunctionType):
+                        definitions += [value] * (value not in definitions)
+                    elif isinstance(value, (*_SIMPLE, tuple, frozenset)):
+                        hashes.data[f"the constant {name}"] = _Reader(set(), []).digest(value)
     return hashes
 
 
@@ -50,6 +58,15 @@ def _attribute_hashes(agent: object, definitions: list[Any]) -> dict[str, str | 
         except RecursionError:
             hashes[name] = None
     return hashes
+
+
+def _named_in_script(defined: Any) -> dict[str, Any]:
+    """The globals that a class or function of the user's script uses. Other files are hashed whole."""
+    with suppress(OSError, TypeError, SyntaxError):
+        if defined.__module__ == "__main__" and defined.__name__ != "<lambda>":
+            script, nodes = vars(sys.modules["__main__"]), ast.walk(ast.parse(dedent(inspect.getsource(defined))))
+            return {node.id: script[node.id] for node in nodes if isinstance(node, ast.Name) and node.id in script}
+    return {}
 
 
 def _source_hashes(defined: Any, *, is_its_own: bool) -> dict[str, str | None]:
