@@ -140,12 +140,17 @@ def _list_table(model: SuitModel, first_row: int, listed: int) -> int:
     return listed
 
 
-@inline
-def _list_positive(model: SuitModel, units: Array, first_row: int, listed: int) -> int:
+@jit
+def _keep_positive(rows: Array, scales: Array, units: Array, first_row: int, listed: int) -> int:
     for unit in range(len(units)):  # Writing every unit and keeping the positive ones avoids a hard branch.
-        model.rows[np.uint64(listed)], model.scales[np.uint64(listed)] = first_row + unit, units[unit]
+        rows[np.uint64(listed)], scales[np.uint64(listed)] = first_row + unit, units[unit]
         listed += units[unit] > 0
     return listed
+
+
+@inline
+def _list_positive(model: SuitModel, units: Array, first_row: int, listed: int) -> int:
+    return _keep_positive(model.rows, model.scales, units, first_row, listed)
 
 
 @jit
@@ -158,18 +163,19 @@ def _add_rows(model: SuitModel, layer: int, listed: int, start: Array, sums: Arr
     _sum_rows(model.weights[model.layers[layer, 0] :], model.rows[:listed], model.scales, start, sums)
 
 
-@template
-def _feed(model: SuitModel, layer: int, listed: int) -> Array:
-    """A layer's sums for the inputs that are listed, before any ReLU."""
-    _add_rows(model, layer, listed, model.biases[model.layers[layer, 1] : model.layers[layer, 2]], _sums(model, layer))
-    return _sums(model, layer)
+@inline
+def _feed(model: SuitModel, layer: int, listed: int) -> None:
+    """Find a layer's sums for the inputs that are listed, before any ReLU."""
+    start, stop = model.layers[layer, 1], model.layers[layer, 2]
+    _add_rows(model, layer, listed, model.biases[start:stop], model.units[start:stop])
 
 
 @inline
 def _run_trunk(model: SuitModel) -> None:
-    trump = _feed(model, _TRUMP, _list_table(model, 8 * len(model.suit_words), _list_suit(model, 0)))
+    trump, context, trunk = _sums(model, _TRUMP), _sums(model, _CONTEXT), _sums(model, _TRUNK)
+    _feed(model, _TRUMP, _list_table(model, 8 * len(model.suit_words), _list_suit(model, 0)))
     width, zero = len(trump), np.float32(0)
-    context = _feed(model, _CONTEXT, _list_table(model, width, _list_positive(model, trump, 0, 0)))
+    _feed(model, _CONTEXT, _list_table(model, width, _list_positive(model, trump, 0, 0)))
     for suit in range(1, 4):
         _add_rows(model, _PLAIN, _list_suit(model, suit), context, _plain_units(model, suit))
     first, second, third, total = _plain_units(model, 1), _plain_units(model, 2), _plain_units(model, 3), context
@@ -179,9 +185,10 @@ def _run_trunk(model: SuitModel) -> None:
     for suit in range(1, 4):
         if holding(model.words[model.suit_words[-1]], suit) & 1:  # It was led.
             listed = _list_positive(model, _plain_units(model, suit), 2 * width, listed)
-    trunk = _feed(model, _TRUNK, _list_table(model, 3 * width, listed))
+    _feed(model, _TRUNK, _list_table(model, 3 * width, listed))
     for layer in range(_FIRST_RESIDUAL, len(model.layers)):
-        more = _feed(model, layer, _list_positive(model, trunk, 0, 0))
+        _feed(model, layer, _list_positive(model, trunk, 0, 0))
+        more = _sums(model, layer)
         for unit in range(len(trunk)):
             trunk[unit] = max(trunk[unit], zero) + max(more[unit], zero)
 

@@ -66,6 +66,8 @@ class Channel:
     @property
     def log(self) -> str:
         """The end of what the process wrote to standard error."""
+        if self.kill.alive:  # It may have written since the last look.
+            self._read_log()
         return self._log.decode(errors="replace").strip()
 
     def ask(self, request: bytes, seconds: float) -> bytes:

@@ -106,8 +106,9 @@ class ChildAgent:
 
     def _kill(self) -> None:
         if self._channel is not None:
+            self.log = self._channel.log
             self._channel.kill()
-            self.log, self._channel = self._channel.log, None
+            self._channel = None
         if self._report is not None:
             self._report.close()
 
