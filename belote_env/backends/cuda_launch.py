@@ -96,7 +96,8 @@ def _converted(value: Any) -> tuple[Any, Hashable]:
         return _handle(value.tensor.data_ptr(), value.tensor.shape[:1], value.dtype), value.dtype
     if isinstance(value, tuple):
         parts = [_converted(part) for part in value]
-        return tuple(handle for handle, _ in parts), tuple(kind for _, kind in parts)
+        handles = getattr(value, "_make", tuple)(handle for handle, _ in parts)  # A named tuple keeps its names.
+        return handles, (type(value), *(kind for _, kind in parts))
     return value, type(value).__name__
 
 

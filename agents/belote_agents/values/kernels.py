@@ -49,6 +49,22 @@ def value_actions(
 
 
 @jit
+def value_with_baselines(
+    start: int,
+    stop: int,
+    deals: Array,
+    seatings: Array,
+    utility: Utility,
+    key: int,
+    layout: int,
+    scratch: Array,
+    values: Array,
+) -> None:
+    """The same for every legal action, with no network. A GPU cannot be passed `None`."""
+    value_actions(start, stop, deals, None, seatings, None, utility, key, layout, scratch, values)
+
+
+@jit
 def value_ends(ends: Array, deals: Array, utility: Utility, values: Array) -> None:
     """The same for deals that were finished elsewhere. `ends` follows the order of `values[deal, column]`."""
     for row in range(len(deals)):

@@ -85,7 +85,7 @@ def test_every_kernel_compiles_and_links(driver, tmp_path):
     ptx = ptx_by_kernel()
     assert set(ptx) == {
         *("observe_games", "expand_blocks", "flag_illegal", "step_in_stages", "view_games", "find_movers"),
-        *("act_on_views", "encode_actions", "advance_games", "value_actions"),
+        *("act_on_views", "encode_actions", "seat_games", "advance_games", "value_with_baselines"),
     }
     cubins = [bytes(call.args[0].code) for call in driver.create_module_image.mock_calls if call.args[1:]]
     assert len(cubins) == len(cuda_launch._SPECIALISED) and all(cubin.startswith(b"\x7fELF") for cubin in cubins)

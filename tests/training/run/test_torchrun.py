@@ -11,13 +11,14 @@ from safetensors.numpy import load_file
 
 from belote_training import train
 from belote_training.run.folder import RunFolder
+from belote_training.run.unread import for_other_learners, without
 
 pytestmark = pytest.mark.slow
 
 SETTINGS = {
     "steps": 120_000,
     "threads": 1,
-    "network": {"hidden": [64], "critic_hidden": [64]},
+    "network": {"kind": "mlp", "hidden": [64], "critic_hidden": [64]},
     "warm_start": {"share": 0.7, "teacher": "basic", "batch": 256},
     "iteration": {"games": 128, "horizon": 8, "batch": 512, "teacher": "basic"},
     "ppo": {"games": 128, "horizon": 8, "batch": 512},
@@ -53,6 +54,10 @@ save_file(held | {f"other.{k}": v for k, v in other.state_dict().items()}, f"{ou
 """
 
 
+def settings_for(learner):
+    return without(SETTINGS, [for_other_learners(learner)]) | {"learner": learner}
+
+
 def torchrun(*arguments):
     launcher = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
     meeting = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
@@ -75,7 +80,7 @@ def test_ranks_stay_equal_learn_and_resume_in_other_numbers(learner, tmp_path):
     from tiny_runs import interrupted_at
 
     folder = RunFolder(tmp_path / "run")
-    two_ranks(tmp_path, SETTINGS | {"learner": learner}, stop_at=20)
+    two_ranks(tmp_path, settings_for(learner), stop_at=20)
     assert not folder.result_file.exists()
     with interrupted_at(30):
         train(folder.path, resume=True, quiet=True)
@@ -88,7 +93,7 @@ def test_ranks_stay_equal_learn_and_resume_in_other_numbers(learner, tmp_path):
 
 
 def test_several_seeds_share_one_process_group(tmp_path):
-    (tmp_path / "settings.toml").write_text(tomli_w.dumps(SETTINGS | {"learner": "iteration", "steps": 1}))
+    (tmp_path / "settings.toml").write_text(tomli_w.dumps(settings_for("iteration") | {"steps": 1}))
     torchrun(
         "-m",
         "belote_app",

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from belote_agents.baselines.kernels import BASELINES
 from belote_agents.table.kernels import FIRST_COMPILED, LEARNER, SNAPSHOT, baseline_code
-from belote_agents.values.kernels import value_actions
+from belote_agents.values.kernels import value_with_baselines
 from belote_env import Encoding
 from belote_env.encoding.raw import observe, packing_of
 from belote_env.engine.batch import find_movers, observe_games
@@ -85,5 +85,5 @@ class Round:
         real = torch.as_tensor(games.table.seats)
         seatings = backend.share(torch.where(real <= FIRST_COMPILED, real, baseline_code(teacher)))
         values = backend.share(self.action_value[tick].zero_())
-        arguments = games.table.states, None, seatings, None, _UTILITY, key, games.layout, self._scratch, values
-        backend.run(value_actions, games.count, *arguments)
+        arguments = games.table.states, seatings, _UTILITY, key, games.layout, self._scratch, values
+        backend.run(value_with_baselines, games.count, *arguments)
