@@ -1,6 +1,5 @@
 """A note of the task on an observation space. Stable-Baselines3 saves that space with a model, and not the task."""
 
-import hashlib
 import json
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from gymnasium.spaces import Box
 
 from belote_agents.gym.games import Task
 from belote_agents.networks.policy_file import encoding_fields, encoding_from
+from belote_agents.registry.contents import file_hash
 from belote_agents.registry.halves import other_half
 from belote_agents.registry.specs import built_in_spec, policy_path
 from belote_env import Encoding, Rules
@@ -30,7 +30,7 @@ class Label(NamedTuple):
 
 def policy_sha256(spec: str) -> str | None:
     path = policy_path(spec)
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path else None
+    return file_hash(path) if path else None
 
 
 def label_of(task: Task) -> Label:

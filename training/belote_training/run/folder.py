@@ -1,7 +1,6 @@
 """The files of a training run. Reading them needs no PyTorch."""
 
 import csv
-import hashlib
 import io
 import json
 import logging
@@ -97,8 +96,7 @@ class RunFolder:
             )
 
     def policy_hashes(self) -> dict[str, str]:
-        files = filter(Path.exists, (self.policy_file, self.best_file))
-        return {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
+        return {file.name: digest for file in (self.policy_file, self.best_file) if (digest := file_hash(file))}
 
     def keep_unknown_policies(self, known: Mapping[str, str] | None) -> None:
         """A resumed run writes over its policies, so it first copies any that its checkpoint does not know."""
