@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from belote_agents.networks.policy_file import PolicyFile, is_onnx
+from belote_agents.networks.policy import custom_networks, read_policy
 from belote_agents.outside.fault import BotNotFound
 from belote_agents.outside.python_bots import without_entry_point
 from belote_agents.protocol.file_use import FILE_USE, FileUse
@@ -48,10 +48,7 @@ def source_files(spec: str) -> list[Path]:
 
 def _part_files(spec: str) -> list[Path]:
     if path := policy_path(spec):
-        if is_onnx(path):
-            return [path]
-        architecture = PolicyFile.load(path).architecture
-        return [path, *(code_files(architecture.kind) if architecture.is_custom else ())]
+        return [path, *(file for kind in custom_networks(read_policy(path)) for file in code_files(kind))]
     prefix, _, target = spec.partition(":")
     named = code_files(target.strip()) if prefix == "py" else command_files(spec)
     use = child_file_use(spec)

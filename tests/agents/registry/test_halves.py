@@ -13,6 +13,7 @@ from belote_agents.networks.policy import carry, custom_networks, read_policy
 from belote_agents.networks.policy_file import PolicyFileError
 from belote_agents.protocol.agent import act_batch
 from belote_agents.registry import built_ins
+from belote_agents.registry.contents import file_hash, file_hashes
 from belote_agents.registry.halves import fallback_for
 from belote_agents.registry.making import make_part
 from belote_agents.registry.specs import searches, split_spec
@@ -126,6 +127,13 @@ def test_a_carried_custom_network_runs_only_after_opting_in():
     assert custom_networks(read_policy(Path("half"))) == ["net.py:Net"]
     with pytest.raises(ValueError, match="allow-code"):
         make("half")
+
+
+def test_the_code_of_a_carried_custom_network_is_among_a_policys_hashes():
+    Path("net.py").write_text("class Net: ...")
+    small_policy("net.py:Net").save("custom")
+    save_half("half", "play", "custom")
+    assert file_hashes("half") == {"half": file_hash("half"), "net.py": file_hash("net.py")}
 
 
 @pytest.mark.parametrize(
