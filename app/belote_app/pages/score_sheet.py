@@ -74,7 +74,8 @@ def rules_name(rules: Rules) -> str:
         for name, preset in PRESETS.items()
         if preset.game == rules.game
     )
-    return ",".join(min(spellings, key=len))
+    shortest = min(spellings, key=len)
+    return ",".join(shortest)
 
 
 def _differs(preset: Rules, switch: str, value: object) -> bool:
