@@ -1,0 +1,46 @@
+"""The bots whose choices are known: quick ones with no memory, which can be asked about any position."""
+
+from typing import TypeAlias
+
+from belote_agents.baselines.agents import Baseline
+from belote_agents.networks.fallback import Carried
+from belote_agents.networks.policy import PolicyAgent
+from belote_agents.networks.pretrained import Pretrained
+from belote_agents.networks.scoring import FunctionAgent
+from belote_agents.protocol.paired import parts_of
+from belote_agents.protocol.traits import Pace
+from belote_agents.table.players import Part, Player
+from belote_env.engine.state import BIDDING
+
+Known: TypeAlias = Baseline | PolicyAgent | Pretrained | FunctionAgent
+
+
+class UnknownChoicesError(ValueError):
+    """Luck cannot be removed, because a bot that is not being tested is slow or a black box."""
+
+
+def _part_for(player: Player, phase: int) -> Part:
+    return player.parts[0 if phase == BIDDING else -1]
+
+
+def known_agent(player: Player, phase: int) -> Known:
+    """The agent that bids or plays for this bot."""
+    part = _part_for(player, phase)
+    if part.kind != "outside":
+        agent = parts_of(part.build(0))[0 if phase == BIDDING else -1]
+        if isinstance(agent, Known) and type(agent).__module__.startswith("belote_agents."):  # Not a user's subclass.
+            return agent
+    reason = "searches, which is too slow" if part.traits.pace is Pace.SEARCH else "is a black box"
+    raise UnknownChoicesError(
+        f"Luck cannot be removed, because {player.label} {reason}. Every bot but the tested one is asked about "
+        "thousands of other deals, so it must be random, basic, heuristic, a pretrained bot, a policy file or "
+        "from_function's agent."
+    )
+
+
+def may_sample(player: Player, phase: int) -> bool:
+    """Whether a policy may have been given a temperature."""
+    part = _part_for(player, phase)
+    fallback = part.source.fallback if part.kind == "policy" else None
+    options = f"{part.spec} {fallback.options if isinstance(fallback, Carried) else fallback}"
+    return part.kind in ("object", "live") or "temperature" in options.lower()
