@@ -1,0 +1,188 @@
+"""Reviewing a deal: each bid and card is judged on what its seat could know, and only then set beside the real hands."""
+
+import os
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from belote_agents.analysis.measuring import Shortfall, shortfall
+from belote_agents.analysis.trials import Trials
+from belote_agents.arena.results.figures import Interval
+from belote_agents.baselines.agents import Baseline
+from belote_agents.networks.player_model import predict
+from belote_agents.protocol.agent import Agent, probabilities
+from belote_agents.table.players import enter
+from belote_agents.values.players import CompiledPolicy
+from belote_agents.values.solved import solved_values
+from belote_env import Deal, Rules, View, Views
+from belote_env.checks import whole_number
+from belote_env.engine.actions import PASS
+from belote_env.engine.cards import NO_TRUMP
+from belote_env.engine.state import take_states
+from belote_env.game.deal import positions
+from belote_env.game.raw import game_in, records_of
+from belote_env.game.sampler import MAX_COUNT, position_seed
+from belote_env.seeding import checked_seed, derive_seed
+
+Verdict: TypeAlias = Literal["forced", "sound", "unlucky", "doubtful", "mistake"]
+AdviserLike: TypeAlias = str | os.PathLike[str] | Agent | None
+
+WORLDS, FEWEST_WORLDS = 600, 100
+_LEAST_COST, _LEAST_BAD_LUCK = 5, 40  # In the game's `card_unit`, which is two points in contrée.
+_MOST_RIVAL_BIDS = 3
+_SOLVED_WORLDS = 40, 100, 300  # In the first trick, the second, and later, when solving is quick.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judgement:
+    """One bid or card of a deal. Costs are in points of the deal's margin, for the side of `seat`.
+
+    Attributes:
+        seat: Who chose it.
+        action: Its id.
+        verdict: `"mistake"` if it clearly gives up points on average, and `"doubtful"` if it only seems to. Otherwise
+            it is `"sound"`, or `"unlucky"` if it cost much in this deal, or `"forced"` if there was no choice.
+        rival: The action that looked best from the seat's view, or `None` if no other looked better than `action`.
+        cost: What `action` gives up against `rival`, on average over the deals that the seat could not tell apart.
+            It is 0 without a rival, and negative if the rival proved worse.
+        ci95: The 95% interval of `cost`, if there is a rival.
+        open_costs: By action, what it gives up in the real deal, if all then play perfectly with open cards. It has
+            every legal card, or else the bids that were compared.
+    """
+
+    seat: int
+    action: int
+    verdict: Verdict
+    rival: int | None = None
+    cost: float = 0.0
+    ci95: Interval | None = None
+    open_costs: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def open_cost(self) -> int:
+        """The open-card cost of `action`."""
+        return self.open_costs.get(self.action, 0)
+
+
+def review(
+    deal: Deal, adviser: AdviserLike = None, *, worlds: int = WORLDS, seed: int = 0, allow_code: bool = False
+) -> list[Judgement]:
+    """Judge every bid and card of a deal, finished or not, in the order of `deal.actions`.
+
+    Args:
+        deal: The deal, after its last action.
+        adviser: Who finishes the sampled deals, as in `advise`. The default is `expert`, or `heuristic` once
+            no-trump or all-trump has been bid, since the shipped networks have not learned those.
+        worlds: The deals to sample for measuring a choice that looks wrong. More find smaller mistakes.
+        seed: Names the samples. With the position, it decides the verdict.
+        allow_code: Let a policy file import its custom network.
+    """
+    if not isinstance(deal, Deal):
+        raise ValueError(f"review takes a Deal, not a {type(deal).__name__}. Review each of its `deals` in turn.")
+    return Reviewer(deal.rules, adviser, worlds=worlds, seed=seed, allow_code=allow_code).review(deal)
+
+
+class Reviewer:
+    """`review` for many deals under one set of rules. One thread may use it at a time."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        adviser: AdviserLike = None,
+        *,
+        worlds: int = WORLDS,
+        seed: int = 0,
+        allow_code: bool = False,
+    ) -> None:
+        self._worlds = whole_number("The number of worlds", worlds, FEWEST_WORLDS, MAX_COUNT)
+        self._seed = derive_seed(checked_seed(seed), "review")
+        player = enter("expert" if adviser is None else adviser, rules, allow_code=allow_code, as_adviser=True)
+        self._trials = Trials(player, "pretrained")
+        self._untrained = Trials(enter("heuristic", rules), "pretrained") if adviser is None else None
+
+    def review(self, deal: Deal) -> list[Judgement]:
+        return [
+            self._in_hindsight(self.judge(position.view(position.to_act), action), position, deal)
+            for position, action in zip(positions(deal), deal.actions, strict=False)
+        ]
+
+    def judge(self, view: View, action: int) -> Judgement:
+        """The verdict on a choice. It is given the view alone, so no hidden card can sway it."""
+        if len(view.legal_actions()) == 1:
+            return Judgement(seat=view.seat, action=action, verdict="forced")
+        trials, least = self._fallback(view, action) or self._trials, _LEAST_COST * game_in(view).scale.card_unit
+        key, found = position_seed(self._seed, view), None
+        if rivals := self._rivals(view, action):
+            with trials.of(view, key) as trial:
+                found = shortfall(trial, action, rivals, self._worlds, least, key)
+        if found is None:
+            return Judgement(seat=view.seat, action=action, verdict="sound")
+        verdict: Verdict = "doubtful" if found.points >= least and found.ci95[0] > 0 else "sound"
+        if verdict == "doubtful" and found.is_clear:
+            # No model reads an auction that the network has not learned, so its hands are too wild to convict a bid.
+            is_confirmed = trials is self._trials if view.trump is None else _solver_agrees(found, action)
+            verdict = "mistake" if is_confirmed else verdict
+        return Judgement(
+            seat=view.seat, action=action, verdict=verdict, rival=found.rival, cost=found.points, ci95=found.ci95
+        )
+
+    def _fallback(self, view: View, action: int) -> Trials | None:
+        """The trials to use where the default adviser has had no training."""
+        bids = [view.contract] if view.trump is not None else []
+        bids += [game_in(view).bid(bid) for bid in (*view.bids, action) if bid > PASS and view.trump is None]
+        return self._untrained if any(bid and (bid.strain or 0) >= NO_TRUMP for bid in bids) else None
+
+    def _bidder(self, view: View, action: int) -> Agent:
+        return Baseline("heuristic") if self._fallback(view, action) else self._trials.expert.stand_in(view)
+
+    def _rivals(self, view: View, action: int) -> list[int]:
+        """Among dozens of bids, some absurd one would fool the adviser. So it must like a rival better to try it."""
+        others = [other for other in view.legal_actions() if other != action]
+        if view.trump is not None or len(others) <= _MOST_RIVAL_BIDS:
+            return others
+        if isinstance(bidder := self._bidder(view, action), CompiledPolicy):
+            predict(bidder.network.model, records_of(view)[0])
+            liking = bidder.network.model.logits
+        else:
+            liking = probabilities(bidder, Views([view]))[0]
+        liked = sorted((other for other in others if liking[other] > liking[action]), key=lambda bid: -liking[bid])
+        return liked[:_MOST_RIVAL_BIDS]
+
+    def _in_hindsight(self, judgement: Judgement, position: Deal, end: Deal) -> Judgement:
+        """Add the open-card costs, which can only turn a sound choice into an unlucky one."""
+        if judgement.verdict == "forced":
+            return replace(judgement, open_costs={judgement.action: 0})
+        action, view, side = judgement.action, position.view(judgement.seat), judgement.seat % 2
+        if position.trump is None:
+            bidder, bids = self._bidder(view, action), sorted({action, PASS, *self._rivals(view, action)})
+            values = {bid: _open_worth_of_bid(position, bid, bidder) for bid in bids}
+            # Some other bid is nearly always better in hindsight, so a bid has failed only if it lost the deal.
+            may_have_failed = action != PASS and end.scores[side] < end.scores[1 - side]
+        else:
+            solved = solved_values(records_of(position))[0][0]
+            values, may_have_failed = {card: int(solved[card]) for card in view.legal_actions()}, True
+        costs = {other: max(values.values()) - value for other, value in values.items()}
+        has_failed = may_have_failed and costs[action] >= _LEAST_BAD_LUCK * game_in(view).scale.card_unit
+        verdict = "unlucky" if has_failed and judgement.verdict == "sound" else judgement.verdict
+        return replace(judgement, verdict=verdict, open_costs=costs)
+
+
+def _solver_agrees(found: Shortfall, card: int) -> bool:
+    """Whether the rival gains under perfect play too. If not, the loss may be the adviser's own, later in the deal."""
+    count = _SOLVED_WORLDS[min(found.deals["num_played"][0] // 4, 2)]
+    marks = (np.arange(count) + 0.5) / count * found.weights.sum()
+    values, _ = solved_values(take_states(found.deals, np.searchsorted(found.weights.cumsum(), marks)))
+    return bool(values[:, found.rival].sum() > values[:, card].sum())
+
+
+def _open_worth_of_bid(position: Deal, bid: int, bidder: Agent) -> int:
+    """The margin of the side to act, if `bidder` finishes the auction and the solver plays the cards."""
+    deal = position.copy()
+    deal.apply(bid)
+    while deal.phase == "bidding":
+        deal.apply(bidder.act(deal.view(deal.to_act)))
+    if deal.is_over:
+        return 0
+    worth = int(solved_values(records_of(deal))[0].max())
+    return worth if deal.to_act % 2 == position.to_act % 2 else -worth

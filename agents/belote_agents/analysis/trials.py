@@ -1,0 +1,114 @@
+"""Trying actions in deals that fit a view, with an adviser to finish each deal."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, cast, runtime_checkable
+
+import numpy as np
+
+from belote_agents.analysis.cards import UNIFORM
+from belote_agents.protocol.agent import Agent
+from belote_agents.protocol.paired import parts_of
+from belote_agents.protocol.traits import traits_of
+from belote_agents.registry.making import make
+from belote_agents.search.beliefs import Beliefs
+from belote_agents.search.bot import SearchBot
+from belote_agents.table.players import Player
+from belote_agents.values.finishing import bench_of
+from belote_agents.values.play_outs import BY_PHASE, action_values
+from belote_agents.values.players import compiled_players
+from belote_agents.values.solved import solved_values
+from belote_env import View
+from belote_env.checks import choice_index
+from belote_env.engine.state import Array
+from belote_env.game.sampler import sample_worlds
+from belote_env.seeding import derive_seed
+
+_LEAST_BID_SHARPNESS = 0.7
+
+
+@runtime_checkable
+class Expert(Protocol):
+    """A search bot that has a network's model of the other seats."""
+
+    def beliefs(self, view: View, key: int) -> Beliefs: ...
+
+    def stand_in(self, view: View) -> Agent: ...
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One view's samples.
+
+    Attributes:
+        draw: From the numbers of some samples, the deals that survive the weighing, and their weights.
+        margins: From deals, actions and a key, the margin after each action, with a row for each deal.
+        is_fast: Whether the adviser is fast enough for the usual number of samples.
+    """
+
+    draw: Callable[[range], tuple[Array, Array]]
+    margins: Callable[[Array, Array, int], Array]
+    is_fast: bool
+
+
+class Trials:
+    """An adviser and a kind of beliefs, ready for many views. One thread may use it at a time."""
+
+    def __init__(self, adviser: Player, beliefs: str) -> None:
+        self._adviser, self._halves = adviser, parts_of(adviser.build(0))
+        self._weighs = not choice_index("kind of beliefs", beliefs, ("pretrained", UNIFORM))
+
+    @cached_property
+    def expert(self) -> Expert:
+        """Who weighs the deals: the adviser if it can, and otherwise the shipped expert."""
+        own = self._halves[-1]
+        return cast(Expert, own if isinstance(own, SearchBot) and isinstance(own, Expert) else make("expert"))
+
+    @contextmanager
+    def of(self, view: View, key: int) -> Iterator[Trial]:
+        with self._look_ahead(view) as (margins, is_fast):
+            yield Trial(self._sampler(view, key), margins, is_fast)
+
+    def _sampler(self, view: View, key: int) -> Callable[[range], tuple[Array, Array]]:
+        if not self._weighs:
+            return lambda numbers: (sample_worlds(view, key, numbers), np.ones(len(numbers)))
+        weigher = _taking_bids_seriously(self.expert.beliefs(view, key))
+        return lambda numbers: weigher.weighed_samples(numbers, derive_seed(key, numbers.start))
+
+    @contextmanager
+    def _look_ahead(self, view: View) -> Iterator[tuple[Callable[[Array, Array, int], Array], bool]]:
+        spare = self._halves
+        if view.trump is not None and isinstance(spare[-1], SearchBot) and spare[-1].solves_cards:
+            yield lambda deals, actions, _key: solved_values(deals)[0][:, actions], True
+            return
+        halves = [0, -1] if view.trump is None and len(spare) > 1 else [-1]
+        agents = [_fast_player(spare[half], view) for half in halves]
+        seating = BY_PHASE if len(agents) > 1 else 0
+        if compiled_players(agents):
+            yield lambda deals, actions, key: action_values(deals, actions, agents, seating, key=key), True
+            return
+        # The table builds the user's bots itself, one for each seat.
+        bots = [
+            Player(self._adviser.name, (part,))
+            if (part := self._adviser.parts[half]).is_built_for_each_seat and agent is spare[half]
+            else agent
+            for half, agent in zip(halves, agents, strict=True)
+        ]
+        with closing(bench_of(bots, view.rules)) as bench:
+            is_fast = all(traits_of(agent).batches for agent in agents)
+            yield lambda deals, actions, key: action_values(deals, actions, bench, seating, key=key), is_fast
+
+
+def _fast_player(agent: Agent, view: View) -> Agent:
+    """A search bot is too slow to finish many deals, so the player of its own play-outs stands in."""
+    return agent.stand_in(view) if isinstance(agent, SearchBot) else agent
+
+
+def _taking_bids_seriously(beliefs: Beliefs) -> Beliefs:
+    """To choose a card, an expert all but ignores a stranger's bids. Valued so, a coinche looks far too good."""
+    partner, opponents = beliefs._trusts  # noqa: SLF001
+    sharpness = max(partner.bid_sharpness, _LEAST_BID_SHARPNESS)
+    beliefs._trusts = partner._replace(bid_sharpness=sharpness), opponents._replace(bid_sharpness=sharpness)  # noqa: SLF001
+    return beliefs
