@@ -1,4 +1,4 @@
-"""Reviewing a deal: each bid and card is judged on what its seat could know, and only then set beside the real hands."""
+"""Reviewing a deal: each choice is judged on what its seat could know, and only then set beside the real hands."""
 
 import os
 from dataclasses import dataclass, field, replace
@@ -98,8 +98,13 @@ class Reviewer:
         self._worlds = whole_number("The number of worlds", worlds, FEWEST_WORLDS, MAX_COUNT)
         self._seed = derive_seed(checked_seed(seed), "review")
         player = enter("expert" if adviser is None else adviser, rules, allow_code=allow_code, as_adviser=True)
-        self._trials = Trials(player, "pretrained")
-        self._untrained = Trials(enter("heuristic", rules), "pretrained") if adviser is None else None
+        self._trials, self._advisers, self._untrained = Trials(player, "pretrained"), player.spec, None
+        if adviser is None and rules.no_trump:
+            self._untrained = Trials(fallback := enter("heuristic", rules), "pretrained")
+            self._advisers += f", or {fallback.spec} after a bid of no-trump or all-trump"
+
+    def __str__(self) -> str:
+        return f"Reviewed with {self._worlds:,} worlds, and the adviser {self._advisers}."
 
     def review(self, deal: Deal) -> list[Judgement]:
         return [
@@ -129,6 +134,8 @@ class Reviewer:
 
     def _fallback(self, view: View, action: int) -> Trials | None:
         """The trials to use where the default adviser has had no training."""
+        if self._untrained is None:
+            return None
         bids = [view.contract] if view.trump is not None else []
         bids += [game_in(view).bid(bid) for bid in (*view.bids, action) if bid > PASS and view.trump is None]
         return self._untrained if any(bid and (bid.strain or 0) >= NO_TRUMP for bid in bids) else None

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from belote_app.commands.contest_options import STYLE_OF_SUFFIX, render
+from belote_app.commands.contest_options import STYLE_OF_SUFFIX, given, render
 
 if TYPE_CHECKING:
     from belote_app.pages.report import Report
 
-_MAX_REPLAYED = 1000
+_USUALLY_REPLAYED, _MAX_REPLAYED = 50, 1000
 _PAGE_SUFFIXES, _CHART_SUFFIXES = (".html", ".htm"), (".pdf", ".svg", ".png")
 
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
@@ -24,44 +24,71 @@ def replay(
     beliefs: Annotated[
         str | None, typer.Option(help="Show who may hold each card: uniform, pretrained or a policy.", metavar="SOURCE")
     ] = None,
-    deals: Annotated[int, typer.Option(help="The most deals to show.", metavar="N", min=1, max=_MAX_REPLAYED)] = 50,
+    deals: Annotated[
+        int | None,
+        typer.Option(
+            help=f"The most deals to show. Default: {_USUALLY_REPLAYED}, and the rest of the last match.",
+            metavar="N",
+            min=1,
+            max=_MAX_REPLAYED,
+        ),
+    ] = None,
     skip: Annotated[
         int, typer.Option(help="Leave out this many deals at the start.", metavar="N", min=0, max=10**9)
     ] = 0,
+    adviser: Annotated[
+        str | None, typer.Option(help="Who plays on in the review's sampled deals. Default: expert.", metavar="BOT")
+    ] = None,
+    worlds: Annotated[
+        int | None, typer.Option(help="The review's effort. More finds smaller mistakes. Default: 600.", metavar="N")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The page to write. Default: RECORDS with the ending .html.", metavar="FILE")
     ] = None,
     overwrite: Overwrite = False,
     allow_code: Annotated[bool, typer.Option("--allow-code", help="Allow a policy with a custom network.")] = False,
 ) -> None:
-    """Write an HTML page that steps through recorded games and marks what each card cost."""
+    """Write an HTML page that steps through recorded games and reviews each bid and card."""
     from rich.console import Console
     from rich.progress import track
 
     from belote_agents.analysis.cards import guesser
+    from belote_agents.analysis.judging import Reviewer
     from belote_agents.registry.contents import source_files
     from belote_agents.registry.specs import policy_path
     from belote_agents.table.advisers import Adviser
     from belote_app.pages.page import check_destination, write_page
     from belote_app.pages.replay import recorded_deals, replay_page
 
-    shown = list(itertools.islice(recorded_deals(records), skip, skip + deals))
+    unread, wanted = recorded_deals(records), deals or _USUALLY_REPLAYED
+    shown = list(itertools.islice(unread, skip, skip + wanted))
     if not shown:
         raise ValueError(f"{records} holds no deals" + (f" after the first {skip}. Lower --skip." if skip else "."))
+    if deals is None:
+        shown += itertools.islice(unread, min(shown[-1].deals_to_come, _MAX_REPLAYED - wanted))
     out = out or records.with_name(records.name.removesuffix(".gz")).with_suffix(".html")
-    inputs = [records, *(source_files(agent) if agent else ()), *filter(None, [policy_path(beliefs or "")])]
+    bots = [file for spec in (agent, adviser) if spec for file in source_files(spec)]
+    inputs = [records, *bots, *filter(None, [policy_path(beliefs or "")])]
     check_destination(out, overwrite, inputs, _PAGE_SUFFIXES)
     guess = None if beliefs is None else guesser(beliefs)
     adviser_for = None if agent is None else cache(partial(Adviser, agent, seed=0, allow_code=allow_code))
-    extent = f"Deals {skip + 1} to {skip + len(shown)}" if len(shown) > 1 else f"Deal {skip + 1}"
+    reviewer_for = partial(Reviewer, adviser=adviser, allow_code=allow_code, **given(worlds=worlds))
+    last = skip + len(shown)
+    extent = f"Deals {skip + 1} to {last}" if len(shown) > 1 else f"Deal {last}"
+    cuts = " The first match began before this page." * (shown[0].number > 0)
+    cuts += f" The last match goes on after this page: see the rest with --skip {last}." * (shown[-1].deals_to_come > 0)
     console = Console(stderr=True)
-    solving = track(shown, "Solving", console=console, transient=True, disable=not console.is_terminal)
-    title = f"Replay of {records.name}"
     page = replay_page(
-        solving, title=title, note=f"{extent} of the file.", adviser_for=adviser_for, agent_name=agent, guess=guess
+        track(shown, "Reviewing", console=console, transient=True, disable=not console.is_terminal),
+        title=f"Replay of {records.name}",
+        note=f"{extent} of the file.{cuts}",
+        adviser_for=adviser_for,
+        agent_name=agent,
+        guess=guess,
+        reviewer_for=reviewer_for,
     )
     write_page(out, page, overwrite)
-    more = f" For any that follow, add --skip {skip + deals}." if len(shown) == deals else ""
+    more = f" For any that follow, add --skip {last}." if len(shown) >= wanted else ""
     typer.echo(f"Wrote {out}: {extent.lower()}.{more}")
 
 

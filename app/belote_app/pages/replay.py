@@ -1,52 +1,60 @@
 """The replay page. Whatever needs the rules is worked out here, so that its script only shows things."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from markupsafe import Markup
-
+from belote_agents.analysis.judging import Reviewer
 from belote_agents.table.advisers import Adviser
+from belote_app.pages.felt import scene
 from belote_app.pages.page import render
-from belote_app.pages.review import review
-from belote_env import Rules, View, read_records
+from belote_app.pages.review import decisions
+from belote_app.pages.score_sheet import deal_score, rules_name
+from belote_env import GameRecord, Match, Rules, View, read_records
 from belote_env.engine.state import Array
 from belote_env.game.deal import Deal, positions
-from belote_env.game.notation import names
-from belote_env.game.raw import game_in
-from belote_env.rendering import cards
-from belote_env.rendering.vector import svg_elements
-from belote_env.rendering.wording import (
-    RESULT_WORDS,
-    action_label,
-    contract_heading,
-    declaration_note,
-    in_hand_order,
-    last_bid,
-    strain_label,
-)
-from belote_env.storage.circumstances import forfeiting_seat, rules_text
+from belote_env.rendering.wording import RESULT_WORDS, in_hand_order
+from belote_env.storage.circumstances import forfeiting_seat
 
 Guess: TypeAlias = Callable[[View], Array]  # Who holds each card, as `card_probabilities` gives it.
+
+_FAULTS = {
+    "error": "It raised an error.",
+    "illegal": "It chose an illegal action.",
+    "timeout": "It ran out of time.",
+    "exit": "Its program stopped.",
+    "protocol": "Its reply could not be read.",
+    "startup": "It failed to start.",
+    "retired": "It had been retired for stalling.",
+}
 
 
 @dataclass(frozen=True)
 class ShownDeal:
+    """`record` is the game that the deal belongs to, and `number` its place there, from 0."""
+
     deal: Deal
     title: str
     players: Sequence[str]
     forfeiting_seat: int | None = None
+    record: GameRecord | None = None
+    number: int = 0
+
+    @property
+    def deals_to_come(self) -> int:
+        """How many later deals its match has."""
+        return 0 if self.record is None else len(self.record.deals) - self.number - 1
 
 
 def recorded_deals(path: Path) -> Iterator[ShownDeal]:
     """The deals of a file of records, read only as far as they are asked for."""
     for game, record in enumerate(read_records(path), 1):
-        for number, deal in enumerate(record.deals, 1):
-            title = f"Deal {game}" if isinstance(record.game, Deal) else f"Match {game}, deal {number}"
-            title += f" (rules {rules_text(deal.rules)})" * (deal.rules != Rules())
-            players = record.players_in(number - 1) or [f"seat {seat}" for seat in range(4)]
-            yield ShownDeal(deal, title, players, forfeiting_seat(record, deal))
+        for number, deal in enumerate(record.deals):
+            title = f"Deal {game}" if isinstance(record.game, Deal) else f"Match {game}, deal {number + 1}"
+            players = record.players_in(number) or [""] * 4
+            yield ShownDeal(deal, title, players, forfeiting_seat(record, deal), record, number)
 
 
 def replay_page(
@@ -57,80 +65,60 @@ def replay_page(
     adviser_for: Callable[[Rules], Adviser] | None,
     agent_name: str | None,
     guess: Guess | None = None,
+    reviewer_for: Callable[[Rules], Reviewer] = Reviewer,
 ) -> str:
-    deals = list(deals)
-    games = {game_in(shown.deal) for shown in deals}
-    data = {
-        "labelsByGame": {
-            game.name: [action_label(action, game) for action in range(game.num_actions)]
-            for game in sorted(games, key=lambda game: game.name)
-        },
-        "back": cards.BACK,
-        "agent": agent_name,
-        "deals": [_deal_data(shown, adviser_for(shown.deal.rules) if adviser_for else None, guess) for shown in deals],
-    }
-    faces = [
-        Markup(svg_elements(cards.card_shapes(card, cards.WIDTH / 2, cards.HEIGHT / 2)))
-        for card in range(cards.BACK + 1)
-    ]
-    return render(
-        "replay.html",
-        title=title,
-        note=note,
-        data=data,
-        faces=faces,
-        card_size=(cards.WIDTH, cards.HEIGHT),
-        guesses=guess is not None,
-    )
+    """The page. Each deal is reviewed as `deals` yields it, so that a progress bar can wrap them."""
+    reviewer_for, methods = cache(reviewer_for), dict[str, None]()
+    described, sheets, record = [], list[list[dict[str, Any]]](), None
+    for shown in deals:
+        rules = shown.deal.rules
+        data = _deal_data(shown, reviewer_for(rules), adviser_for(rules) if adviser_for else None, guess)
+        if shown.record is not None and isinstance(shown.record.game, Match):
+            if shown.record is not record:
+                record = shown.record
+                sheets.append([deal_score(deal) for deal in record.deals if deal.is_over])
+            data["match"] = {"sheet": len(sheets) - 1, "number": shown.number, "toCome": shown.deals_to_come}
+        described.append(data)
+        methods[str(reviewer_for(rules))] = None
+    data = {"agent": agent_name, "deals": described, "sheets": sheets}
+    return render("replay.html", title=title, note=note, data=data, guesses=guess is not None, methods=list(methods))
 
 
-def _deal_data(shown: ShownDeal, adviser: Adviser | None, guess: Guess | None) -> dict[str, Any]:
+def _deal_data(shown: ShownDeal, reviewer: Reviewer, agent: Adviser | None, guess: Guess | None) -> dict[str, Any]:
     deal = shown.deal
-    frames = [_frame(position) | _holders(position, guess) for position in positions(deal)]
-    for frame, action, choices in zip(frames, deal.actions, review(deal, adviser), strict=False):
-        frame |= {"action": action, "choices": [asdict(choice) for choice in choices]}
-    ending = f"{RESULT_WORDS[deal.result]}: {deal.scores[0]} to {deal.scores[1]}" if deal.result else "Unfinished"
-    if shown.forfeiting_seat is not None:
-        ending = f"Forfeited by {shown.players[shown.forfeiting_seat]}, at seat {shown.forfeiting_seat}"
     return {
         "title": shown.title,
-        "game": deal.rules.game,
+        "rules": rules_name(deal.rules),
         "players": list(shown.players),
-        "dealer": deal.dealer,
-        "turned": deal.turned,
-        "bids": len(deal.bids),
-        "totals": deal.totals,
-        "ending": ending,
-        "frames": frames,
+        "ending": _ending(shown),
+        "forfeit": _forfeit(shown),
+        "score": deal_score(deal) if deal.is_over else None,
+        "scenes": [scene(position) for position in positions(deal)],
+        "decisions": decisions(deal, reviewer, agent),
+        "holders": guess and [_holders(position, guess) for position in positions(deal) if not position.is_over],
     }
 
 
-def _said(position: Deal, seat: int) -> str:
-    notes = last_bid(position, seat), declaration_note(position, seat), names(position.shown[seat])
-    return ", ".join(filter(None, notes))
+def _ending(shown: ShownDeal) -> str:
+    if (seat := shown.forfeiting_seat) is not None:
+        return (
+            f"Forfeited by {shown.players[seat]}, at seat {seat}" if shown.players[seat] else f"Seat {seat} forfeited"
+        )
+    deal = shown.deal
+    return f"{RESULT_WORDS[deal.result]}: {deal.scores[0]} to {deal.scores[1]}" if deal.result else "Unfinished"
 
 
-def _frame(position: Deal) -> dict[str, Any]:
-    strain, title, detail = contract_heading(position)
-    return {
-        "heading": ["?" if strain is None else strain_label(strain), title, detail],
-        "seat": position.to_act,
-        "trump": position.trump,
-        "hands": [in_hand_order(hand, position.trump) for hand in position.hands],
-        "said": [_said(position, seat) for seat in range(4)],
-        "trick": position.tricks[-1]._asdict() if position.plays else None,
-        "points": position.points,
-    }
+def _forfeit(shown: ShownDeal) -> dict[str, Any] | None:
+    """A record's `info` may hold anything, so only text is taken from it."""
+    if shown.forfeiting_seat is None:
+        return None
+    noted = shown.record.info["forfeit"] if shown.record else {}
+    kind, detail = (text if isinstance(text := noted.get(key), str) else "" for key in ("kind", "detail"))
+    return {"seat": shown.forfeiting_seat, "reason": _FAULTS.get(kind, kind or "No reason is given."), "detail": detail}
 
 
-def _holders(position: Deal, guess: Guess | None) -> dict[str, Any]:
+def _holders(position: Deal, guess: Guess) -> list[list[int]]:
     """For each card that the seat to act has not seen: its id, then each seat's chance in percent."""
-    if guess is None or position.is_over:
-        return {}
     chances = guess(view := position.view(position.to_act))
     unseen = [card for card in range(chances.shape[1]) if chances[:, card].any() and card not in view.hand]
-    return {
-        "holders": [
-            [card, *(round(100 * p) for p in chances[:, card].tolist())] for card in in_hand_order(unseen, view.trump)
-        ]
-    }
+    return [[card, *(round(100 * p) for p in chances[:, card].tolist())] for card in in_hand_order(unseen, view.trump)]

@@ -1,39 +1,49 @@
-"""Every decision of a deal, with what each choice costs against the solver and what an agent thinks of it."""
+"""Every decision of a deal as the replay page shows it: the review's verdict, and the choices worth listing."""
 
-from dataclasses import dataclass
+from typing import Any
 
+from belote_agents.analysis.judging import Judgement, Reviewer
 from belote_agents.solver.api import card_costs
 from belote_agents.table.advisers import Adviser
 from belote_env.game.deal import Deal, positions
 
-
-@dataclass(frozen=True)
-class Choice:
-    """A legal action. `cost` is the card-point margin that it gives up with open cards; bids have none."""
-
-    action: int
-    cost: int | None
-    preference: float | None
+_LEAST_PREFERENCE, _MOST_PREFERRED_BIDS = 0.005, 5
 
 
-def review(deal: Deal, adviser: Adviser | None) -> list[list[Choice]]:
-    """The choices that were open before each action of the deal."""
-    if adviser is not None:
-        adviser.reset()
-    return [_choices(position, adviser) for position in list(positions(deal))[:-1]]
-
-
-def _choices(position: Deal, adviser: Adviser | None) -> list[Choice]:
-    legal = position.legal_actions()
-    if len(legal) == 1:
-        return [Choice(legal[0], 0, None if adviser is None else 1.0)]
-    costs = card_costs(position)
-    chances = None if adviser is None else adviser.probabilities([position.view(position.to_act)])[0]
+def decisions(deal: Deal, reviewer: Reviewer, agent: Adviser | None) -> list[dict[str, Any]]:
+    """One for each action. `agent` is asked which choices it prefers."""
+    if agent is not None:
+        agent.reset()
     return [
-        Choice(
-            action,
-            costs.get(action),
-            None if chances is None else round(float(chances[action]), 3),
-        )
-        for action in legal
+        {
+            "seat": judgement.seat,
+            "action": judgement.action,
+            "verdict": judgement.verdict,
+            "rival": judgement.rival,
+            "cost": round(judgement.cost, 1),
+            "reach": judgement.ci95 and round(judgement.cost - judgement.ci95[0], 1),
+            "openCost": judgement.open_cost,
+            "choices": _choices(position, judgement, agent),
+        }
+        for position, judgement in zip(positions(deal), reviewer.review(deal), strict=False)
+    ]
+
+
+def _choices(position: Deal, judgement: Judgement, agent: Adviser | None) -> list[dict[str, Any]]:
+    """Every legal card. Of the bids, which may be dozens, those that the review compared or that the agent favours."""
+    legal, preferences = position.legal_actions(), dict[int, float]()
+    if agent is not None:
+        chances = [1.0] if len(legal) == 1 else agent.probabilities([position.view(position.to_act)])[0][legal]
+        preferences = {action: round(float(chance), 3) for action, chance in zip(legal, chances, strict=True)}
+    favourites = sorted(preferences, key=lambda action: -preferences[action])[:_MOST_PREFERRED_BIDS]
+    listed = {*judgement.open_costs, *(action for action in favourites if preferences[action] >= _LEAST_PREFERENCE)}
+    card_points = card_costs(position)
+    return [
+        {
+            "action": action,
+            "openCost": judgement.open_costs.get(action),
+            "cardPoints": card_points.get(action),
+            "preference": preferences.get(action),
+        }
+        for action in sorted(listed)
     ]

@@ -1,230 +1,329 @@
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const { labelsByGame, back, agent, deals } = JSON.parse(byId("data").textContent);
+const { agent, deals, sheets } = JSON.parse(byId("data").textContent);
+const { element } = Felt;
+const drawFelt = Felt.table(byId("felt"));
 const SEATS = [0, 1, 2, 3];
-const LARGE_COST = 20;
-const MISTAKES_LISTED = 50;
+const MOST_LISTED = 100;
 
 // The position shown is the one just before action `step` of deal `deal`.
 const at = { deal: 0, step: 0 };
 
-/** Strings become text nodes, so no name is ever read as markup. */
-function element(tag, classes, ...children) {
-  const node = document.createElement(tag);
-  node.className = [classes].flat().filter(Boolean).join(" ");
-  node.append(...children.flat().filter((child) => child !== null && child !== false));
-  return node;
+// What the reader may know. Unless all hands are shown, that is one seat's view of the past.
+
+const isOpenBook = () => byId("hands").value === "all";
+
+function isShown(seat) {
+  const mode = byId("hands").value;
+  return mode === "all" || mode === String(seat) || (mode === "mover" && seat === deals[at.deal].scenes[at.step].toAct);
 }
 
-function jumpButton(deal, step, classes, ...children) {
-  const button = element("button", [...classes, deal === at.deal && step === at.step && "current"], ...children);
-  button.onclick = () => go(deal, step);
+/** A decision's verdict, or null if it is hidden. Bad luck is known only to someone who sees the other hands. */
+function verdictOn(deal, step) {
+  const { seat, verdict } = deals[deal].decisions[step];
+  if (isOpenBook()) return verdict;
+  if (deal !== at.deal || step > at.step || !isShown(seat)) return null;
+  return verdict === "unlucky" ? "sound" : verdict;
+}
+
+// Small parts
+
+const label = (deal, action) => Felt.label(action, deal.scenes[0].game);
+const points = (number) => String(Math.round(number) || 0).replace("-", "−");
+const bidsIn = (deal) => deal.scenes.at(-1).bids.length;
+const isInMatch = (deal) => Boolean(deal.match) || deal.scenes[0].totals.some(Boolean);
+const playerAt = (deal, seat) => deal.players[seat] || `seat ${seat}`;
+const paragraph = (...words) => element("p", "", ...words);
+const fill = (id, ...children) => byId(id).replaceChildren(...children.filter(Boolean));
+
+function whoPlays(deal) {
+  const sideOf = (side) => {
+    const players = [...new Set([deal.players[side], deal.players[side + 2]])].filter(Boolean).join(" and ");
+    return players ? `${players} (${side}\u00a0and\u00a0${side + 2})` : Felt.say("side", side);
+  };
+  return {
+    names: deal.players.map((name, seat) => (name ? `${name} (seat\u00a0${seat})` : Felt.say("seat", seat))),
+    sides: [0, 1].map(sideOf),
+    match: isInMatch(deal),
+  };
+}
+
+/** `key` names the button across redrawings, so that it keeps the focus. */
+function jumpButton(key, deal, step, ...children) {
+  const button = element("button", ["jump", deal === at.deal && step === at.step && "current"], ...children);
+  button.dataset.key = `${key}-${deal}-${step}`;
+  button.onclick = (event) => {
+    go(deal, step);
+    if (event.detail) byId("felt").scrollIntoView({ block: "nearest" }); // On a phone, the table is far above.
+  };
   return button;
 }
 
-const costOf = (frame) => frame.choices?.find((choice) => choice.action === frame.action).cost ?? 0;
-const isRed = (text) => /[♥♦]/.test(text);
-const nameOf = (action) => labelsByGame[deals[at.deal].game][action];
-const label = (action) => element("span", isRed(nameOf(action)) && "red", nameOf(action));
-const costBadge = (cost) => element("span", ["cost", cost >= LARGE_COST ? "large" : cost && "small"], String(cost));
-
-function trickNumber(deal, step) {
-  return Math.floor((step - deal.bids) / 4) + 1;
+function costBadge(deal, step) {
+  const [verdict, { cost, openCost }] = [verdictOn(deal, step), deals[deal].decisions[step]];
+  if (!["mistake", "doubtful", "unlucky"].includes(verdict)) return "";
+  const badge = element("span", ["cost", verdict], points(verdict === "unlucky" ? openCost : cost), verdict === "doubtful" && "?");
+  return Object.assign(badge, { title: verdict });
 }
 
-function isShown(seat, frame) {
-  const mode = byId("hands").value;
-  return mode === "all" || mode === String(seat) || (mode === "mover" && seat === frame.seat);
+// The table, and the decision at hand
+
+function drawTable(deal, scene) {
+  const decision = deal.decisions[at.step];
+  const decorate = (node, id, seat, place) => {
+    if (place === "trick") return node.append(costBadge(at.deal, deal.decisions.findIndex(({ action }) => action === id)));
+    if (seat !== decision?.seat || scene.trump === null) return;
+    node.classList.toggle("illegal", !decision.choices.some(({ action }) => action === id));
+    node.classList.toggle("chosen", id === decision.action);
+    node.classList.toggle("rival", id === betterThan(decision));
+  };
+  const bottom = Number(byId("hands").value) || 0;
+  const names = deal.players.map((name, seat) => (name ? `${seat}\u00a0·\u00a0${name}` : Felt.say("seat", seat)));
+  const settled = !decision && deal.score && isInMatch(deal) && { totals: deal.score.after, carried: deal.score.held };
+  const sides = [0, 1].map((side) => `${side}\u00a0and\u00a0${side + 2}`);
+  drawFelt({ ...scene, ...settled }, { names, sides, match: isInMatch(deal), bottom, isOpen: isShown, decorate });
 }
 
-function card(id, classes = [], badge = null) {
-  const node = element("div", ["card", ...classes], badge);
-  node.setAttribute("role", "img");
-  node.setAttribute("aria-label", id === back ? "hidden card" : nameOf(id));
-  node.insertAdjacentHTML("afterbegin", `<svg><use href="#face-${Number(id)}"/></svg>`);
-  return node;
+const betterThan = ({ verdict, rival }) => (verdict === "mistake" || verdict === "doubtful" ? rival : null);
+
+function averageWords(deal, { rival, cost, reach }, verdict) {
+  if (rival === null) return ["From this seat's view, no better choice was found."];
+  const [amount, other] = [`${points(cost)} ± ${Math.ceil(reach)} points`, label(deal, rival)];
+  if (verdict === "mistake") return [`It gives up ${amount} on average. Better was `, other, "."];
+  if (verdict === "doubtful") return [`It seems to give up ${amount} on average against `, other, ", but that is not certain."];
+  return ["Its best rival, ", other, `, gains ${amount} on average, which is too little or too unsure to count.`];
 }
 
-function handCard(id, seat, frame) {
-  if (!isShown(seat, frame)) return card(back);
-  if (seat !== frame.seat || frame.trump === null || !frame.choices) return card(id);
-  const choice = frame.choices.find(({ action }) => action === id);
-  return choice ? card(id, [id === frame.action && "chosen"], costBadge(choice.cost)) : card(id, ["illegal"]);
+function openWords(deal, { openCost, choices }) {
+  if (!openCost) return ["With open cards, it costs nothing."];
+  const best = choices.find((choice) => choice.openCost === 0);
+  return [`With open cards, it costs ${openCost} against `, label(deal, best.action), "."];
 }
 
-function drawSeat(seat, deal, frame) {
-  const name = element("span", ["plate", "clipped", seat === frame.seat && "to-act"], `${seat} · ${deal.players[seat]}`);
-  name.title = `Seat ${seat}: ${deal.players[seat]}`;
-  const said = [seat === deal.dealer && "dealer", frame.said[seat]].filter(Boolean).join(", ");
-  const hand = element("div", "hand", frame.hands[seat].map((id) => handCard(id, seat, frame)));
-  hand.style.setProperty("--cards", Math.max(1, frame.hands[seat].length));
-  byId(`seat-${seat}`).replaceChildren(name, element("span", "said", said), hand);
-}
-
-function drawMiddle(deal, frame) {
-  const { leader, cards, winner } = frame.trick ?? { cards: [] };
-  const played = cards.map((id, position) => {
-    const seat = (leader + position) % 4;
-    const cost = costOf(deal.frames[at.step - cards.length + position]);
-    return card(id, [`from-${seat}`, seat === winner && "winning"], cost > 0 && costBadge(cost));
-  });
-  byId("middle").replaceChildren(...(frame.trump === null && deal.turned !== null ? [card(deal.turned)] : played));
-  byId("middle").classList.toggle("gathered", cards.length === 4 && "action" in frame);
-}
-
-function drawCorners(deal, frame) {
-  const [symbol, title, detail] = frame.heading;
-  byId("contract").replaceChildren(
-    element("span", ["suit", isRed(symbol) && "red"], symbol),
-    element("span", "", element("b", "", title), element("small", "", detail)),
-  );
-  const column = (name, numbers) => [element("small", "", name), ...numbers.map((n) => element("b", "", String(n)))];
-  byId("score").replaceChildren(
-    ...["Seats", "0 and 2", "1 and 3"].map((text) => element("small", "", text)),
-    ...column("Points", frame.points),
-    ...(deal.totals.some(Boolean) ? column("Match", deal.totals) : []),
-  );
-}
-
-function choiceRow({ action, cost, preference }, frame) {
+function preferenceBar({ preference }) {
   const bar = element("span", "preference", element("i", ""), `${Math.round(100 * preference)}%`);
   bar.style.setProperty("--share", preference);
-  const cells = [label(action), cost !== null && costBadge(cost), agent !== null && bar];
-  return element("tr", action === frame.action && "chosen", cells.map((cell) => element("td", "", cell)));
+  return bar;
 }
 
-function drawDecision(deal, frame) {
-  const caption = byId("caption");
-  const choices = byId("choices");
-  choices.replaceChildren();
-  if (!frame.choices) return caption.replaceChildren(deal.ending);
-  const who = `Seat ${frame.seat}`;
-  if (!isShown(frame.seat, frame)) return caption.replaceChildren(`${who} to act`);
-  const cost = costOf(frame);
-  const verdict = frame.choices.length === 1 ? ", its only legal card" : cost ? `, which costs ${cost}` : ", at no cost";
-  if (frame.trump === null) caption.replaceChildren(`${who} bids: `, label(frame.action));
-  else caption.replaceChildren(`${who} plays `, label(frame.action), verdict);
-  const titles = ["Choice", frame.trump === null ? "" : "Cost", agent === null ? "" : `${agent} prefers`];
-  const ranked = [...frame.choices].sort((a, b) => a.cost - b.cost || b.preference - a.preference);
-  choices.append(
-    element("tr", "", titles.map((title) => element("th", "clipped", title))),
-    ...ranked.map((choice) => choiceRow(choice, frame)),
-  );
+function choicesTable(deal, decision) {
+  const columns = [
+    ["Choice", ({ action }) => label(deal, action)],
+    isOpenBook() && ["Open-card cost", ({ openCost }) => openCost],
+    isOpenBook() && decision.choices[0].cardPoints !== null && ["In card points", ({ cardPoints }) => cardPoints],
+    agent !== null && [`${agent} prefers`, preferenceBar, "wish"],
+  ].filter(Boolean);
+  if (columns.length === 1) return null;
+  const byOpenCost = (a, b) => (a.openCost ?? 1e9) - (b.openCost ?? 1e9) || a.cardPoints - b.cardPoints;
+  const ranked = [...decision.choices].sort((a, b) => (isOpenBook() && byOpenCost(a, b)) || b.preference - a.preference);
+  const rows = ranked.map((choice) => {
+    const marks = [choice.action === decision.action && "chosen", choice.action === betterThan(decision) && "rival"];
+    return element("tr", marks, columns.map(([, cell, kind]) => element("td", kind, cell(choice))));
+  });
+  const titles = element("tr", "", columns.map(([title, , kind]) => element("th", kind, title)));
+  return Object.assign(element("table", "", titles, rows), { id: "choices" });
+}
+
+/** The caption, then the details. */
+function decisionParts(deal, scene) {
+  const [decision, who] = [deal.decisions[at.step], `Seat ${scene.toAct}`];
+  const verdict = verdictOn(at.deal, at.step);
+  if (verdict === null) return [[`${who} to act`], []];
+  const caption = [who, scene.trump === null ? " bids: " : " plays ", label(deal, decision.action)];
+  if (verdict === "forced") return [caption, [paragraph("It has no other choice.")]];
+  const words = [averageWords(deal, decision, verdict), isOpenBook() && [" ", ...openWords(deal, decision)]];
+  return [[...caption, " ", element("span", ["verdict", verdict], verdict)], [paragraph(words), choicesTable(deal, decision)]];
+}
+
+function endingParts(deal) {
+  const { ending, score, forfeit, match } = deal;
+  const isCutOff = match?.toCome > 0 && at.deal === deals.length - 1;
+  const details = [
+    score && Felt.dealScore(score, whoPlays(deal)),
+    // What a bot says of its fault may name its cards.
+    forfeit && paragraph(forfeit.reason, match && " Its side loses the match."),
+    forfeit?.detail && isShown(forfeit.seat) && element("p", "note", forfeit.detail),
+    isCutOff && paragraph(element("b", "", "The match goes on, but this page ends here.")),
+  ];
+  return [[ending], details];
+}
+
+function drawDecision(deal, scene) {
+  const [caption, details] = at.step < deal.decisions.length ? decisionParts(deal, scene) : endingParts(deal);
+  fill("caption", ...caption);
+  fill("details", ...details);
 }
 
 /** Which cards are unseen gives a hand away, so they are listed only while that hand is shown. */
-function drawHolders(frame) {
+function drawHolders(deal, scene) {
   if (!byId("holders")) return;
-  const holders = (isShown(frame.seat, frame) && frame.holders) || [];
-  const others = SEATS.filter((seat) => seat !== frame.seat);
+  const holders = (isShown(scene.toAct) && deal.holders[at.step]) || [];
+  const others = SEATS.filter((seat) => seat !== scene.toAct);
   const rows = holders.map(([id, ...chances]) => {
     const cells = others.map((seat) => {
-      const isHeld = isShown(seat, frame) && frame.hands[seat].includes(id);
-      const cell = element("td", isHeld && "held", `${chances[seat]}%`);
+      const cell = element("td", isShown(seat) && scene.hands[seat].includes(id) && "held", `${chances[seat]}%`);
       cell.style.setProperty("--share", chances[seat] / 100);
       return cell;
     });
-    return element("tr", "", element("th", "", label(id)), cells);
+    return element("tr", "", element("th", "", label(deal, id)), cells);
   });
-  const titles = ["", ...others.map((seat) => `Seat ${seat}`)].map((title) => element("th", "", title));
-  byId("guesser").replaceChildren(rows.length ? `Seat ${frame.seat}'s odds on each card` : "Who holds what");
-  byId("holders").replaceChildren(...(rows.length ? [element("tr", "", titles), ...rows] : []));
+  const titles = element("tr", "", ["", ...others.map((seat) => `Seat ${seat}`)].map((title) => element("th", "", title)));
+  byId("guesser").replaceChildren(rows.length ? `Seat ${scene.toAct}'s odds on each card` : "Who holds what");
+  byId("holders").replaceChildren(...(rows.length ? [titles, ...rows] : []));
 }
 
-function logCell(deal, step) {
-  const frame = deal.frames[step];
-  // A card that is still in a hidden hand stays hidden here too.
-  if (step >= at.step && !isShown(frame.seat, deal.frames[at.step])) return jumpButton(at.deal, step, ["later"], "·");
-  const trick = step >= deal.bids && deal.frames[deal.bids + 4 * trickNumber(deal, step)]?.trick;
-  const classes = [step > at.step && "later", trick?.winner === frame.seat && "winning"];
-  return jumpButton(at.deal, step, classes, label(frame.action), costOf(frame) > 0 && costBadge(costOf(frame)));
+// The record of the deal and of the match
+
+function drawHistory(deal, scene) {
+  const known = isOpenBook() ? deal.scenes.at(-1) : scene;
+  const cell = (words, step) => {
+    const button = jumpButton("history", at.deal, step, words, costBadge(at.deal, step));
+    button.classList.toggle("later", step > at.step);
+    return button;
+  };
+  const rules = element("span", "note", Felt.say("rules", deal.rules.replaceAll(",", ", ")));
+  fill("auction", element("div", "heading", element("h2", "", "Auction"), rules), Felt.auction(known, null, cell));
+  byId("auction").classList.toggle("settled", scene.trump !== null);
+  const hasTricks = known.tricks.length > 0;
+  fill("tricks", ...(hasTricks ? [element("h2", "", "Tricks"), Felt.declarations(scene, null), Felt.tricks(known, null, cell)] : []));
 }
 
-/** The first step of each bidding round and of each trick. */
-function roundStarts(deal) {
-  const steps = [...deal.frames.keys()].slice(0, -1);
-  return steps.filter((step) => (step < deal.bids ? step : step - deal.bids) % 4 === 0);
+/** The sheet stands as it did at this position. */
+function drawSheet(deal) {
+  if (!deal.match) return fill("sheet");
+  const { sheet, number } = deal.match;
+  const scores = sheets[sheet].slice(0, number + (at.step === deal.decisions.length));
+  const cell = (words, index) => {
+    const other = at.deal - number + index;
+    return deals[other]?.match?.sheet === sheet ? jumpButton("sheet", other, deals[other].decisions.length, words) : words;
+  };
+  fill("sheet", element("h2", "", "Score sheet"), Felt.scoreSheet(scores, { ...whoPlays(deal), names: null }, cell));
 }
 
-function drawLog(deal) {
-  const starts = roundStarts(deal);
-  const rows = starts.map((start, row) => {
-    const cells = SEATS.map(() => element("td", ""));
-    for (let step = start; step < (starts[row + 1] ?? deal.frames.length - 1); step++) {
-      cells[deal.frames[step].seat].append(logCell(deal, step));
-    }
-    return element("tr", "", element("th", "", start < deal.bids ? "Bids" : String(trickNumber(deal, start))), cells);
-  });
-  const titles = ["", ...SEATS.map((seat) => `Seat ${seat}`)].map((title) => element("th", "", title));
-  byId("log").replaceChildren(element("tr", "", titles), ...rows);
+// The lists of mistakes and of bad luck
+
+const entries = deals.flatMap(({ decisions }, deal) => decisions.map((decision, step) => ({ deal, step, ...decision })));
+const having = (verdict, size) => entries.filter((entry) => entry.verdict === verdict).sort((a, b) => b[size] - a[size]);
+// `visited` is the entry that the reader last went to, from which the list's key goes on.
+const LISTS = {
+  mistakes: { ranked: [...having("mistake", "cost"), ...having("doubtful", "cost")], visited: null },
+  unlucky: { ranked: having("unlucky", "openCost"), visited: null },
+};
+
+function listed(name) {
+  const player = byId("player").selectedIndex ? byId("player").value : null;
+  return LISTS[name].ranked.filter(
+    ({ deal, step, seat, verdict }) => verdictOn(deal, step) === verdict && (player === null || playerAt(deals[deal], seat) === player),
+  );
 }
 
-const mistakes = deals
-  .flatMap(({ frames }, deal) => frames.map((frame, step) => ({ deal, step, frame, cost: costOf(frame) })))
-  .filter(({ cost }) => cost > 0)
-  .sort((a, b) => b.cost - a.cost)
-  .slice(0, MISTAKES_LISTED);
+function entryButton(name, entry) {
+  const { deal, step, seat, action, verdict, cost, openCost } = entry;
+  const cardsBefore = step - bidsIn(deals[deal]);
+  const place = [playerAt(deals[deal], seat), deals[deal].title.toLowerCase(), cardsBefore >= 0 && `trick\u00a0${(cardsBefore >> 2) + 1}`];
+  const button = jumpButton(
+    name,
+    deal,
+    step,
+    verdict === "unlucky" ? element("span", "muted", points(Math.max(cost, 0))) : costBadge(deal, step),
+    element("span", ["open", verdict === "unlucky" && "cost unlucky"], isOpenBook() && String(openCost)),
+    label(deals[deal], action),
+    element("span", "place", place.filter(Boolean).join(", ")),
+  );
+  button.addEventListener("click", () => (LISTS[name].visited = entry));
+  return button;
+}
 
-function drawMistakes() {
-  const list = byId("mistakes");
-  const buttons = mistakes.map(({ deal, step, frame, cost }) => {
-    const { players, title } = deals[deal];
-    const place = `${players[frame.seat]}, ${title.toLowerCase()}, trick ${trickNumber(deals[deal], step)}`;
-    return jumpButton(deal, step, [], costBadge(cost), label(frame.action), element("span", "clipped muted", place));
-  });
-  const scrolled = list.scrollTop;
-  list.replaceChildren(...(buttons.length ? buttons : ["No card cost anything."]));
-  const top = list.querySelector(".current")?.offsetTop ?? scrolled;
-  list.scrollTop = top < scrolled || top > scrolled + list.clientHeight - 24 ? top : scrolled;
+function drawList(name, whenEmpty) {
+  const [box, found] = [byId(name), listed(name)];
+  const [scrolled, titles] = [box.scrollTop, ["Cost", isOpenBook() ? "Open" : "", "Choice", ""]];
+  fill(
+    name,
+    found.length ? element("div", "titles", titles.map((title) => element("span", "", title))) : element("p", "note", whenEmpty),
+    ...found.slice(0, MOST_LISTED).map((entry) => entryButton(name, entry)),
+    found.length > MOST_LISTED && element("p", "note", `And ${found.length - MOST_LISTED} more.`),
+  );
+  // Not `scrollIntoView`, which would move the whole page.
+  const current = box.querySelector(".current");
+  const latest = current ? current.offsetTop - box.firstChild.offsetHeight : Infinity;
+  const earliest = current ? current.offsetTop + current.offsetHeight - box.clientHeight : 0;
+  box.scrollTop = Math.min(Math.max(scrolled, earliest), latest);
+}
+
+function drawLists() {
+  const hidden = "While hands are hidden, only the shown seat's mistakes so far in this deal are listed.";
+  drawList("mistakes", isOpenBook() ? "No mistake was found." : hidden);
+  drawList("unlucky", "No sound choice cost much.");
+  byId("luck").hidden = !isOpenBook();
+}
+
+function visitNext(name, change) {
+  const found = listed(name);
+  const place = found.indexOf(LISTS[name].visited);
+  const next = found.at(place < 0 ? Math.min(change, 0) : (place + change) % found.length);
+  if (!next) return;
+  LISTS[name].visited = next;
+  go(next.deal, next.step);
+}
+
+// Moving about
+
+function drawControls(deal) {
+  byId("deal").selectedIndex = at.deal;
+  // The slider's length would tell how long the deal lasts.
+  Object.assign(byId("step"), { max: isOpenBook() ? deal.decisions.length : at.step, value: at.step, disabled: !isOpenBook() });
+  byId("back").disabled = at.step === 0 && at.deal === 0;
+  byId("forward").disabled = at.step === deal.decisions.length && at.deal === deals.length - 1;
+  try {
+    history.replaceState(null, "", `#${at.deal + 1}-${at.step}${isOpenBook() ? "" : `&hands=${byId("hands").value}`}`);
+  } catch {
+    // A sandboxed frame, such as a notebook's, has no address to update.
+  }
+}
+
+function keepingFocus(redraw) {
+  const [key, panel] = [document.activeElement?.dataset.key, document.activeElement?.closest(".panel")];
+  redraw();
+  if (key) (document.querySelector(`[data-key="${key}"]`) ?? panel).focus({ preventScroll: true });
 }
 
 function go(dealNumber, step) {
   const clamp = (number, items) => Math.max(0, Math.min(items.length - 1, number || 0));
   at.deal = clamp(dealNumber, deals);
   const deal = deals[at.deal];
-  at.step = clamp(step, deal.frames);
-  const frame = deal.frames[at.step];
-  SEATS.forEach((seat) => drawSeat(seat, deal, frame));
-  drawMiddle(deal, frame);
-  drawCorners(deal, frame);
-  drawDecision(deal, frame);
-  drawHolders(frame);
-  drawLog(deal);
-  drawMistakes();
-  byId("deal").selectedIndex = at.deal;
-  Object.assign(byId("step"), { max: deal.frames.length - 1, value: at.step });
-  byId("back").disabled = at.step === 0 && at.deal === 0;
-  byId("forward").disabled = at.step === deal.frames.length - 1 && at.deal === deals.length - 1;
-  try {
-    history.replaceState(null, "", `#${at.deal + 1}-${at.step}`);
-  } catch {
-    // A sandboxed frame, such as a notebook's, has no address to update.
-  }
+  at.step = clamp(step, deal.scenes);
+  const parts = [drawTable, drawDecision, drawHolders, drawHistory, drawSheet, drawLists, drawControls];
+  keepingFocus(() => parts.forEach((draw) => draw(deal, deal.scenes[at.step])));
+}
+
+function showHands(mode, deal = at.deal, step = at.step) {
+  byId("hands").value = mode;
+  if (byId("hands").selectedIndex < 0) byId("hands").value = "none";
+  byId("deal").replaceChildren(...deals.map(({ title, ending }) => new Option(isOpenBook() ? `${title} · ${ending}` : title)));
+  go(deal, step);
 }
 
 function stepBy(change) {
   const step = at.step + change;
   if (step < 0 && at.deal > 0) go(at.deal - 1, Infinity);
-  else if (step >= deals[at.deal].frames.length && at.deal < deals.length - 1) go(at.deal + 1, 0);
+  else if (step >= deals[at.deal].scenes.length && at.deal < deals.length - 1) go(at.deal + 1, 0);
   else go(at.deal, step);
 }
 
-function nextMistake() {
-  const current = mistakes.findIndex(({ deal, step }) => deal === at.deal && step === at.step);
-  const next = mistakes[(current + 1) % mistakes.length];
-  if (next) go(next.deal, next.step);
+/** The first step of each bidding round and of each trick. */
+function roundStarts(deal) {
+  return [...deal.decisions.keys()].filter((step) => (step < bidsIn(deal) ? step : step - bidsIn(deal)) % 4 === 0);
 }
 
-function cycleHands() {
-  const hands = byId("hands");
-  hands.value = { all: "mover", mover: "none" }[hands.value] ?? "all";
-  go(at.deal, at.step);
-}
-
+/** An address without `hands` leaves them as they are, so that following a link never uncovers them. */
 function goToAddress() {
-  const [deal, step] = location.hash.slice(1).split("-").map((text) => parseInt(text, 10));
-  go(deal - 1, step);
+  const [place, mode] = location.hash.slice(1).split("&hands=");
+  const [deal, step] = place.split("-").map((text) => parseInt(text, 10));
+  showHands(mode ?? byId("hands").value, deal - 1, step || 0);
+  for (const list of Object.values(LISTS)) {
+    list.visited = list.ranked.find((entry) => entry.deal === at.deal && entry.step === at.step) ?? list.visited;
+  }
 }
 
 const KEYS = {
@@ -236,20 +335,24 @@ const KEYS = {
   p: () => go(at.deal - 1, 0),
   home: () => go(at.deal, 0),
   end: () => go(at.deal, Infinity),
-  h: cycleHands,
-  m: nextMistake,
+  h: () => showHands({ all: "mover", mover: "none" }[byId("hands").value] ?? "all"),
+  m: (event) => visitNext("mistakes", event.shiftKey ? -1 : 1),
+  u: (event) => visitNext("unlucky", event.shiftKey ? -1 : 1),
 };
 
 document.addEventListener("keydown", (event) => {
   const command = KEYS[event.key.toLowerCase()];
-  if (!command || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!command || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("select")) return;
   event.preventDefault();
-  command();
+  command(event);
 });
+const players = new Set(deals.flatMap((deal) => SEATS.map((seat) => playerAt(deal, seat))));
+byId("player").append(...[...players].map((name) => new Option(name, name)));
+byId("player").onchange = drawLists;
 byId("back").onclick = () => stepBy(-1);
 byId("forward").onclick = () => stepBy(1);
 byId("step").oninput = (event) => go(at.deal, Number(event.target.value));
 byId("deal").onchange = (event) => go(event.target.selectedIndex, 0);
-byId("hands").onchange = () => go(at.deal, at.step);
+byId("hands").onchange = (event) => showHands(event.target.value);
 window.onhashchange = goToAddress;
 goToAddress();
