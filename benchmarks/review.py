@@ -19,7 +19,6 @@ from belote_agents.arena.results.statistics import estimate, reach_of
 from belote_agents.table.players import enter
 from belote_env import Deal, Rules
 from belote_env.game.deal import positions
-from belote_env.game.rules import worst_margin
 
 FRESH_WORLDS = 1500
 
@@ -71,7 +70,7 @@ def main():
         print(f"{spec}: {choices:,} choices,", ", ".join(f"{count} {name}" for name, count in sorted(counts.items())))
     if mistakes:
         claimed, fresh, real = np.array(mistakes).T
-        gain, interval = estimate(real, 2 * worst_margin(rules))
+        gain, interval = estimate(real, max(abs(real).max(), 1))
         print(f"{len(mistakes)} mistakes, of which {(fresh <= 0).sum()} cost nothing on fresh deals.")
         print(f"Mean cost: {claimed.mean():.1f} as given, {fresh.mean():.1f} on fresh deals, and", end=" ")
         print(f"{gain:.1f} ± {reach_of(gain, interval):.1f} in the real deals.")

@@ -13,6 +13,7 @@ from belote_training.run.settings import build_config
 
 MARKUP_NAME = "</script><img src=x onerror=\"document.title='broken'\">&amp;{{7*7}}"
 MARKUP_FOLDER = "<img src=x onerror=alert(1)>"
+QUICK_REVIEW = ("--adviser", "heuristic-v1", "--worlds", 100)
 
 
 def action_label(action):

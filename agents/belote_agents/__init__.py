@@ -12,6 +12,7 @@ from belote_env.lazy import lazy_exports
 if TYPE_CHECKING:
     from belote_agents.analysis.advice import Advice, advise
     from belote_agents.analysis.cards import card_probabilities
+    from belote_agents.analysis.judging import Judgement, review
     from belote_agents.analysis.rows import decision_rows, play_rows
     from belote_agents.arena import compare, head_to_head, load_result, run_suite, split_margin, tournament
     from belote_agents.export.saving import save_policy
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "analysis.advice": ("Advice", "advise"),
     "analysis.cards": ("card_probabilities",),
+    "analysis.judging": ("Judgement", "review"),
     "analysis.rows": ("decision_rows", "play_rows"),
     "arena": ("compare", "head_to_head", "load_result", "run_suite", "split_margin", "tournament"),
     "table.batch_play": ("choose_actions",),
@@ -34,6 +36,7 @@ _register_gymnasium()
 __all__ = [
     "Advice",
     "Agent",
+    "Judgement",
     "advise",
     "best_line",
     "card_probabilities",
@@ -45,6 +48,7 @@ __all__ = [
     "load_result",
     "make",
     "play_rows",
+    "review",
     "run_suite",
     "sample_deals",
     "save_policy",

@@ -15,6 +15,7 @@ BRIEF_RUNS = {
     "decisions.py heuristic pretrained --deals 1": r"pretrained +[\d.]+ ms a decision",
     "learners.py --minutes 0.02": r"`sb3` \| 1 \| [\d,]+ \| [\d.]+ GB",
     "limits.py --rounds 1 --seconds 0.01 --games 64 --thread-games 64": r"the network takes [\d.]+",
+    "review.py basic random --deals 2": r"in the real deals\.\n[\d.]+ s a deal",
 }
 
 

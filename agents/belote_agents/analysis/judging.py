@@ -79,7 +79,7 @@ def review(
         allow_code: Let a policy file import its custom network.
     """
     if not isinstance(deal, Deal):
-        raise ValueError(f"review takes a Deal, not a {type(deal).__name__}. Review each of its `deals` in turn.")
+        raise ValueError(f"review takes a Deal, not a {type(deal).__name__}. For a match, review each of its `deals`.")
     return Reviewer(deal.rules, adviser, worlds=worlds, seed=seed, allow_code=allow_code).review(deal)
 
 

@@ -1,12 +1,27 @@
 import os
+import re
 import shutil
 
 import pytest
 
-from belote_app.pages.review import review
-from page_samples import MARKUP_FOLDER, MARKUP_NAME, action_label, command, write_games, write_run, write_tournament
+from belote_agents import sample_deals
+from belote_env import GameRecord, read_records, write_records
+from belote_env.engine.contree.game import CONTREE
+from belote_env.rendering import wording
+from page_samples import (
+    MARKUP_FOLDER,
+    MARKUP_NAME,
+    QUICK_REVIEW,
+    action_label,
+    command,
+    write_games,
+    write_run,
+    write_tournament,
+)
 
 pytestmark = pytest.mark.slow
+PHONE, LAPTOP = 390, 1320
+at_both_sizes = pytest.mark.parametrize("width", [PHONE, LAPTOP])
 
 
 @pytest.fixture(scope="module")
@@ -34,12 +49,25 @@ def folder(tmp_path_factory):
 def deals(folder):
     """Writes the three pages."""
     deals = write_games(folder / "replay.jsonl")
-    command("replay", folder / "replay.jsonl", "--agent", "basic", "--beliefs", "pretrained")
+    command("replay", folder / "replay.jsonl", "--agent", "basic", "--beliefs", "pretrained", *QUICK_REVIEW)
     write_tournament(folder / "result.json")
     command("report", folder / "result.json", "--out", folder / "tournament.html")
     runs = [write_run(folder / name, [-9, 2, 8]).path for name in ("plain", MARKUP_FOLDER)]
     command("report", *runs, "--out", folder / "training.html")
     return deals
+
+
+@pytest.fixture(scope="module")
+def contests(folder):
+    """Writes a page of contrée deals, and one of matches with declarations that stops in the third match."""
+    for name, options in {
+        "contree": "pretrained-v2 --rules contree --deals 10 --seed 1",
+        "matches": "basic-v1 --rules ffb-declarations --matches 4 --seed 2",
+    }.items():
+        command("arena", "heuristic-v1", *options.split(), "--record", folder / f"{name}.jsonl")
+    command("replay", folder / "contree.jsonl", "--agent", "pretrained-v2", *QUICK_REVIEW)
+    command("replay", folder / "matches.jsonl", "--deals", 20, *QUICK_REVIEW)
+    return list(read_records(folder / "contree.jsonl"))
 
 
 @pytest.fixture
@@ -49,7 +77,7 @@ def visit(browser, folder, deals):
 
     def open_page(name, width=1320, place=""):
         page, address = context.new_page(), (folder / f"{name}.html").as_uri()
-        page.set_viewport_size({"width": width, "height": 800})
+        page.set_viewport_size({"width": width, "height": 844 if width < 500 else 720})
         page.on("pageerror", faults.append)
         page.on("console", faults.append)
         page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
@@ -77,16 +105,20 @@ def test_a_page_fits_the_window_and_shows_names_as_text(visit, name, text, width
 
 
 def test_the_keyboard_steps_through_every_action_of_every_deal(visit, deals):
+    # One script takes every step, since painting each would take most of the test's time.
+    walk = """(count) => Array.from({ length: count }, () => {
+        const [middle, held] = [".middle", ".hand"].map((place) => [...document.querySelectorAll(`${place} .card`)]);
+        const seen = [document.getElementById("caption").textContent, middle.at(-1)?.ariaLabel, held.length];
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+        return seen;
+    })"""
     page = visit("replay")
     for deal in deals:
-        for number, action in enumerate(deal.actions):
-            assert action_label(action) in page.inner_text("#caption")
-            page.keyboard.press("ArrowRight")
-            if number >= len(deal.bids):
-                assert cards(page, "#middle")[-1] == action_label(action)
-        assert len(cards(page, ".hand")) == sum(map(len, deal.hands))
-        page.keyboard.press("ArrowRight")
-    assert page.inner_text("#caption") == "Unfinished"
+        captions, latest, held = zip(*page.evaluate(walk, len(deal.actions) + 1), strict=True)
+        assert all(action_label(action) in caption for action, caption in zip(deal.actions, captions, strict=False))
+        assert list(latest[len(deal.bids) + 1 :]) == list(map(action_label, deal.plays))
+        assert held[-1] == sum(map(len, deal.hands))
+    assert captions[-1] == "Unfinished"
 
 
 def test_keys_jump_between_tricks_and_deals(visit, deals):
@@ -99,32 +131,14 @@ def test_keys_jump_between_tricks_and_deals(visit, deals):
 
 def test_hidden_hands_are_hidden_everywhere(visit, deals):
     page = visit("replay", place=f"#1-{len(deals[0].bids)}")
-    hands = [cards(page, f"#seat-{seat}") for seat in range(4)]
+    hands = [cards(page, f"[data-seat='{seat}']") for seat in range(4)]
     assert len({card for hand in hands for card in hand}) == 32
     page.keyboard.press("h")
-    assert [cards(page, f"#seat-{seat}") for seat in range(4)] == [hands[0], *[["hidden card"] * 8] * 3]
+    assert [cards(page, f"[data-seat='{seat}']") for seat in range(4)] == [hands[0], *[["hidden card"] * 8] * 3]
     page.select_option("#hands", "2")
-    assert cards(page, "#seat-2") == hands[2]
-    text = page.inner_text("#log") + page.inner_text("#decision")
+    assert cards(page, "[data-seat='2']") == hands[2]
+    text = page.inner_text("#tricks") + page.inner_text("#decision") + page.inner_text("#review")
     assert not [card for seat in (0, 1, 3) for card in hands[seat] if card in text]
-
-
-def test_a_reader_jumps_to_the_costliest_cards_in_order(visit, deals):
-    costs = [
-        choice.cost
-        for deal in deals
-        for action, choices in zip(deal.actions, review(deal, None), strict=True)
-        for choice in choices
-        if choice.action == action and choice.cost
-    ]
-    page = visit("replay")
-    for cost in sorted(costs, reverse=True):
-        page.keyboard.press("m")
-        assert page.inner_text("#caption").endswith(f"which costs {cost}")
-        assert page.inner_text(".hand .chosen .cost") == str(cost)
-    page.click("#mistakes button >> nth=0")
-    assert page.inner_text(".hand .chosen .cost") == str(max(costs))
-    assert "100%" in page.inner_text("#choices .chosen")
 
 
 def test_beliefs_list_the_unseen_cards_only_while_the_movers_hand_is_shown(visit, deals):
@@ -134,3 +148,201 @@ def test_beliefs_list_the_unseen_cards_only_while_the_movers_hand_is_shown(visit
     assert page.locator("#holders tr").count() == 1 + 24 and page.locator("#holders .held").count() == 0
     page.select_option("#hands", "none")
     assert page.locator("#holders tr").count() == 0
+
+
+def rows(page, table):
+    cells = "rows => rows.map(row => [...row.cells].map(cell => cell.innerText.replace(/\\s+/g, ' ').trim()))"
+    return page.locator(f"{table} tr").evaluate_all(cells)
+
+
+def calls(page, place):
+    return page.locator(f"{place} .call").all_inner_texts()
+
+
+def address(page):
+    return page.evaluate("location.hash")
+
+
+def spills(page):
+    """The text and cards that reach past the window, or out of the table or panel that holds them."""
+    return page.evaluate("""() => [...document.querySelectorAll(".felt *, .panel *, nav *")].filter((node) => {
+        const [box, frame] = [node, node.closest(".felt, .panel, nav")].map((each) => each.getBoundingClientRect());
+        const isOutside = box.left < frame.left - 1 || box.right > Math.min(frame.right, innerWidth) + 1;
+        return box.width && !node.closest("svg, select") && isOutside;
+    }).map((node) => node.outerHTML.slice(0, 80))""")
+
+
+@at_both_sizes
+def test_the_review_ranks_mistakes_and_lists_bad_luck_apart(visit, folder, contests, width):
+    command(
+        "replay", folder / "contree.jsonl", "--deals", 2, "--adviser", "expert-v2", "--out", folder / f"{width}.html"
+    )
+    page = visit(width, width)
+    page.locator("#unlucky button", has_text="8♠").click()
+    assert address(page) == "#1-20" and page.inner_text("#caption") == "Seat 0 plays 8♠ Unlucky"
+    assert "With open cards, it costs 520 against Q♣." in page.inner_text("#details")
+    assert page.locator(".middle").bounding_box()["y"] >= 0
+    page.keyboard.press("m")
+    assert address(page) == "#2-35" and page.inner_text("#caption").endswith("plays Q♠ Mistake")
+    cost = page.inner_text("#mistakes .current .cost")
+    assert re.search(rf"gives up {cost} ± \d+ points on average. Better was 10♠", page.inner_text("#details"))
+    assert cards(page, ".hand").count("10♠") == 1 and page.get_attribute(".card.rival", "aria-label") == "10♠"
+    page.select_option("#player", "pretrained-v2")
+    assert "heuristic" not in page.inner_text("#mistakes") + page.inner_text("#unlucky")
+
+
+@at_both_sizes
+def test_a_matchs_end_gives_the_winner_the_totals_and_the_target(visit, contests, width):
+    page = visit("matches", width, "#19-38")
+    assert re.search(r"Winners of the match: heuristic-v1 .*, 1026 to 894", page.inner_text("#decision"))
+    assert [row[-1] for row in rows(page, ".tally")] == ["To 1000", "894", "1026"]
+    page.keyboard.press("ArrowLeft")
+    assert "Winners" not in page.inner_text("main") and rows(page, ".tally")[1][-1] == "749"
+
+
+@at_both_sizes
+def test_the_totals_add_up_across_a_litige(visit, contests, width):
+    page = visit("matches", width, "#16-99")
+    assert "71 points are held" in page.inner_text("#decision")
+    page.keyboard.press("ArrowRight")
+    assert "71 held" in page.inner_text(".tally")
+    page.keyboard.press("End")
+    terms = {name: [int(text or 0) for text in sides] for name, *sides in rows(page, "#decision .scored")[1:]}
+    after, before, gains = (terms.pop(name) for name in ("Match, to 1000", "Before this deal", "This deal"))
+    assert (
+        terms["Held since a litige"] == [0, 71] and [sum(side) for side in zip(*terms.values(), strict=True)] == gains
+    )
+    assert [before[side] + gains[side] for side in range(2)] == after
+    page.keyboard.press("ArrowRight")
+    assert [int(row[-1]) for row in rows(page, ".tally")[1:]] == after
+    assert rows(page, "#sheet")[-1][-2:] == list(map(str, after))
+
+
+@at_both_sizes
+def test_belotes_and_the_values_of_declarations_are_shown(visit, contests, width):
+    page = visit("matches", width, "#5-8")
+    assert "Seat 1 · cinquante (50) · 10♣ J♣ Q♣ K♣ = 50" in page.inner_text("#tricks")
+    assert "Belote" not in page.inner_text("#tricks")
+    page.keyboard.press("End")
+    assert "Seat 1 · Belote ♣ (20)" in page.inner_text("#tricks")
+    assert {"Belote", "Declarations"} <= {row[0] for row in rows(page, "#decision .scored")}
+
+
+@at_both_sizes
+def test_a_score_is_a_sum_with_its_sides_and_rules(visit, contests, width):
+    page = visit("contree", width, "#17-36")
+    titles, *terms, total = rows(page, "#decision .scored")
+    assert titles[1:] == ["heuristic-v1 (0 and 2)", "pretrained-v2 (1 and 3)"] and total == ["This deal", "0", "1020"]
+    assert len(terms) > 2 and sum(int(term[2]) for term in terms) == 1020
+    assert "Rules: contree" in page.inner_text("#decision")
+
+
+@at_both_sizes
+def test_bids_and_tricks_are_listed_in_the_order_of_play(visit, contests, width):
+    page, deal = visit("contree", width, "#13-42"), contests[12].game
+    assert rows(page, "#auction")[0] == [f"Seat {(deal.dealer + turn) % 4}" for turn in range(1, 5)]
+    assert calls(page, "#auction") == [wording.action_label(bid, CONTREE) for bid in deal.bids]
+    assert calls(page, "#tricks table") == list(map(action_label, deal.plays))
+    assert [row[1] for row in rows(page, "#tricks")[1:]] == [f"Seat {trick.leader}" for trick in deal.tricks]
+
+
+@at_both_sizes
+def test_the_auction_stays_in_view(visit, contests, width):
+    page = visit("contree", width, "#13-0")
+    assert len(contests[12].position(0).legal_actions()) > 40 and len(rows(page, "#choices")) < 10
+    box = page.locator("#auction table").bounding_box()
+    assert box["y"] + box["height"] <= page.viewport_size["height"]
+
+
+@at_both_sizes
+def test_one_seats_page_depends_on_nothing_that_the_seat_cannot_know(visit, folder, contests, width):
+    """The other page has other hidden hands, another future, and none of the other deals."""
+    record = contests[19]
+    for step in (0, 15):
+        view, name = record.position(step).view(0), f"other-{width}-{step}"
+        (other,) = sample_deals(view, 1, seed=1)
+        if view.to_act == 0:
+            other.apply(record.game.actions[step])
+        while not other.is_over:
+            other.apply(other.legal_actions()[0])
+        assert other.deck != record.game.deck and other.scores != record.game.scores
+        write_records(folder / f"{name}.jsonl", [GameRecord(other, record.players)])
+        command("replay", folder / f"{name}.jsonl", "--agent", "pretrained-v2", *QUICK_REVIEW)
+        real, swapped = visit("contree", width, f"#20-{step}"), visit(name, width, f"#1-{step}&hands=0")
+        real.select_option("#hands", "0")
+        for part in ("#felt", "#auction", "#decision", "#mistakes", "#unlucky", "#tricks", "#sheet"):
+            shown = [re.sub(r' data-key="[^"]*"|deal \d+', "", page.inner_html(part)) for page in (real, swapped)]
+            assert shown[0] == shown[1]
+        assert real.locator("#deal option").all_inner_texts() == [f"Deal {number}" for number in range(1, 21)]
+        assert real.get_attribute("#step", "max") == str(step)
+
+
+@at_both_sizes
+def test_hidden_hands_stay_hidden_after_a_reload_or_a_link(visit, contests, width):
+    page = visit("contree", width, "#2-0")
+    for mode, shown in ("none", 0), ("3", 8):
+        page.select_option("#hands", mode)
+        page.reload()
+        page.evaluate("location.hash = '#3-0'")
+        page.wait_for_function("() => document.getElementById('deal').selectedIndex === 2")
+        assert page.input_value("#hands") == mode and 32 - cards(page, ".hand").count("hidden card") == shown
+        page.keyboard.press("p")
+
+
+@at_both_sizes
+def test_a_page_that_cuts_a_match_short_says_so(visit, contests, width):
+    page = visit("matches", width, "#20-99")
+    assert "--skip 20" in page.inner_text("header") and "The match goes on" in page.inner_text("#decision")
+    page.keyboard.press("p")
+    page.keyboard.press("End")
+    assert "goes on" not in page.inner_text("#decision")
+
+
+@at_both_sizes
+def test_a_forfeit_says_who_and_why(visit, folder, deals, width):
+    faults = [{"seat": 1, "kind": "illegal", "detail": MARKUP_NAME}, {"seat": 2, "kind": ["junk"], "detail": 7}]
+    records = [GameRecord(deals[3], ("a", "b", "c", "d"), {"forfeit": fault}) for fault in faults]
+    write_records(folder / f"forfeit-{width}.jsonl", records)
+    command("replay", folder / f"forfeit-{width}.jsonl", *QUICK_REVIEW)
+    page = visit(f"forfeit-{width}", width, "#1-3")
+    said = page.inner_text("#decision")
+    assert all(words in said for words in ("Forfeited by b, at seat 1", "It chose an illegal action.", MARKUP_NAME))
+    page.select_option("#hands", "0")
+    assert "illegal action" in page.inner_text("#decision") and MARKUP_NAME not in page.inner_text("#decision")
+    page.evaluate("location.hash = '#2-3'")
+    page.wait_for_selector("text=No reason is given.")
+
+
+@pytest.mark.parametrize("width", [320, PHONE, LAPTOP])
+def test_declarations_and_long_names_wrap(visit, folder, contests, width):
+    if not (folder / "long.html").exists():
+        names = [f"runs/{letter * 60}/best.safetensors+expert:worlds=500" for letter in "wxyz"]
+        write_records(folder / "long.jsonl", [GameRecord(next(read_records(folder / "matches.jsonl")).game, names)])
+        command("replay", folder / "long.jsonl", "--skip", 4, "--deals", 1, "--agent", "basic", *QUICK_REVIEW)
+    for name, place in ("matches", "#5-8"), ("long", "#1-8"), ("long", "#1-99"):
+        page = visit(name, width, place)
+        assert spills(page) == [] and page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator(".name").evaluate_all("names => names.every(name => name.scrollWidth <= name.clientWidth)")
+
+
+@at_both_sizes
+def test_the_keyboard_keeps_its_place_in_lists_and_leaves_menus_alone(visit, contests, width):
+    page = visit("matches", width)
+    entries, costs = page.locator("#mistakes button"), page.locator("#mistakes .mistake").all_inner_texts()
+    assert entries.count() > 3 and costs == sorted(costs, key=int, reverse=True)
+    for key in ("m", "m", "ArrowRight", "m"):
+        page.keyboard.press(key)
+    assert "current" in entries.nth(2).get_attribute("class")
+    for entry in entries.nth(0), page.locator("#auction button").nth(1), page.locator("#tricks button").nth(5):
+        entry.focus()
+        page.keyboard.press("Enter")
+        assert entry.evaluate("entry => entry === document.activeElement && entry.matches('.current')")
+    page.keyboard.press("m")
+    assert "current" in entries.nth(1).get_attribute("class")
+    place = address(page)
+    page.focus("#hands")
+    page.keyboard.press("n")
+    assert page.input_value("#hands") == "none" and address(page) == f"{place}&hands=none"
+    page.focus("#deal")
+    page.keyboard.press("End")
+    assert address(page) == "#20-0&hands=none"

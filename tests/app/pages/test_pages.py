@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 import belote_agents
+from belote_app.pages.replay import ShownDeal, replay_page
 from belote_app.pages.training import training_report
 from belote_env import Match
 from belote_env.storage.records import GameRecord, write_records
-from page_samples import MARKUP_FOLDER, basic_deal, command, write_games, write_run, write_tournament
+from page_samples import MARKUP_FOLDER, QUICK_REVIEW, basic_deal, command, write_games, write_run, write_tournament
 
 
 @pytest.fixture(autouse=True)
@@ -31,17 +32,17 @@ def replayed(name):
 
 def test_a_replay_holds_the_solvers_costs_and_the_agents_choices():
     deals = write_games("games.jsonl.gz")
-    command("replay", "games.jsonl.gz", "--agent", "basic")
+    command("replay", "games.jsonl.gz", "--agent", "basic", *QUICK_REVIEW)
     shown = replayed("games.html")
     assert [deal["ending"] for deal in shown[2:]] == ["Thrown in: 0 to 0", "Unfinished"]
     for deal, data in zip(deals[:2], shown[:2], strict=True):
-        frames = data["frames"][:-1]
+        frames = data["decisions"]
         assert tuple(frame["action"] for frame in frames) == deal.actions
         lost = [0, 0]
         for frame in frames:
             (chosen,) = (choice for choice in frame["choices"] if choice["action"] == frame["action"])
             assert chosen["preference"] == 1
-            lost[frame["seat"] % 2] += chosen["cost"] or 0
+            lost[frame["seat"] % 2] += chosen["cardPoints"] or 0
         # The costs explain exactly how the result differs from that of perfect play.
         start = GameRecord(deal).position(len(deal.bids))
         side = start.to_act % 2
@@ -62,6 +63,31 @@ def test_a_replay_reads_no_further_than_it_shows():
     with pytest.raises(ValueError, match="line 3"):
         command("replay", "games.jsonl", "--out", "all.html")
     assert not Path("all.html").exists()
+
+
+def test_a_replay_finishes_its_last_match_or_says_that_it_does_not(monkeypatch):
+    monkeypatch.setattr("belote_app.commands.pages._USUALLY_REPLAYED", 2)
+    match = Match(1)
+    for _ in range(24):
+        match.apply("pass")
+    write_records("games.jsonl", [match, match])
+    assert "--skip 4" in command("replay", "games.jsonl", *QUICK_REVIEW).output
+    assert len(replayed("games.html")) == 4 and "Deals 1 to 4 of the file.<" in page("games.html")
+    command("replay", "games.jsonl", "--skip", 1, "--deals", 2, "--out", "cut.html", *QUICK_REVIEW)
+    assert "began before this page. The last match goes on after this page: see the rest with --skip 3" in page(
+        "cut.html"
+    )
+
+
+def test_a_lone_deal_is_reviewed_by_default_and_a_replay_takes_any_expert():
+    deal = basic_deal(0)
+    html = replay_page([ShownDeal(deal, "Deal", "abcd")], title="", note="", adviser_for=None, agent_name=None)
+    Path("deal.html").write_text(html, encoding="utf-8")
+    shown = [(each["verdict"], each["openCost"]) for each in replayed("deal.html")[0]["decisions"]]
+    assert shown == [(each.verdict, each.open_cost) for each in belote_agents.review(deal)]
+    write_records("games.jsonl", [GameRecord(deal).position(4)])
+    command("replay", "games.jsonl", "--adviser", "expert-v1:worlds=9", "--agent", "expert:worlds=9", "--worlds", 100)
+    assert "100 worlds, and the adviser expert-v1" in page("games.html")
 
 
 def test_a_page_replaces_a_file_only_when_asked_and_never_its_input():
@@ -127,11 +153,14 @@ def test_reading_a_run_needs_no_pytorch():
         (("report", "damaged"), "damaged"),
         (("report", "newer"), "Upgrade"),
         (("replay", "empty.jsonl"), "holds no deals"),
+        (("replay", "games.jsonl", "--worlds", 0), "number of worlds"),
+        (("replay", "games.jsonl", "--adviser", "oracle"), "every hand"),
     ],
 )
 def test_bad_sources_are_explained(arguments, message):
     Path("empty").mkdir()
     Path("empty.jsonl").touch()
+    write_records("games.jsonl", [Match(1)])
     write_run(Path("run"), [1])
     write_run(Path("damaged"), [1]).result_file.write_text("[]")
     write_run(Path("newer"), [1]).write_result({"version": 99})
