@@ -1,1 +1,1 @@
-"""Questions about one position, and flat rows about many games."""
+"""Questions about one position or one deal, and flat rows about many games."""

@@ -67,8 +67,8 @@ def advise(
         worlds: How many deals to sample. By default, about a second's worth.
         ms: A budget in milliseconds, in place of `worlds` or beside it. The answer then varies with the machine.
         seed: Names the samples, and seeds the adviser.
-        beliefs: `"pretrained"` weighs each deal by how well it explains the other seats' choices, as `expert` does,
-            or as the adviser does if it is an expert. `"uniform"` uses only the rules.
+        beliefs: `"pretrained"` weighs each deal by how well it explains the other seats' choices, with the network of
+            `expert`, or of the adviser if that is an expert. `"uniform"` uses only the rules.
         allow_code: Let a policy file import its custom network.
     """
     Views([view])  # Refuses a seat that is not to act.

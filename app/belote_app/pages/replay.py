@@ -101,11 +101,11 @@ def _deal_data(shown: ShownDeal, reviewer: Reviewer, agent: Adviser | None, gues
 
 def _ending(shown: ShownDeal) -> str:
     if (seat := shown.forfeiting_seat) is not None:
-        return (
-            f"Forfeited by {shown.players[seat]}, at seat {seat}" if shown.players[seat] else f"Seat {seat} forfeited"
-        )
-    deal = shown.deal
-    return f"{RESULT_WORDS[deal.result]}: {deal.scores[0]} to {deal.scores[1]}" if deal.result else "Unfinished"
+        return f"Forfeited by {shown.players[seat] or 'the player'}, at seat {seat}"
+    if shown.deal.result is None:
+        return "Unfinished"
+    first, second = deal_score(shown.deal)["gains"]  # With any points that a litige held, so that the totals add up.
+    return f"{RESULT_WORDS[shown.deal.result]}: {first} to {second}"
 
 
 def _forfeit(shown: ShownDeal) -> dict[str, Any] | None:

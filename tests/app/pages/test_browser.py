@@ -212,6 +212,7 @@ def test_the_totals_add_up_across_a_litige(visit, contests, width):
     assert (
         terms["Held since a litige"] == [0, 71] and [sum(side) for side in zip(*terms.values(), strict=True)] == gains
     )
+    assert page.inner_text("#caption") == "Contract made: {} to {}".format(*gains)
     assert [before[side] + gains[side] for side in range(2)] == after
     page.keyboard.press("ArrowRight")
     assert [int(row[-1]) for row in rows(page, ".tally")[1:]] == after

@@ -95,9 +95,10 @@ function averageWords(deal, { rival, cost, reach }, verdict) {
   return ["Its best rival, ", other, `, gains ${amount} on average, which is too little or too unsure to count.`];
 }
 
-function openWords(deal, { openCost, choices }) {
+function openWords(deal, { openCost, choices, rival }) {
   if (!openCost) return ["With open cards, it costs nothing."];
-  const best = choices.find((choice) => choice.openCost === 0);
+  const costless = choices.filter((choice) => choice.openCost === 0);
+  const best = costless.find(({ action }) => action === rival) ?? costless[0];
   return [`With open cards, it costs ${openCost} against `, label(deal, best.action), "."];
 }
 
