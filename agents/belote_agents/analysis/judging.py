@@ -28,7 +28,7 @@ from belote_env.seeding import checked_seed, derive_seed
 Verdict: TypeAlias = Literal["forced", "sound", "unlucky", "doubtful", "mistake"]
 AdviserLike: TypeAlias = str | os.PathLike[str] | Agent | None
 
-WORLDS, FEWEST_WORLDS = 600, 100
+_WORLDS, _FEWEST_WORLDS = 600, 100
 _LEAST_COST, _LEAST_BAD_LUCK = 5, 40  # In the game's `card_unit`, which is two points in contrée.
 _MOST_RIVAL_BIDS = 3
 _SOLVED_WORLDS = 40, 100, 300  # In the first trick, the second, and later, when solving is quick.
@@ -66,7 +66,7 @@ class Judgement:
 
 
 def review(
-    deal: Deal, adviser: AdviserLike = None, *, worlds: int = WORLDS, seed: int = 0, allow_code: bool = False
+    deal: Deal, adviser: AdviserLike = None, *, worlds: int = _WORLDS, seed: int = 0, allow_code: bool = False
 ) -> list[Judgement]:
     """Judge every bid and card of a deal, finished or not, in the order of `deal.actions`.
 
@@ -91,11 +91,11 @@ class Reviewer:
         rules: Rules,
         adviser: AdviserLike = None,
         *,
-        worlds: int = WORLDS,
+        worlds: int = _WORLDS,
         seed: int = 0,
         allow_code: bool = False,
     ) -> None:
-        self._worlds = whole_number("The number of worlds", worlds, FEWEST_WORLDS, MAX_COUNT)
+        self._worlds = whole_number("The number of worlds", worlds, _FEWEST_WORLDS, MAX_COUNT)
         self._seed = derive_seed(checked_seed(seed), "review")
         player = enter("expert" if adviser is None else adviser, rules, allow_code=allow_code, as_adviser=True)
         self._trials, self._advisers, self._untrained = Trials(player, "pretrained"), player.spec, None
@@ -136,9 +136,9 @@ class Reviewer:
         """The trials to use where the default adviser has had no training."""
         if self._untrained is None:
             return None
-        bids = [view.contract] if view.trump is not None else []
-        bids += [game_in(view).bid(bid) for bid in (*view.bids, action) if bid > PASS and view.trump is None]
-        return self._untrained if any(bid and (bid.strain or 0) >= NO_TRUMP for bid in bids) else None
+        bids = (game_in(view).bid(bid) for bid in (*view.bids, action) if bid > PASS)
+        strains = [bid.strain or 0 for bid in bids] if view.trump is None else [view.trump]
+        return self._untrained if max(strains, default=0) >= NO_TRUMP else None
 
     def _bidder(self, view: View, action: int) -> Agent:
         return Baseline("heuristic") if self._fallback(view, action) else self._trials.expert.stand_in(view)
