@@ -1,6 +1,5 @@
 """The learners and the command line, in the games beside the plain classic one."""
 
-import json
 
 import numpy as np
 import pytest
@@ -100,7 +99,7 @@ def test_a_replay_and_an_export_take_contree(tmp_path):
     deal = played_at_random(Deal.from_seed(1, rules="contree"), np.random.default_rng(1))
     write_records(tmp_path / "games.jsonl", [deal, Deal.from_seed(1)])
     command("replay", tmp_path / "games.jsonl", "--out", tmp_path / "page.html")
-    assert json.dumps("capot ♣")[1:-1] in (page := (tmp_path / "page.html").read_text()) or "capot ♣" in page
+    assert '"rules":"contree"' in (page := (tmp_path / "page.html").read_text()) and '"rules":"standard"' in page
     write_records(tmp_path / "one.jsonl", [deal])
     command("export", tmp_path / "one.jsonl", "--out", tmp_path / "arrays.npz")
     arrays = np.load(tmp_path / "arrays.npz")

@@ -25,14 +25,14 @@ def replay(
         str | None, typer.Option(help="Show who may hold each card: uniform, pretrained or a policy.", metavar="SOURCE")
     ] = None,
     deals: Annotated[
-        int | None,
+        int,
         typer.Option(
-            help=f"The most deals to show. Default: {_USUALLY_REPLAYED}, and the rest of the last match.",
+            help="The most deals to show. At the default, the last match is finished too.",
             metavar="N",
             min=1,
             max=_MAX_REPLAYED,
         ),
-    ] = None,
+    ] = _USUALLY_REPLAYED,
     skip: Annotated[
         int, typer.Option(help="Leave out this many deals at the start.", metavar="N", min=0, max=10**9)
     ] = 0,
@@ -60,12 +60,12 @@ def replay(
     from belote_app.pages.page import check_destination, write_page
     from belote_app.pages.replay import recorded_deals, replay_page
 
-    unread, wanted = recorded_deals(records), deals or _USUALLY_REPLAYED
-    shown = list(itertools.islice(unread, skip, skip + wanted))
+    unread = recorded_deals(records)
+    shown = list(itertools.islice(unread, skip, skip + deals))
     if not shown:
         raise ValueError(f"{records} holds no deals" + (f" after the first {skip}. Lower --skip." if skip else "."))
-    if deals is None:
-        shown += itertools.islice(unread, min(shown[-1].deals_to_come, _MAX_REPLAYED - wanted))
+    if deals == _USUALLY_REPLAYED:
+        shown += itertools.islice(unread, min(shown[-1].deals_to_come, _MAX_REPLAYED - deals))
     out = out or records.with_name(records.name.removesuffix(".gz")).with_suffix(".html")
     bots = [file for spec in (agent, adviser) if spec for file in source_files(spec)]
     inputs = [records, *bots, *filter(None, [policy_path(beliefs or "")])]
@@ -88,7 +88,7 @@ def replay(
         reviewer_for=reviewer_for,
     )
     write_page(out, page, overwrite)
-    more = f" For any that follow, add --skip {last}." if len(shown) >= wanted else ""
+    more = f" For any that follow, add --skip {last}." if len(shown) >= deals else ""
     typer.echo(f"Wrote {out}: {extent.lower()}.{more}")
 
 

@@ -65,16 +65,15 @@ def test_a_replay_reads_no_further_than_it_shows():
     assert not Path("all.html").exists()
 
 
-def test_a_replay_finishes_its_last_match_or_says_that_it_does_not(monkeypatch):
-    monkeypatch.setattr("belote_app.commands.pages._USUALLY_REPLAYED", 2)
+def test_a_replay_finishes_its_last_match_or_says_that_it_does_not():
     match = Match(1)
     for _ in range(24):
         match.apply("pass")
-    write_records("games.jsonl", [match, match])
-    assert "--skip 4" in command("replay", "games.jsonl", *QUICK_REVIEW).output
-    assert len(replayed("games.html")) == 4 and "Deals 1 to 4 of the file.<" in page("games.html")
-    command("replay", "games.jsonl", "--skip", 1, "--deals", 2, "--out", "cut.html", *QUICK_REVIEW)
-    assert "began before this page. The last match goes on after this page: see the rest with --skip 3" in page(
+    write_records("games.jsonl", [Match(1)] * 49 + [match, match])
+    assert "--skip 53" in command("replay", "games.jsonl", *QUICK_REVIEW).output
+    assert len(replayed("games.html")) == 53 and "Deals 1 to 53 of the file.<" in page("games.html")
+    command("replay", "games.jsonl", "--skip", 50, "--deals", 2, "--out", "cut.html", *QUICK_REVIEW)
+    assert "began before this page. The last match goes on after this page: see the rest with --skip 52" in page(
         "cut.html"
     )
 
