@@ -1,6 +1,7 @@
-"""What a record says about the worth of its scores: its rules, a forfeit, and whether anyone cheated."""
+"""What a record says about the worth of its scores: its rules, a forfeit, any cheat, and time to think."""
 
 import json
+import math
 from functools import cache
 
 from belote_env.game.deal import Deal
@@ -27,6 +28,14 @@ def margin_of(record: GameRecord, deal: Deal, side: int) -> int | None:
     if (offender := forfeiting_seat(record, deal)) is not None:
         return worst_margin(deal.rules) * (-1 if offender % 2 == side else 1)
     return deal.scores[side] - deal.scores[1 - side] if deal.is_over else None
+
+
+def thinking_time(record: GameRecord, deal: int, action: int) -> float:
+    """The seconds that a person took over action number `action` of deal number `deal`, or NaN if it was not timed."""
+    found = record.info.get("seconds")
+    for place in (deal, action):
+        found = found[place] if isinstance(found, list) and place < len(found) else None
+    return float(found) if type(found) in (int, float) and found is not None and 0 <= found < 1e9 else math.nan
 
 
 def has_cheat(record: GameRecord) -> bool:

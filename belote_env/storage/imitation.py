@@ -24,7 +24,7 @@ from belote_env.game.deal import positions
 from belote_env.game.raw import game_in, records_of, views_from
 from belote_env.game.rules import Rules
 from belote_env.game.view import View, Views
-from belote_env.storage.circumstances import forfeiting_seat, has_cheat, margin_of, rules_text
+from belote_env.storage.circumstances import forfeiting_seat, has_cheat, margin_of, rules_text, thinking_time
 from belote_env.storage.files import move_to_new, require_new
 from belote_env.storage.records import ONCE_ONLY, GameRecord
 from belote_env.storage.versions import Format
@@ -42,6 +42,7 @@ _FACTS = np.dtype(
         ("forfeited", np.bool_),
         ("cheating", np.bool_),
         ("rules", np.int64),
+        ("seconds", np.float32),
     ]
 )
 
@@ -56,7 +57,8 @@ def record_arrays(
         `seat`, and `game`, which numbers the records from 0. `margin`, the acting side's score for the deal minus the
         other side's. It is a true score only where `finished` is set: a deal that was `forfeited` is the worst possible
         loss, as in the arena, and any other has 0. `cheating`, whether a player of that game saw every hand. `rules`,
-        which numbers the different rules among the records, in the order of their names.
+        which numbers the different rules among the records, in the order of their names. If any of the decisions was
+        timed at the browser table, `seconds` has each one's thinking time, and NaN for the others.
     """
     if not isinstance(records, Iterable):
         raise ValueError(
@@ -131,7 +133,7 @@ class _Decisions:
     """Reads the decisions out of records. They are encoded once all are read, so that their order does not matter."""
 
     def __init__(self, player: str | None) -> None:
-        self._player, self.count = player, 0
+        self._player, self.count, self._any_timed = player, 0, False
         self._rules: dict[Rules, int] = {}
         self._tables = Counter[tuple[str, ...]]()
 
@@ -147,10 +149,12 @@ class _Decisions:
             for _, run in groupby(rows, lambda row: game_in(row[0])):
                 views, facts = zip(*run, strict=True)
                 self.count += len(views)
-                yield records_of(Views(views)), np.array(list(facts), _FACTS)
+                known = np.array(list(facts), _FACTS)
+                self._any_timed |= bool(np.isfinite(known["seconds"]).any())
+                yield records_of(Views(views)), known
         self._check_player()
 
-    def _rows(self, number: int, record: GameRecord) -> Iterator[tuple[View, tuple[int, ...]]]:
+    def _rows(self, number: int, record: GameRecord) -> Iterator[tuple[View, tuple[float, ...]]]:
         if not isinstance(record, GameRecord):
             raise ValueError(
                 f"Expected game records, not a {type(record).__name__}. Use read_records(path) or GameRecord(game)."
@@ -167,7 +171,8 @@ class _Decisions:
             for move, (deal, action) in enumerate(zip(positions(played), played.actions, strict=False)):
                 seat = deal.to_act
                 if self._player is None or record.players_at(move, deal=place)[seat] == self._player:
-                    yield deal.view(seat), (action, seat, number, margins[seat % 2], *of_deal)
+                    seconds = thinking_time(record, place, move)
+                    yield deal.view(seat), (action, seat, number, margins[seat % 2], *of_deal, seconds)
 
     def _check_player(self) -> None:
         player, names = self._player, sorted({name for table in self._tables for name in table})
@@ -194,7 +199,7 @@ class _Decisions:
 
     def columns(self, states: Array, facts: Array, encoding: Encoding) -> dict[str, Array]:
         observations, masks = views_from(states).encode(encoding)
-        columns = {name: facts[name].copy() for name in _FACTS.names or ()}
+        columns = {name: facts[name].copy() for name in _FACTS.names or () if name != "seconds" or self._any_timed}
         columns["action"] = encoded_actions(states, columns["action"], encoding)
         columns["rules"] = np.searchsorted(self.rule_names, list(map(rules_text, self._rules)))[facts["rules"]]
         return {"observation": observations, "action_mask": masks, **columns}

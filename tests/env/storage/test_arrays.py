@@ -44,6 +44,17 @@ def test_the_order_of_the_records_changes_only_the_order_of_the_rows(tmp_path):
     assert list(stored["rule_names"][stored["rules"]]) == [records[g].game.rules.to_json() for g in stored["game"]]
 
 
+def test_thinking_times_are_exported_whatever_the_order_and_the_info(tmp_path):
+    infos = [{}, {"seconds": [[1.5, None, 2]]}, {"seconds": "long"}, {"seconds": [[True, -1, "3", 10**400]]}]
+    records = [GameRecord(played(4), info=info) for info in infos]
+    expected = np.full(16, np.nan)
+    expected[[4, 6]] = 1.5, 2
+    export_arrays(records, tmp_path / "a.npz", Encoding())
+    for arrays in (record_arrays(records), np.load(tmp_path / "a.npz")):
+        np.testing.assert_array_equal(arrays["seconds"], expected)
+    assert "seconds" not in record_arrays(records[2:])
+
+
 def test_arrays_that_would_be_empty_by_mistake_are_refused():
     with pytest.raises(ValueError, match="only once"):
         record_arrays(iter(()))
