@@ -1,95 +1,96 @@
-"""`belote-env play`."""
+"""`belote-env play`, and the flags that it shares with the browser table."""
 
+import itertools
 import shlex
 import sys
 from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from belote_app.commands.contest_options import given
 from belote_app.commands.flags import RULES_HELP
 
-if TYPE_CHECKING:
-    from belote_app.terminal.saving import SavedMatch
-    from belote_env import Match
 
-_DEFAULT_BOT = "pretrained"
+@dataclass
+class CompanyFlags:
+    opponents: Annotated[
+        str | None, typer.Option(help="Who plays against you. Default: pretrained.", metavar="AGENT")
+    ] = None
+    partner: Annotated[str | None, typer.Option(help="Who plays with you. Default: pretrained.", metavar="AGENT")] = (
+        None
+    )
+    hints: Annotated[str, typer.Option(help="Who gives hints.", metavar="AGENT")] = "pretrained"
+    allow_code: Annotated[
+        bool, typer.Option("--allow-code", help="Allow a custom network, or outside bots named in a saved match.")
+    ] = False
+    allow_cheating: Annotated[bool, typer.Option("--allow-cheating", help="Allow bots that see your hand.")] = False
+
+
+RulesOption = Annotated[str | None, typer.Option(help=RULES_HELP, metavar="RULES")]
+SeedOption = Annotated[int | None, typer.Option(help="Names the decks. Default: a fresh one.", metavar="N")]
 
 
 def play(
-    opponents: Annotated[
-        str | None, typer.Option(help="Who plays against you. Default: pretrained.", metavar="AGENT")
-    ] = None,
-    partner: Annotated[
-        str | None, typer.Option(help="Who plays with you. Default: pretrained.", metavar="AGENT")
-    ] = None,
-    hints: Annotated[str, typer.Option(help="Who gives hints.", metavar="AGENT")] = _DEFAULT_BOT,
-    rules: Annotated[str | None, typer.Option(help=RULES_HELP, metavar="RULES")] = None,
-    seed: Annotated[int | None, typer.Option(help="Names the decks. Default: a fresh one.", metavar="N")] = None,
+    flags: CompanyFlags,
+    rules: RulesOption = None,
+    seed: SeedOption = None,
     out: Annotated[
         Path | None, typer.Option(help="A new file for the record. Default: match-N.jsonl.", metavar="FILE")
     ] = None,
     resume: Annotated[Path | None, typer.Option(help="Continue the match saved in this file.", metavar="FILE")] = None,
-    allow_code: Annotated[
-        bool, typer.Option("--allow-code", help="Allow a custom network, or outside bots named in a saved match.")
-    ] = False,
-    allow_cheating: Annotated[bool, typer.Option("--allow-cheating", help="Allow bots that see your hand.")] = False,
 ) -> None:
     """Play a match against bots in the terminal. It is saved after every move."""
-    from belote_agents.registry.built_ins import meanings, using_meanings
-    from belote_agents.table.advisers import Adviser
-    from belote_agents.table.players import enter
+    from belote_agents.registry.built_ins import using_meanings
+    from belote_app.playing.company import Company, new_record
+    from belote_app.playing.match import LiveMatch
+    from belote_app.playing.saving import SavedGames, read_match
     from belote_app.terminal.game import Game
-    from belote_app.terminal.saving import PERSON_NAME, SavedMatch, read_unfinished
     from belote_app.terminal.screen import Screen
-    from belote_env import GameRecord, Match
-    from belote_env.seeding import derive_seed
+    from belote_env import Match
 
     if resume is None:
-        match = Match(seed, **given(rules=rules))
-        record = GameRecord(match, (PERSON_NAME, *[_DEFAULT_BOT] * 3), {"meanings": meanings()})
+        record = new_record(match := Match(seed, **given(rules=rules)))
     elif any(option is not None for option in (rules, seed, out)):
         raise ValueError("A resumed match keeps its rules, decks and file: leave out --rules, --seed and --out.")
     else:
-        match, record = read_unfinished(resume)
-    asked = {1: opponents, 2: partner, 3: opponents}
-    seated = record.players_at(len(match.deal.actions), deal=len(match.deals) - 1)
-    specs = {
-        seat: spec or _stored_bot(seated[seat].removesuffix(" (cheating)"), allow_code) for seat, spec in asked.items()
-    }
-    allowed: dict[str, Any] = {"allow_code": allow_code, "allow_cheating": allow_cheating}
+        match, record = read_match(resume)
+        if match.is_over:
+            raise ValueError(f"The match in {resume} is over. Look back at it with: belote-env replay {resume}")
+    company = Company(**asdict(flags))
+    record, bots = company.join(record)
     with using_meanings(record.info.get("meanings")):
-        players = {spec: enter(spec, match.rules, **allowed) for spec in specs.values()}
-        adviser = Adviser(hints, match.rules, derive_seed(match.seed, "hints"), allow_code=allow_code)
-    record = record.continued_by(names := (PERSON_NAME, *(players[spec].label for spec in specs.values())))
-    saved = SavedMatch(resume, record) if resume else SavedMatch.create(out, record)
+        adviser = company.adviser(match)
+    live = LiveMatch(SavedGames(resume or _new_file(out)), [record], bots)
+    live.save()
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  Importing it gives input() line editing.
     screen = Screen()
     try:
-        screen.welcome(names, match.rules.target)
+        screen.welcome(live.players, match.rules.target)
         with using_meanings(record.info.get("meanings")):
-            Game(match, {seat: players[spec] for seat, spec in specs.items()}, adviser, screen, saved.save).play()
+            Game(live, match, adviser, screen).play()
     except EOFError:
         screen.say()
     finally:
-        screen.say(_farewell(match, saved))
+        screen.say(_farewell(live.file.path, match.is_over))
 
 
-def _stored_bot(spec: str, allow_code: bool) -> str:
-    from belote_agents.registry.specs import runs_code
+def _new_file(path: Path | None) -> Path:
+    """Without a path, the first match-N.jsonl that is free."""
+    path = path or next(p for n in itertools.count(1) if not (p := Path(f"match-{n}.jsonl")).exists())
+    if path.exists():
+        raise ValueError(f"{path} already exists. Give --out another name, or continue it with --resume {path}.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
 
-    if runs_code(spec) and not allow_code:
-        raise ValueError(f"The saved match names the outside bot {spec!r}. If you trust it, pass --allow-code.")
-    return spec
 
-
-def _farewell(match: "Match", saved: "SavedMatch") -> str:
-    path = shlex.quote(str(saved.path))
+def _farewell(file: Path, is_over: bool) -> str:
+    path = shlex.quote(str(file))
     next_step = f"Review it with: belote-env replay {path}"
-    if not match.is_over:
+    if not is_over:
         next_step = f"Continue with: belote-env play --resume {path}"
-    return f"\nThe match is saved in {saved.path}. {next_step}"
+    return f"\nThe match is saved in {file}. {next_step}"

@@ -1,45 +1,36 @@
-"""The file that holds a person's match. It is rewritten after every move, so however the game stops, it is kept."""
+"""The file that holds a person's games. It is rewritten after every move, so however play stops, they are kept."""
 
 import gzip
-import itertools
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
-from belote_app.terminal.screen import PERSON
-from belote_env import Match
+from belote_env import GameRecord, Match, read_records
 from belote_env.storage.files import write_atomically
-from belote_env.storage.records import GameRecord, is_compressed, read_records, write_records
+from belote_env.storage.records import is_compressed
 
-PERSON_NAME = "you"
+PERSON, PERSON_NAME = 0, "you"
 
 
-class SavedMatch:
-    def __init__(self, path: Path, record: GameRecord) -> None:
-        self.path, self._record, self._written = path, record, path.read_bytes()
+class SavedGames:
+    """It refuses to write over anything but what it found at first, or has written since."""
 
-    @classmethod
-    def create(cls, path: Path | None, record: GameRecord) -> "SavedMatch":
-        """Start a new file; without a path, the first match-N.jsonl that is free."""
-        path = path or next(p for n in itertools.count(1) if not (p := Path(f"match-{n}.jsonl")).exists())
-        if path.exists():
-            raise ValueError(f"{path} already exists. Give --out another name, or continue it with --resume {path}.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_records(path, [record])
-        return cls(path, record)
+    def __init__(self, path: Path) -> None:
+        self.path, self._written = path, path.read_bytes() if path.exists() else None
 
-    def save(self) -> None:
+    def save(self, records: Iterable[GameRecord]) -> None:
         if self.path.exists() and self.path.read_bytes() != self._written:
             raise ValueError(f"Something else has changed {self.path}. Is it open in another game? This one stops.")
-        line = f"{self._record.to_json()}\n".encode()
-        self._written = gzip.compress(line) if is_compressed(self.path) else line
-        write_atomically(self.path, self._written)
+        lines = "".join(f"{record.to_json()}\n" for record in records).encode()
+        content = gzip.compress(lines) if is_compressed(self.path) else lines
+        write_atomically(self.path, content, replace=self._written is not None)
+        self._written = content
 
 
-def read_unfinished(path: Path) -> tuple[Match, GameRecord]:
+def read_match(path: Path) -> tuple[Match, GameRecord]:
     """Any other file of records is refused, since playing on would rewrite it."""
-    records = list(itertools.islice(read_records(path), 2))
+    records = list(islice(read_records(path), 2))
     match = records[0].game if len(records) == 1 else None
     if not isinstance(match, Match) or not records[0].players or records[0].players[PERSON] != PERSON_NAME:
-        raise ValueError(f"{path} is not a match saved by belote-env play, so it cannot be resumed.")
-    if match.is_over:
-        raise ValueError(f"The match in {path} is over. Look back at it with: belote-env replay {path}")
+        raise ValueError(f"{path} is not a match saved by belote-env play or table, so it cannot be resumed.")
     return match, records[0]

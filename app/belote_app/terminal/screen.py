@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from belote_app.playing.saving import PERSON
 from belote_app.terminal.moves import choices_in_brief
 from belote_env import Deal, Match, View
 from belote_env.engine.actions import FIRST_BID, PASS
@@ -16,7 +17,6 @@ from belote_env.game.position import contract_words
 from belote_env.game.raw import game_in
 from belote_env.rendering.wording import RESULT_WORDS, action_label, in_hand_order, strain_label
 
-PERSON = 0
 SEAT_NAMES = ("You", "Right", "Partner", "Left")
 HELP = """\
 To bid     pass (or p), take (or t), or a suit: spades, hearts, ♦, trèfle
