@@ -44,6 +44,7 @@ benchmark: $(addprefix $(VENV)/.with-,peers train ray)  ## Every figure in docs/
 	$(BIN)/python benchmarks/decisions.py --advise --deals 3
 	$(BIN)/python benchmarks/arena.py speed scaling ray memory --search-deals 200
 	$(BIN)/python benchmarks/learners.py
+	$(BIN)/python benchmarks/guests.py
 
 examples: $(VENV)/.with-train $(VENV)/.with-examples
 	$(BIN)/python examples/tianshou_dqn.py

@@ -38,8 +38,10 @@ nav:
       - Bots and specs: agents.md
       - Your own model: own-model.md
       - From runs to a paper: paper.md
+      - A study with people: study.md
   - Understand it:
       - Pictures, replays and play: looking.md
+      - The table in a browser: table.md
       - Asking about a position: advice.md
       - The solver: solver.md
   - Extend the library:

@@ -13,6 +13,7 @@ from belote_app.commands.export import export
 from belote_app.commands.flags import Command, with_groups
 from belote_app.commands.pages import replay, report
 from belote_app.commands.play import play
+from belote_app.commands.table import study, study_report, table
 from belote_app.commands.train import train
 from belote_app.output import prepare_streams
 
@@ -25,7 +26,7 @@ app = typer.Typer(
 )
 
 _CONTESTS = arena, compare, split, tournament, suite, show, check_bot
-for command in (train, exploit, *_CONTESTS, export, advise, play, replay, report):
+for command in (train, exploit, *_CONTESTS, export, advise, play, table, study, study_report, replay, report):
     app.command(cls=Command)(with_groups(command))
 
 

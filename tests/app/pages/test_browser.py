@@ -1,6 +1,4 @@
-import os
 import re
-import shutil
 
 import pytest
 
@@ -22,22 +20,6 @@ from page_samples import (
 pytestmark = pytest.mark.slow
 PHONE, LAPTOP = 390, 1320
 at_both_sizes = pytest.mark.parametrize("width", [PHONE, LAPTOP])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import Error, sync_playwright
-
-    installed = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    with sync_playwright() as playwright:
-        try:
-            browser = playwright.chromium.launch(executable_path=installed)
-        except Error:
-            if installed or os.environ.get("CI"):
-                raise
-            pytest.skip("There is no browser: install Chromium, or run `playwright install chromium`.")
-        yield browser
-        browser.close()
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,246 @@
+"""The requests that a page can make. Every address starts with a link's secret, and none names a bot or a file."""
+
+import asyncio
+import json
+import logging
+import re
+import signal
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from importlib.resources import files
+from typing import Annotated, Any, TypeVar
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from belote_app.browser.guard import MOST_BYTES, Guard, too_many
+from belote_app.browser.links import Links
+from belote_app.browser.places import OwnPlace, Place
+
+_NEWS_SECONDS, _BODY_SECONDS, _REVIEW_SECONDS = 25, 5, 2
+_MOST_LISTENERS = 16
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
+_OWN_FILES = ("table.html", "table.css", "table.js", "words.js", "line.js", "bidding.js", "waiting.html")
+_FILES = {
+    **dict.fromkeys(_OWN_FILES, "browser/static"),
+    **dict.fromkeys(("felt.css", "felt.js"), "pages/templates"),
+}
+_POLICY = "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": f"{_POLICY}; script-src 'self'; style-src 'self'; connect-src 'self'",
+    "Referrer-Policy": "same-origin",
+    "Server": "belote-env",
+    "X-Content-Type-Options": "nosniff",
+}
+_INLINE = {"Content-Security-Policy": f"{_POLICY}; script-src 'unsafe-inline'; style-src 'unsafe-inline'"}
+
+
+class _InMatch(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+
+    match: int
+
+
+class _AtFrame(_InMatch):
+    at: int
+
+
+class _Move(_AtFrame):
+    action: int
+    seconds: Annotated[float, Field(ge=0, lt=1e9)] | None = None
+
+
+_Body = TypeVar("_Body", bound=_InMatch)
+
+
+async def _body(request: web.Request, kind: type[_Body]) -> _Body:
+    if request.content_type != "application/json":
+        raise web.HTTPUnsupportedMediaType(text="Send JSON.")
+    try:
+        return kind.model_validate_json(await asyncio.wait_for(request.read(), _BODY_SECONDS))
+    except ValidationError:
+        raise web.HTTPBadRequest(text=f"Send these numbers, and no more: {', '.join(kind.model_fields)}.") from None
+    except TimeoutError:
+        raise web.HTTPRequestTimeout from None
+
+
+def _json(content: dict[str, Any]) -> web.Response:
+    return web.json_response(text=json.dumps(content, separators=(",", ":")))
+
+
+def _file(name: str, status: int = 200) -> web.Response:
+    content = files("belote_app").joinpath(*_FILES[name].split("/"), name).read_bytes()
+    return web.Response(body=content, status=status, content_type=_TYPES[name.partition(".")[2]], charset="utf-8")
+
+
+def _require_turn(place: Place, asked: _AtFrame) -> None:
+    """A request says which position it answers. So one that comes twice, or from a tab that is behind, does nothing."""
+    sitting = place.sitting
+    is_current = (asked.match, asked.at) == (sitting.number, sitting.seen.at)
+    if not is_current or sitting.is_busy or sitting.in_trouble or not sitting.seen.legal:
+        raise web.HTTPConflict(text="The game is not waiting for you at that position.")
+
+
+def _own(place: Place) -> OwnPlace:
+    if not isinstance(place, OwnPlace):
+        raise web.HTTPForbidden(text="That is off in a study.")
+    return place
+
+
+async def _add_slash(request: web.Request, _place: Place) -> web.Response:
+    raise web.HTTPPermanentRedirect(f"{request.path}/")
+
+
+async def _static(request: web.Request, _place: Place) -> web.Response:
+    if (name := request.match_info.get("name", "table.html")) not in _FILES:
+        raise web.HTTPNotFound
+    return _file(name)
+
+
+async def _news(request: web.Request, place: Place) -> web.Response:
+    """What has happened since the reply that gave the mark `after`. If nothing has, the reply waits."""
+    sitting, mark = place.sitting, request.query.get("after")
+    if place.listeners >= _MOST_LISTENERS:
+        raise too_many()
+    place.listeners += 1
+    try:
+        await sitting.wait_for_news(mark, _NEWS_SECONDS)
+    finally:
+        place.listeners -= 1
+    known = re.fullmatch(rf"{sitting.number}-([0-9]{{1,9}})-(0|{sitting.in_trouble:d})", mark or "")
+    state = {"mark": sitting.mark, "match": sitting.number, "over": sitting.seen.is_over, "heldUp": sitting.in_trouble}
+    return _json(state | place.terms() | sitting.seen.since(int(known[1]) if known else None))
+
+
+async def _move(request: web.Request, place: Place) -> web.Response:
+    _require_turn(place, move := await _body(request, _Move))
+    if move.action not in place.sitting.seen.legal:
+        raise web.HTTPUnprocessableEntity(text="The rules do not allow that move.")
+    await place.sitting.play(move.action, move.seconds)
+    if place.sitting.seen.at == move.at:
+        raise web.HTTPInternalServerError(text="The move could not be saved.")
+    return web.Response(status=204)
+
+
+async def _hint(request: web.Request, place: Place) -> web.Response:
+    own = _own(place)
+    _require_turn(place, await _body(request, _AtFrame))
+    assert place.sitting.seen.view
+    ranked = await own.hint(place.sitting.seen.view)
+    return _json({"hint": [{"action": action, "chance": round(chance, 2)} for action, chance in ranked]})
+
+
+async def _next_match(request: web.Request, place: Place) -> web.Response:
+    own, sitting = _own(place), place.sitting
+    asked = await _body(request, _InMatch)
+    if asked.match != sitting.number or sitting.is_busy or sitting.in_trouble or not sitting.seen.is_over:
+        raise web.HTTPConflict(text="That match has not just ended.")
+    own.begin_next_match()
+    return web.Response(status=204)
+
+
+async def _retry(request: web.Request, place: Place) -> web.Response:
+    await _body(request, _InMatch)
+    if place.sitting.in_trouble and not place.sitting.is_busy:
+        place.sitting.reopen()
+    return web.Response(status=204)
+
+
+async def _review(request: web.Request, place: Place) -> web.Response:
+    sitting, deal = place.sitting, int(request.match_info["deal"])
+    if not place.may_review:
+        raise web.HTTPForbidden(text="Reviews open once you have played every deck.")
+    if int(request.match_info["match"]) != sitting.number or not 1 <= deal <= len(sitting.finished):
+        raise web.HTTPNotFound(text="Only a finished deal of the current match can be reviewed here.")
+    done, _ = await asyncio.wait([asyncio.wrap_future(place.review(deal))], timeout=_REVIEW_SECONDS)
+    reply = _file("waiting.html", 202)
+    if done and not (page := done.pop()).cancelled():
+        reply = web.Response(body=page.result().encode(errors="replace"), content_type="text/html", charset="utf-8")
+    reply.headers.update(_INLINE)
+    return reply
+
+
+_ROUTES: dict[tuple[str, str], Callable[[web.Request, Place], Awaitable[web.Response]]] = {
+    ("GET", ""): _add_slash,
+    ("GET", "/"): _static,
+    ("GET", "/static/{name}"): _static,
+    ("GET", "/news"): _news,
+    ("GET", "/review/{match:[0-9]{1,9}}/{deal:[0-9]{1,9}}"): _review,
+    ("POST", "/move"): _move,
+    ("POST", "/hint"): _hint,
+    ("POST", "/next-match"): _next_match,
+    ("POST", "/retry"): _retry,
+}
+
+
+def _application(origin: str, places: Mapping[str, Place]) -> web.Application:
+    guard = Guard(origin, places)
+
+    def guarded(handler: Callable[[web.Request, Place], Awaitable[web.Response]]) -> Any:
+        async def handle(request: web.Request) -> web.Response:
+            place = guard.admit(request)
+            if handler is not _static:
+                await place.sitting.wake()
+            return await handler(request, place)
+
+        return handle
+
+    async def unknown(_request: web.Request, _place: Place) -> web.Response:
+        raise web.HTTPNotFound
+
+    async def add_headers(_request: web.Request, response: web.StreamResponse) -> None:
+        response.headers.update(
+            _HEADERS | {name: response.headers[name] for name in _INLINE if name in response.headers}
+        )
+
+    application = web.Application(client_max_size=MOST_BYTES)
+    for (method, path), handler in _ROUTES.items():
+        application.router.add_route(method, "/{secret}" + path, guarded(handler))
+    application.router.add_route("*", "/{rest:.*}", guarded(unknown))
+    application.on_response_prepare.append(add_headers)
+    return application
+
+
+def _is_our_fault(entry: logging.LogRecord) -> bool:
+    """A malformed request needs no traceback. No entry may hold a visitor's address."""
+    entry.msg, entry.args = "A request failed:", ()
+    return not isinstance(entry.exc_info and entry.exc_info[1], HttpProcessingError | ConnectionError)
+
+
+@asynccontextmanager
+async def serving(links: Links, places: list[Place]) -> AsyncIterator[None]:
+    """Serve a place at each link. It keeps no log of visits."""
+    (logger := logging.getLogger(__name__)).addFilter(_is_our_fault)
+    runner = web.AppRunner(
+        _application(links.origin, dict(zip(links.secrets, places, strict=True))),
+        access_log=None,
+        logger=logger,
+        auto_decompress=False,
+        handler_cancellation=True,
+        shutdown_timeout=0.1,
+    )
+    await runner.setup()
+    try:
+        await web.SockSite(runner, links.socket).start()
+        yield
+    finally:
+        await runner.cleanup()
+        for place in places:
+            place.close()
+
+
+def serve(links: Links, places: list[Place], when_ready: Callable[[], None]) -> None:
+    """Until Ctrl-C, or a request to end the process."""
+
+    async def run() -> None:
+        stopped = asyncio.Event()
+        with suppress(NotImplementedError):  # Windows.
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopped.set)
+        async with serving(links, places):
+            when_ready()
+            await stopped.wait()
+
+    with suppress(KeyboardInterrupt):
+        asyncio.run(run())

@@ -1,0 +1,178 @@
+"""Who plays what in a study, and the folder that keeps it: study.json, and a file of games for each guest."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from belote_agents.registry.built_ins import meanings, using_meanings
+from belote_agents.registry.contents import changed_contents
+from belote_agents.registry.specs import runs_code
+from belote_agents.table.players import Player, enter
+from belote_app.playing.match import LiveMatch
+from belote_app.playing.saving import SavedGames
+from belote_env import Deal, GameRecord, Rules, read_records
+from belote_env.checks import whole_number
+from belote_env.seeding import checked_seed, derive_seed
+from belote_env.storage.files import write_atomically
+from belote_env.storage.parsing import brief, first_problem, read_document
+from belote_env.storage.versions import Format
+
+STUDY = Format("belote-study")
+STUDY_FILE = "study.json"
+MOST_DECKS = MOST_GUESTS = 1000
+
+
+class Plan(BaseModel):
+    """What study.json holds.
+
+    Attributes:
+        opponents: Each deck, a guest meets one of these at both opposing seats.
+        guests: Their labels.
+        meanings: The version that each bare name of a bot stood for when the study began.
+        sha256: The hash of each file of the bots.
+    """
+
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    rules: str | dict[str, Any]
+    seed: int
+    decks: int
+    partner: str
+    opponents: list[str]
+    guests: list[str]
+    meanings: dict[str, str]
+    sha256: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _check(self) -> "Plan":
+        Rules.of(self.rules)
+        checked_seed(self.seed)
+        whole_number("The number of guests", len(self.guests), 1, MOST_GUESTS)
+        whole_number("The number of decks", self.decks, 1, MOST_DECKS)
+        if not 1 <= len(self.opponents) <= self.decks:
+            raise ValueError("A study needs an opponent, and at least one deck for each opponent.")
+        for label in self.guests:
+            if not label.strip() or not label.isprintable() or "(cheating)" in label:
+                raise ValueError(f"A guest's label is a line of text that marks no cheat, not {brief(label)}.")
+        for names in ([*self.guests, *self.bots], self.opponents):
+            if twice := next((name for place, name in enumerate(names) if name in names[:place]), None):
+                raise ValueError(f"{brief(twice)} is named twice. Every guest and opponent needs a name of its own.")
+        return self
+
+    @property
+    def bots(self) -> list[str]:
+        return list(dict.fromkeys([self.partner, *self.opponents]))
+
+
+def new_plan(
+    rules: Rules, seed: int | None, decks: int, partner: str, opponents: Sequence[str], guests: Sequence[str]
+) -> Plan:
+    names = {"partner": partner.strip(), "opponents": [spec.strip() for spec in opponents], "guests": list(guests)}
+    return _checked(
+        {"rules": rules.to_json(), "seed": checked_seed(seed), "decks": decks, "meanings": meanings()} | names
+    )
+
+
+def numbered_labels(count: int) -> list[str]:
+    return [f"guest-{number:02}" for number in range(1, count + 1)]
+
+
+def _checked(fields: Mapping[str, Any]) -> Plan:
+    try:
+        return Plan.model_validate(fields)
+    except ValidationError as error:
+        raise ValueError(first_problem(error).removeprefix(": ")) from None
+
+
+@dataclass
+class Study:
+    folder: Path
+    plan: Plan
+
+    @classmethod
+    def read(cls, folder: Path) -> "Study":
+        if not (path := folder / STUDY_FILE).is_file():
+            raise ValueError(f"{folder} has no {STUDY_FILE}. Name the folder that belote-env study was given as --out.")
+        try:
+            fields = STUDY.read(read_document(path))
+            return cls(folder, _checked({key: value for key, value in fields.items() if key not in STUDY.header}))
+        except ValueError as error:
+            raise ValueError(f"Cannot read the study {path}: {str(error).rstrip('.')}.") from None
+
+    def create(self, bots: Mapping[str, Player]) -> None:
+        if any(self.folder.glob("guest-*.jsonl")):
+            raise ValueError(f"{self.folder} holds guests' games but no {STUDY_FILE}. Choose another --out.")
+        self.plan.sha256 = {name: digest for bot in bots.values() for name, digest in bot.hashes.items()}
+        content = json.dumps(STUDY.header | self.plan.model_dump(), indent=2)
+        write_atomically(self.folder / STUDY_FILE, f"{content}\n".encode(), replace=False)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules.of(self.plan.rules)
+
+    def enter(self, specs: Sequence[str], *, allow_code: bool, trusted: Sequence[str] = ()) -> dict[str, Player]:
+        """The bots, which must be as they were. An outside bot is `trusted` if the user has just typed its spec."""
+        for spec in specs:
+            if runs_code(spec) and not (allow_code or spec in trusted):
+                raise ValueError(f"The study names the outside bot {spec!r}. If you trust it, pass --allow-code.")
+        with using_meanings(self.plan.meanings):
+            bots = {spec: enter(spec, self.rules, allow_code=allow_code) for spec in specs}
+        now = {name: digest for bot in bots.values() for name, digest in bot.hashes.items()}
+        before = {name: digest for name, digest in self.plan.sha256.items() if name in now}
+        if changed := changed_contents(before, now):
+            raise ValueError(f"{changed[0]} has changed since the study began. Put it back as it was.")
+        return bots
+
+    def opponent(self, guest: int, deck: int) -> str:
+        """Each guest meets every opponent about equally often, in an order that shows no pattern. So does each deck."""
+        return self.plan.opponents[(guest + self._deck_ranks[deck]) % len(self.plan.opponents)]
+
+    @cached_property
+    def _deck_ranks(self) -> list[int]:
+        return sorted(range(self.plan.decks), key=lambda deck: derive_seed(self.plan.seed, "opponents", deck))
+
+    def unplayed(self, guest: int, deck: int) -> GameRecord:
+        plan, opponent = self.plan, self.opponent(guest, deck)
+        deal = Deal.from_seed(plan.seed, deck, rules=self.rules)
+        info = {"seed": plan.seed, "deck": deck, "meanings": plan.meanings}
+        return GameRecord(deal, (plan.guests[guest], opponent, plan.partner, opponent), info)
+
+    def file(self, guest: int) -> Path:
+        """A label may be any text, so files go by number."""
+        return self.folder / f"guest-{guest + 1:0{max(2, len(str(len(self.plan.guests))))}}.jsonl"
+
+    def games(self, guest: int) -> list[GameRecord]:
+        """A guest's deals so far, of which the last may be unfinished."""
+        path = self.file(guest)
+        records = list(read_records(path)) if path.exists() else []
+        for deck, record in enumerate(records):
+            if not self._is_planned(record, guest, deck) or not (record.game.is_over or record is records[-1]):
+                raise ValueError(f"Game {deck + 1} of {path} is not the one that this study deals to that guest.")
+        return records
+
+    def _is_planned(self, record: GameRecord, guest: int, deck: int) -> bool:
+        if deck >= self.plan.decks or not isinstance(record.game, Deal):
+            return False
+        planned = self.unplayed(guest, deck)
+        has_its_info = all(record.info.get(key) == value for key, value in planned.info.items())
+        return has_its_info and record.position() == planned.game and record.players == planned.players
+
+
+@dataclass(frozen=True)
+class GuestGames:
+    study: Study
+    guest: int
+    bots: Mapping[str, Player]
+    number: int = 1
+
+    def open(self) -> LiveMatch:
+        file, played = SavedGames(self.study.file(self.guest)), self.study.games(self.guest)
+        return LiveMatch(file, played, self.bots, self._from(len(played)))
+
+    def _from(self, first: int) -> Iterator[GameRecord]:
+        return (self.study.unplayed(self.guest, deck) for deck in range(first, self.study.plan.decks))

@@ -1,0 +1,234 @@
+"""The table and the study in a real browser, on a phone and on a laptop."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from belote_app.playing.saving import read_match
+from belote_env import Rules, read_records
+from belote_env.game.rules import game_for
+from belote_env.rendering.wording import action_label
+from page_samples import MARKUP_FOLDER
+from table_visits import QUICK_BOTS, check_nothing_hidden, served, served_by_process
+
+pytestmark = pytest.mark.slow
+
+SEED, FILE = 7_654_321_987, Path("matches/match-1.jsonl")
+TABLE = ("table", "--port", 0, "--no-browser", "--hints", "basic", "--seed", SEED)
+PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True, "locale": "fr-FR"}
+LAPTOP = {"viewport": {"width": 1280, "height": 720}, "locale": "en-GB"}
+CORNER = {"x": 12, "y": 20}  # The next card covers the rest.
+STATIC = {
+    file.read_text(encoding="utf-8")
+    for folder in ("browser/static", "pages/templates")
+    for file in files("belote_app").joinpath(folder).iterdir()
+}
+OFF_SCREEN = """() => [...document.querySelectorAll("button, .card, .plate, .bubble, .tally, #status, dialog[open]")]
+    .filter((node) => { const box = node.getBoundingClientRect();
+        return box.left < 0 || box.top < 0 || box.right > innerWidth + 1 || box.bottom > innerHeight + 1; })
+    .map((node) => node.outerHTML.slice(0, 80))"""
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch, no_rate_limit):
+    monkeypatch.chdir(tmp_path)
+
+
+class Person:
+    """One browser, which keeps every response. A script's error, or a request to anywhere else, fails the test."""
+
+    def __init__(self, browser, device):
+        self.context, self.taps, self.faults, self.heard = browser.new_context(**device), "has_touch" in device, [], []
+        self.context.add_init_script("localStorage.pace ??= '0'")
+        self.context.set_default_timeout(120_000)  # A first use may compile.
+
+    def open(self, link):
+        self.page = page = self.context.new_page()
+        page.on("pageerror", lambda error: self.faults.append(error))
+        page.on("request", lambda request: request.url.startswith(link) or self.faults.append(request.url))
+        page.on("requestfinished", lambda request: self.heard.append(request.response()))
+        page.goto(link)
+        return self.wait()
+
+    def wait(self):
+        self.page.wait_for_selector("#status.mine, #result[open]")
+        return self
+
+    def press(self, target):
+        (self.page.tap if self.taps else self.page.click)(target, position=CORNER)
+
+    def move(self):
+        """By touch, the hinted move if hints are on. With a keyboard, the first one that an arrow finds."""
+        assert not self.page.evaluate(OFF_SCREEN)
+        if not self.taps:
+            self.page.keyboard.press("ArrowRight")
+            self.page.keyboard.press("Enter")
+        elif self.page.is_visible("#hint"):
+            self.press("#hint")
+            self.press(".hinted")
+        else:
+            self.press(".playable, [data-name=pass]")
+        self.wait()
+
+    def play_deal(self):
+        while not self.page.is_visible("#result"):
+            self.move()
+        assert not self.page.evaluate(OFF_SCREEN)
+        return tuple(map(int, self.page.locator("#result .gains td").all_inner_texts()))
+
+    def next_deal(self):
+        self.press("#go-on") if self.taps else self.page.keyboard.press("Enter")
+        self.page.wait_for_selector("#status.mine")
+
+    def reach_a_card(self):
+        while not self.page.is_visible(".playable"):
+            self.next_deal() if self.page.is_visible("#result") else self.move()
+
+    def hand(self):
+        return self.page.locator(".south .card").evaluate_all("cards => cards.map(card => Number(card.dataset.card))")
+
+    def replies(self):
+        """The bodies of all that was not one of the package's fixed files."""
+        bodies = [response.text() for response in self.heard if response.status != 204]
+        assert all(body in STATIC or body.startswith("{") for body in bodies)
+        return [body for body in bodies if body not in STATIC]
+
+    def review(self, target):
+        with self.context.expect_page() as opened:
+            self.press(target)
+        opened.value.wait_for_selector(".card")
+        text = opened.value.content()
+        opened.value.close()
+        return text
+
+
+@pytest.fixture
+def person(browser, request):
+    yield (person := Person(browser, getattr(request, "param", LAPTOP)))
+    person.context.close()
+    assert not person.faults
+
+
+def saved():
+    return read_match(FILE)[0]
+
+
+@pytest.mark.parametrize(
+    ("person", "rules", "ending"),
+    [
+        (PHONE, "contree,no_trump=yes,target=250", ("Vous gagnez la partie", "Vous perdez la partie")),
+        (LAPTOP, "ffb-declarations,target=170", ("You win the match", "You lose the match")),
+    ],
+    indirect=["person"],
+    ids=["phone", "laptop"],
+)
+def test_a_whole_match_is_played_through_the_page(person, rules, ending):
+    with served(*TABLE, *QUICK_BOTS, "--rules", rules) as (link,):
+        page, gains = person.open(link).page, [person.play_deal()]
+        assert str(SEED) not in person.review("#review")
+        while not page.is_visible(".ending"):
+            person.next_deal()
+            gains.append(person.play_deal())
+        match = saved()
+        assert match.is_over and tuple(map(sum, zip(*gains, strict=True))) == match.totals
+        assert ending[match.winner] in page.inner_text(".ending")
+        frames = check_nothing_hidden(person.replies(), match.deals, SEED)
+        assert frames == sum(len(deal.actions) + 1 for deal in match.deals)
+        person.next_deal()
+        assert FILE.with_name("match-2.jsonl").exists() and len(person.hand()) in (5, 8)
+
+
+@pytest.mark.parametrize("person", [PHONE, LAPTOP], indirect=True, ids=["phone", "laptop"])
+def test_a_guest_plays_a_study_blind_and_reviews_it_afterwards(person):
+    with served("study", "--out", "study", *QUICK_BOTS, "--guests", 2, "--decks", 2, "--seed", SEED) as links:
+        page = person.open(links[1]).page
+        assert page.is_hidden("#hint")
+        person.play_deal()
+        assert page.is_hidden("#review") and not page.locator(".score-sheet a").count()
+        person.next_deal()
+        person.play_deal()
+        assert page.is_visible(".finished") and page.is_hidden("#go-on")
+        records, replies = list(read_records("study/guest-02.jsonl")), person.replies()
+        assert check_nothing_hidden(replies, [record.game for record in records], SEED)
+        everything = "".join([*replies, person.review("#result .score-sheet a >> nth=0")])
+    assert "basic" not in everything and "heuristic" not in everything and str(SEED) not in everything
+    assert all(0 <= seconds < 100 for record in records for seconds in record.info["seconds"][0] if seconds is not None)
+    assert not Path("study/guest-01.jsonl").exists()
+
+
+def test_a_double_tap_a_second_tab_a_reload_and_a_kill_lose_nothing_and_repeat_nothing(person):
+    with served_by_process(*TABLE, *QUICK_BOTS, "--out", "matches") as (link,):
+        person.open(link).reach_a_card()
+        first, hand = person.page, person.hand()
+        second = person.open(link).page
+        second.dblclick(".playable", position=CORNER, delay=60)
+        for person.page in (first, second):
+            person.page.wait_for_function("document.querySelectorAll('.south .card').length === 7")
+            assert set(person.wait().hand()) == set(saved().deal.hands[0]) < set(hand)
+        hand = person.hand()
+        second.reload()
+        assert person.wait().hand() == hand
+    second.wait_for_selector("#status.fault")
+    card = int(second.get_attribute(".playable", "data-card"))
+    person.press(".playable")
+    assert second.is_visible(f".middle [data-card='{card}']") and card in saved().deal.hands[0]
+    with served_by_process(*TABLE, "--out", "matches") as (same,):
+        assert same == link
+        assert set(person.wait().hand()) == set(saved().deal.hands[0]) == set(hand) - {card}
+
+
+def test_a_slow_bot_freezes_nothing_and_its_name_stays_text(person):
+    Path(MARKUP_FOLDER).mkdir()
+    Path(MARKUP_FOLDER, "bot.py").write_text(
+        "import os, time\nclass Bot:\n    def act(self, view):\n"
+        "        while os.path.exists('slow'): time.sleep(0.01)\n        return view.legal_actions()[0]\n"
+    )
+    with served(*TABLE, "--rules", "contree", "--opponents", f"py:{MARKUP_FOLDER}/bot.py:Bot") as (link,):
+        page = person.open(link).page
+        assert MARKUP_FOLDER in page.inner_text("#notes") and not page.locator("img").count()
+        Path("slow").touch()
+        try:
+            for key in ("ArrowUp", "ArrowUp", "ArrowDown", "2", "Enter"):
+                page.keyboard.press(key)
+            assert page.inner_text(".south .bubble").strip() == "90 ♥"
+            page.wait_for_selector("text=East is thinking")
+            page.click("#language")
+            assert "Est réfléchit" in page.inner_text("#status") and "Ouest" in page.inner_text("#notes .auction")
+        finally:
+            Path("slow").unlink()
+        page.wait_for_selector(".east .bubble")
+
+
+def test_at_the_normal_pace_a_trick_stays_on_the_table_and_an_illegal_card_is_explained(person):
+    with served(*TABLE, *QUICK_BOTS) as (link,):
+        page = person.open(link).page
+        person.reach_a_card()
+        while not page.is_visible(".illegal"):
+            person.move()
+            person.reach_a_card()
+        before = FILE.read_bytes()
+        page.click(".illegal", position=CORNER, force=True)
+        assert page.inner_text("#status").startswith("You must") and FILE.read_bytes() == before
+        number = len(saved().deal.tricks)
+        page.keyboard.press("?")
+        page.select_option("#pace", "1")
+        page.keyboard.press("Escape")
+        page.keyboard.press(str(1 + person.hand().index(int(page.get_attribute(".playable", "data-card")))))
+        page.wait_for_selector(".middle .winning")
+        assert page.locator(".middle [data-card]").count() == 4
+        person.wait()
+        trick = [action_label(card, game_for(Rules())) for card in saved().deal.tricks[number - 1].cards]
+        assert page.locator(".last-trick .tile").all_inner_texts() == trick
+
+
+@pytest.mark.parametrize("rules", ["standard", "contree"])
+def test_the_page_names_every_action_as_the_package_does(person, rules):
+    game = game_for(Rules.of(rules))
+    person.page = person.context.new_page()
+    person.page.add_script_tag(content=files("belote_app").joinpath("pages/templates/felt.js").read_text("utf-8"))
+    named = person.page.evaluate(
+        f"[...Array({game.num_actions}).keys()].map(id => Felt.text(id, {json.dumps(game.name)}))"
+    )
+    assert named == [action_label(action, game) for action in range(game.num_actions)]
