@@ -30,23 +30,44 @@ function biddingBox(root, play) {
   }
 
   function strainSign(which) {
-    return element("span", ["sign", which > 3 && "letters", (which === 1 || which === 2) && "red"], say("strains")[which]);
+    return element(
+      "span",
+      ["sign", which > 3 && "letters", (which === 1 || which === 2) && "red"],
+      say("strains")[which],
+    );
   }
 
   function contreeRows(pass) {
     const levels = Array.from({ length: CAPOT + 1 }, (_, each) => {
-      const node = choice(`level-${each}`, each === level, () => (level = each), each === CAPOT ? say("capot") : String(80 + 10 * each));
+      const node = choice(
+        `level-${each}`,
+        each === level,
+        () => (level = each),
+        each === CAPOT ? say("capot") : String(80 + 10 * each),
+      );
       node.disabled = !bids().some((bid) => levelOf(bid) === each);
       return node;
     });
     const strains = [...new Set(bids().map(strainOf))].map((each) =>
       choice(`strain-${each}`, each === strain, () => (strain = each), strainSign(each)),
     );
-    const doubles = frame.legal.filter((action) => action >= COINCHE).map((action) => callButton("double", action, ["double"], label(action)));
+    const doubles = frame.legal
+      .filter((action) => action >= COINCHE)
+      .map((action) => callButton("double", action, ["double"], label(action)));
     if (!strains.length) return [element("div", "calls", pass, doubles)];
-    const confirm = callButton("bid", chosen() ?? "", ["main"], say("bidButton"), strain !== null && [" ", label(chosen(), "contree")]);
+    const confirm = callButton(
+      "bid",
+      chosen() ?? "",
+      ["main"],
+      say("bidButton"),
+      strain !== null && [" ", label(chosen(), "contree")],
+    );
     confirm.disabled = strain === null;
-    return [element("div", "levels", levels), element("div", "strains", strains), element("div", "calls", pass, doubles, confirm)];
+    return [
+      element("div", "levels", levels),
+      element("div", "strains", strains),
+      element("div", "calls", pass, doubles, confirm),
+    ];
   }
 
   function draw() {
@@ -54,8 +75,17 @@ function biddingBox(root, play) {
     if (!frame) return root.replaceChildren();
     const focused = root.contains(document.activeElement) && document.activeElement.dataset.name;
     const pass = callButton("pass", PASS, [], say("passButton"));
-    const take = (bid) => callButton(`take-${bid}`, bid, ["take"], bids().length === 1 && `${say("takeButton")} `, strainSign(strainOf(bid)));
-    root.replaceChildren(...(frame.scene.game === "classic" ? [element("div", "calls", pass, bids().map(take))] : contreeRows(pass)));
+    const take = (bid) =>
+      callButton(
+        `take-${bid}`,
+        bid,
+        ["take"],
+        bids().length === 1 && `${say("takeButton")} `,
+        strainSign(strainOf(bid)),
+      );
+    root.replaceChildren(
+      ...(frame.scene.game === "classic" ? [element("div", "calls", pass, bids().map(take))] : contreeRows(pass)),
+    );
     if (focused) focus(focused);
   }
 
@@ -85,5 +115,11 @@ function biddingBox(root, play) {
     draw();
   }
 
-  return { show, nameStrain, raise, pass: () => frame && play(PASS), double: () => frame?.legal.at(-1) >= COINCHE && play(frame.legal.at(-1)) };
+  return {
+    show,
+    nameStrain,
+    raise,
+    pass: () => frame && play(PASS),
+    double: () => frame?.legal.at(-1) >= COINCHE && play(frame.legal.at(-1)),
+  };
 }

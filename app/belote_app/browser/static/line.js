@@ -10,7 +10,8 @@ const Line = (() => {
   async function listen(onNews, onFault) {
     for (;;) {
       // A browser has few connections to one server, so a tab that nobody sees holds none.
-      if (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+      if (document.hidden)
+        await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
       const own = (listening = new AbortController());
       const alarm = setTimeout(() => own.abort(), PATIENCE_MS);
       let [news, status] = [null, 0];

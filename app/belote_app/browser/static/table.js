@@ -30,14 +30,23 @@ function setLanguage(language) {
   Felt.setLanguage(language);
   for (const node of document.querySelectorAll("[data-says]")) node.textContent = say(node.dataset.says);
   byId("open-help").setAttribute("aria-label", say("help"));
-  byId("keys").replaceChildren(...say("keys").map((cells) => element("tr", "", cells.map((cell) => element("td", "", cell)))));
+  byId("keys").replaceChildren(
+    ...say("keys").map((cells) =>
+      element(
+        "tr",
+        "",
+        cells.map((cell) => element("td", "", cell)),
+      ),
+    ),
+  );
   draw();
 }
 
 // Drawing
 
 const who = () => ({ names: say("seats"), sides: say("sides"), match: !terms.decks });
-const isMyTurn = () => shown?.frame.legal.length > 0 && !shown.guess && !waiting.length && !terms.heldUp && !isTrickOnTable();
+const isMyTurn = () =>
+  shown?.frame.legal.length > 0 && !shown.guess && !waiting.length && !terms.heldUp && !isTrickOnTable();
 const isTrickOnTable = () => shown.frame.scene.tricks.at(-1)?.cards.length === 4 && !shown.gathered;
 const reviewAddress = (deal) => `review/${terms.match}/${deal}`;
 
@@ -61,14 +70,21 @@ function status() {
   }
   if (!shown) return [say("dealing")];
   const { trump, toAct, tricks } = shown.guess ?? shown.frame.scene;
-  if (isMyTurn()) return shown.remark?.() ?? [say(trump === null ? "yourBid" : tricks.at(-1)?.cards.length % 4 ? "yourCard" : "yourLead")];
+  if (isMyTurn())
+    return (
+      shown.remark?.() ?? [say(trump === null ? "yourBid" : tricks.at(-1)?.cards.length % 4 ? "yourCard" : "yourLead")]
+    );
   if (isTrickOnTable()) return [say("trickTo", say("seats")[tricks.at(-1).winner], tricks.at(-1).winner === ME)];
   return toAct ? [say("thinking", say("seats")[toAct])] : [];
 }
 
 function sheet() {
   const linked = (number, index) => {
-    const link = Object.assign(element("a", "", number), { href: reviewAddress(index + 1), target: "_blank", rel: "noopener" });
+    const link = Object.assign(element("a", "", number), {
+      href: reviewAddress(index + 1),
+      target: "_blank",
+      rel: "noopener",
+    });
     link.title = link.ariaLabel = say("reviewDeal", index + 1);
     return link;
   };
@@ -78,7 +94,8 @@ function sheet() {
 function notes() {
   const scene = shown.guess ?? shown.frame.scene;
   const section = (title, content) => content && element("section", "", element("h2", "", say(title)), content);
-  const player = (seat) => element("tr", "", element("th", "", say("seats")[seat]), element("td", "", terms.players[seat]));
+  const player = (seat) =>
+    element("tr", "", element("th", "", say("seats")[seat]), element("td", "", terms.players[seat]));
   return [
     section("auction", Felt.auction(scene, who())),
     section("announced", Felt.declarations(scene, who())),
@@ -93,7 +110,9 @@ function drawResult() {
   const { score, deal } = shown.frame;
   const ending = isLastFrame() && (terms.decks ? "finished" : score.winner === ME ? "youWin" : "youLose");
   const banner = ending && element(terms.decks ? "p" : "h2", ["ending", ending], say(ending));
-  byId("explained").replaceChildren(...[banner, ending === "finished" && sheet(), Felt.dealScore(score, who())].filter(Boolean));
+  byId("explained").replaceChildren(
+    ...[banner, ending === "finished" && sheet(), Felt.dealScore(score, who())].filter(Boolean),
+  );
   Object.assign(byId("review"), { hidden: !terms.reviews, href: reviewAddress(deal) });
   Object.assign(byId("go-on"), { hidden: ending === "finished", textContent: say(ending ? "nextMatch" : "nextDeal") });
 }
@@ -109,9 +128,13 @@ function draw(animate = false) {
   const { frame, guess, gathered, hint } = shown;
   drawFelt(guess ?? frame.scene, { ...who(), gathered: gathered && !guess, decorate: makePlayable, animate });
   bidding.show(isMyTurn() && frame.scene.trump === null ? frame : null, hint);
-  Object.assign(document.body.dataset, { game: frame.scene.game, phase: frame.scene.trump === null ? "bidding" : "playing" });
+  Object.assign(document.body.dataset, {
+    game: frame.scene.game,
+    phase: frame.scene.trump === null ? "bidding" : "playing",
+  });
   byId("progress").textContent = say("dealNumber", frame.deal, terms.decks);
   Object.assign(byId("hint"), { hidden: !terms.players, disabled: !isMyTurn() });
+  byId("pacing").hidden = Boolean(terms.decks); // One pace for all guests, which also hides how quick each agent is.
   for (const place of ["notes", "sheet-notes"]) byId(place).replaceChildren(...notes());
   if (frame.score) drawResult();
   if (isMyTurn()) startClock();
@@ -310,8 +333,10 @@ byId("language").onclick = () => {
 };
 // Escape closes the score too. Between deals that means going on; after the last, the table offers the score again.
 byId("result").onclose = () => shown?.frame.score && !isLastFrame() && !byId("result").open && goOn();
-byId("stage").onclick = ({ target }) => (shown?.frame.score ? present() : target.closest(".contract, .tally") && KEYS.s());
-for (const button of document.querySelectorAll("[data-closes]")) button.onclick = () => button.closest("dialog").close();
+byId("stage").onclick = ({ target }) =>
+  shown?.frame.score ? present() : target.closest(".contract, .tally") && KEYS.s();
+for (const button of document.querySelectorAll("[data-closes]"))
+  button.onclick = () => button.closest("dialog").close();
 byId("pace").value = stored("localStorage", "pace");
 byId("pace").value ||= "1";
 byId("pace").onchange = () => stored("localStorage", "pace", byId("pace").value);

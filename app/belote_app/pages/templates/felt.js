@@ -200,7 +200,11 @@ const Felt = (() => {
     "M-21-26a21 21 0 1 1 42 0a21 21 0 1 1-42 0ZM-47 10a21 21 0 1 1 42 0a21 21 0 1 1-42 0Z" +
       "M5 10a21 21 0 1 1 42 0a21 21 0 1 1-42 0ZM-9-10H9L12 6L4 16C5 32 9 42 17 48H-17C-9 42-5 32-4 16L-12 6Z",
   ];
-  const pairs = (...rows) => rows.flatMap((y) => [[39, y], [61, y]]);
+  const pairs = (...rows) =>
+    rows.flatMap((y) => [
+      [39, y],
+      [61, y],
+    ]);
   const PIP_PLACES = [
     [...pairs(32, 72.5, 113), [50, 52]],
     [...pairs(32, 72.5, 113), [50, 52], [50, 93]],
@@ -344,12 +348,22 @@ const Felt = (() => {
   function middleNode(scene, options) {
     if (scene.trump === null) return element("div", "middle", scene.turned !== null && card(scene.turned));
     const trick = !options.gathered && scene.tricks.at(-1);
-    return element("div", "middle", trick && trickCards(trick, options, (id, seat) => openCard(id, seat, "trick", options)));
+    return element(
+      "div",
+      "middle",
+      trick && trickCards(trick, options, (id, seat) => openCard(id, seat, "trick", options)),
+    );
   }
 
   function lastTrickNode(scene, options) {
     const trick = scene.tricks.at(options.gathered ? -1 : -2);
-    const cards = trick && element("div", "cross", trickCards(trick, options, (id) => element("span", "tile", label(id))));
+    const cards =
+      trick &&
+      element(
+        "div",
+        "cross",
+        trickCards(trick, options, (id) => element("span", "tile", label(id))),
+      );
     return element("div", "last-trick", trick && [cards, element("small", "", say("lastTrick"))]);
   }
 
@@ -363,16 +377,30 @@ const Felt = (() => {
     return element(
       "div",
       "contract",
-      strain !== null && !isSecondRound && element("span", ["suit", strain > 3 && "letters"], coloured(say("strains")[strain])),
-      element("div", "", element("b", "", title), element("small", "", contract ? nameOf(options, contract.seat) : waiting)),
+      strain !== null &&
+        !isSecondRound &&
+        element("span", ["suit", strain > 3 && "letters"], coloured(say("strains")[strain])),
+      element(
+        "div",
+        "",
+        element("b", "", title),
+        element("small", "", contract ? nameOf(options, contract.seat) : waiting),
+      ),
     );
   }
 
   function tallyNode(scene, options) {
     const inMatch = options.match ?? scene.totals.some(Boolean);
-    const row = (tag, ...cells) => element("tr", "", cells.map((cell) => cell !== false && element(tag, "", String(cell))));
+    const row = (tag, ...cells) =>
+      element(
+        "tr",
+        "",
+        cells.map((cell) => cell !== false && element(tag, "", String(cell))),
+      );
     const sides = [options.bottom % 2, 1 - (options.bottom % 2)];
-    const rows = sides.map((side) => row("td", sideOf(options, side), scene.points[side], inMatch && scene.totals[side]));
+    const rows = sides.map((side) =>
+      row("td", sideOf(options, side), scene.points[side], inMatch && scene.totals[side]),
+    );
     const table = element("table", "", row("th", "", say("thisDeal"), inMatch && say("matchTo", scene.target)), rows);
     return element("div", "tally", table, scene.carried > 0 && element("small", "", say("briefHold", scene.carried)));
   }
@@ -391,7 +419,10 @@ const Felt = (() => {
       const place = PLACES.find((name) => node.classList.contains(`from-${name}`));
       const [was, box] = [before.get(node.dataset.card), node.getBoundingClientRect()];
       const from = was ?? felt.querySelector(place ? `.${place} .hand` : ".middle").getBoundingClientRect();
-      const start = { transform: `${offset(from, box)} scale(${was ? was.width / box.width : 0.5})`, opacity: was ? 1 : 0 };
+      const start = {
+        transform: `${offset(from, box)} scale(${was ? was.width / box.width : 0.5})`,
+        opacity: was ? 1 : 0,
+      };
       node.animate([start, { transform: "none", opacity: 1 }], { duration: 220, easing: "ease-out" });
     }
   }
@@ -437,24 +468,51 @@ const Felt = (() => {
 
   const plainCell = (content) => content;
   const row = (classes, heading, ...cells) =>
-    element("tr", classes, element("th", "", heading), cells.flat().map((cell) => element("td", "", cell)));
-  const headings = (...titles) => element("tr", "headings", titles.flat().map((title) => element("th", "", title)));
+    element(
+      "tr",
+      classes,
+      element("th", "", heading),
+      cells.flat().map((cell) => element("td", "", cell)),
+    );
+  const headings = (...titles) =>
+    element(
+      "tr",
+      "headings",
+      titles.flat().map((title) => element("th", "", title)),
+    );
 
   function auction(scene, who, cell = plainCell) {
-    const calls = scene.bids.map((bid, step) => element("td", bid === PASS && "passed", cell(label(bid, scene.game), step)));
-    const rounds = Array.from({ length: Math.ceil(calls.length / 4) }, (_, round) => calls.slice(4 * round, 4 * round + 4));
+    const calls = scene.bids.map((bid, step) =>
+      element("td", bid === PASS && "passed", cell(label(bid, scene.game), step)),
+    );
+    const rounds = Array.from({ length: Math.ceil(calls.length / 4) }, (_, round) =>
+      calls.slice(4 * round, 4 * round + 4),
+    );
     const speakers = headings(SEATS.map((step) => nameOf(who, bidderOf(scene, step))));
-    return element("table", "felt-list auction", speakers, rounds.map((cells) => element("tr", "", cells)));
+    return element(
+      "table",
+      "felt-list auction",
+      speakers,
+      rounds.map((cells) => element("tr", "", cells)),
+    );
   }
 
   function tricks(scene, who, cell = plainCell) {
     const rows = scene.tricks.map((trick, number) => {
       const cards = SEATS.map((turn) => {
-        const played = turn < trick.cards.length && cell(label(trick.cards[turn]), scene.bids.length + 4 * number + turn);
+        const played =
+          turn < trick.cards.length && cell(label(trick.cards[turn]), scene.bids.length + 4 * number + turn);
         return element("td", trick.cards.length === 4 && playerOf(trick, turn) === trick.winner && "winning", played);
       });
       const winner = element("td", "who", trick.cards.length === 4 && nameOf(who, trick.winner));
-      return element("tr", "", element("th", "", String(number + 1)), element("td", "who", nameOf(who, trick.leader)), cards, winner);
+      return element(
+        "tr",
+        "",
+        element("th", "", String(number + 1)),
+        element("td", "who", nameOf(who, trick.leader)),
+        cards,
+        winner,
+      );
     });
     return element("table", "felt-list tricks", headings("", say("leader"), "", "", "", "", say("winner")), rows);
   }
@@ -468,7 +526,9 @@ const Felt = (() => {
         const outcome = points ? [" · ", ...cards.flatMap((id) => [label(id), " "]), `= ${points}`] : [];
         return item(seat, kindsText(kinds), ...outcome, !points && isSettled && ` · ${say("notShown")}`);
       }),
-      ...source.belotes.flatMap((seat, suit) => (seat === null ? [] : [item(seat, "Belote ", coloured(SUITS[suit]), " (20)")])),
+      ...source.belotes.flatMap((seat, suit) =>
+        seat === null ? [] : [item(seat, "Belote ", coloured(SUITS[suit]), " (20)")],
+      ),
     ];
     return items.length ? element("ul", "felt-list declarations", items) : null;
   }
@@ -504,9 +564,16 @@ const Felt = (() => {
       "div",
       "deal-score",
       element("h3", "", say("results")[score.result]),
-      element("p", "", verdict(score, who).split(/([♥♦])/).map((part, place) => (place % 2 ? coloured(part) : part))),
+      element(
+        "p",
+        "",
+        verdict(score, who)
+          .split(/([♥♦])/)
+          .map((part, place) => (place % 2 ? coloured(part) : part)),
+      ),
       declarations(score, who),
-      !isCountedInLines && sum("count", say("count"), lineRows(count), row("sum", say("sum"), totalOf(count).map(String))),
+      !isCountedInLines &&
+        sum("count", say("count"), lineRows(count), row("sum", say("sum"), totalOf(count).map(String))),
       sum("scored", say("scored"), lineRows(lines), row("sum gains", say("dealSum"), score.gains.map(String)), totals),
       inMatch && matchEnd(score, who),
       element("small", "", say("rules", score.rules.replaceAll(",", ", "))),
@@ -521,20 +588,44 @@ const Felt = (() => {
       const notes = moved.map(({ name, points }) => `${say("lines")[name]} (${Math.abs(points[0] + points[1])})`);
       const summary = [
         contract && [coloured(bidText(contract)), ` ${nameOf(who, contract.seat)}`],
-        element("small", "", [say("doubled")[contract?.doubled], say("briefResults")[result], ...notes].filter(Boolean).join(" · ")),
+        element(
+          "small",
+          "",
+          [say("doubled")[contract?.doubled], say("briefResults")[result], ...notes].filter(Boolean).join(" · "),
+        ),
       ];
-      const sides = [0, 1].map((side) => element("td", "", String(gains[side]), inMatch && element("small", "", String(after[side]))));
+      const sides = [0, 1].map((side) =>
+        element("td", "", String(gains[side]), inMatch && element("small", "", String(after[side]))),
+      );
       return element("tr", "", element("th", "", cell(String(index + 1), index)), element("td", "", ...summary), sides);
     });
     const last = scores.at(-1);
     const totals = inMatch ? last.after : totalOf(scores.map(({ gains }) => ({ points: gains })));
     const foot = row("sum", "", inMatch ? say("after", last.target) : say("sum"), totals.map(String));
-    const sheet = element("table", "felt-list", headings("", say("contract"), sideOf(who, 0), sideOf(who, 1)), rows, foot);
+    const sheet = element(
+      "table",
+      "felt-list",
+      headings("", say("contract"), sideOf(who, 0), sideOf(who, 1)),
+      rows,
+      foot,
+    );
     return element("div", "score-sheet", sheet, inMatch && matchEnd(last, who));
   }
 
   return {
-    table, auction, tricks, declarations, dealScore, scoreSheet, card, text, label, contractText,
-    setLanguage, say, addWords, element,
+    table,
+    auction,
+    tricks,
+    declarations,
+    dealScore,
+    scoreSheet,
+    card,
+    text,
+    label,
+    contractText,
+    setLanguage,
+    say,
+    addWords,
+    element,
   };
 })();
