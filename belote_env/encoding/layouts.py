@@ -12,8 +12,9 @@ from belote_env.engine.bits.parts import Shapes
 from belote_env.engine.classic.observation import DECLARATION_PARTS
 from belote_env.engine.deal import DEFAULT_GAME, GAMES, GAMES_BY_NAME
 from belote_env.engine.game import Game
+from belote_env.engine.observing.situation import SITUATION_PARTS, TOP_CARD_PARTS
 
-ENCODINGS = ("compact", "history", "per_suit")
+ENCODINGS = ("compact", "history", "per_suit", "situated")
 SUIT_ORDERS = ("absolute", "trump_first", "sorted")
 
 _HISTORY: Shapes = {"opening": (32,), "plays": (32, 32)}
@@ -32,7 +33,8 @@ _SUIT_FACTS: Shapes = {
     "suit_players": (4, 2, 4),
     "suit_flags": (4, 8),
 }
-_ADDED = {"compact": {}, "history": _HISTORY, "per_suit": _SUIT_FACTS}
+_ADDED = {"compact": {}, "history": _HISTORY, "per_suit": _SUIT_FACTS, "situated": SITUATION_PARTS | _SUIT_FACTS}
+_BY_SUIT = (*_SUIT_FACTS, *TOP_CARD_PARTS, "suit_bids")
 _SCORES: Shapes = {"progress": (2, 32), "totals": (2, 16), "held": (16,), "target": (16,)}
 
 
@@ -45,8 +47,8 @@ class Encoding:
     """The layout of an observation. Every entry is 0 or 1.
 
     Attributes:
-        name: `"compact"`; `"history"`, which adds every play in order; or `"per_suit"`, which adds facts about each
-            suit.
+        name: `"compact"`; `"history"`, which adds every play in order; `"per_suit"`, which adds facts about each suit;
+            or `"situated"`, which also has the rule switches, the declarations and what the match score puts at stake.
         suit_order: `"absolute"`; `"trump_first"`, which rotates the trump (or turned) suit to the front; or
             `"sorted"`, which also puts the seat's other suits in order of length.
         scores: Add the match totals.
@@ -67,6 +69,10 @@ class Encoding:
         for name in ("scores", "declarations"):
             if not isinstance(getattr(self, name), bool):
                 raise ValueError(f"{name} must be True or False, not {getattr(self, name)!r}.")
+        if self.is_situated and (self.scores or self.declarations):
+            raise ValueError(
+                "The situated encoding always has the score and the declarations. Leave those options out."
+            )
         if self.declarations and "declarations" not in GAMES_BY_NAME[self.game].switches:
             raise ValueError(f"The game {self.game} has no declarations, so its encodings have none.")
 
@@ -74,10 +80,17 @@ class Encoding:
         return f"Encoding({', '.join(f'{name}={value!r}' for name, value in options_of(self).items())})"
 
     @property
+    def is_situated(self) -> bool:
+        """Whether one layout serves for all the rules of its game, in deals and in matches."""
+        return self.name == "situated"
+
+    @property
     def parts(self) -> Shapes:
         """The name and shape of each part, in order."""
-        compact = GAMES_BY_NAME[self.game].parts | (DECLARATION_PARTS if self.declarations else {})
-        return compact | _ADDED[self.name] | (_SCORES if self.scores else {})
+        game = GAMES_BY_NAME[self.game]
+        own = game.parts | (DECLARATION_PARTS if has_declarations(self) else {})
+        own |= TOP_CARD_PARTS if self.is_situated and not game.turns_a_card else {}
+        return own | _ADDED[self.name] | (_SCORES if self.scores else {})
 
     @cached_property
     def num_actions(self) -> int:
@@ -95,8 +108,13 @@ class Encoding:
         return self.size + _size(_hidden_parts(self))
 
 
+def has_declarations(encoding: Encoding) -> bool:
+    return encoding.declarations or (encoding.is_situated and "declarations" in GAMES_BY_NAME[encoding.game].switches)
+
+
 def _hidden_parts(encoding: Encoding) -> Shapes:
-    return GAMES_BY_NAME[encoding.game].hidden_parts | ({"spare": (32,)} if encoding.declarations else {})
+    spare = {"spare": (32,)} if has_declarations(encoding) else {"spare": (128,)} if encoding.is_situated else {}
+    return GAMES_BY_NAME[encoding.game].hidden_parts | spare
 
 
 def options_of(encoding: Encoding) -> dict[str, Any]:
@@ -106,13 +124,15 @@ def options_of(encoding: Encoding) -> dict[str, Any]:
 
 def encoding_for(game: Game, name: str = "compact", suit_order: str = "absolute", *, scores: bool = False) -> Encoding:
     """The encoding with all that this game makes public."""
+    if name == "situated":
+        return Encoding(name, suit_order, game=game.name)
     return Encoding(name, suit_order, scores, game.name, game.implied.get("declarations", False))
 
 
 def suit_words(encoding: Encoding) -> list[bool]:
     """For each 32 entries of an observation, whether they have eight for each suit."""
     by_suit = [
-        np.full(math.prod(shape), name not in _SCORES and (shape[-1] == 32 or name in (*_SUIT_FACTS, "suit_bids")))
+        np.full(math.prod(shape), name not in _SCORES and (shape[-1] == 32 or name in _BY_SUIT))
         for name, shape in encoding.parts.items()
     ]
     return list(np.concatenate(by_suit)[::32].tolist())

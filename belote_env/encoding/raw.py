@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 
 from belote_env.backends.cpu import CPU
 from belote_env.backends.protocol import Backend
-from belote_env.encoding.layouts import SUIT_ORDERS, Encoding, in_game
+from belote_env.encoding.layouts import SUIT_ORDERS, Encoding, has_declarations, in_game
 from belote_env.engine.actions import FIRST_BID, PASS, WIDE_PASS
 from belote_env.engine.batch import decode_actions, encode_actions, find_legal, observe_games
-from belote_env.engine.bits.parts import WITH_DECLARATIONS, WITH_HIDDEN, WITH_HISTORY, WITH_SCORES
+from belote_env.engine.bits.parts import WITH_DECLARATIONS, WITH_HIDDEN, WITH_HISTORY, WITH_SCORES, WITH_SITUATION
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.deal import game_of
 from belote_env.engine.observing.packing import Packing
@@ -27,7 +27,9 @@ from belote_env.errors import IllegalActionError
 def packing_of(encoding: Encoding, *, hidden: bool = False) -> Packing:
     """The encoding as the kernels that observe take it. `hidden` gives a critic's state."""
     flags = WITH_HISTORY * (encoding.name == "history") | WITH_SCORES * encoding.scores | WITH_HIDDEN * hidden
-    layout = SUIT_ORDERS.index(encoding.suit_order) | flags | WITH_DECLARATIONS * encoding.declarations
+    layout = SUIT_ORDERS.index(encoding.suit_order) | flags | WITH_DECLARATIONS * has_declarations(encoding)
+    if encoding.is_situated:
+        return layout | WITH_SITUATION, SUIT_FACT_WORDS
     if encoding.name == "per_suit":
         return layout, SUIT_FACT_WORDS
     return (layout,) if layout else ()

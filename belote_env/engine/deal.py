@@ -7,6 +7,9 @@ import copyreg
 from collections.abc import Callable
 from typing import Any
 
+import numba
+from numba.extending import intrinsic
+
 from belote_env.engine.actions import allows
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.classic.game import CLASSIC
@@ -45,9 +48,22 @@ def by_game(**functions: F) -> F:
 _ANY = Kernels(*(by_record({game.record: getattr(game.kernels, name) for game in GAMES}) for name in Kernels._fields))
 start_deal, stack_deck, cards_to_come = _ANY.start_deal, _ANY.stack_deck, _ANY.cards_to_come
 legal_bids, bid, count_bids, nth_bid, stakes = _ANY.legal_bids, _ANY.bid, _ANY.count_bids, _ANY.nth_bid, _ANY.stakes
-play_card, outcome = _ANY.play_card, _ANY.outcome
+auction_gist, play_card, outcome = _ANY.auction_gist, _ANY.play_card, _ANY.outcome
 first_suit, reorder_bids, absolute_bid = _ANY.first_suit, _ANY.reorder_bids, _ANY.absolute_bid
-auction_facts, pack_own_words = _ANY.auction_facts, _ANY.pack_own_words
+auction_facts, pack_own_words, switch_bits = _ANY.auction_facts, _ANY.pack_own_words, _ANY.switch_bits
+_SCALES = {numba.from_dtype(game.record): game.scale for game in GAMES}
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def scale_of(_context: Any, state: Any) -> Any:
+    """For compiled callers only: the `Scale` of the record's game, as constants."""
+    scale = _SCALES[state]
+    kind = numba.types.UniTuple(numba.int64, len(scale))
+
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        return context.make_tuple(builder, kind, [context.get_constant(numba.int64, size) for size in scale])
+
+    return kind(state), generate
 
 
 @inline

@@ -49,13 +49,11 @@ class Scale(NamedTuple):
 
     Attributes:
         points_a_deal: What a side scores on average.
-        luck_a_deal: With a lead of this, and one deal to go, a side wins about 88% of matches.
         bid_unit: Learners count a bid's worth in this many points, so that one loss and temperature suit every game.
         card_unit: The same for a card.
     """
 
     points_a_deal: int
-    luck_a_deal: int
     bid_unit: int
     card_unit: int
 
@@ -75,6 +73,8 @@ class Kernels(NamedTuple):
     nth_bid: Callable[[State, int], int]
     stakes: Callable[[State], tuple[int, int]]
     """The contract's value, or 0 if it has none, and how often it was doubled."""
+    auction_gist: Callable[[State], int]
+    """Equal for finished auctions after which the same hands would be played much alike."""
     play_card: Callable[[State, int], None]
     outcome: Callable[[State, int, int], Outcome]
     """How the deal would end with these card points for the takers and the defenders."""
@@ -86,6 +86,8 @@ class Kernels(NamedTuple):
     """For an observation: a set of public cards, the suit bid, its bidder, whether it is late, and eight bits."""
     pack_own_words: Callable[[State, int, int, int, Array], int]
     """For a seat, a suit order and a layout: write the words that only this game has, and return their number."""
+    switch_bits: Callable[[State], int]
+    """For an observation: up to twelve bits that tell the rule switches, and are all zero for the game's defaults."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -47,7 +47,7 @@ class BeloteEnv(pettingzoo.AECEnv):  # type: ignore[misc]
         rules: A `Rules`, a preset's name or a mapping of switches.
         episode: `"deal"` or `"match"`.
         reward: `"margin"`, `"win"` or `"trick"`.
-        encoding: `"compact"`, `"history"` or `"per_suit"`.
+        encoding: `"compact"`, `"history"`, `"per_suit"` or `"situated"`.
         suit_order: `"absolute"`, `"trump_first"` or `"sorted"`, for observations, masks and action ids alike.
         max_throw_ins: A match is truncated after this many thrown-in deals in a row.
         on_illegal: `"raise"` an `IllegalActionError` and change nothing, or `"forfeit"` the episode with the worst

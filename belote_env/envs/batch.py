@@ -46,7 +46,7 @@ class BatchEnv:
         rules: A `Rules`, a preset's name or a mapping of switches.
         episode: `"deal"` or `"match"`.
         reward: `"margin"`, `"win"` or `"trick"`.
-        encoding: `"compact"`, `"history"` or `"per_suit"`.
+        encoding: `"compact"`, `"history"`, `"per_suit"` or `"situated"`.
         suit_order: `"absolute"`, `"trump_first"` or `"sorted"`, for observations, masks and actions alike.
         max_throw_ins: A match is truncated after this many thrown-in deals in a row.
         threads: CPU threads to step on. The games do not depend on it. A thread takes at least 8,192 games.

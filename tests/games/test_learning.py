@@ -1,6 +1,5 @@
 """The learners and the command line, in the games beside the plain classic one."""
 
-
 import numpy as np
 import pytest
 import torch

@@ -1,24 +1,15 @@
 """Going on from a policy: who plays the deals out, and what happens if the result is worse."""
 
-import numpy as np
 import pytest
 import torch
 
-from belote_agents import head_to_head, make
+from belote_agents import head_to_head
 from belote_agents.networks.policy_file import PolicyFile
-from belote_agents.networks.pretrained import shipped_file
-from belote_agents.table.kernels import LEARNER
-from belote_env import Views
-from belote_env.game.raw import deal_from
 from belote_training import train
-from belote_training.learners.iteration.decisions import RolloutPlayers
-from belote_training.learners.iteration.kernels import NO_TEACHER
-from belote_training.learners.iteration.learner import IterationLearner
-from belote_training.models.networks import load_weights
-from belote_training.models.ranks import Ranks
+from belote_training.run.checkpoint import load_checkpoint
 from belote_training.run.folder import RunFolder
 from belote_training.run.new_runs import new_config
-from belote_training.run.pool import SnapshotPool
+from belote_training.run.settings import merge
 from tiny_runs import before_iteration, interrupted_at
 
 SMALL = {
@@ -49,23 +40,20 @@ def test_it_is_refused_elsewhere():
         new_config({"opponents": {"pimc": 1}, "iteration": {"rollouts": "network"}})
 
 
-def test_a_bids_label_is_the_margin_that_the_network_itself_goes_on_to():
-    config = new_config(SMALL | {"opponents": {"pretrained-v2": 1}, "iteration": {"games": 6, "blur": 0.0}})
-    learner, bot = IterationLearner(config, SnapshotPool(config.pool), Ranks(), False), make("pretrained-v2")
-    load_weights(learner.actor, PolicyFile.load(shipped_file("pretrained-v2")), config.encoding)
-    models, decisions = learner._models(), learner._decisions
-    decisions.play(models[0], NO_TEACHER, bot, seed=1)
-    part = decisions._valued(np.arange(6), RolloutPlayers(models, NO_TEACHER), seed=1)
-    rows = np.flatnonzero((part.stage == 0) & (part.code == LEARNER))
-    assert len(rows) > 3
-    for row in rows:
-        for encoded in np.flatnonzero(part.mask[row]):
-            deal = deal_from(decisions.positions.reshape(-1), row)
-            side = deal.to_act % 2
-            deal.apply(Views([deal.view(deal.to_act)]).absolute([encoded], config.encoding)[0])
-            while not deal.is_over:
-                deal.apply(bot.act(deal.view(deal.to_act)))
-            assert part.worth[row, encoded] == deal.scores[side] - deal.scores[1 - side]
+def test_a_policy_goes_on_to_every_rule_with_no_move_changed_and_resumes_to_the_same_weights(tmp_path):
+    stages = {"rollouts": "mixed", "teacher_steps": 60, "variants": {"no_trump=true": 0.5}, "single_deals": 0.5}
+    settings = merge(SMALL, {"rules": "colver", "episode": "match", "network": {"encoding": "situated"}})
+    settings = merge(settings, {"iteration": stages, "evaluation": {"final_deals": 8}})
+    with before_iteration(0, lambda session: session.policy().save(tmp_path / "first.safetensors")):
+        train(tmp_path / "whole", settings, quiet=True)
+    first = PolicyFile.load(tmp_path / "first.safetensors")
+    assert first.encoding.name == "situated" and [rules.no_trump for rules in first.variants] == [True]
+    assert head_to_head(tmp_path / "first.safetensors", "pretrained-v2", matches=5, rules="colver").win_rate == 0.5
+    with interrupted_at(2):
+        train(tmp_path / "cut", settings, quiet=True)
+    train(tmp_path / "cut", resume=True, quiet=True)
+    whole, cut = (load_checkpoint(tmp_path / name / "checkpoint.safetensors").tensors for name in ("whole", "cut"))
+    assert whole["learner/games1/chances"].numel() and all(torch.equal(whole[name], cut[name]) for name in whole)
 
 
 def test_a_fine_tune_is_measured_against_its_start_and_resumes_to_the_same_weights(tmp_path):

@@ -76,6 +76,10 @@ def _network(policy: PolicyFile, allow_code: bool) -> Callable[[Array], Array]:
     return CustomNetwork(policy)
 
 
+def knows_no_trump(policy: Policy) -> bool:
+    return any(rules.no_trump for rules in (policy.rules, *(policy.variants if isinstance(policy, PolicyFile) else ())))
+
+
 class PolicyAgent(ScoringAgent):
     def __init__(self, policy: Policy, seed: int = 0, *, temperature: float = 0.0, allow_code: bool = False) -> None:
         super().__init__(policy.encoding, seed, temperature)
@@ -88,9 +92,8 @@ class PolicyAgent(ScoringAgent):
         self.learned_game = policy.encoding.game
         # Its scores for strains that it never met mean nothing.
         strains = enumerate((bid.strain or 0 for bid in game_for(policy.rules).bids), FIRST_BID)
-        self._unlearned = np.array(
-            [bid for bid, strain in strains if strain >= NO_TRUMP and not policy.rules.no_trump], int
-        )
+        knows_all = knows_no_trump(policy)
+        self._unlearned = np.array([bid for bid, strain in strains if strain >= NO_TRUMP and not knows_all], int)
 
     def _logits(self, views: Views) -> Array:
         require_game("This policy", self.learned_game, game_in(views).name)

@@ -104,8 +104,12 @@ class Architecture:
             )
 
     def check_reads(self, encoding: Encoding) -> None:
-        if self.kind == "suits" and (encoding.name != "per_suit" or encoding.suit_order == "absolute"):
-            raise ValueError("A suits network reads the per_suit encoding, in the suit order sorted or trump_first.")
+        if self.kind == "suits" and (
+            encoding.name not in ("per_suit", "situated") or encoding.suit_order == "absolute"
+        ):
+            raise ValueError(
+                "A suits network reads the per_suit or situated encoding, in the suit order sorted or trump_first."
+            )
 
     @property
     def is_custom(self) -> bool:
@@ -122,7 +126,10 @@ class Architecture:
 
 @dataclass(frozen=True, eq=False)
 class PolicyFile:
-    """A trained policy. `learned` is `"both"`, `"bidding"` or `"play"`; `fallback` plays the part that it lacks."""
+    """A trained policy. `learned` is `"both"`, `"bidding"` or `"play"`; `fallback` plays the part that it lacks.
+
+    `variants` are the other rules that it learned, beside its own.
+    """
 
     weights: dict[str, Array]
     architecture: Architecture
@@ -131,6 +138,7 @@ class PolicyFile:
     learned: str = "both"
     fallback: Fallback | None = None
     notes: dict[str, Any] = field(default_factory=dict)
+    variants: tuple[Rules, ...] = ()
 
     def __post_init__(self) -> None:
         check_fallback(self.learned, self.fallback)
@@ -160,6 +168,7 @@ class PolicyFile:
             "architecture": asdict(self.architecture),
             "encoding": encoding_fields(self.encoding),
             "rules": switches_of(self.rules),
+            **({"variants": list(map(switches_of, self.variants))} if self.variants else {}),
             "learned": self.learned,
             "fallback": fallback,
             "checksum": checksum(tensors),
@@ -196,4 +205,5 @@ class PolicyFile:
         architecture, rules = Architecture(**header["architecture"]), Rules.of(header["rules"])
         weights = {name: tensor for name, tensor in tensors.items() if name != _CARRIED}
         fallback = fallback_from(header["fallback"], tensors[_CARRIED].tobytes() if _CARRIED in tensors else b"")
-        return cls(weights, architecture, encoding, rules, header["learned"], fallback, header["notes"])
+        variants = tuple(map(Rules.of, header.get("variants", ())))
+        return cls(weights, architecture, encoding, rules, header["learned"], fallback, header["notes"], variants)

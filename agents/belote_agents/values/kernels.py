@@ -18,6 +18,12 @@ def finish_deal(state: State, seating: Array, networks: Networks, key: int) -> N
 
 
 @jit
+def finish_deals(states: Array, seating: Array, networks: Networks, key: int) -> None:
+    for row in range(len(states)):
+        finish_deal(states[row], seating, networks, draw(key, row))
+
+
+@jit
 def value_actions(
     start: int,
     stop: int,
@@ -26,6 +32,7 @@ def value_actions(
     seatings: Array,
     networks: Networks,
     utility: Utility,
+    chances: Array | None,
     key: int,
     layout: int,
     scratch: Array,
@@ -45,7 +52,7 @@ def value_actions(
         while untried:  # Not over all ids: a GPU's threads would each wait through the others' play-outs.
             action, untried = first_action(untried), without_lowest(untried)
             try_action(end, deal, action, seated_action, (seatings[row], networks, draw(key, row)))
-            values[row, ordered_action(deal, action, order)] = worth(end, deal, utility)
+            values[row, ordered_action(deal, action, order)] = worth(end, deal, utility, chances)
 
 
 @jit
@@ -61,12 +68,12 @@ def value_with_baselines(
     values: Array,
 ) -> None:
     """The same for every legal action, with no network. A GPU cannot be passed `None`."""
-    value_actions(start, stop, deals, None, seatings, None, utility, key, layout, scratch, values)
+    value_actions(start, stop, deals, None, seatings, None, utility, None, key, layout, scratch, values)
 
 
 @jit
-def value_ends(ends: Array, deals: Array, utility: Utility, values: Array) -> None:
+def value_ends(ends: Array, deals: Array, utility: Utility, chances: Array | None, values: Array) -> None:
     """The same for deals that were finished elsewhere. `ends` follows the order of `values[deal, column]`."""
     for row in range(len(deals)):
         for column in range(values.shape[1]):
-            values[row, column] = worth(ends[row * values.shape[1] + column], deals[row], utility)
+            values[row, column] = worth(ends[row * values.shape[1] + column], deals[row], utility, chances)

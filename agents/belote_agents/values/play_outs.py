@@ -34,6 +34,7 @@ def action_values(
     seating: ArrayLike = 0,
     *,
     utility: Utility = MARGIN,
+    chances: Array | None = None,
     key: int = 0,
 ) -> Array:
     """What each action is worth to the side to act, with a row for each deal and a column for each action.
@@ -45,28 +46,30 @@ def action_values(
             made from Python. A `bench_of` them keeps its instances from one call to the next.
         seating: Indices into `players`, which broadcast to `(deals, 4, 2)` by deal, seat and phase.
         utility: What a finished deal is worth.
+        chances: From `match_chances`, to count the chance of winning the match in place of the deal's margin.
         key: Names the players' random numbers.
     """
     count = len(deals)
     seatings = np.empty((count, 4, 2), np.int32)
     if isinstance(players, Seating):
         seatings[:] = seating
-        return _values_by_agents(deals, actions, players, seatings, utility, key)
+        return _values_by_agents(deals, actions, players, seatings, utility, chances, key)
     if (compiled := compiled_players(players)) is None:
         with closing(bench_of(players, deal_from(deals).rules)) as bench:
-            return action_values(deals, actions, bench, seating, utility=utility, key=key)
+            return action_values(deals, actions, bench, seating, utility=utility, chances=chances, key=key)
     codes, networks = compiled
     seatings[:] = codes[np.asarray(seating)]
     sets, values = np.full(count, action_set(actions)), np.empty((count, game_of(deals).num_actions))
-    value_actions(0, count, deals, sets, seatings, networks, utility, key, ABSOLUTE, np.empty(1, deals.dtype), values)
+    scratch = np.empty(1, deals.dtype)
+    value_actions(0, count, deals, sets, seatings, networks, utility, chances, key, ABSOLUTE, scratch, values)
     return values.take(actions, axis=1)
 
 
 def _values_by_agents(
-    deals: Array, actions: Array, bench: Seating, seatings: Array, utility: Utility, key: int
+    deals: Array, actions: Array, bench: Seating, seatings: Array, utility: Utility, chances: Array | None, key: int
 ) -> Array:
     rows, values = np.repeat(np.arange(len(deals)), len(actions)), np.empty((len(deals), len(actions)))
     ends = take_states(deals, rows)
     finish_with_agents(ends, np.tile(actions, len(deals)), bench, seatings[rows], key)
-    value_ends(ends, deals, utility, values)
+    value_ends(ends, deals, utility, chances, values)
     return values

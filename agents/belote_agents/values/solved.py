@@ -14,7 +14,7 @@ _WORTHLESS = -1e5
 
 
 @jit
-def _score(states: Array, points: Array, for_match: bool, values: Array) -> None:
+def _score(states: Array, points: Array, chances: Array | None, values: Array) -> None:
     for row in range(len(states)):
         state = states[row]
         sign = 1 if side_of(state.to_act) == side_of(state.taker) else -1
@@ -22,21 +22,21 @@ def _score(states: Array, points: Array, for_match: bool, values: Array) -> None
             if points[row, card] != ILLEGAL:
                 lead = sign * points[row, card]
                 total = max(abs(lead), DEAL_POINTS)  # A capot raises the total.
-                _, takers, defenders, _ = outcome(state, (total + lead) // 2, (total - lead) // 2)
-                values[row, card] = sign * takers_worth(state, takers, defenders, for_match)
+                ending = outcome(state, (total + lead) // 2, (total - lead) // 2)
+                values[row, card] = sign * takers_worth(state, ending, chances)
 
 
-def solved_values(states: Array, *, for_match: bool = False) -> tuple[Array, Array]:
+def solved_values(states: Array, *, chances: Array | None = None) -> tuple[Array, Array]:
     """What each card is worth to the side to act under perfect play, then that side's lead in card points.
 
-    Both have shape (N, 32), and are lowest for the cards that cannot be played. `for_match` is as in `Utility`.
+    Both have shape (N, 32), and are lowest for the cards that cannot be played. `chances` is as in `action_values`.
     """
     points = card_values(states)
-    return scored(states, points, for_match=for_match), points
+    return scored(states, points, chances=chances), points
 
 
-def scored(states: Array, points: Array, *, for_match: bool = False) -> Array:
+def scored(states: Array, points: Array, *, chances: Array | None = None) -> Array:
     """The solver's leads in card points as the deal's worth. The cards that cannot be played stay below all others."""
     values = np.full(points.shape, _WORTHLESS)
-    _score(states, points, for_match, values)
+    _score(states, points, chances, values)
     return values

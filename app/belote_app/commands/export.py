@@ -18,7 +18,7 @@ def export(
     records: Annotated[list[Path], typer.Argument(help="Files of game records, plain or gzipped.")],
     out: Annotated[Path, typer.Option(help="The file to create: .npz for arrays, or .csv for rows.")],
     player: Annotated[str | None, typer.Option(help="Keep only the decisions of the player with this name.")] = None,
-    encoding: Annotated[str, typer.Option(help="compact, history or per_suit.")] = "compact",
+    encoding: Annotated[str, typer.Option(help="compact, history, per_suit or situated.")] = "compact",
     suit_order: Annotated[str, typer.Option(help="absolute, trump_first or sorted.")] = "absolute",
     scores: Annotated[bool, typer.Option("--scores", help="Add the match totals to observations.")] = False,
     declarations: Annotated[

@@ -11,6 +11,7 @@ WITH_HISTORY = 4
 WITH_SCORES = 8
 WITH_HIDDEN = 16
 WITH_DECLARATIONS = 32
+WITH_SITUATION = 64
 
 
 def compact_parts(public_cards: str, auction: Shapes) -> Shapes:

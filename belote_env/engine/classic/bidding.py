@@ -52,3 +52,9 @@ def nth_bid(state: State, index: int) -> int:
 @inline
 def stakes(_state: State) -> tuple[int, int]:
     return 0, 0
+
+
+@inline
+def auction_gist(state: State) -> int:
+    """The whole auction, since it is only passes and a take."""
+    return int(4 * state.passes + state.trump)

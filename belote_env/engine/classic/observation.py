@@ -48,3 +48,10 @@ def pack_own_words(_state: State, _seat: int, _order: int, layout: int, words: A
     for word in range(DECLARATION_WORDS):
         words[word] = 0
     return DECLARATION_WORDS
+
+
+@inline
+def switch_bits(state: State) -> int:
+    duties = (1 - state.overtrump_partner) | (1 - state.must_undertrump) << 1
+    belote = state.belote_called << 2 | (1 - state.belote_counts) << 3 | state.belote_on_failure << 4
+    return int(duties | belote | state.tie << 5)

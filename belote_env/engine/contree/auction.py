@@ -72,3 +72,13 @@ def nth_bid(state: State, index: int) -> int:
 @inline
 def stakes(state: State) -> tuple[int, int]:
     return value_of(state.level), int(state.doubled)
+
+
+@inline
+def auction_gist(state: State) -> int:
+    """The strains that each side named, the takers' side and strain, and whether they bid capot. Not the values."""
+    named = 0
+    for position in range(state.num_calls):
+        if PASS < state.calls[position] < COINCHE:
+            named |= 1 << 2 * strain_of(state.calls[position]) + side_of(state.dealer + 1 + position)
+    return int(named << 5 | state.strain << 2 | side_of(state.bidder) << 1 | (state.level == CAPOT_LEVEL))

@@ -88,3 +88,9 @@ def pack_own_words(state: State, seat: int, order: int, _layout: int, words: Arr
         words[2] |= ones(ours) << 24 | ones(theirs) << 28
         words[3] = ones(state.level + 1) | ones((_points_needed(state) + 7) >> 3) << 10
     return _WORDS
+
+
+@inline
+def switch_bits(state: State) -> int:
+    duties = state.overtrump_partner | state.must_undertrump << 1
+    return int(duties | (1 - state.belote_called) << 2 | state.scoring << 3 | state.no_trump << 5)

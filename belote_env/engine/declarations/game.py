@@ -13,6 +13,7 @@ DECLARING = replace(
         play_card=play.declare_and_play,
         outcome=play.outcome,
         pack_own_words=play.pack_own_words,
+        switch_bits=play.switch_bits,
     ),
     implied={"declarations": True},
     presets={"ffb-declarations": {**CLASSIC.presets["ffb"], "declarations": True}},

@@ -2,7 +2,7 @@
 
 from belote_env.engine.bits.parts import WITH_DECLARATIONS, ones
 from belote_env.engine.bits.suit_order import reorder_cards
-from belote_env.engine.classic import dealing
+from belote_env.engine.classic import dealing, observation
 from belote_env.engine.classic.observation import DECLARATION_WORDS
 from belote_env.engine.classic.scoring import compare_totals
 from belote_env.engine.declarations.hands import Declarations, declarations_in, how_many
@@ -104,3 +104,8 @@ def pack_own_words(state: State, seat: int, order: int, layout: int, words: Arra
         declared |= (ones(min(10, (tens + 1) >> 1)) | tens << 10) << (16 * step)
     words[0], words[1] = announced, declared
     return DECLARATION_WORDS
+
+
+@inline
+def switch_bits(state: State) -> int:
+    return observation.switch_bits(state) | 1 << 7

@@ -1,7 +1,15 @@
 """Packing what a seat sees into 32-bit words. `belote_env.encoding` names the parts, in the same order."""
 
 from belote_env.engine.actions import PASS
-from belote_env.engine.bits.parts import ORDER_BITS, WITH_HIDDEN, WITH_HISTORY, WITH_SCORES, ones, seen_from
+from belote_env.engine.bits.parts import (
+    ORDER_BITS,
+    WITH_HIDDEN,
+    WITH_HISTORY,
+    WITH_SCORES,
+    WITH_SITUATION,
+    ones,
+    seen_from,
+)
 from belote_env.engine.bits.suit_order import (
     ABSOLUTE,
     UNCHANGED,
@@ -22,6 +30,7 @@ from belote_env.engine.deal import (
     reorder_bids,
 )
 from belote_env.engine.jit import inline, jit
+from belote_env.engine.observing.situation import pack_situation
 from belote_env.engine.observing.suit_facts import SUIT_FACT_WORDS, pack_suit_facts
 from belote_env.engine.state import (
     BIDDING,
@@ -175,6 +184,8 @@ def pack_observation(state: State, seat: int, packing: Packing, words: Array) ->
         _pack_history(state, seat, order, words[filled:])
         filled += HISTORY_WORDS
     if len(packing) > 1:
+        if layout & WITH_SITUATION:
+            filled += pack_situation(state, seat, order, words[filled:])
         _pack_suit_facts(state, seat, order, words[filled:])
         filled += SUIT_FACT_WORDS
     if layout & WITH_SCORES:

@@ -52,7 +52,7 @@ _closed_up = byte_table(
 
 
 @inline
-def _by_place(cards: int, live: int, trump: int) -> int:
+def by_place(cards: int, live: int, trump: int) -> int:
     """In each suit, bit n says whether the n-th strongest of the live cards is among `cards`."""
     places = 0
     for suit in range(4):
@@ -105,9 +105,9 @@ def pack_suit_facts(state: State, seat: int, legal: int, words: Array) -> None:
     led, won, fed, off_suit, last_trick = _read_tricks(state)
     words[0], words[1], words[2], words[3], words[4] = led, won, fed, off_suit, last_trick
     words[5] = cards_beating(state.best_card, trump_of(state)) & live if trick_size(state) else 0
-    words[6] = _by_place(hand, live, trump_of(state))
-    words[7] = _by_place(unseen, live, trump_of(state))
-    words[8] = _by_place(_TENS_AND_ACES, live, trump_of(state))
+    words[6] = by_place(hand, live, trump_of(state))
+    words[7] = by_place(unseen, live, trump_of(state))
+    words[8] = by_place(_TENS_AND_ACES, live, trump_of(state))
     players = voids = 0
     for step in range(4):
         other = seat_after(seat, step)
@@ -116,7 +116,7 @@ def pack_suit_facts(state: State, seat: int, legal: int, words: Array) -> None:
         )
         if step:
             possible = possible_cards(state, seat, other) if count(state.played[other]) < 8 else 0
-            words[8 + step] = _by_place(possible, live, trump_of(state))
+            words[8 + step] = by_place(possible, live, trump_of(state))
             voids |= (_suits_with(possible) ^ EVERY_SUIT) << step
     words[12], words[13], words[14] = _lengths(hand), _lengths(unseen), players
     led_now = _suits_with(1 << trick_card(state, 0)) if trick_size(state) else 0

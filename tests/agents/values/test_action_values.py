@@ -9,10 +9,11 @@ from belote_agents import make
 from belote_agents.networks.player_model import player_model
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.pretrained import shipped_file
+from belote_agents.values.matches import match_chances
 from belote_agents.values.play_outs import BY_PHASE, action_values, by_side
 from belote_agents.values.players import CompiledPolicy
 from belote_agents.values.solved import solved_values
-from belote_env import Deal
+from belote_env import Deal, Rules
 from belote_env.engine.state import take_states
 from belote_env.engine.utility import Utility
 from belote_env.game.raw import records_of
@@ -92,7 +93,7 @@ def test_a_key_varies_the_play_outs_and_the_actions_of_a_deal_share_its_luck(nam
     assert (values != action_values(deals, cards, players, by_side(side), key=2)).any()
 
 
-@pytest.mark.parametrize("utility", [Utility(for_match=True), Utility(blur=1.0), Utility(in_units=True)])
+@pytest.mark.parametrize("utility", [Utility(bid_blur=1.0), Utility(in_units=True)])
 def test_the_utility_scores_compiled_players_and_others_alike(utility):
     deal, bot = Deal.from_seed(2, rules="contree"), make("heuristic")
     deals, bids = records_of(deal), np.array(deal.legal_actions())
@@ -110,5 +111,13 @@ def test_the_solver_and_a_play_out_agree_on_the_last_trick(for_match):
             for action in end.actions:
                 deal.apply(action)
             deals, cards = records_of(deal), np.array(deal.legal_actions())
-            played = action_values(deals, cards, [make("basic")], utility=Utility(for_match=for_match))
-            assert solved_values(deals, for_match=for_match)[0][:, cards] == pytest.approx(played)
+            chances = match_chances(make("basic"), deal.rules) if for_match else None
+            played = action_values(deals, cards, [make("basic")], chances=chances)
+            assert solved_values(deals, chances=chances)[0][:, cards] == pytest.approx(played)
+            assert (played == action_values(deals, cards, [Asked(make("basic"))], chances=chances)).all()
+            assert (played != action_values(deals, cards, [make("basic")])).all() == for_match
+
+
+def test_the_chances_of_a_match_are_learned_alike_from_compiled_players_and_others():
+    compiled, asked = (match_chances(bot, Rules.of("ffb")) for bot in (make("heuristic"), Asked(make("heuristic"))))
+    assert (compiled == asked).all() and compiled[0, 50, 50] == pytest.approx(0.5) and compiled[0, 10, 40] > 0.85

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import belote_env
 from belote_env import BatchEnv, Deal, Encoding, split_observation
+from belote_env.engine.classic.observation import DECLARATION_PARTS
+from belote_env.engine.observing.situation import SITUATION_PARTS
 from reference import ACTIONS, CARDS, STANDARD, SUITS, points_of, strength, winning_play
 from sample_games import allowed, any_rules, any_seed, named, random_positions
 
@@ -234,7 +236,11 @@ def test_the_manual_lists_every_part_in_order_with_its_shape_and_every_length():
     listed = re.findall(r"^\| `(\w+)` \| (\d+(?: × \d+)*) \|", page, re.MULTILINE)
     parts = split_observation(np.zeros(Encoding("history").size))
     parts |= split_observation(np.zeros(Encoding("per_suit", scores=True).state_size))
-    assert listed == [(name, " × ".join(map(str, part.shape))) for name, part in parts.items()]
+    parts |= split_observation(np.zeros(Encoding("situated").size))
+    parts = {name: part for name, part in parts.items() if name not in DECLARATION_PARTS}
+    assert sorted(listed, key=lambda row: row[0] in SITUATION_PARTS) == [
+        (name, " × ".join(map(str, part.shape))) for name, part in parts.items()
+    ]
     for name in ENCODINGS:
         deal, match = Encoding(name), Encoding(name, scores=True)
         assert f'| `"{name}"` | {deal.size} | {match.size} | {deal.state_size} | {match.state_size} |' in page

@@ -1,5 +1,7 @@
 """Policy iteration: its labels against the same deals played slowly, and what it learns from them."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 import torch
@@ -10,12 +12,14 @@ from belote_agents.networks.player_model import player_model, predict
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.pretrained import shipped_file
 from belote_agents.table.kernels import LEARNER
-from belote_env import Encoding, Views
+from belote_env import Deal, Views, action_name
+from belote_env.engine.contree import auction
 from belote_env.game.raw import deal_from, records_of
 from belote_training import train
-from belote_training.learners.iteration.decisions import Decisions, RolloutPlayers
+from belote_training.learners.iteration.decisions import RolloutPlayers
 from belote_training.learners.iteration.kernels import NO_TEACHER
 from belote_training.learners.iteration.learner import IterationLearner
+from belote_training.learners.iteration.rounds import Rounds
 from belote_training.models import losses
 from belote_training.models.ranks import Ranks
 from belote_training.run.folder import RunFolder
@@ -27,12 +31,25 @@ SMALL = PolicyFile.load(shipped_file("pretrained-small-v1"))
 MODEL = player_model(SMALL)
 
 
-def round_of(teacher=NO_TEACHER, helpers=0, **settings):
-    sizes = {"games": 6, "horizon": 40, "blur": 0.0, **settings.pop("iteration", {})}
+def round_of(teacher=NO_TEACHER, helpers=0, model=MODEL, **settings):
+    sizes = {"games": 6, "horizon": 40, "blur": 0.0, "bid_blur": 0.0, **settings.pop("iteration", {})}
     config = build_config({"iteration": sizes, "opponents": {"self": 1, "basic": 1}, **settings})
-    decisions = Decisions(config, Ranks(), False, helpers)
-    decisions.play(MODEL, teacher, make("random"), seed=1)
-    return decisions
+    rounds = Rounds(config, Ranks(), False, helpers)
+    rounds.play(model, teacher, make("random"), seed=1)
+    return rounds
+
+
+def labels_of(rounds, players):
+    """Each valued decision as a deal, with its seats and the worth of its actions by absolute id."""
+    decisions = rounds.variants["games"]
+    rows = decisions._rows(np.arange(decisions.games.count))
+    worth = np.full((len(rows.played), decisions._config.encoding.num_actions), np.nan, np.float32)
+    decisions._worth(rows, players, 1, worth)
+    assert np.isnan(worth[rows.movers != LEARNER]).all()
+    for row in np.flatnonzero(~np.isnan(worth).all(axis=1)):
+        deal, tried = deal_from(rows.positions, row), np.flatnonzero(~np.isnan(worth[row]))
+        actions = Views([deal.view(deal.to_act)] * len(tried)).absolute(tried, decisions._config.encoding)
+        yield deal, rows.seatings[row], dict(zip(actions.tolist(), worth[row, tried].tolist(), strict=True))
 
 
 def lowest_equal(deal, action):
@@ -57,27 +74,91 @@ def finished(deal, action, seats, stand_in):
     ids=["teacher", "rollout policy"],
 )
 def test_every_label_is_the_margin_of_its_own_play_out_or_an_equal_cards(teacher, stand_in):
-    decisions, games = round_of(), np.arange(6)
-    part = decisions._valued(games, RolloutPlayers((MODEL,), teacher), seed=1)
-    for row in range(len(part.worth)):
-        deal, seats = deal_from(decisions.positions.reshape(-1), row), decisions.seatings[divmod(row, 40)]
-        legal, view = deal.legal_actions(), Views([deal.view(deal.to_act)])
-        margins = {action: finished(deal, action, seats, stand_in) for action in legal}
-        offered = np.flatnonzero(part.mask[row])
-        assert len(offered) == len(legal) > 1
-        for encoded in offered:
-            action = int(view.absolute([encoded], Encoding("per_suit", "sorted"))[0])
-            equals = [other for other in legal if lowest_equal(deal, other) == lowest_equal(deal, action)]
-            assert part.worth[row, encoded] in [margins[other] for other in equals]
+    labels = list(labels_of(round_of(), RolloutPlayers((MODEL,), (MODEL,), teacher)))
+    assert len(labels) > 60
+    for deal, seats, worth in labels:
+        margins = {action: finished(deal, action, seats, stand_in) for action in deal.legal_actions()}
+        assert len({lowest_equal(deal, action) for action in worth}) > 1
+        for action, value in worth.items():
+            assert value in [
+                margins[other] for other in margins if lowest_equal(deal, other) == lowest_equal(deal, action)
+            ]
+
+
+def test_the_network_bids_in_play_outs_and_its_copy_plays_the_cards():
+    bot, network = make("pretrained-v2"), player_model(PolicyFile.load(shipped_file("pretrained-v2")))
+    labels = labels_of(round_of(model=network), RolloutPlayers((network,), (MODEL,), NO_TEACHER))
+    bids = [label for label in labels if label[0].trump is None]
+    assert len(bids) > 5
+
+    def mixed(view):
+        return bot.act(view) if view.trump is None else predict(MODEL, records_of(view)[0])
+
+    for deal, seats, worth in bids:
+        assert worth == {action: finished(deal, action, seats, mixed) for action in worth}
+
+
+def test_rare_calls_and_hands_near_a_capot_are_played_out():
+    model = player_model(PolicyFile.load(shipped_file("pretrained-small-v2", "contree")))
+    rounds = round_of(model=model, rules="contree,no_trump=true", iteration={"games": 256}, opponents={"self": 1})
+    calls, sure = Counter(), []
+    for deal, _, worth in labels_of(rounds, RolloutPlayers((model,), (model,), NO_TEACHER)):
+        assert set(worth) <= set(deal.legal_actions()) and len(worth) <= 8
+        if deal.trump is None:
+            assert sorted(card for hand in deal.hands for card in hand) == list(range(32)) == sorted(deal.deck)
+            names = {action_name(action, deal.rules): value for action, value in worth.items()}
+            calls.update(name.lstrip("0123456789") for name in names)
+            sure += [value > 0 for name, value in names.items() if name.startswith("capot") and not deal.actions]
+    assert min(calls[name] for name in ("NT", "AT", "coinche", "surcoinche", "capotH")) > 10
+    assert sum(sure) > 8  # With fair hands, an opening capot is made a few times in a hundred.
+
+
+def test_auctions_that_differ_only_in_their_values_have_one_gist():
+    def gist(calls):
+        deal = Deal.from_seed(3, rules="contree")
+        for call in f"{calls} pass pass pass".split():
+            deal.apply(call)
+        return auction.auction_gist(records_of(deal)[0])
+
+    assert gist("80S") == gist("120S") == gist("80S pass 100S") == gist("90S coinche")
+    assert len({gist(calls) for calls in ("80S", "80H", "pass 80S", "80S 90H 100S", "80H pass 90S", "capotS")}) == 6
 
 
 def test_helpers_change_no_batch():
-    alone, helped = (
-        list(round_of(helpers=n).batches(RolloutPlayers((MODEL,), NO_TEACHER), 80, seed=2)) for n in (0, 2)
-    )
-    assert len(alone) == 3 and sum(len(part.mask) for batch in alone for part in batch) == 240
+    players = RolloutPlayers((MODEL,), (MODEL,), NO_TEACHER)
+    alone, helped = (list(round_of(helpers=n).batches(players, 80, seed=2)) for n in (0, 2))
+    assert len(alone) == 3
     for (first,), (second,) in zip(alone, helped, strict=True):
         assert all(map(torch.equal, first, second))
+
+
+def test_each_variant_gets_its_share_of_the_games_and_its_own_deals():
+    iteration = {"games": 40, "variants": {"ffb-declarations": 0.25, "target=300": 0.25}, "single_deals": 0.2}
+    tables = [
+        each.games.table
+        for each in round_of(episode="match", network={"encoding": "situated"}, iteration=iteration).variants.values()
+    ]
+    assert [deal_from(table.states).rules.to_json() for table in tables] == [
+        "standard",
+        "ffb-declarations",
+        {"target": 300},
+    ]
+    assert [(len(table.games), table.slots["is_match"].sum()) for table in tables] == [(20, 16), (10, 8), (10, 8)]
+    assert len({table.slots["seed"][0] for table in tables}) == 3
+
+
+@pytest.mark.parametrize(
+    ("variants", "encoding", "cause"),
+    [
+        ({"ffb": 0.5}, "per_suit", "network.encoding to situated"),
+        ({"ffb": 0.5, "tie=litige": 0.5}, "situated", "less than 1"),
+        ({"contree": 0.5}, "situated", "learns one game"),
+        ({"fbb": 0.5}, "situated", "fbb"),
+    ],
+)
+def test_variants_that_cannot_be_learned_are_refused(variants, encoding, cause):
+    with pytest.raises(ValueError, match=cause):
+        build_config({"network": {"encoding": encoding}, "iteration": {"variants": variants}})
 
 
 def test_the_belief_loss_counts_only_hidden_cards_and_possible_holders():
@@ -113,7 +194,7 @@ def test_an_opponents_rollout_policy_learns_its_moves():
     learner = IterationLearner(config, SnapshotPool(config.pool), Ranks(), allow_code=True)
     for seed in range(12):
         learner.iterate(0.1, seed)
-    decisions = learner._decisions
+    decisions = learner._rounds.variants["games"]
     theirs = np.flatnonzero(decisions.movers == 0)
     copied = [
         np.mean([predict(model, decisions.positions.flat[row]) == decisions.played.flat[row] for row in theirs])

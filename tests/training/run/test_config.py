@@ -29,7 +29,7 @@ def test_sections_merge_while_agent_tables_and_the_budget_are_replaced():
         ({"ppo": {"minutes": 1}}, r"put minutes above the first \[table\]"),
         ({"learner": "sb4"}, "'native' or 'sb3'"),
         ({"network": {"kind": "suits", "hidden": [8, 8]}}, "as in 96,256,64"),
-        ({"network": {"kind": "suits", "encoding": "compact"}}, "reads the per_suit encoding"),
+        ({"network": {"kind": "suits", "encoding": "compact"}}, "reads the per_suit or situated encoding"),
         ({"iteration": {"teacher": "pimc"}}, "teacher must be random, basic or heuristic"),
         ({"minutes": 0}, "minutes.*greater than 0"),
         ({"minutes": float("nan")}, "minutes.*finite"),

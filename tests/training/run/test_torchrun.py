@@ -47,7 +47,7 @@ try:
 except TrainingInterrupted:
     pass
 learner = sessions.pop().learner
-games = learner._actor_critic.round.games if hasattr(learner, "_actor_critic") else learner._decisions.games
+games = (learner._actor_critic.round if hasattr(learner, "_actor_critic") else learner._rounds.variants["games"]).games
 other = learner._actor_critic.critic if hasattr(learner, "_actor_critic") else learner._rollout_policies[0].network
 held = {"decks": torch.tensor(games.table.states["deck"].copy()), **learner.actor.state_dict()}
 save_file(held | {f"other.{k}": v for k, v in other.state_dict().items()}, f"{out}.{rank}")

@@ -18,20 +18,34 @@ from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig
 
 
 class TrainingGames:
-    """`count` games for this rank, on deals that no other rank plays. The learner's actions follow `layout`."""
+    """`count` games for this rank, on deals that no other rank plays. The learner's actions follow `layout`.
+
+    `variant` numbers the run's sets of rules, of which the first is its own.
+    """
 
     def __init__(
-        self, config: TrainConfig, count: int, layout: int, backend: Backend, ranks: Ranks, allow_code: bool
+        self,
+        config: TrainConfig,
+        count: int,
+        layout: int,
+        backend: Backend,
+        ranks: Ranks,
+        allow_code: bool,
+        variant: int = 0,
     ) -> None:
         self.count, self.layout, self.backend, self._ranks = count, layout, backend, ranks
-        self._options = EpisodeOptions(config.game_rules, config.episode, config.reward)
-        self._seed = derive_seed(config.seed, "training deals")
+        self._options = EpisodeOptions(list(config.rule_shares)[variant], config.episode, config.reward)
+        self._single_deals = round(count * config.iteration.single_deals)
+        self._seed = derive_seed(config.seed, "training deals", *[variant] * (variant > 0))
         mixes = mixes_of(config, {SELF: LEARNER, SNAPSHOTS: SNAPSHOT}, allow_code)
         seating = Seating.around_learner(0, config.learn, mixes)
         self.table = Table(*self._dealt(episode=0), seating, self._seed, ending=RESTART, layout=layout, backend=backend)
 
     def _dealt(self, episode: int) -> tuple[Array, Array]:
-        return self._options.begin(self.count, self._seed, first_slot=self._ranks.rank * self.count, episode=episode)
+        first = self._ranks.rank * self.count
+        states, slots = self._options.begin(self.count, self._seed, first_slot=first, episode=episode)
+        slots["is_match"][: self._single_deals] = False
+        return states, slots
 
     def begin_round(self) -> None:
         """Find each game's next decision, from wherever it stands."""

@@ -1,6 +1,8 @@
 """Training settings: their meaning and their limits."""
 
 import math
+from collections import Counter
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 import tomli_w
@@ -12,7 +14,7 @@ from belote_agents.registry.specs import split_spec
 from belote_env import Encoding, Rules
 from belote_env.encoding.layouts import encoding_for
 from belote_env.envs.episodes import MAX_GAMES
-from belote_env.game.rules import game_for
+from belote_env.game.rules import game_for, read_rules
 from belote_env.seeding import MAX_SEED
 from belote_env.typed import whole_if_exact
 from belote_training.run.unread import unread_by, without
@@ -29,6 +31,7 @@ Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED >> 1)]
 Positive = Annotated[float, Field(gt=0)]
 NotNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Blur = Annotated[float, Field(ge=0, le=6)]
 
 
 class _Section(BaseModel):
@@ -39,7 +42,7 @@ class NetworkSettings(_Section):
     kind: str
     hidden: Widths
     critic_hidden: Widths
-    encoding: Literal["compact", "history", "per_suit"]
+    encoding: Literal["compact", "history", "per_suit", "situated"]
     suit_order: Literal["absolute", "trump_first", "sorted"]
 
 
@@ -47,14 +50,18 @@ class IterationSettings(_Section):
     teacher: str
     teacher_steps: Annotated[Whole, Field(ge=0, le=10**15)]
     guided_steps: Annotated[Whole, Field(ge=0, le=10**15)]
+    gentle_steps: Count
     games: Games
     horizon: Count
     batch: Count
     learning_rate: Positive
     temperature: NotNegative
-    blur: Annotated[float, Field(ge=0, le=6)]
-    rollouts: Literal["copy", "network"]
+    blur: Blur
+    bid_blur: Blur
+    rollouts: Literal["copy", "mixed", "network"]
     copy_hidden: Annotated[Widths, Field(min_length=2, max_length=2)]
+    variants: dict[str, Share]
+    single_deals: Share
 
 
 class WarmStartSettings(_Section):
@@ -130,9 +137,32 @@ class TrainConfig(_Section):
             if self.network.kind == "suits":
                 raise ValueError(f"{error} For plain layers, add --network mlp.") from None
             raise
+        if self.iteration.variants:
+            self._check_variants()
         if self.learner != "iteration":
             self.critic_architecture  # noqa: B018 - Building it checks it.
         return self
+
+    def _check_variants(self) -> None:
+        if sum(self.iteration.variants.values()) >= 1:
+            raise ValueError(
+                "the shares of iteration.variants must add up to less than 1, to leave some to the run's own rules"
+            )
+        if other := next((rules.game for rules in self.rule_shares if rules.game != self.game_rules.game), None):
+            raise ValueError(
+                f"a network learns one game, so iteration.variants cannot add {other} to {self.game_rules.game}"
+            )
+        if not self.encoding.is_situated:
+            raise ValueError("iteration.variants needs a network that sees the rules. Set network.encoding to situated")
+
+    @property
+    def rule_shares(self) -> dict[Rules, float]:
+        """The share of the games under each set of rules. The run's own come first."""
+        variants = self.iteration.variants
+        shares = Counter({self.game_rules: 1 - sum(variants.values())})
+        for text, share in sorted(variants.items()):
+            shares[read_rules(text, self.game_rules)] += share
+        return {rules: share for rules, share in shares.items() if share}
 
     @property
     def game_rules(self) -> Rules:
@@ -144,6 +174,11 @@ class TrainConfig(_Section):
         return encoding_for(
             game_for(self.game_rules), network.encoding, network.suit_order, scores=self.episode == "match"
         )
+
+    @property
+    def copy_encoding(self) -> Encoding:
+        """What a rollout policy reads. It has the actor's suit order, so that both number the actions alike."""
+        return replace(self.encoding, name="compact")
 
     @property
     def reward(self) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from belote_agents.networks.policy import knows_no_trump
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.protocol.traits import require_game
 from belote_agents.registry.specs import baseline_kind, policy_file_of, searches, split_spec
@@ -26,7 +27,7 @@ def new_config(given: Mapping[str, Any]) -> TrainConfig:
     if policy is not None:
         _require_same_task(policy, config)
     refuse_unread(_chosen(given), unread_by(config.model_dump(exclude_none=True)))
-    if config.learner == "iteration" and config.iteration.rollouts == "network" and not _can_play_itself_out(config):
+    if config.learner == "iteration" and config.iteration.rollouts != "copy" and not _can_play_itself_out(config):
         raise ValueError(
             "The network can play deals out only if it is a suits network, and every other player is a baseline or a "
             "suits policy. Set iteration.rollouts to copy."
@@ -54,6 +55,8 @@ def _inherited(policy: PolicyFile, given: Mapping[str, Any]) -> dict[str, Any]:
     """A starting policy brings its network and its task."""
     spec, network = given["start_from"], network_of(policy)
     asked = given["network"] if isinstance(given.get("network"), Mapping) else {}
+    if (network["encoding"], asked.get("encoding")) == ("per_suit", "situated") and not policy.architecture.is_custom:
+        network["encoding"] = "situated"  # It only adds inputs, which start with no effect.
     for name, value in network.items():
         if asked.get(name, value) != value:
             raise ValueError(f"network.{name} is {value!r} in {spec}, not {asked[name]!r}. Leave it out.")
@@ -69,7 +72,9 @@ def _fine_tuning(policy: PolicyFile, config: TrainConfig, given: Mapping[str, An
         by_dotted_name(given)
     ):
         stages = {"rollouts": "network", "learning_rate": 0.002, "batch": 8192}
-    if policy.rules.no_trump or not config.game_rules.no_trump:  # Otherwise the teacher shows it the new strains.
+    if knows_no_trump(policy) or not any(
+        rules.no_trump for rules in config.rule_shares
+    ):  # Otherwise the teacher shows it the new strains.
         stages["guided_steps"] = 0
     return {"warm_start": {"share": 0.1}, "iteration": stages}
 

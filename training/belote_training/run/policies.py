@@ -27,4 +27,7 @@ def export_policy(actor: nn.Module, config: TrainConfig, notes: dict[str, Any]) 
     if not config.architecture.is_custom:
         weights = {name: weight.astype(np.float16) for name, weight in weights.items()}
     fallback = fallback_for(config.fixed, config.learn)
-    return PolicyFile(weights, config.architecture, config.encoding, config.game_rules, config.learn, fallback, notes)
+    rules, *variants = config.rule_shares
+    return PolicyFile(
+        weights, config.architecture, config.encoding, rules, config.learn, fallback, notes, tuple(variants)
+    )

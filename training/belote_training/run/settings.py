@@ -23,9 +23,11 @@ PRESETS = Path(__file__).parents[1] / "presets"
 
 
 def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
-    """Its play-outs were always by a copy. It also stored fields that a run did not read, which do no harm."""
-    table = stored.get("iteration")
-    return stored | {"iteration": {"rollouts": "copy", **table}} if isinstance(table, Mapping) else stored
+    """It had one blur and one set of rules, and played out by a copy. The unread fields that it stored do no harm."""
+    if not isinstance(table := stored.get("iteration"), Mapping):
+        return stored
+    implied = {"rollouts": "copy", "variants": {}, "single_deals": 0.0, "gentle_steps": 3_000_000}
+    return stored | {"iteration": implied | ({"bid_blur": table["blur"]} if "blur" in table else {}) | dict(table)}
 
 
 SETTINGS = Format("belote-settings", (_from_version_1,))

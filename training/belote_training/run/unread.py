@@ -35,6 +35,10 @@ def for_absent_parts(settings: Mapping[str, Any]) -> Iterator[Unread]:
         if stages["rollouts"] == "network":
             names = ("iteration.copy_hidden", *["iteration.teacher_steps"] * starts_trained)
             yield Unread(names, "the network itself plays the deals out. Set iteration.rollouts to copy")
+        if not starts_trained:
+            yield Unread(("iteration.gentle_steps",), "the run starts from nothing. Add --start-from")
+        if settings["episode"] != "match":
+            yield Unread(("iteration.single_deals",), "every game is a single deal already. Add --episode match")
         if not stages["guided_steps"] and (starts_trained or not stages["teacher_steps"]):
             yield Unread(("iteration.teacher",), "the teacher never plays. Set iteration.guided_steps above 0")
         return

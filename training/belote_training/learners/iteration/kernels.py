@@ -5,17 +5,78 @@ import math
 from belote_agents.baselines.kernels import RANDOM, baseline_action
 from belote_agents.networks.player_model import PlayerModel, predict, sampled_action
 from belote_agents.table.kernels import LEARNER
-from belote_env.engine.actions import WIDE_PASS, first_action, is_wide
-from belote_env.engine.cards import without_lowest
+from belote_agents.values.along_games import lowest_equal
+from belote_env.engine.actions import PASS, WIDE_PASS, first_action, is_wide, random_action
+from belote_env.engine.cards import count, without_lowest
+from belote_env.engine.contree.auction import CAPOT_LEVEL, COINCHE, bid_of, strain_of
 from belote_env.engine.deal import legal_actions
-from belote_env.engine.jit import jit
+from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import below, draw
-from belote_env.engine.state import Array, State
+from belote_env.engine.state import BIDDING, Array, State
 
 NO_TEACHER = -1
 _STRAYING = 10  # A teacher plays one move in this many at random, so that the learner sees what follows a mistake.
-# Of the dozens of bids in an auction with values, only the likeliest are played out, and others by chance.
-_LIKELY_BIDS, _CHANCE_BIDS = 4, 1
+# An action that trails the favourite by more logits than these is played out only one time in `_SECOND_LOOK`.
+_CALL_REACH, _TAKE_REACH, _CARD_REACH, _SECOND_LOOK = 3.0, 8.0, 5.0, 4
+_LIKELY_BIDS = 3
+
+
+@inline
+def _wide(action: int) -> int:
+    return WIDE_PASS if action == PASS else 1 << action - PASS - 1
+
+
+@inline
+def _best(actions: int, logits: Array) -> int:
+    """Of a wide set's calls other than the pass, the one with the highest logit. With none, it is the pass."""
+    best, best_score = PASS, -math.inf
+    while without_lowest(actions):
+        if logits[first_action(actions)] > best_score:
+            best, best_score = first_action(actions), logits[first_action(actions)]
+        actions = without_lowest(actions)
+    return best
+
+
+@inline
+def capot_to_try(legal: int, logits: Array) -> int:
+    """As a wide set, the capot in the strain of the likeliest bid, if there is a bid."""
+    best = _best(legal & (_wide(COINCHE) - 1) | WIDE_PASS, logits)
+    return _wide(PASS if best == PASS else bid_of(CAPOT_LEVEL, strain_of(best)))
+
+
+@inline
+def _bids_to_try(legal: int, logits: Array, played: int, bar: float, key: int) -> int:
+    """Of the dozens in an auction with values: the pass, the played call, the likeliest, and at times a rare one."""
+    chosen = WIDE_PASS | _wide(played)
+    for _ in range(_LIKELY_BIDS):
+        best = _best(legal & ~chosen | WIDE_PASS, logits)
+        chosen |= _wide(best) if logits[best] >= bar else 0
+    rare = below(draw(key, 0), 8)  # A capot, a coinche or a surcoinche, any call at all, or none.
+    if rare == 0:
+        return chosen | capot_to_try(legal, logits)
+    if rare == 1:
+        return chosen | legal & (_wide(COINCHE) | _wide(COINCHE + 1))
+    return chosen | _wide(random_action(legal, draw(key, 1))) if rare < 5 else chosen
+
+
+@jit
+def actions_to_try(state: State, logits: Array, played: int, key: int) -> int:
+    """The set worth playing out, or none if it would hold one choice. Nothing that the seat cannot see picks it."""
+    legal = rest = legal_actions(state)
+    top = -math.inf
+    while rest:
+        top, rest = max(top, logits[first_action(rest)]), without_lowest(rest)
+    reach = _CALL_REACH if is_wide(legal) else _TAKE_REACH if state.phase == BIDDING else _CARD_REACH
+    bar = top - reach if below(key, _SECOND_LOOK) else -math.inf
+    if is_wide(legal):
+        chosen = _bids_to_try(legal, logits, played, bar, key)
+        return chosen if count(chosen) > 1 else 0
+    chosen, choices, rest = 0, 0, legal
+    while rest:
+        action, rest = first_action(rest), without_lowest(rest)
+        if action == played or logits[action] >= bar:
+            chosen, choices = chosen | 1 << action, choices | 1 << lowest_equal(state, legal, action)
+    return chosen if count(choices) > 1 else 0
 
 
 @jit
@@ -27,36 +88,16 @@ def choose_moves(
     temperature: float,
     key: int,
     actions: Array,
+    to_try: Array,
 ) -> None:
-    """The learner's action in each game that waits for it: the model's, or the teacher's if there is one."""
+    """In each game that waits for the learner: its action, or the teacher's if there is one, and those to play out."""
     for game in range(len(states)):
         state, noise = states[game], draw(key, game)
-        if movers[game] == LEARNER and teacher == NO_TEACHER:
+        if movers[game] != LEARNER:
+            continue
+        if teacher == NO_TEACHER:
             actions[game] = sampled_action(state, model, temperature, noise)
-        elif movers[game] == LEARNER:
+        else:
+            predict(model, state)
             actions[game] = baseline_action(state, teacher if below(noise, _STRAYING) else RANDOM, draw(noise, 0))
-
-
-@jit
-def _bids_to_try(state: State, model: PlayerModel, played: int, key: int) -> int:
-    """A wide set with the pass, the played call and a few more. Nothing that the seat cannot see picks them."""
-    predict(model, state)
-    left = legal_actions(state)
-    for turn in range(1 + _LIKELY_BIDS + _CHANCE_BIDS):
-        rest, best, best_score = left, 0, -math.inf
-        while without_lowest(rest):  # The pass comes last.
-            action = first_action(rest)
-            score = model.logits[action] if turn <= _LIKELY_BIDS else below(draw(draw(key, turn), action), 1 << 30)
-            if action == played or (score > best_score and turn > 0):
-                best, best_score = rest & -rest, math.inf if action == played else score
-            rest = without_lowest(rest)
-        left ^= best
-    return legal_actions(state) & ~left | WIDE_PASS
-
-
-@jit
-def pick_actions(positions: Array, movers: Array, played: Array, model: PlayerModel, key: int, actions: Array) -> None:
-    """The set of actions to play out in each position. It is empty where the decision was not the learner's."""
-    for row in range(len(positions)):
-        legal = legal_actions(positions[row]) if movers[row] == LEARNER else 0
-        actions[row] = _bids_to_try(positions[row], model, played[row], draw(key, row)) if is_wide(legal) else legal
+        to_try[game] = actions_to_try(state, model.logits, actions[game], draw(~key, game))

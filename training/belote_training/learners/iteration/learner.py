@@ -14,16 +14,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from belote_agents.networks.player_model import PlayerModel
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.specs import baseline_kind
 from belote_agents.table.kernels import LEARNER
 from belote_env.encoding.layouts import split_observation
 from belote_env.engine.cards import NUM_CARDS
-from belote_training.learners.iteration.decisions import Decisions, Examples, RolloutPlayers
+from belote_training.learners.iteration.decisions import RolloutPlayers
+from belote_training.learners.iteration.examples import Examples
 from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import NO_TEACHER
 from belote_training.learners.iteration.rollout_policy import RolloutPolicy, compiled
+from belote_training.learners.iteration.rounds import Rounds
 from belote_training.models import losses
 from belote_training.models.hardware import Hardware
 from belote_training.models.live_agent import NetworkAgent
@@ -40,8 +41,10 @@ from belote_training.run.source_policies import suits_policy
 _SMALLEST_BATCH = 512
 _BATCH_GROWTH = 2  # A batch is this times the root of the moves so far. Early on, updates are scarce.
 _IMITATION_SPEED = 2  # A rollout policy's learning rate over the network's. Its targets have no noise.
-_GENTLE_MOVES, _FIRST_SHARE = 3_000_000, 0.05  # A fine-tune's rate rises from this share of its peak, over these.
+_FIRST_SHARE = 0.05  # A fine-tune's rate rises from this share of its peak.
 _LONGEST_WAIT = 0.2  # The share of the budget that a starting policy may wait for its rollout policy.
+_WAITING_BATCH, _WAITING_RATE = 2048, 0.012
+_CHANCES_EVERY = 0.1  # The share of the budget after which the chances of winning a match are learned again.
 
 _Gradients = Sequence[Tensor | None]
 
@@ -57,42 +60,51 @@ class IterationLearner:
         # PyTorch scales poorly on networks this small, so each thread takes whole parts of a batch instead.
         helpers = torch.get_num_threads() - 1
         torch.set_num_threads(1)
-        self._decisions = Decisions(config, ranks, allow_code, helpers)
+        self._rounds = Rounds(config, ranks, allow_code, helpers)
         # A custom network may draw random numbers or keep statistics, and then the order of its calls matters.
         self._helpers = Helpers(0 if hardware.is_gpu or config.architecture.is_custom else helpers)
         # Each other player has a model too, so that the play-outs answer it and not the learner itself.
-        others, game = self._decisions.games.table.seating.parts, config.game_rules.game
-        self._has_copies = config.iteration.rollouts == "copy"
+        others, game = self._rounds.other_players, config.game_rules.game
+        self._has_copies = config.iteration.rollouts != "network"
         imitated = 1 + len(others) if self._has_copies else 0
-        policies = [] if self._has_copies else [suits_policy(part.spec, game) for part in others]
+        policies = [] if config.iteration.rollouts == "copy" else [suits_policy(part.spec, game) for part in others]
         self._others_models = [compiled(policy) for policy in policies if policy]
         self._rollout_policies = [RolloutPolicy(config, hardware) for _ in range(imitated)]
         optimizers = [self._optimizer, *(each.optimizer for each in self._rollout_policies)]
         self._weights = [weight for optimizer in optimizers for weight in optimizer.parameters]
         self._moves = 0  # By every seat that is not compiled, on every rank.
+        self._chances_due = 0.0
 
     def iterate(self, progress: float, seed: int) -> dict[str, float]:
-        settings, decisions, clock = self._config.iteration, self._decisions, self._hardware.clock
+        settings, rounds, clock = self._config.iteration, self._rounds, self._hardware.clock
         rate = ramped(between(settings.learning_rate, 0.0, progress), progress)
         # An untrained network fails its contracts, so its own games would teach it only to pass.
         # A baseline starts it off.
         teacher_plays_out = self._moves < settings.teacher_steps and not self._config.start_from
         teacher_moves = self._moves < settings.guided_steps
         # A starting policy is better than any baseline, so it waits instead, until it has been imitated.
-        waits = bool(self._config.start_from) and self._moves < settings.teacher_steps and progress < _LONGEST_WAIT
-        waits &= self._has_copies
+        waited = max(self._moves / max(settings.teacher_steps, 1e-9), progress / _LONGEST_WAIT)
+        waits = bool(self._config.start_from) and self._has_copies and settings.teacher_steps > 0 and waited < 1
 
-        began, models = clock(), self._models()
-        decisions.play(models[0], self._teacher if teacher_moves else NO_TEACHER, self._snapshot_player(seed), seed)
-        played = clock()
-        players = None if waits else RolloutPlayers(models, self._teacher if teacher_plays_out else NO_TEACHER)
+        began, players = clock(), self._players(self._teacher if teacher_plays_out else NO_TEACHER)
+        if self._config.episode == "match" and progress >= self._chances_due:
+            rounds.learn_chances(players, seed)
+            self._chances_due = progress + _CHANCES_EVERY
+        rounds.play(
+            players.bidders[0], self._teacher if teacher_moves else NO_TEACHER, self._snapshot_player(seed), seed
+        )
+        played, copy_rate = clock(), _IMITATION_SPEED * rate
         size = min(settings.batch, max(_SMALLEST_BATCH, int(_BATCH_GROWTH * self._moves**0.5)))
         if self._config.start_from:  # Noisy steps cost a trained network more than a short run can win back.
-            size, rate = settings.batch, rate * between(_FIRST_SHARE, 1.0, self._moves / _GENTLE_MOVES)
+            size, rate = settings.batch, rate * between(_FIRST_SHARE, 1.0, self._moves / settings.gentle_steps)
+        if waits:  # The rollout policy starts from nothing, however gently the network goes on.
+            size, copy_rate = _WAITING_BATCH, between(_WAITING_RATE, copy_rate, waited)
         figures: dict[str, list[Tensor]] = defaultdict(list)
-        for batch in decisions.batches(players, size, seed):
+        for batch in rounds.batches(None if waits else players, size, seed):
             # Imitation needs less data, so the rollout policies see every other part.
-            jobs = [partial(self._gradients, part, not waits, number % 2 == 0) for number, part in enumerate(batch)]
+            jobs = [
+                partial(self._gradients, part, not waits, waits or number % 2 == 0) for number, part in enumerate(batch)
+            ]
             for found, gradients in self._helpers.in_order(jobs):
                 _add_gradients(self._weights, gradients, 1 / len(batch))
                 for name, figure in found.items():
@@ -100,19 +112,21 @@ class IterationLearner:
             if not waits:
                 self._ranks.step(self._optimizer, rate)
             for each in self._rollout_policies:
-                self._ranks.step(each.optimizer, _IMITATION_SPEED * rate)
-        self._moves += decisions.played.size * self._ranks.count
+                self._ranks.step(each.optimizer, copy_rate)
+        self._moves += rounds.size * self._ranks.count
 
         metrics = {name: float(torch.stack(values).mean()) for name, values in figures.items()}
         times = {"time/play": played - began, "time/learn": clock() - played}
-        return metrics | times | {"learning_rate": rate, "steps": float((decisions.movers == LEARNER).sum())}
+        return metrics | times | {"learning_rate": rate, "steps": float(rounds.learners_moves)}
 
-    def _models(self) -> tuple[PlayerModel, ...]:
-        if self._has_copies:
-            return tuple(each.compiled() for each in self._rollout_policies)
+    def _players(self, teacher: int) -> RolloutPlayers:
+        config, copies = self._config, tuple(each.compiled() for each in self._rollout_policies)
+        if config.iteration.rollouts == "copy":
+            return RolloutPlayers(copies, copies, teacher)
         weights = {name: tensor.numpy(force=True) for name, tensor in self.actor.state_dict().items()}
-        own = PolicyFile(weights, self._config.architecture, self._config.encoding, self._config.game_rules)
-        return compiled(own), *self._others_models
+        own = PolicyFile(weights, config.architecture, config.encoding, config.game_rules)
+        networks = compiled(own), *self._others_models
+        return RolloutPlayers(networks, copies or networks, teacher)
 
     def _snapshot_player(self, seed: int) -> NetworkAgent:
         self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
@@ -161,14 +175,15 @@ class IterationLearner:
         state = {"moves": torch.tensor([self._moves])} | prefixed("optimizer", self._optimizer.state())
         for number, each in enumerate(self._rollout_policies):
             state |= prefixed(f"copy{number}", each.state())
-        return state | prefixed("games", self._decisions.games.save())
+        return state | self._rounds.save() | {"chances_due": torch.tensor([self._chances_due], dtype=torch.float64)}
 
     def load_state(self, state: Tensors) -> None:
         self._moves = int(state["moves"])
         self._optimizer.load_state(section("optimizer", state))
         for number, each in enumerate(self._rollout_policies):
             each.load_state(section(f"copy{number}", state))
-        self._decisions.games.load(section("games", state))
+        self._chances_due = float(state.get("chances_due", 0.0))
+        self._rounds.load(state)
 
 
 def _add_gradients(weights: list[nn.Parameter], gradients: _Gradients, share: float) -> None:

@@ -21,11 +21,9 @@ def compiled(policy: PolicyFile) -> PlayerModel:
 
 
 class RolloutPolicy:
-    """It reads `compact` in the actor's suit order, so that both number the actions alike."""
-
     def __init__(self, config: TrainConfig, hardware: Hardware) -> None:
         self._architecture, self._rules = Architecture("mlp", tuple(config.iteration.copy_hidden)), config.game_rules
-        self.encoding = replace(config.encoding, name="compact")
+        self.encoding = config.copy_encoding
         self.network = build_player(self._architecture, self.encoding).to(hardware.device)
         self.optimizer = Muon(self.network.parameters(), hardware.dtype)
 

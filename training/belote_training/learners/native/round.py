@@ -18,7 +18,7 @@ from belote_training.learners.games import TrainingGames
 # The kinds of opponent that the critic tells apart: the baselines, the learner, its snapshots, and any other.
 _RIVALS = [*map(baseline_code, range(len(BASELINES))), LEARNER, SNAPSHOT]
 RIVAL_KINDS = len(_RIVALS) + 1
-_UTILITY = Utility(blur=1.0, in_units=True)
+_UTILITY = Utility(blur=1.0, bid_blur=1.0, in_units=True)
 
 
 class Round:
