@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from belote_agents.analysis.cards import card_probabilities
     from belote_agents.analysis.judging import Judgement, review
     from belote_agents.analysis.rows import decision_rows, play_rows
-    from belote_agents.arena import compare, head_to_head, load_result, run_suite, split_margin, tournament
+    from belote_agents.arena import compare, head_to_head, load_result, remove_luck, run_suite, split_margin, tournament
     from belote_agents.export.saving import save_policy
+    from belote_agents.luck import luck_free_margins
     from belote_agents.solver import best_line, solve, solve_batch
     from belote_agents.table.batch_play import choose_actions
 
@@ -25,9 +26,10 @@ _HOMES = {
     "analysis.cards": ("card_probabilities",),
     "analysis.judging": ("Judgement", "review"),
     "analysis.rows": ("decision_rows", "play_rows"),
-    "arena": ("compare", "head_to_head", "load_result", "run_suite", "split_margin", "tournament"),
+    "arena": ("compare", "head_to_head", "load_result", "remove_luck", "run_suite", "split_margin", "tournament"),
     "table.batch_play": ("choose_actions",),
     "export.saving": ("save_policy",),
+    "luck": ("luck_free_margins",),
     "solver": ("best_line", "solve", "solve_batch"),
 }
 __getattr__ = lazy_exports(__name__, _HOMES)
@@ -46,8 +48,10 @@ __all__ = [
     "from_function",
     "head_to_head",
     "load_result",
+    "luck_free_margins",
     "make",
     "play_rows",
+    "remove_luck",
     "review",
     "run_suite",
     "sample_deals",

@@ -2,7 +2,8 @@
 
 from belote_agents.arena.comparison import compare
 from belote_agents.arena.contests import head_to_head, tournament
-from belote_agents.arena.results.figures import BotReport, Estimate, Rating, Score
+from belote_agents.arena.recorded import RecordedMargin, remove_luck
+from belote_agents.arena.results.figures import BotReport, Estimate, LuckFree, Rating, Score, Stop
 from belote_agents.arena.results.kinds import HeadToHeadResult, SuiteResult, TournamentResult
 from belote_agents.arena.results.stored import load_result
 from belote_agents.arena.results.studies import ComparisonResult, SplitResult
@@ -14,14 +15,18 @@ __all__ = [
     "ComparisonResult",
     "Estimate",
     "HeadToHeadResult",
+    "LuckFree",
     "Rating",
+    "RecordedMargin",
     "Score",
     "SplitResult",
+    "Stop",
     "SuiteResult",
     "TournamentResult",
     "compare",
     "head_to_head",
     "load_result",
+    "remove_luck",
     "run_suite",
     "split_margin",
     "tournament",

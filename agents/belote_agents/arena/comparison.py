@@ -13,7 +13,8 @@ from belote_agents.arena.results.figures import Estimate
 from belote_agents.arena.results.statistics import over_seeds_and_decks
 from belote_agents.arena.results.studies import ComparisonResult
 from belote_agents.arena.running.runner import Runner, running
-from belote_agents.arena.summary import common_fields, score
+from belote_agents.arena.scoring import score
+from belote_agents.arena.summary import common_fields
 from belote_agents.registry.built_ins import built_in_name
 from belote_agents.registry.run_folders import require_finished_seeds, run_of, runs_in
 from belote_agents.registry.specs import policy_path, policy_spec

@@ -1,23 +1,29 @@
 """Head-to-head contests and round-robin tournaments."""
 
 import itertools
+import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Literal
 
 import numpy as np
 
-from belote_agents.arena.play.pairing import Pairing
+from belote_agents.arena.play.luck import default_reference, judge_of
+from belote_agents.arena.play.pairing import DECIDED, Pairing
 from belote_agents.arena.play.tally import BINS
 from belote_agents.arena.results import statistics
-from belote_agents.arena.results.figures import Rating
+from belote_agents.arena.results.figures import Rating, Stop
 from belote_agents.arena.results.kinds import HeadToHeadResult, TournamentResult
 from belote_agents.arena.running.runner import Runner, running
-from belote_agents.arena.summary import common_fields, score
+from belote_agents.arena.scoring import is_known, score
+from belote_agents.arena.summary import common_fields
+from belote_agents.luck import REFERENCE
 from belote_agents.outside import DEFAULT_TIMEOUT
 from belote_agents.table.players import Bot, Player
-from belote_env.checks import whole_number
+from belote_env.checks import checked_switch, whole_number
 from belote_env.game.rules import RulesLike
 from belote_env.seeding import derive_seed
 
@@ -37,6 +43,9 @@ def head_to_head(
     partner: Bot | None = None,
     bidder: Bot | None = None,
     player: Bot | None = None,
+    remove_luck: bool = False,
+    reference: str | os.PathLike[str] | None = None,
+    until: Literal["decided"] | float | None = None,
     solver_loss: bool = False,
     keep_margins: bool = False,
     keep_games: bool = False,
@@ -62,6 +71,13 @@ def head_to_head(
         partner: Seat this bot opposite each of the two, in place of a copy of themselves.
         bidder: Let this bot bid at every seat, to compare card play alone.
         player: Let this bot play the cards at every seat, to compare bidding alone.
+        remove_luck: Add `luck_free`, an unbiased estimate of the margin with a much narrower interval. One of the two
+            may be any honest bot. Every other must be a baseline, a pretrained bot or a policy.
+        reference: The spec of the policy that stands in for the tested bot when luck is removed. The more alike
+            they play, the more is removed. By default it is `pretrained-v2`, or a built-in bot's own policy.
+        until: Stop once the sign of the margin is known (`"decided"`), or once the interval reaches no further than
+            this either side. `deals` or `matches` is then the cap, and the intervals are valid at the stop. With
+            `remove_luck`, the luck-free interval decides.
         solver_loss: Solve every position, to report the points that each bot's cards give up. This is slow.
         keep_margins: Keep each deck's margin in the result, as `margins`.
         keep_games: Keep every game in the result, in memory only, for `play_rows` and `decision_rows`.
@@ -74,7 +90,8 @@ def head_to_head(
         allow_code: Let a policy file import its custom network.
         allow_cheating: Allow bots that see every hand.
     """
-    count = checked_count(deals, matches)
+    count, until = checked_count(deals, matches), _checked_until(until)
+    _check_reference(checked_switch("remove_luck", remove_luck), reference)
     files: dict[str, Any] = {"record": record, "checkpoint": checkpoint, "progress": progress}
     files |= {"keep_margins": keep_margins, "keep_games": keep_games}
     allowed = {"allow_code": allow_code, "allow_cheating": allow_cheating}
@@ -82,10 +99,32 @@ def head_to_head(
         rules, solver_loss=solver_loss, workers=workers, ray=ray, timeout=timeout, **files, **allowed
     ) as runner:
         terms = runner.terms(seed, matches is not None, partner=partner, bidder=bidder, player=player)
-        pairing = Pairing(runner.enter(a), runner.enter(b), count, terms)
+        pairing = Pairing(runner.enter(a), runner.enter(b), count, replace(terms, until=until))
+        if remove_luck:
+            stand_in = runner.enter(default_reference(pairing) if reference is None else reference)
+            pairing = replace(pairing, terms=replace(pairing.terms, reference=stand_in))
+            judge_of(pairing, 0)  # So that a refusal comes before any deal.
         tallies = runner.play([pairing])
     fields = common_fields([pairing.first, pairing.second], [pairing], tallies)
-    return HeadToHeadResult(**vars(score(pairing, tallies[0])), **fields)
+    stop = None if until is None else Stop(until=until, cap=count, reached=is_known(pairing, tallies[0]))
+    return HeadToHeadResult(**vars(score(pairing, tallies[0])), **fields, stop=stop)
+
+
+def _checked_until(until: object) -> Literal["decided"] | float | None:
+    if until is None:
+        return None
+    if isinstance(until, str) and until.strip().lower() == DECIDED:
+        return "decided"
+    if isinstance(until, bool) or not isinstance(until, Real) or not 0 < float(until) < math.inf:
+        raise ValueError(f"until is 'decided', or half an interval's width in points, such as 1.0, not {until!r}.")
+    return float(until)
+
+
+def _check_reference(remove_luck: bool, reference: object) -> None:
+    if reference is not None and not remove_luck:
+        raise ValueError("A reference only serves to remove luck. Add --remove-luck (remove_luck=True in Python).")
+    if not isinstance(reference, str | os.PathLike | None):
+        raise ValueError(f"Results name their reference, so give a spec such as {REFERENCE!r}, not {reference!r}.")
 
 
 def tournament(
@@ -102,8 +141,8 @@ def tournament(
 ) -> TournamentResult:
     """Play every pair of bots on the same decks, and rate them in points over `basic`, which is added if absent.
 
-    `bots` is a list, or a mapping from names to bots. The other arguments are those of `head_to_head`, and each
-    pairing gives the result that it would.
+    `bots` is a list, or a mapping from names to bots. The other arguments are those of `head_to_head`, but for
+    `remove_luck` and `until`, and each pairing gives the result that it would.
     """
     count = checked_count(deals, matches)
     with running(rules, **options) as runner:

@@ -11,7 +11,8 @@ from belote_agents.arena.results.figures import Estimate
 from belote_agents.arena.results.statistics import estimate
 from belote_agents.arena.results.studies import SplitResult
 from belote_agents.arena.running.runner import running
-from belote_agents.arena.summary import common_fields, score
+from belote_agents.arena.scoring import score
+from belote_agents.arena.summary import common_fields
 from belote_agents.table.players import Bot, Player
 from belote_env.engine.state import Array
 from belote_env.game.rules import RulesLike

@@ -13,7 +13,8 @@ from belote_agents.arena.results.figures import Rating
 from belote_agents.arena.results.kinds import SuiteResult, partial_scores
 from belote_agents.arena.results.statistics import estimate
 from belote_agents.arena.running.runner import running
-from belote_agents.arena.summary import common_fields, score
+from belote_agents.arena.scoring import score
+from belote_agents.arena.summary import common_fields
 from belote_agents.protocol.traits import Pace
 from belote_agents.registry.built_ins import BUILT_INS, meanings
 from belote_agents.table.players import Bot

@@ -9,30 +9,12 @@ import belote_env
 from belote_agents.arena.play.counts import COUNTS
 from belote_agents.arena.play.pairing import FIRST, PARTNER, SECOND, Pairing
 from belote_agents.arena.play.tally import Tally
-from belote_agents.arena.results.figures import BotReport, Score
-from belote_agents.arena.results.statistics import mean_interval, variance, win_rate_interval
+from belote_agents.arena.results.figures import BotReport
 from belote_agents.arena.running.identity import players_of
 from belote_agents.outside.fault import FAULT_KINDS
 from belote_agents.registry.run_folders import is_finished, run_of
 from belote_agents.table.players import Player
 from belote_env.game.rules import switches_of
-
-
-def score(pairing: Pairing, tally: Tally) -> Score:
-    decks, total, squares, play_squares, wins, win_squares = tally.sums.tolist()
-    independent = 2 * variance(2 * decks, total, play_squares)
-    matches, alike = pairing.terms.matches, pairing.first.is_same_bot(pairing.second)
-    return Score(
-        a=pairing.first.label,
-        b=pairing.second.label,
-        margin=total / (2 * decks),
-        ci95=mean_interval(tally.bins / 2, decks, squares / 4, pairing.terms.worst_margin, alike=alike),
-        deals=decks,
-        win_rate=0.5 + wins / (4 * decks) if matches else None,
-        win_rate_ci95=win_rate_interval(decks, wins, win_squares) if matches else None,
-        variance_removed=1 - variance(decks, total, squares) / independent if decks > 1 and independent else None,
-        margins=tuple(margin / 2 for margin, _ in tally.kept) if pairing.terms.keep_margins else None,
-    )
 
 
 def common_fields(
@@ -49,13 +31,14 @@ def common_fields(
         if reports[-1].faults:
             forfeits, first = sum(reports[-1].faults.values()), reports[-1].fault_examples[0]
             logging.getLogger(__name__).warning("%r forfeited %d games. The first: %s", player.label, forfeits, first)
+    served = [*players, *terms.shared.values(), *filter(None, [terms.reference])]
     return {
         "unit": "match" if terms.matches else "deal",
         "seed": terms.seed,
         "rules": switches_of(terms.rules),
         "timeout": terms.timeout,
         "shared": {role: bot.spec + (" (cheating)" if bot.cheats else "") for role, bot in terms.shared.items()},
-        "sha256": {path: sha for bot in [*players, *terms.shared.values()] for path, sha in bot.hashes.items()},
+        "sha256": {path: sha for bot in served for path, sha in bot.hashes.items()},
         "package_version": belote_env.__version__,
         "bots": tuple(reports),
         "cautions": (*cautions, *_unfinished_runs(pairings)),

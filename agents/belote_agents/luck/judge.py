@@ -25,8 +25,8 @@ from belote_env.seeding import derive_seed
 
 # More of any of these leaves less noise, and costs more time. None changes the expectation.
 _DUPLICATE_DECKS, _SINGLE_DECKS = 64, 256
-_BID_WORLDS, _CARD_WORLDS = 192, 64
-_SWAPS_AMONG_BASELINES, _SWAPS_AMONG_POLICIES = 48, 12
+_BID_WORLDS, _CARD_WORLDS = 128, 48
+_SWAPS_AMONG_BASELINES, _SWAPS_AMONG_POLICIES = 128, 16
 
 _DEALS_AT_ONCE = 64
 _ROUNDING = 0.999  # Two actions whose chances are this close may come out in either order in another batch.
@@ -70,13 +70,16 @@ class Judge:
         reference: The bot that stands in for the tested player.
         duplicate: Whether each deck is also judged with the sides swapped. The two then share their fresh decks,
             whose luck cancels, so fewer are needed.
+
+    Attributes:
+        side: The tested side.
     """
 
     def __init__(
         self, others: Sequence[Sequence[Player | None]], reference: Player, seed: int, *, duplicate: bool
     ) -> None:
         self._tested = np.array([[player is None for player in seat] for seat in others])
-        self._side, self._seed = side_of(int(self._tested.any(axis=1).argmax())), seed
+        self.side, self._seed = side_of(int(self._tested.any(axis=1).argmax())), seed
         self._players = [(bidder or reference, card_player or reference) for bidder, card_player in others]
         self._seating, self._decks = Seating.fixed(self._players), _DUPLICATE_DECKS if duplicate else _SINGLE_DECKS
         self._agents: dict[tuple[int, int], Known] = {}
@@ -120,7 +123,7 @@ class Judge:
 
     def _verdicts(self, ends: Array) -> Verdicts:
         keys = np.array([derive_seed(self._seed, "luck", *deck) for deck in ends["deck"].tolist()])
-        margins, keys = self._reference_means(ends, keys), _drawn(~keys, self._side)
+        margins, keys = self._reference_means(ends, keys), _drawn(~keys, self.side)
         (positions, facts), usual = self._departures(decisions_in(ends, self._tested), keys)
         if len(facts):
             gains = self._mean_gains(Decisions(positions, facts), usual, _drawn(~keys[facts["deal"]], facts["move"]))
@@ -136,7 +139,7 @@ class Judge:
         table = Table(states, slots, self._seating, 0)
         table.keys[:] = keys
         table.play_on(table.games, np.full(len(states), actions))
-        return np.asarray(states["scores"][:, self._side] - states["scores"][:, 1 - self._side], float)
+        return np.asarray(states["scores"][:, self.side] - states["scores"][:, 1 - self.side], float)
 
     def _reference_means(self, ends: Array, keys: Array) -> Array:
         """On fresh decks, with each deal's dealer and match score."""

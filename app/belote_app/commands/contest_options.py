@@ -39,6 +39,7 @@ STYLE_OF_SUFFIX = {
 StyleOption = Annotated[
     Style, flag("--format", "How to print the result. Default: table.", "Output", case_sensitive=False)
 ]
+REFERENCE_HELP = "The policy that stands in for the tested bot when luck is removed. Default: pretrained-v2."
 _contest, _output, _running = (partial(flag, panel=panel) for panel in ("Contest", "Output", "Running"))
 
 
@@ -55,6 +56,31 @@ class TermFlags(DeckFlags):
     partner: Annotated[str | None, _contest("--partner", "Seat this bot as everyone's partner.", metavar="BOT")] = None
     bidder: Annotated[str | None, _contest("--bidder", "It bids for all: compares card play.", metavar="BOT")] = None
     player: Annotated[str | None, _contest("--player", "It plays all cards: compares bidding.", metavar="BOT")] = None
+
+
+@dataclass
+class PrecisionFlags:
+    remove_luck: Annotated[bool, _contest("--remove-luck", "Add an unbiased margin with a narrower interval.")] = False
+    reference: Annotated[str | None, _contest("--reference", REFERENCE_HELP, metavar="BOT")] = None
+    until: Annotated[
+        str | None,
+        _contest(
+            "--until", "Stop once the sign is known, or at this half-width. --deals is the cap.", metavar="decided|X"
+        ),
+    ] = None
+
+    def options(self) -> dict[str, Any]:
+        from belote_env.typed import read_number
+
+        try:
+            until = (
+                self.until if self.until is None or self.until.strip().lower() == "decided" else read_number(self.until)
+            )
+        except ValueError as error:
+            raise ValueError(
+                f"--until is decided, or half an interval's width in points, such as 1.5. {error}"
+            ) from None
+        return given(**vars(self) | {"until": until})
 
 
 @dataclass

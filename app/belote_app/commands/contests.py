@@ -8,7 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from belote_app.commands.contest_options import (
+    REFERENCE_HELP,
     DeckFlags,
+    PrecisionFlags,
     RunFlags,
     Style,
     StyleOption,
@@ -25,12 +27,50 @@ def arena(
     a: Annotated[str, typer.Argument(help=_SPEC_HELP)],
     b: Annotated[str, typer.Argument(help="Its opponent.")],
     terms: TermFlags,
+    precision: PrecisionFlags,
     flags: RunFlags,
 ) -> None:
     """Play two bots on duplicate deals, and give A's margin over B with its 95% interval."""
     from belote_agents.arena import head_to_head
 
-    run_contest(partial(head_to_head, a, b, **given(**vars(terms))), flags)
+    run_contest(partial(head_to_head, a, b, **given(**vars(terms)), **precision.options()), flags)
+
+
+def remove_luck(
+    records: Annotated[Path, typer.Argument(help="Recorded games, which need not be duplicate.")],
+    player: Annotated[str, typer.Option(help="The tested player's name in the records.", metavar="NAME")],
+    others: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Which bot a name in the records is, if it is not a built-in one. May be repeated.", metavar="NAME=BOT"
+        ),
+    ] = None,
+    reference: Annotated[str | None, typer.Option(help=REFERENCE_HELP, metavar="BOT")] = None,
+    seed: Annotated[int, typer.Option(help="Seeds the sampling.")] = 0,
+    style: StyleOption = Style.table,
+) -> None:
+    """Give a person's or a bot's margin in recorded games, with the luck of the cards removed."""
+    from belote_agents import arena
+    from belote_env import read_records
+
+    games = list(read_records(records))
+    bots = _bots_by_name(others or [], {name for game in games for name in game.player_names} - {player})
+    result = arena.remove_luck(games, player, others=bots, seed=seed, **given(reference=reference))
+    typer.echo(render(result.sheet(), style), nl=False)
+
+
+def _bots_by_name(typed: list[str], names: set[str]) -> dict[str, str]:
+    """Names and specs may both hold `=`. A spec alone stands for the player of that name, or for the only other one."""
+    bots = {}
+    for text in typed:
+        if named := [name for name in names if text.startswith(f"{name}=")]:
+            longest = max(named, key=len)
+            bots[longest] = text[len(longest) + 1 :]
+        elif text in names or len(names) == 1:
+            bots[text if text in names else min(names)] = text
+        else:
+            raise ValueError(f"--others takes NAME=BOT, not {text!r}. The other names are: {', '.join(sorted(names))}.")
+    return bots
 
 
 def compare(

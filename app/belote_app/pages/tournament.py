@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from belote_agents.arena.results.figures import Estimate
@@ -43,7 +44,8 @@ def _headline(result: AnyResult) -> tuple[str, str, Sequence[Estimate]]:
         return result.title, result.opponent if isinstance(result, ComparisonResult) else result.b, result.estimates
     if isinstance(result, HeadToHeadResult):
         margin = Estimate(name=result.a, value=result.margin, ci95=result.ci95)
-        return f"{result.a} against {result.b}", result.b, [margin]
+        free = [replace(result.luck_free, name="with luck removed")] if result.luck_free else []
+        return f"{result.a} against {result.b}", result.b, [margin, *free]
     ratings = [Estimate(name=rating.name, value=rating.rating, ci95=rating.ci95) for rating in result.ratings]
     if isinstance(result, SuiteResult):
         return f"Suite {result.suite}", "the suite's opponents, on average", ratings

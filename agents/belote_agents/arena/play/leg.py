@@ -42,12 +42,13 @@ class Leg(Table):
 
     def __init__(self, pairing: Pairing, start: int, half: int, retired: int | None, keep_records: bool) -> None:
         self._pairing, self._start, self._half, self.retired = pairing, start, half, retired
-        terms, count = pairing.terms, min(pairing.chunk_size, pairing.count - start)
+        terms, count = pairing.terms, pairing.chunk_at(start)
         super().__init__(*terms.episodes.begin(count, terms.seed, first_slot=start), pairing.seating(half), terms.seed)
         self._deals: dict[int, list[str]] | None = defaultdict(list) if keep_records else None
         self._stalls, self._decisions, self._compiled_nanoseconds = [0, 0], np.zeros((4, 2), np.int64), 0
         self.counts = np.zeros((4, len(COUNTS)), np.int64)
         self.forfeits: dict[int, Forfeit] = {}
+        self.ends: list[tuple[Array, Array]] = []  # To remove luck: games, and the record of a deal that each ended.
 
     def play(self) -> None:
         super().advance(self.games[:0])  # So that compiling is not timed.
@@ -125,6 +126,8 @@ class Leg(Table):
                 self.retired = seat
 
     def _keep(self, games: Array) -> None:
+        if self._pairing.terms.reference:
+            self.ends.append((games.copy(), take_states(self.states, games)))
         if self._deals is not None:
             for game, deal in zip(games.tolist(), deal_entries(take_states(self.states, games)), strict=True):
                 self._deals[game].append(deal)

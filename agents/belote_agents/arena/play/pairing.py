@@ -1,5 +1,6 @@
 """Two bots and the terms on which they meet: all that a worker needs to play any chunk of their decks."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,9 +16,12 @@ from belote_env.envs.illegal import worst_loss
 
 FIRST, SECOND, PARTNER = range(3)
 """The roles in a pairing."""
+DECIDED = "decided"
 
 _DECKS_PER_CHUNK = {Pace.COMPILED: 4096, Pace.BATCHED: 1024, Pace.SINGLE: 50, Pace.SEARCH: 2}
-_DECKS_PER_SOLVED_CHUNK = 10
+_DECKS_PER_SOLVED_CHUNK, _DECKS_PER_JUDGED_CHUNK = 10, 50
+_FEWEST_BETWEEN_LOOKS = 10
+_GROWTH_BETWEEN_LOOKS = 20  # A contest that may stop grows by one part in this many at a time.
 _DEALS_PER_MATCH = 8  # Roughly.
 
 
@@ -34,6 +38,8 @@ class Terms:
     bidder: Player | None
     player: Player | None
     keep_margins: bool = False
+    reference: Player | None = None  # With one, luck is removed.
+    until: str | float | None = None  # `DECIDED`, or half an interval's width.
     meanings: dict[str, str] = field(default_factory=meanings)  # For a user's factory that makes a bot in a worker.
 
     @property
@@ -70,7 +76,18 @@ class Pairing:
         """It never depends on the machine, because a bot whose generator the table cannot reach is seeded by chunk."""
         size = min(_DECKS_PER_CHUNK[player.pace] for player in self.players)
         size = min(size, _DECKS_PER_SOLVED_CHUNK) if self.terms.solver_loss else size
+        size = min(size, _DECKS_PER_JUDGED_CHUNK) if self.terms.reference else size
         return max(1, size // _DEALS_PER_MATCH) if self.terms.matches else size
+
+    def chunk_at(self, start: int) -> int:
+        """The size of the chunk that begins at this deck. A contest can stop only between chunks."""
+        between_looks = max(_FEWEST_BETWEEN_LOOKS, start // _GROWTH_BETWEEN_LOOKS)
+        return min(self.chunk_size, self.count - start, self.count if self.terms.until is None else between_looks)
+
+    def chunk_starts(self, start: int) -> Iterator[int]:
+        while start < self.count:
+            yield start
+            start += self.chunk_at(start)
 
     def role(self, half: int, seat: int) -> int:
         return PARTNER if self.terms.partner and seat >= 2 else (seat + half) % 2

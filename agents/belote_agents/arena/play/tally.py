@@ -8,6 +8,7 @@ import numpy as np
 
 from belote_agents.arena.play.counts import COUNTS, DEALS
 from belote_agents.arena.play.leg import Leg
+from belote_agents.arena.play.luck import luck_of
 from belote_agents.arena.play.pairing import PARTNER, Pairing
 from belote_agents.outside.fault import FAULT_KINDS
 from belote_env import GameRecord
@@ -15,6 +16,8 @@ from belote_env.engine.state import Array
 
 BINS = 1000
 """Deck `i` falls in bin `i % BINS`. The bootstrap resamples bins."""
+LUCK_UNITS = 1024
+"""Luck is counted in this many parts of a point."""
 SUMS = ("decks", "margin", "margin_squared", "play_squared", "wins", "wins_squared")
 _SIDE_COUNTS = [COUNTS.index(name) for name in ("thrown_in", "capots")] + [DEALS]
 _EXAMPLES = 3
@@ -35,6 +38,8 @@ class Tally:
     examples: list[list[str]] = field(default_factory=lambda: [[], [], []])
     differing: int | None = 0  # The decks whose margin is not zero. Unknown after a version 1 checkpoint.
     retired: int | None = None  # The seat that retired, as it is numbered in half 0.
+    luck: Array | None = None  # If it is being removed: the first bot's, by bin.
+    departing: int = 0  # The decks in which the tested bot left the reference's line.
     # Only on request, since they grow: each deck's margin, then the part of it from plays in which the first bot took.
     kept: list[list[int]] = field(default_factory=list)
     games: list[GameRecord] = field(default_factory=list)
@@ -51,10 +56,14 @@ class Tally:
         self.examples = [(ours + new)[:_EXAMPLES] for ours, new in zip(self.examples, later.examples, strict=True)]
         self.retired = later.retired
         self.kept += later.kept
+        if later.luck is not None:
+            self.luck = later.luck + (0 if self.luck is None else self.luck)
+            self.departing += later.departing
         self.differing = None if self.differing is None or later.differing is None else self.differing + later.differing
 
     def to_json(self) -> dict[str, Any]:
-        stored = {name: value for name, value in vars(self).items() if name != "games" and (name != "kept" or value)}
+        left_out = ["games", *["kept"] * (not self.kept), *["luck", "departing"] * (self.luck is None)]
+        stored = {name: value for name, value in vars(self).items() if name not in left_out}
         return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in stored.items()}
 
     @classmethod
@@ -66,6 +75,8 @@ class Tally:
         arrays["counts"] = np.pad(arrays["counts"], [(0, 0), (0, len(COUNTS) - len(stored["counts"][0]))])
         tally.add(cls(**arrays, examples=stored["examples"], differing=stored["differing"], retired=stored["retired"]))
         tally.kept = stored.get("kept", [])
+        if "luck" in stored:
+            tally.luck, tally.departing = np.array(stored["luck"], np.int64), stored["departing"]
         return tally
 
     def add_leg(self, pairing: Pairing, start: int, half: int, leg: Leg) -> None:
@@ -96,6 +107,10 @@ def play_chunk(pairing: Pairing, start: int, retired: int | None, keep_records: 
     tally.differing = int(np.count_nonzero(margins))
     if pairing.terms.keep_margins:
         tally.kept = np.column_stack([margins, (plays * [leg.took() for leg in legs]).sum(axis=0)]).tolist()
-    np.add.at(tally.bins, (start + np.arange(len(margins))) % BINS, margins)
+    np.add.at(tally.bins, bins := (start + np.arange(len(margins))) % BINS, margins)
+    if pairing.terms.reference:
+        luck, departures = np.sum([luck_of(leg, pairing, half) for half, leg in enumerate(legs)], axis=0)
+        tally.luck, tally.departing = np.zeros(BINS, np.int64), int(np.count_nonzero(departures))
+        np.add.at(tally.luck, bins, np.rint(LUCK_UNITS * luck).astype(np.int64))
     pairs = zip(*(leg.records() for leg in legs), strict=True)
     return tally, "".join(f"{first}\n{second}\n" for first, second in pairs).encode()

@@ -1,7 +1,7 @@
 """The figures that results are made of."""
 
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
 
 Interval: TypeAlias = tuple[float, float]
 
@@ -55,6 +55,43 @@ class BotReport:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """A margin in points, by `name`, with its 95% interval."""
+
+    name: str
+    value: float
+    ci95: Interval
+
+
+@dataclass(frozen=True, kw_only=True)
+class LuckFree(Estimate):
+    """An unbiased estimate of a margin, with most of the luck of the cards removed.
+
+    Attributes:
+        reference: The spec of the bot that stood in for the tested one.
+        fewer_decks: The plain margin's variance over this one's: it needs so many times the decks for this precision.
+    """
+
+    reference: str
+    fewer_decks: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stop:
+    """The rule of a contest that could stop early.
+
+    Attributes:
+        until: `"decided"`, or the half-width that its interval was to come down to.
+        cap: The most decks or matches that it could play.
+        reached: Whether it got what it asked for. Otherwise it ended at the cap.
+    """
+
+    until: Literal["decided"] | float
+    cap: int
+    reached: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class Score:
     """How one bot fared against another.
 
@@ -68,6 +105,7 @@ class Score:
         win_rate_ci95: Its 95% interval.
         variance_removed: The share of variance that duplicate play removed, against as many independent plays.
         margins: With `keep_margins`, each deck's margin, averaged over its two plays. Otherwise `None`.
+        luck_free: With `remove_luck`, a second estimate of the margin, with a narrower interval.
     """
 
     a: str
@@ -79,30 +117,27 @@ class Score:
     win_rate_ci95: Interval | None
     variance_removed: float | None
     margins: tuple[float, ...] | None = field(default=None, repr=False)
+    luck_free: LuckFree | None = None
 
     def for_opponent(self) -> "Score":
         """The same score from B's side."""
-        wins = self.win_rate_ci95
+        wins, free = self.win_rate_ci95, self.luck_free
         return Score(
             a=self.b,
             b=self.a,
             margin=0.0 - self.margin,
-            ci95=(0.0 - self.ci95[1], 0.0 - self.ci95[0]),
+            ci95=_negated(self.ci95),
             deals=self.deals,
             win_rate=None if self.win_rate is None else 1 - self.win_rate,
             win_rate_ci95=None if wins is None else (1 - wins[1], 1 - wins[0]),
             variance_removed=self.variance_removed,
             margins=self.margins and tuple(0.0 - margin for margin in self.margins),
+            luck_free=free and replace(free, name=self.b, value=0.0 - free.value, ci95=_negated(free.ci95)),
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Estimate:
-    """A margin in points, by `name`, with its 95% interval."""
-
-    name: str
-    value: float
-    ci95: Interval
+def _negated(interval: Interval) -> Interval:
+    return 0.0 - interval[1], 0.0 - interval[0]
 
 
 @dataclass(frozen=True, kw_only=True)

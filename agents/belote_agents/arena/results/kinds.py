@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
-from belote_agents.arena.results.figures import BotReport, Rating, Score
+from belote_agents.arena.results.figures import BotReport, Rating, Score, Stop
 from belote_agents.arena.results.tables import (
     Grid,
     as_csv,
@@ -15,6 +15,9 @@ from belote_agents.arena.results.tables import (
     as_text,
     bot_cells,
     estimate_cells,
+    luck_cells,
+    luck_notes,
+    margin_rows,
     score_cell,
     span,
 )
@@ -25,7 +28,7 @@ from belote_env.storage.versions import Format
 
 RESULT = Format("belote-result")
 _OF_CONTREE = "mean_value", "coinched_rate"
-_LEFT_OUT_IF_EMPTY = "cautions", "margins", "games", "drawn_matches"
+_LEFT_OUT_IF_EMPTY = "cautions", "margins", "games", "drawn_matches", "luck_free", "stop"
 
 
 def _without_empty_extras(fields: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -102,7 +105,9 @@ class Result:
             facts = {key: value for key, value in vars(bot).items() if key not in left_out}
             facts |= {"faults": sum(bot.faults.values()), "sha256": " ".join(bot.sha256.values())}
             rows.append({"bot": bot.name} | self._outcome_columns(index) | facts | self._terms())
-        return as_csv([row | self._origin() | self._later_columns(row["bot"]) for row in rows], self.conditions)
+        return as_csv(
+            [row | self._origin() | self._later_columns(bot) for bot, row in enumerate(rows)], self.conditions
+        )
 
     def _terms(self) -> dict[str, Any]:
         return {"unit": self.unit, "seed": self.seed, "rules": self._rules_text(), **self._other_terms()}
@@ -111,7 +116,7 @@ class Result:
         cautions = {"cautions": " ".join(self.cautions)} if self.cautions else {}
         return {"package_version": self.package_version} | cautions
 
-    def _later_columns(self, bot: str) -> dict[str, Any]:
+    def _later_columns(self, bot: int) -> dict[str, Any]:
         """These come last, so that the columns of earlier releases keep their places."""
         return {}
 
@@ -160,15 +165,32 @@ class Result:
 
 @dataclass(frozen=True, kw_only=True)
 class HeadToHeadResult(Result, Score):
-    """A `Score`, with the fields of every `Result`. `bots[0]` is A and `bots[1]` is B."""
+    """A `Score`, with the fields of every `Result`. `bots[0]` is A and `bots[1]` is B.
+
+    Attributes:
+        stop: With `until`, the rule by which it stopped. All its intervals are then valid at that stop.
+    """
 
     kind: ClassVar[str] = "head_to_head"
+
+    stop: Stop | None = None
+
+    def _conditions(self) -> list[str]:
+        if self.stop is None:
+            return super()._conditions()
+        until, samples = self.stop.until, f"{self.stop.cap:,} {self._samples()}"
+        margin = "the luck-free margin" if self.luck_free else "the margin"
+        goal = f"the sign of {margin} was known" if isinstance(until, str) else f"{margin} was known to ± {until:g}"
+        ending = (
+            f"once {goal}, with a cap of {samples}" if self.stop.reached else f"at its cap of {samples}, before {goal}"
+        )
+        return [*super()._conditions(), f"It stopped {ending}. Its intervals are widened to be valid at any stop."]
 
     def grids(self) -> list[Grid]:
         rows = [["", "Estimate", "95% interval"]]
         if self.win_rate is not None and self.win_rate_ci95:
             rows.append(["Win rate", f"{self.win_rate:.1%}", span(self.win_rate_ci95, ".1%")])
-        rows.append([f"Margin, points a {self.unit}", f"{self.margin:+.2f}", span(self.ci95, "+.2f")])
+        rows += margin_rows(self.unit, self.margin, self.ci95, self.luck_free)
         played = Grid("How they played", [list(column) for column in zip(*self._bot_rows(), strict=True)])
         return [Grid(f"{self.a} against {self.b}, {self.deals:,} {self._samples()}", rows), played]
 
@@ -179,9 +201,15 @@ class HeadToHeadResult(Result, Score):
         columns = {"opponent": score.b, "deals": score.deals} | estimate_cells("margin", score.margin, score.ci95)
         return columns | estimate_cells("win_rate", score.win_rate, score.win_rate_ci95)
 
+    def _later_columns(self, bot: int) -> dict[str, Any]:
+        stop = {"until": self.stop.until, "cap": self.stop.cap, "reached": self.stop.reached} if self.stop else {}
+        return luck_cells((self.luck_free, self.for_opponent().luck_free, None)[bot]) | stop
+
     def notes(self, *particular: str) -> list[str]:
         removed = self.variance_removed or 0
-        return super().notes(*[f"Duplicate play removed {removed:.0%} of the variance."] * (removed > 0))
+        return super().notes(
+            *[f"Duplicate play removed {removed:.0%} of the variance."] * (removed > 0), *luck_notes(self.luck_free)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -225,8 +253,8 @@ class Ranking(Result):
                 return columns | {name: score and score.margin for name, score in met.items()}
         return {}
 
-    def _later_columns(self, bot: str) -> dict[str, Any]:
-        met = {f"vs {other}": score for other in self._opponents() if (score := self.score(bot, other))}
+    def _later_columns(self, bot: int) -> dict[str, Any]:
+        met = {f"vs {other}": score for other in self._opponents() if (score := self.score(self.bots[bot].name, other))}
         return {f"{name} {end}": s.ci95[at] for name, s in met.items() for at, end in enumerate(("low", "high"))}
 
 

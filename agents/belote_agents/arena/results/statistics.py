@@ -16,6 +16,7 @@ BOOTSTRAP_SAMPLES = 2000
 _MANY_DIFFERING = 200  # Samples that differ from the commonest value. An interval from this many is never widened.
 _HARMLESS_SKEW = 0.15  # The skewness of a count of about 40, at which Student's interval covers.
 _Z95 = 1.959963984540054
+_PRIOR_SAMPLES = 30  # A confidence sequence is at its tightest after about eight times as many, and widens slowly.
 
 
 def _t95(samples: float) -> float:
@@ -24,11 +25,24 @@ def _t95(samples: float) -> float:
     return float(stdtrit(samples - 1, 0.975))
 
 
+def sequence_factor(samples: int) -> float:
+    """The standard errors that a 95% confidence sequence reaches: it holds the truth at every count at once.
+
+    Student's likelihood ratio, mixed over a normal prior on the effect size, is a martingale, so by Ville's inequality
+    it passes 20 in at most one run in 20. That is exact for normal samples, and holds for others as they grow many.
+    """
+    share = samples / (samples + _PRIOR_SAMPLES)
+    explained = -math.expm1(math.log(0.05**2 * (1 - share)) / samples) / share
+    return math.sqrt((samples - 1) * explained / (1 - explained)) if explained < 1 else math.inf
+
+
 def variance(count: int, total: float, squares: float) -> float:
     return max(count * squares - total * total, 0) / (count * (count - 1))
 
 
-def _widened(reach: float, values: Array, weights: Array, largest_swing: float) -> float:
+def _widened(
+    reach: float, values: Array, weights: Array, largest_swing: float, most_differing: float = math.inf
+) -> float:
     """Widen half an interval for a mean that rests on a few samples, since their spread is then a poor guide.
 
     A skewed sample gets Wilson's correction, as a rare count does. A swing that no sample met may still come three
@@ -38,7 +52,7 @@ def _widened(reach: float, values: Array, weights: Array, largest_swing: float) 
     shares = weights / weights.sum()
     _, kinds = np.unique(values.round(9), return_inverse=True)
     unusual = shares[kinds != np.bincount(kinds, shares).argmax()]
-    differing = unusual.sum() ** 2 / (unusual @ unusual) if unusual.any() else 0
+    differing = min(unusual.sum() ** 2 / (unusual @ unusual) if unusual.any() else 0, most_differing)
     if round(differing, 6) >= _MANY_DIFFERING:
         return reach
     pulls = shares * (values - shares @ values)
@@ -49,14 +63,16 @@ def _widened(reach: float, values: Array, weights: Array, largest_swing: float) 
     return float(max(shift + math.hypot(shift, reach), unmet))
 
 
-def _bin_sizes(decks: int, bins: int) -> Array:
+def bin_sizes(decks: int, bins: int) -> Array:
     """How many decks fell in each of the bins that got any, when deck `i` falls in bin `i % bins`."""
     used = min(decks, bins)
     return decks // used + (np.arange(used) < decks % used)
 
 
-def _widened_for_bins(reach: float, bins: Array, decks: int, bound: float) -> float:
-    sizes = _bin_sizes(decks, len(bins))
+def _widened_for_bins(reach: float, bins: Array, decks: int, bound: float, telling: int | None = None) -> float:
+    sizes = bin_sizes(decks, len(bins))
+    if telling is not None:
+        return _widened(reach, bins[: len(sizes)] / sizes, sizes, bound / decks * (1 - telling / decks), telling)
     return _widened(reach, bins[: len(sizes)] / sizes, sizes, bound / decks)
 
 
@@ -64,18 +80,29 @@ def _around(centre: float, reach: float, bound: float = math.inf) -> Interval:
     return float(max(centre - reach, -bound)), float(min(centre + reach, bound))
 
 
-def mean_interval(bins: Array, decks: int, squares: float, bound: float, *, alike: bool = False) -> Interval:
+def mean_interval(
+    bins: Array,
+    decks: int,
+    squares: float,
+    bound: float,
+    *,
+    alike: bool = False,
+    sequential: bool = False,
+    telling: int | None = None,
+) -> Interval:
     """Student's 95% interval, widened where few decks differ. One deck gives the whole range.
 
-    `bins` holds the decks' margins, summed by bin, and `squares` is the sum of their squares.
+    `bins` holds the decks' margins, summed by bin, and `squares` is the sum of their squares. A `sequential` interval
+    is valid however the number of decks was chosen. Where noise makes every deck differ, say how many are `telling`:
+    the allowance for unmet swings then shrinks with their share too.
     """
     if alike and not squares:
         return 0.0, 0.0
-    if decks < 2:
+    if decks < 2 or (factor := sequence_factor(decks) if sequential else _t95(decks)) == math.inf:
         return -bound, bound
     total = float(bins.sum())
-    reach = _t95(decks) * math.sqrt(variance(decks, total, squares) / decks)
-    return _around(total / decks, _widened_for_bins(reach, bins, decks, bound), bound)
+    reach = factor * math.sqrt(variance(decks, total, squares) / decks)
+    return _around(total / decks, _widened_for_bins(reach, bins, decks, bound, telling), bound)
 
 
 def estimate(values: Array, bound: float, *, alike: bool = False) -> tuple[float, Interval]:
@@ -117,7 +144,7 @@ def over_seeds_and_decks(
     A group has a row for each seed, with its margins summed by bin of the same decks. The luck of the decks is
     measured on the paired total, and each group adds the spread of its seeds, by Welch and Satterthwaite's rule.
     """
-    sizes = _bin_sizes(decks, groups[0].shape[1])
+    sizes = bin_sizes(decks, groups[0].shape[1])
     used = len(sizes)
     total = np.sum([group[:, :used].mean(axis=0) for group in groups], axis=0)
     mean = float(total.sum() / decks)
@@ -134,14 +161,14 @@ def over_seeds_and_decks(
     return mean, _around(mean, _t95(freedom + 1) * math.sqrt(spread), bound)
 
 
-def win_rate_interval(pairs: int, total: int, squares: int) -> Interval:
+def win_rate_interval(pairs: int, total: int, squares: int, *, sequential: bool = False) -> Interval:
     """A 95% interval from the sums of each pair's wins minus losses, which lie between -2 and 2.
 
     One won pair and one lost pair are added, so that a clean sweep does not give an interval of no width.
     """
     count = pairs + 2
     centre = total / count
-    reach = _Z95 * math.sqrt(((squares + 8) / count - centre**2) / count)
+    reach = (sequence_factor(count) if sequential else _Z95) * math.sqrt(((squares + 8) / count - centre**2) / count)
     return max(0.5 + (centre - reach) / 4, 0.0), min(0.5 + (centre + reach) / 4, 1.0)
 
 
@@ -152,7 +179,7 @@ def ratings(bins: Array, decks: int, anchor: int, seed: int, bound: float) -> tu
     meets everyone, the ratings whose differences best fit the margins are the bots' mean margins. Every pairing is
     resampled on the same decks.
     """
-    sizes = _bin_sizes(decks, bins.shape[1])
+    sizes = bin_sizes(decks, bins.shape[1])
     used, is_rated = len(sizes), np.arange(len(bins)) != anchor
     strengths = bins[:, :used] / len(bins) / 2
     strengths -= strengths[anchor].copy()

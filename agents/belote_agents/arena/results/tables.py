@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import IO, Any, NamedTuple
 
-from belote_agents.arena.results.figures import BotReport, Interval, Score
+from belote_agents.arena.results.figures import BotReport, Interval, LuckFree, Score
 from belote_agents.arena.results.statistics import reach_of
 
 _MARKDOWN_MARKS = re.compile(r"([\\`*_\[\]<>|&~!#${}])")
@@ -187,6 +187,20 @@ def bot_cells(bot: BotReport) -> dict[str, str]:
         "ms a move": _shown(bot.ms_per_decision, ".3g" if (bot.ms_per_decision or 0) > 0.001 else ".5f"),
         "Faults": f"{sum(bot.faults.values()):,}",
     }
+
+
+def margin_rows(unit: str, margin: float, interval: Interval, free: LuckFree | None) -> list[list[str]]:
+    rows = [[f"Margin, points a {unit}", f"{margin:+.2f}", span(interval, "+.2f")]]
+    return [*rows, ["With luck removed", f"{free.value:+.2f}", span(free.ci95, "+.2f")]] if free else rows
+
+
+def luck_notes(free: LuckFree | None) -> list[str]:
+    gain = f", which was worth {free.fewer_decks:.1f} times the decks" if free and free.fewer_decks else ""
+    return [f"Luck was removed with the reference {free.reference}{gain}."] if free else []
+
+
+def luck_cells(free: LuckFree | None) -> dict[str, Any]:
+    return estimate_cells("luck_free", free.value, free.ci95) | {"luck_reference": free.reference} if free else {}
 
 
 def estimate_cells(name: str, value: float | None, interval: Interval | None) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from belote_env.storage.parsing import parse_object
 from belote_env.storage.versions import Format, fields_checksum
 
 _CHECKED_FROM = len(b'["01234567",')
+_BINNED = "bins", "luck"
 
 
 def condensed(values: Iterable[Any]) -> str:
@@ -61,15 +62,18 @@ def meanings_of_checkpoint(path: str | os.PathLike[str] | None) -> object:
 
 def pack_tally(index: int, tally: Tally) -> dict[str, Any]:
     """A short chunk fills only a few bins."""
-    filled = np.flatnonzero(tally.bins)
+    stored = tally.to_json()
+    binned = [name for name in _BINNED if name in stored]
+    filled = np.flatnonzero(np.any([stored[name] for name in binned], axis=0))
     first, last = (int(filled[0]), int(filled[-1])) if len(filled) else (0, -1)
-    return {"pairing": index, **tally.to_json(), "bins_from": first, "bins": tally.bins[first : last + 1].tolist()}
+    return {"pairing": index, **stored, "bins_from": first} | {name: stored[name][first : last + 1] for name in binned}
 
 
 def unpack_tally(stored: dict[str, Any]) -> tuple[int, Tally]:
-    bins, first = np.zeros(BINS, np.int64), stored["bins_from"]
-    bins[first : first + len(stored["bins"])] = stored["bins"]
-    return stored["pairing"], Tally.from_json(stored | {"bins": bins})
+    binned, first = {name: np.zeros(BINS, np.int64) for name in _BINNED if name in stored}, stored["bins_from"]
+    for name, bins in binned.items():
+        bins[first : first + len(stored[name])] = stored[name]
+    return stored["pairing"], Tally.from_json(stored | binned)
 
 
 class Checkpoint:

@@ -24,6 +24,8 @@ def settings_of(pairings: Sequence[Pairing], record: Path | None) -> dict[str, A
         "solver loss": terms.solver_loss,
         "record file": record and os.path.normpath(record),
         "kept margins": terms.keep_margins,
+        "luck removal": terms.reference and [terms.reference.spec, *terms.reference.hashes.values()],
+        "until": terms.until,
     }
 
 

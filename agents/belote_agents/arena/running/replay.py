@@ -18,7 +18,8 @@ _SHARE = 50  # Beyond the fewest, one deck in this many of a pairing is saved.
 
 
 def first_decks(pairing: Pairing, count: int) -> Pairing:
-    return replace(pairing, count=count, terms=replace(pairing.terms, solver_loss=False, keep_margins=False))
+    terms = replace(pairing.terms, solver_loss=False, keep_margins=False, reference=None, until=None)
+    return replace(pairing, count=count, terms=terms)
 
 
 def save_games(pairings: Sequence[Pairing], workers: Workers) -> list[dict[str, Any]]:

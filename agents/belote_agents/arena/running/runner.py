@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from belote_agents.arena.running.identity import players_of
 from belote_agents.arena.running.ledger import Ledger
 from belote_agents.arena.running.progress import progress_display
 from belote_agents.arena.running.workers import Pending, Workers, in_processes, in_this_process
+from belote_agents.arena.scoring import is_known, margin_so_far
 from belote_agents.outside import CODE_PREFIXES, DEFAULT_TIMEOUT
 from belote_agents.outside.fork_server import FORK_SERVER
 from belote_agents.protocol.file_use import FILE_USE, FileUse, listening
@@ -90,7 +92,9 @@ class Runner:
         unit = "matches" if pairings[0].terms.matches else "decks"
         with self._workers(pairings) as workers, ledger.opened(workers):
             done, recording = sum(tally.decks for tally in ledger.tallies), self.keep_games or record is not None
-            with progress_display(self.progress, done, total, unit) as show:
+            remark = partial(margin_so_far, pairings[0], ledger.tallies[0]) if len(pairings) == 1 else str
+            may_stop = pairings[0].terms.until is not None
+            with progress_display(self.progress, done, total, unit, remark, may_stop=may_stop) as show:
                 for index, (tally, lines, uses) in _chunks_in_order(pairings, ledger.tallies, workers, recording):
                     done += tally.decks
                     files.note(uses)
@@ -118,6 +122,8 @@ def check_timeout(timeout: float) -> None:
 @contextmanager
 def running(rules: RulesLike, /, **options: Any) -> Iterator[Runner]:
     """A runner, after which no process that it started is left."""
+    if misplaced := [name for name in ("remove_luck", "reference", "until") if name in options]:
+        raise ValueError(f"Only head_to_head takes {misplaced[0]}. Call it for each pair of bots.")
     runner = Runner(rules=Rules.of(rules), **options)
     for name in [name for name in list(FILE_USE) if name.startswith(CODE_PREFIXES)]:
         FILE_USE.pop(name, None)  # By now the same spec may be another bot.
@@ -132,11 +138,16 @@ def _chunks_in_order(
     pairings: Sequence[Pairing], tallies: Sequence[Tally], workers: Workers, keep_records: bool
 ) -> Iterator[tuple[int, Chunk]]:
     """The chunks that `tallies` lack. The caller adds each one before asking for the next."""
-    waiting = (
-        (index, start)
-        for index, pairing in enumerate(pairings)
-        for start in range(tallies[index].decks, pairing.count, pairing.chunk_size)
-    )
+    stopped = list(map(is_known, pairings, tallies))
+
+    def lacking() -> Iterator[tuple[int, int]]:
+        for index, pairing in enumerate(pairings):
+            for start in pairing.chunk_starts(tallies[index].decks):
+                if stopped[index]:
+                    break
+                yield index, start
+
+    waiting = lacking()
     out: deque[tuple[int, int, Pending | None]] = deque()
     while True:
         for index, start in islice(waiting, max(workers.window() - len(out), 0)):
@@ -145,8 +156,11 @@ def _chunks_in_order(
         if not out:
             return
         index, start, pending = out.popleft()
-        # A chunk that was sent off before a side retired is dropped, as one worker would never have played it.
+        # A chunk that was sent off before a stop or a retirement is dropped, as one worker would never have played it.
+        if stopped[index]:
+            continue
         if pending is None or tallies[index].retired is not None:
             yield index, Chunk(*play_chunk(pairings[index], start, tallies[index].retired, keep_records), {})
         else:
             yield index, pending()
+        stopped[index] = is_known(pairings[index], tallies[index])

@@ -1,0 +1,60 @@
+"""Mixing the plain margin with the luck-free one, so that removing luck never does harm."""
+
+import numpy as np
+
+from belote_agents.arena.results.figures import Interval, LuckFree
+from belote_agents.arena.results.statistics import mean_interval, reach_of
+from belote_env.engine.state import Array
+
+_FEWEST_GROUPS = 4
+
+
+def without_luck(margins: Array, luck: Array) -> Array:
+    """Take from each sample the share of its luck that leaves the least variance in the others.
+
+    Luck has an expectation of zero, and a sample has no say in its own share, so the mean stays unbiased.
+    """
+    count = len(margins)
+    if count < _FEWEST_GROUPS:
+        return np.asarray(margins, float)
+    gaps, luck_gaps = margins - margins.mean(), luck - luck.mean()
+    products, squares = (each.sum() - each * count / (count - 1) for each in (gaps * luck_gaps, luck_gaps**2))
+    return np.asarray(margins - (products / squares.clip(min=1e-9)).clip(0, 1) * luck)
+
+
+def _squares(sums: Array, sizes: Array) -> float:
+    """The sum of the samples' squares, estimated from the sums of groups of them. It is exact for groups of one."""
+    count, mean = sizes.sum(), sums.sum() / sizes.sum()
+    return float(((sums - mean * sizes) ** 2 / sizes).sum() * (count - 1) / max(len(sums) - 1, 1) + count * mean**2)
+
+
+def luck_free_estimate(
+    name: str,
+    reference: str,
+    margins: Array,
+    luck: Array,
+    sizes: Array,
+    plain: Interval,
+    *,
+    bound: float,
+    telling: int,
+    sequential: bool = False,
+) -> LuckFree:
+    """From the sums of the margins and of the luck in groups of decks, and the `plain` margin's interval.
+
+    Only the `telling` decks say how large the differences between the players can be: the rest differ by noise alone.
+    """
+    decks, sums = int(sizes.sum()), without_luck(margins / sizes, luck / sizes) * sizes
+    value, margin = float(sums.sum() / decks), float(margins.sum() / decks)
+    squares = _squares(sums, sizes)
+    interval = mean_interval(sums, decks, squares, bound, telling=telling, sequential=sequential)
+    # The allowance for swings that no deck has met need not exceed all that the plain interval allows.
+    reach = min(reach_of(value, interval), reach_of(margin, plain))
+    before, after = _squares(margins, sizes) - decks * margin**2, squares - decks * value**2
+    return LuckFree(
+        name=name,
+        value=round(value, 9),
+        ci95=(round(max(value - reach, -bound), 9), round(min(value + reach, bound), 9)),
+        reference=reference,
+        fewer_decks=round(before / after, 6) if min(before, after) > 1e-6 else None,
+    )

@@ -1,0 +1,65 @@
+"""From a pairing's tally to its score, and whether that score is known well enough to stop."""
+
+from belote_agents.arena.play.luck import tested_role
+from belote_agents.arena.play.pairing import DECIDED, Pairing
+from belote_agents.arena.play.tally import LUCK_UNITS, Tally
+from belote_agents.arena.results.figures import Interval, LuckFree, Score
+from belote_agents.arena.results.luck import luck_free_estimate
+from belote_agents.arena.results.statistics import bin_sizes, mean_interval, reach_of, variance, win_rate_interval
+from belote_agents.arena.results.tables import plus_or_minus
+
+
+def score(pairing: Pairing, tally: Tally) -> Score:
+    decks, total, squares, play_squares, wins, win_squares = tally.sums.tolist()
+    independent, terms = 2 * variance(2 * decks, total, play_squares), pairing.terms
+    alike, sequential = pairing.first.is_same_bot(pairing.second), terms.until is not None
+    interval = mean_interval(tally.bins / 2, decks, squares / 4, terms.worst_margin, alike=alike, sequential=sequential)
+    return Score(
+        a=pairing.first.label,
+        b=pairing.second.label,
+        margin=total / (2 * decks),
+        ci95=interval,
+        deals=decks,
+        win_rate=0.5 + wins / (4 * decks) if terms.matches else None,
+        win_rate_ci95=win_rate_interval(decks, wins, win_squares, sequential=sequential) if terms.matches else None,
+        variance_removed=1 - variance(decks, total, squares) / independent if decks > 1 and independent else None,
+        margins=tuple(margin / 2 for margin, _ in tally.kept) if terms.keep_margins else None,
+        luck_free=_luck_free(pairing, tally, interval),
+    )
+
+
+def _luck_free(pairing: Pairing, tally: Tally, plain: Interval) -> LuckFree | None:
+    if (reference := pairing.terms.reference) is None or tally.luck is None:
+        return None
+    sizes, cannot_depart = (
+        bin_sizes(tally.decks, len(tally.bins)),
+        pairing.players[tested_role(pairing)].is_same_bot(reference),
+    )
+    return luck_free_estimate(
+        pairing.first.label,
+        reference.spec,
+        tally.bins[: len(sizes)] / 2,
+        tally.luck[: len(sizes)] / (2 * LUCK_UNITS),
+        sizes,
+        plain,
+        bound=pairing.terms.worst_margin,
+        telling=min(tally.differing or 0, tally.decks if cannot_depart else tally.departing),
+        sequential=pairing.terms.until is not None,
+    )
+
+
+def _best_estimate(pairing: Pairing, tally: Tally) -> tuple[float, Interval]:
+    found = score(pairing, tally)
+    return (found.luck_free.value, found.luck_free.ci95) if found.luck_free else (found.margin, found.ci95)
+
+
+def is_known(pairing: Pairing, tally: Tally) -> bool:
+    """Whether the contest has what its `until` asks for."""
+    if (until := pairing.terms.until) is None or not tally.decks:
+        return False
+    value, (low, high) = _best_estimate(pairing, tally)
+    return low > 0 or high < 0 if until == DECIDED else reach_of(value, (low, high)) <= float(until)
+
+
+def margin_so_far(pairing: Pairing, tally: Tally) -> str:
+    return f"margin {plus_or_minus(*_best_estimate(pairing, tally))}"
