@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from belote_agents.analysis.rows import decision_rows, play_rows
     from belote_agents.arena import compare, head_to_head, load_result, remove_luck, run_suite, split_margin, tournament
     from belote_agents.export.saving import save_policy
+    from belote_agents.language.agent import from_text
     from belote_agents.luck import luck_free_margins
     from belote_agents.solver import best_line, solve, solve_batch
     from belote_agents.table.batch_play import choose_actions
@@ -29,6 +30,7 @@ _HOMES = {
     "arena": ("compare", "head_to_head", "load_result", "remove_luck", "run_suite", "split_margin", "tournament"),
     "table.batch_play": ("choose_actions",),
     "export.saving": ("save_policy",),
+    "language.agent": ("from_text",),
     "luck": ("luck_free_margins",),
     "solver": ("best_line", "solve", "solve_batch"),
 }
@@ -46,6 +48,7 @@ __all__ = [
     "compare",
     "decision_rows",
     "from_function",
+    "from_text",
     "head_to_head",
     "load_result",
     "luck_free_margins",

@@ -78,6 +78,8 @@ def _report(player: Player, places: list[tuple[Tally, int]], solver_loss: bool) 
         points_lost_per_deal=per("points_lost", counts["deals"] - counts["thrown_in"]) if solver_loss else None,
         faults={kind: count for kind, count in faults.items() if count},
         fault_examples=tuple(example for tally, role in places for example in tally.examples[role])[:3],
+        prompts=counts["prompts"],
+        retries=counts["retries"],
         decisions=counts["decisions"],
         ms_per_decision=per("nanoseconds", counts["decisions"] * 10**6),
     )

@@ -15,11 +15,12 @@ from numba.core import event
 
 from belote_agents.outside import protocol
 from belote_agents.outside.channel import COMPILED, COMPILING
-from belote_agents.outside.fault import BotNotFound
+from belote_agents.outside.fault import BotFault, BotNotFound
 from belote_agents.outside.fork_server import MAX_REQUEST_BYTES
 from belote_agents.outside.global_seeds import GlobalSeeds
 from belote_agents.outside.python_bots import build_bot, without_entry_point
 from belote_agents.protocol.agent import reset
+from belote_agents.protocol.asking import Asked, counting_prompts
 from belote_agents.protocol.file_use import report_to
 from belote_agents.protocol.luck import Luck, reseed
 from belote_env import Deal, View, action_name
@@ -85,6 +86,7 @@ def _replies(reference: str, report: str, lines: Iterable[bytes], notice: _Compi
             continue
         state = np.frombuffer(bytearray.fromhex(message["view"]), GAMES[message["game"]].record)
         view = View(state, state["to_act"][0])
+        asked = Asked()
         try:
             if game_is_new:
                 game_is_new = False
@@ -96,9 +98,13 @@ def _replies(reference: str, report: str, lines: Iterable[bytes], notice: _Compi
                 luck.look_again()
             global_seeds.set(message["seed"])
             reseed(luck.generators(), message["seed"])
-            yield {"id": message["id"], "action": _named(agent.act(view), view)}
+            with counting_prompts() as asked:
+                reply = {"id": message["id"], "action": _named(agent.act(view), view)}
+        except BotFault as fault:
+            reply = {"error": fault.detail, "kind": fault.kind}
         except Exception as error:
-            yield {"error": _explained(error)}
+            reply = {"error": _explained(error)}
+        yield reply | (vars(asked) if asked.prompts else {})
 
 
 def _host(request: dict[str, Any], pipes: list[int]) -> None:

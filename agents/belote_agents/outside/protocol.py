@@ -5,6 +5,7 @@ from typing import Any
 
 from belote_agents.outside.channel import MAX_REPLY_BYTES
 from belote_agents.outside.fault import BotFault
+from belote_agents.protocol.asking import note_asked
 from belote_env import View
 from belote_env.engine.cards import STRAINS
 from belote_env.engine.game import Game
@@ -17,6 +18,7 @@ from belote_env.storage.versions import Format
 
 PROTOCOL = Format("belote-bot")
 NEW_GAME = {"type": "new_game"}
+_MOST_PROMPTS = 1000  # For one move.
 
 
 def encode(message: dict[str, Any]) -> bytes:
@@ -72,8 +74,11 @@ def read_reply(line: bytes) -> dict[str, Any]:
         reply = parse_object(line, max_bytes=MAX_REPLY_BYTES)
     except ValueError as error:
         raise BotFault("protocol", f"cannot read {brief(line)}: {error}. Send logs to standard error.") from None
+    prompts, retries = reply.get("prompts"), reply.get("retries", 0)
+    if type(prompts) is int and type(retries) is int and 0 <= retries <= prompts <= _MOST_PROMPTS:
+        note_asked(prompts, retries)
     if reply.get("error") is not None:
-        raise BotFault("error", str(reply["error"]))
+        raise BotFault("illegal" if reply.get("kind") == "illegal" else "error", str(reply["error"]))
     return reply
 
 

@@ -23,9 +23,11 @@ COUNTS = (
     "points_lost",
     "values",
     "coinched",
+    "prompts",
+    "retries",
 )
 DEALS, THROWN_IN, OFFERS, _, TAKES, _, CONTRACTS_MADE, CONTRACTS_FAILED, CAPOTS = range(9)
-DECISIONS, NANOSECONDS, POINTS_LOST, VALUES, COINCHED = range(9, len(COUNTS))
+DECISIONS, NANOSECONDS, POINTS_LOST, VALUES, COINCHED, PROMPTS, RETRIES = range(9, len(COUNTS))
 
 
 @inline

@@ -9,10 +9,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from belote_agents.arena.play.counts import COUNTS, DECISIONS, NANOSECONDS, POINTS_LOST, close_deals, count_decisions
+from belote_agents.arena.play.counts import (
+    COUNTS,
+    DECISIONS,
+    NANOSECONDS,
+    POINTS_LOST,
+    PROMPTS,
+    RETRIES,
+    close_deals,
+    count_decisions,
+)
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.outside.fault import BotFault
 from belote_agents.protocol.agent import ChoiceError
+from belote_agents.protocol.asking import counting_prompts
 from belote_agents.registry.built_ins import using_meanings
 from belote_agents.table.games import Table
 from belote_agents.table.kernels import ENDED
@@ -87,6 +97,14 @@ class Leg(Table):
         for code, instances in enumerate(self.seating.instances):
             each[codes == code] = instances.nanoseconds / max(decisions[codes == code].sum(), 1)
         return np.asarray((each * decisions).sum(axis=1))
+
+    def ask(self, code: int, games: Any) -> Array:
+        with counting_prompts() as asked:
+            try:
+                return super().ask(code, games)
+            finally:
+                if asked.prompts:
+                    self.counts[self.states["to_act"][games[0]], [PROMPTS, RETRIES]] += asked.prompts, asked.retries
 
     def move(self, code: int, games: Array) -> None:
         try:

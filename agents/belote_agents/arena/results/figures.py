@@ -31,6 +31,8 @@ class BotReport:
         ms_per_decision: Wall-clock time. It is the one field that varies between runs, and `==` ignores it.
         mean_value: In contrée, the mean value of its contracts, with 250 for a capot.
         coinched_rate: In contrée, the share of its contracts that were coinched.
+        prompts: For an agent made by `from_text`, how often its model was asked.
+        retries: How many of those prompts followed a reply that held no legal move.
     """
 
     name: str
@@ -52,6 +54,8 @@ class BotReport:
     mean_value: float | None = None
     coinched_rate: float | None = None
     drawn_matches: int = 0
+    prompts: int = 0
+    retries: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -28,12 +28,14 @@ from belote_env.storage.versions import Format
 
 RESULT = Format("belote-result")
 _OF_CONTREE = "mean_value", "coinched_rate"
+_OF_MODELS = "prompts", "retries"
 _LEFT_OUT_IF_EMPTY = "cautions", "margins", "games", "drawn_matches", "luck_free", "stop"
 
 
 def _without_empty_extras(fields: list[tuple[str, Any]]) -> dict[str, Any]:
     kept = (field for field in fields if field[1] is not None or field[0] not in _OF_CONTREE)
-    return {name: value for name, value in kept if value or name not in _LEFT_OUT_IF_EMPTY}
+    left_out = _LEFT_OUT_IF_EMPTY + (() if dict(fields).get("prompts") else _OF_MODELS)
+    return {name: value for name, value in kept if value or name not in left_out}
 
 
 def partial_scores(ratings: Sequence[Rating], decks: int) -> list[str]:
@@ -88,6 +90,10 @@ class Result:
             if bot.faults:
                 counts = ", ".join(f"{kind} {count:,}" for kind, count in bot.faults.items())
                 found.append(f"{bot.name} forfeited games ({counts}), each scored as the worst possible loss.")
+            if bot.retries:
+                found.append(
+                    f"{bot.name} was asked again for a legal move in {bot.retries:,} of {bot.prompts:,} prompts."
+                )
             if bot.drawn_matches:
                 found.append(f"{bot.name} had {bot.drawn_matches:,} unfinished matches, scored as draws: nobody took.")
         return found
@@ -99,15 +105,15 @@ class Result:
 
     def to_csv(self) -> str:
         """One row for each bot."""
-        rows, left_out = [], ["name", "fault_examples", "drawn_matches"]
+        rows, left_out = [], ["name", "fault_examples", "drawn_matches", *_OF_MODELS]
         left_out += _OF_CONTREE * (not game_for(Rules.of(self.rules)).has_values)
         for index, bot in enumerate(self.bots):
             facts = {key: value for key, value in vars(bot).items() if key not in left_out}
             facts |= {"faults": sum(bot.faults.values()), "sha256": " ".join(bot.sha256.values())}
             rows.append({"bot": bot.name} | self._outcome_columns(index) | facts | self._terms())
-        return as_csv(
-            [row | self._origin() | self._later_columns(bot) for bot, row in enumerate(rows)], self.conditions
-        )
+            rows[-1] |= self._origin() | self._later_columns(index)
+            rows[-1] |= {key: vars(bot)[key] for key in _OF_MODELS if any(each.prompts for each in self.bots)}
+        return as_csv(rows, self.conditions)
 
     def _terms(self) -> dict[str, Any]:
         return {"unit": self.unit, "seed": self.seed, "rules": self._rules_text(), **self._other_terms()}
@@ -152,7 +158,8 @@ class Result:
         return rules_text(Rules.of(self.rules))
 
     def _bot_rows(self) -> list[list[str]]:
-        measures = max((list(bot_cells(bot)) for bot in self.bots), key=len)
+        fullest_first = sorted(map(bot_cells, self.bots), key=len, reverse=True)
+        measures = list(dict.fromkeys(measure for cells in fullest_first for measure in cells))
         return [["Bot", *measures], *([bot.name, *(bot_cells(bot).get(m, "-") for m in measures)] for bot in self.bots)]
 
     def notes(self, *particular: str) -> list[str]:

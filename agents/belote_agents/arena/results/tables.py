@@ -186,6 +186,7 @@ def bot_cells(bot: BotReport) -> dict[str, str]:
         **({} if bot.points_lost_per_deal is None else {"Lost to solver": f"{bot.points_lost_per_deal:.1f}"}),
         "ms a move": _shown(bot.ms_per_decision, ".3g" if (bot.ms_per_decision or 0) > 0.001 else ".5f"),
         "Faults": f"{sum(bot.faults.values()):,}",
+        **({"Prompts": f"{bot.prompts:,}", "Retries": f"{bot.retries:,}"} if bot.prompts else {}),
     }
 
 
