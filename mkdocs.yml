@@ -35,8 +35,10 @@ nav:
       - GPUs and clusters: scaling.md
   - Measure it:
       - The arena: arena.md
+      - Is my bot better?: is-it-better.md
       - Bots and specs: agents.md
       - Your own model: own-model.md
+      - Language models: language-models.md
       - From runs to a paper: paper.md
       - A study with people: study.md
   - Understand it:

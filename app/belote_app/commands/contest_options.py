@@ -39,7 +39,7 @@ STYLE_OF_SUFFIX = {
 StyleOption = Annotated[
     Style, flag("--format", "How to print the result. Default: table.", "Output", case_sensitive=False)
 ]
-REFERENCE_HELP = "The policy that stands in for the tested bot when luck is removed. Default: pretrained-v2."
+REFERENCE_HELP = "The policy that stands in for the tested bot when luck is removed. Usually pretrained-v2."
 _contest, _output, _running = (partial(flag, panel=panel) for panel in ("Contest", "Output", "Running"))
 
 
