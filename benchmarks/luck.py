@@ -219,14 +219,14 @@ def stopping(args):
 
     pairing, decks = plain_pool("heuristic-v1", "basic-v1")
     true_sum = decks[0].mean()
-    few, cap = max(2, args.trials // 4), max(100, int(20_000 * args.scale))
+    few, cap = max(2, args.trials // 2), max(100, int(20_000 * args.scale))
     # One bot wins a little in most decks, and loses as much in a few: the hardest kind of equality.
     skewed = decks[0] // 8 + np.where(np.arange(decks.shape[1]) % 50, 0, -400)
     skewed = np.array([skewed - skewed.mean().round(), 0 * skewed, 0 * skewed])
     skewed[0, : abs(int(skewed[0].sum()))] -= np.sign(skewed[0].sum())
     print("Stops")
     report_stops("heuristic against basic", pairing, decks, "decided", cap, args.trials)
-    report_stops("heuristic against basic", pairing, decks, 2.0, cap, few)
+    report_stops("heuristic against basic", pairing, decks, 2.0, cap, max(2, few // 5))
     report_stops("equal bots", pairing, level(decks), "decided", cap, few)
     report_stops("equal bots, skewed", pairing, skewed, "decided", cap, few)
     pairing, pool = pool_of(CASES[4], args.scale, args.pools)

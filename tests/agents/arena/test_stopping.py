@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from belote_agents import head_to_head, load_result
-from belote_agents.arena.results.statistics import sequence_factor
+from belote_agents.arena.results.statistics import mean_interval, sequence_factor
 from belote_agents.arena.running import ledger, progress
 from belote_env import read_records
 from page_samples import command
@@ -18,6 +18,17 @@ def test_the_sequence_holds_at_every_count_at_once_and_wastes_little():
     errors = np.sqrt(((samples**2).cumsum(axis=1) / counts - means**2)[:, 1:] / counts[:-1])
     ever_missed = (abs(means[:, 1:]) > errors * list(map(sequence_factor, counts[1:].tolist()))).any(axis=1)
     assert 0.02 < ever_missed.mean() <= 0.05
+
+
+def test_a_bot_that_gains_a_little_and_seldom_loses_it_all_is_not_called_better():
+    random = np.random.default_rng(0)
+    contests = random.normal(4, 6, (200, 600)) - 200 * (random.random((200, 600)) < 0.02)
+
+    def is_decided(margins):
+        low, high = mean_interval(margins, len(margins), margins @ margins, 272, sequential=True)
+        return low > 0 or high < 0
+
+    assert np.mean([any(is_decided(each[:decks]) for decks in range(20, 601, 20)) for each in contests]) <= 0.05
 
 
 def test_it_stops_once_the_sign_is_known(tmp_path):
@@ -56,12 +67,12 @@ def test_the_luck_free_interval_decides():
 
 @pytest.mark.slow
 def test_workers_do_not_move_the_stop():
-    options = {"deals": 20_000, "until": 3.0, "remove_luck": True, "reference": "heuristic-v1"}
+    options = {"deals": 20_000, "until": 5.0, "remove_luck": True, "reference": "heuristic-v1"}
     assert head_to_head(*PAIR, **options, workers=2) == head_to_head(*PAIR, **options)
 
 
 def test_a_resumed_contest_stops_at_the_same_deck(tmp_path, monkeypatch):
-    options = {"deals": 20_000, "until": 2.5, "remove_luck": True, "reference": "heuristic-v1"}
+    options = {"deals": 20_000, "until": 12.0, "remove_luck": True, "reference": "heuristic-v1"}
     whole, add, checkpoint = head_to_head(*PAIR, **options), ledger.Ledger.add, tmp_path / "saved"
 
     def interrupted(self, *chunk):

@@ -55,12 +55,16 @@ def _widened(
     differing = min(unusual.sum() ** 2 / (unusual @ unusual) if unusual.any() else 0, most_differing)
     if round(differing, 6) >= _MANY_DIFFERING:
         return reach
+    unmet = 3 * largest_swing * (1 - 2 * differing / _MANY_DIFFERING)
+    return float(max(_widened_for_skew(reach, values, shares, _Z95), unmet))
+
+
+def _widened_for_skew(reach: float, values: Array, shares: Array, standard_errors: float) -> float:
     pulls = shares * (values - shares @ values)
     spread = math.sqrt(pulls @ pulls)
     skewness = abs(((pulls / spread) ** 3).sum()) if spread else 0
-    shift = _Z95**2 / 2 * spread * skewness * (1 - (_HARMLESS_SKEW / max(skewness, _HARMLESS_SKEW)) ** 2)
-    unmet = 3 * largest_swing * (1 - 2 * differing / _MANY_DIFFERING)
-    return float(max(shift + math.hypot(shift, reach), unmet))
+    shift = standard_errors**2 / 2 * spread * skewness * (1 - (_HARMLESS_SKEW / max(skewness, _HARMLESS_SKEW)) ** 2)
+    return float(shift + math.hypot(shift, reach))
 
 
 def bin_sizes(decks: int, bins: int) -> Array:
@@ -102,7 +106,12 @@ def mean_interval(
         return -bound, bound
     total = float(bins.sum())
     reach = factor * math.sqrt(variance(decks, total, squares) / decks)
-    return _around(total / decks, _widened_for_bins(reach, bins, decks, bound, telling), bound)
+    if not sequential:
+        return _around(total / decks, _widened_for_bins(reach, bins, decks, bound, telling), bound)
+    # A contest would stop just when a rare swing is overdue, so these allowances stay however many decks differ.
+    sizes = bin_sizes(decks, len(bins))
+    reach = _widened_for_skew(reach, bins[: len(sizes)] / sizes, sizes / decks, factor)
+    return _around(total / decks, max(reach, 3 * bound / decks), bound)
 
 
 def estimate(values: Array, bound: float, *, alike: bool = False) -> tuple[float, Interval]:
