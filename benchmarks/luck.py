@@ -118,7 +118,7 @@ def tally_of(decks, start=0):
     tally.bins, tally.luck = (
         np.bincount(bins, each, BINS).round().astype(int) for each in (margins, luck * LUCK_UNITS)
     )
-    tally.differing, tally.departing = np.count_nonzero(margins), np.count_nonzero(departures)
+    tally.departing = np.count_nonzero(departures)
     return tally
 
 

@@ -36,6 +36,13 @@ def eventually(condition, seconds=60):
     return condition()
 
 
+def send_half_a_chunk(marker):
+    """In a worker: begin a reply to the pool, and never finish it."""
+    os.write(sys._getframe(1).f_locals["result_queue"]._writer.fileno(), (20_000).to_bytes(4, "big"))
+    Path(marker).touch()
+    time.sleep(60)
+
+
 class Highest:
     def act(self, view):
         return view.legal_actions()[-1]

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from belote_agents.arena.play.luck import default_reference, judge_of
+from belote_agents.arena.play.luck import with_luck_removed
 from belote_agents.arena.play.pairing import DECIDED, Pairing
 from belote_agents.arena.play.tally import BINS
 from belote_agents.arena.results import statistics
@@ -101,9 +101,7 @@ def head_to_head(
         terms = runner.terms(seed, matches is not None, partner=partner, bidder=bidder, player=player)
         pairing = Pairing(runner.enter(a), runner.enter(b), count, replace(terms, until=until))
         if remove_luck:
-            stand_in = runner.enter(default_reference(pairing) if reference is None else reference)
-            pairing = replace(pairing, terms=replace(pairing.terms, reference=stand_in))
-            judge_of(pairing, 0)  # So that a refusal comes before any deal.
+            pairing = with_luck_removed(pairing, None if reference is None else runner.enter(reference))
         tallies = runner.play([pairing])
     fields = common_fields([pairing.first, pairing.second], [pairing], tallies)
     stop = None if until is None else Stop(until=until, cap=count, reached=is_known(pairing, tallies[0]))

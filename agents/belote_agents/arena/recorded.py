@@ -103,13 +103,10 @@ def remove_luck(
             margin = (played.margin or 0) * (-1 if seats.side else 1)
             totals[played.deal.deck] += 1, margin, margin - free, departures
     sizes, margins, luck, departures = np.array(list(totals.values())).T
-    # Each deck is one sample, whose distance from the mean counts in proportion to its deals.
-    margins, luck = (
-        each.sum() / sizes.sum() + (each - each.sum() / sizes.sum() * sizes) / sizes.mean() for each in (margins, luck)
-    )
+    margins, luck = _as_samples(margins, sizes), _as_samples(luck, sizes)
     bound, is_reference = worst_margin(rules), built_in_spec(player) == stand_in.spec
     value, interval = estimate(margins, bound)
-    telling = min(np.count_nonzero(margins.round(9)), len(sizes) if is_reference else np.count_nonzero(departures))
+    departing = len(sizes) if is_reference else int(np.count_nonzero(departures))
     conditions = [f"Played under the rules {rules_text(rules)}."] * (rules != Rules())
     conditions += [f"Unfinished deals are left out: {unfinished:,}."] * (unfinished > 0)
     if forfeits := sum(not played.deal.is_over for deals in tables.values() for played in deals):
@@ -122,10 +119,16 @@ def remove_luck(
         margin=value,
         ci95=interval,
         luck_free=luck_free_estimate(
-            player, stand_in.spec, margins, luck, np.ones(len(sizes)), interval, bound=bound, telling=int(telling)
+            player, stand_in.spec, margins, luck, np.ones(len(sizes)), interval, bound=bound, departing=departing
         ),
         conditions=tuple(conditions),
     )
+
+
+def _as_samples(sums: Array, sizes: Array) -> Array:
+    """One for each deck, with the mean of all the deals. Its distance from that counts in proportion to its deals."""
+    mean = sums.sum() / sizes.sum()
+    return np.asarray(mean + (sums - mean * sizes) / sizes.mean())
 
 
 def _seats(names: tuple[str, ...], player: str) -> _Seats:

@@ -1,6 +1,5 @@
 """From a pairing's tally to its score, and whether that score is known well enough to stop."""
 
-from belote_agents.arena.play.luck import tested_role
 from belote_agents.arena.play.pairing import DECIDED, Pairing
 from belote_agents.arena.play.tally import LUCK_UNITS, Tally
 from belote_agents.arena.results.figures import Interval, LuckFree, Score
@@ -31,10 +30,7 @@ def score(pairing: Pairing, tally: Tally) -> Score:
 def _luck_free(pairing: Pairing, tally: Tally, plain: Interval) -> LuckFree | None:
     if (reference := pairing.terms.reference) is None or tally.luck is None:
         return None
-    sizes, cannot_depart = (
-        bin_sizes(tally.decks, len(tally.bins)),
-        pairing.players[tested_role(pairing)].is_same_bot(reference),
-    )
+    sizes = bin_sizes(tally.decks, len(tally.bins))
     return luck_free_estimate(
         pairing.first.label,
         reference.spec,
@@ -43,7 +39,7 @@ def _luck_free(pairing: Pairing, tally: Tally, plain: Interval) -> LuckFree | No
         sizes,
         plain,
         bound=pairing.terms.worst_margin,
-        telling=min(tally.differing or 0, tally.decks if cannot_depart else tally.departing),
+        departing=tally.decks if pairing.players[pairing.tested].is_same_bot(reference) else tally.departing,
         sequential=pairing.terms.until is not None,
     )
 

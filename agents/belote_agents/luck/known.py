@@ -26,7 +26,7 @@ def _part_for(player: Player, phase: int) -> Part:
 def known_agent(player: Player, phase: int) -> Known:
     """The agent that bids or plays for this bot."""
     part = _part_for(player, phase)
-    if part.kind != "outside":
+    if part.kind != "outside" and part.traits.pace <= Pace.BATCHED:
         agent = parts_of(part.build(0))[0 if phase == BIDDING else -1]
         if isinstance(agent, Known) and type(agent).__module__.startswith("belote_agents."):  # Not a user's subclass.
             return agent

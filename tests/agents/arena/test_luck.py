@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arena_bots import Highest, Raises, spec
-from belote_agents import head_to_head, load_result, remove_luck, tournament
+from belote_agents import from_text, head_to_head, load_result, remove_luck, tournament
 from belote_agents.arena.results.luck import luck_free_estimate, without_luck
 from belote_agents.luck import UnknownChoicesError
 from belote_env import GameRecord
@@ -70,6 +70,12 @@ def test_a_bot_against_itself_has_no_luck():
     assert (free.value, free.ci95, free.fewer_decks) == (0, (0, 0), None)
 
 
+def test_margins_that_never_vary_do_not_give_an_interval_of_no_width():
+    result = head_to_head(from_text(lambda _: ""), "basic-v1", deals=6, **CHEAP)
+    assert result.luck_free.ci95 == pytest.approx(result.ci95)
+    assert width(result) > 100
+
+
 def test_a_sample_has_no_say_in_its_own_share_of_luck():
     margins, luck = np.random.default_rng(0).normal(size=(2, 9))
     margins += luck / 2
@@ -86,8 +92,8 @@ def test_useless_luck_does_no_harm():
 def test_a_bot_that_seldom_departs_is_allowed_the_swings_that_no_deck_met():
     skill, luck = np.random.default_rng(0).normal(size=(2, 300)) * [[5], [50]]
     seldom, often = (
-        luck_free_estimate("a", "b", skill + luck, luck, np.ones(300), (-9, 9), bound=272, telling=telling)
-        for telling in (0, 250)
+        luck_free_estimate("a", "b", skill + luck, luck, np.ones(300), (-9, 9), bound=272, departing=departing)
+        for departing in (0, 250)
     )
     assert width(seldom) == pytest.approx(2 * 3 * 272 / 300)
     assert width(often) == pytest.approx(2 * 1.97 * 5 / 300**0.5, rel=0.1)

@@ -1,11 +1,13 @@
 import json
+import threading
 
 import numpy as np
 import pytest
 
+from arena_bots import eventually, send_half_a_chunk
 from belote_agents import head_to_head, load_result
 from belote_agents.arena.results.statistics import mean_interval, sequence_factor
-from belote_agents.arena.running import ledger, progress
+from belote_agents.arena.running import ledger, progress, workers
 from belote_env import read_records
 from page_samples import command
 
@@ -69,6 +71,20 @@ def test_the_luck_free_interval_decides():
 def test_workers_do_not_move_the_stop():
     options = {"deals": 20_000, "until": 5.0, "remove_luck": True, "reference": "heuristic-v1"}
     assert head_to_head(*PAIR, **options, workers=2) == head_to_head(*PAIR, **options)
+
+
+@pytest.mark.slow
+def test_stopping_does_not_wait_for_a_chunk_that_is_half_sent(tmp_path, monkeypatch):
+    def stop_early():
+        with workers.in_processes(2, []) as pool:
+            pool.submit(tmp_path / "sent")
+            eventually((tmp_path / "sent").exists)
+
+    monkeypatch.setattr(workers, "play", send_half_a_chunk)
+    (contest := threading.Thread(target=stop_early, daemon=True)).start()
+    contest.join(90)
+    assert (tmp_path / "sent").exists()
+    assert not contest.is_alive()
 
 
 def test_a_resumed_contest_stops_at_the_same_deck(tmp_path, monkeypatch):

@@ -60,12 +60,16 @@ class Terms:
 
 @dataclass(frozen=True)
 class Pairing:
-    """`first` against `second` on `count` decks or matches. In half `h`, `first` holds side `h`."""
+    """`first` against `second` on `count` decks or matches. In half `h`, `first` holds side `h`.
+
+    If luck is removed, the reference stands in for the role that is `tested`.
+    """
 
     first: Player
     second: Player
     count: int
     terms: Terms
+    tested: int = FIRST
 
     @property
     def players(self) -> list[Player]:

@@ -37,16 +37,18 @@ def luck_free_estimate(
     plain: Interval,
     *,
     bound: float,
-    telling: int,
+    departing: int,
     sequential: bool = False,
 ) -> LuckFree:
     """From the sums of the margins and of the luck in groups of decks, and the `plain` margin's interval.
 
-    Only the `telling` decks say how large the differences between the players can be: the rest differ by noise alone.
+    Noise makes every luck-free value differ. A deck says how large the players' differences can be only if its plain
+    margin is not the commonest one, and it is among the `departing`, where the tested player left the reference.
     """
     decks, sums = int(sizes.sum()), without_luck(margins / sizes, luck / sizes) * sizes
     value, margin = float(sums.sum() / decks), float(margins.sum() / decks)
-    squares = _squares(sums, sizes)
+    squares, usual = _squares(sums, sizes), np.unique(margins.round(9), return_counts=True)[1].max()
+    telling = min(departing, int(len(margins) - usual))
     interval = mean_interval(sums, decks, squares, bound, telling=telling, sequential=sequential)
     # The allowance for swings that no deck has met need not exceed all that the plain interval allows.
     reach = min(reach_of(value, interval), reach_of(margin, plain))

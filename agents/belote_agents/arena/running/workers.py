@@ -73,5 +73,7 @@ def in_processes(count: int, pairings: Sequence[Pairing]) -> Iterator[Workers]:
         ) from error
     finally:
         held_end.close()  # Ends the workers at once, even in the middle of a chunk.
+        # One may die halfway through sending a chunk. The pool waits for the rest while our end of the pipe is open.
+        vars(pool)["_result_queue"]._writer.close()  # noqa: SLF001
         pool.shutdown(cancel_futures=True)
         lifeline.close()
