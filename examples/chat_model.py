@@ -1,7 +1,7 @@
 """Seat a small open chat model from Hugging Face, and score it against basic.
 
 pip install torch "transformers>=5.27"
-python examples/chat_model.py --decks 8
+python examples/chat_model.py --decks 16
 """
 
 import argparse
@@ -40,7 +40,7 @@ class Chat:
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="a name on the hub, or a folder")
-    parser.add_argument("--decks", type=int, default=8)
+    parser.add_argument("--decks", type=int, default=16)
     parser.add_argument("--seed", type=int, default=2026)
     parser.add_argument("--longest-reply", type=int, default=3, help="in tokens")
     args = parser.parse_args()
