@@ -90,7 +90,7 @@ def _iterate(tree: Array, size: int, root: State, worlds: Array, key: int, first
         at = _descend(tree, size, world, draw(~key, first + row), exploration)
         size += at == size
         finish_deal(world, _SEATING, None, 0)
-        value = worth(world, root, MARGIN)
+        value = worth(world, root, MARGIN, None)
         while at != _ROOT:
             tree[at].visits += 1
             tree[at].total += value if tree[at].side == side_of(root.to_act) else -value

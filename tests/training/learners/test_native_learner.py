@@ -129,14 +129,16 @@ def finished_by_basic(deal):
 
 def blurred_margin(deal, blur):
     """Side 0's, under the standard rules."""
-    if deal.taker is None or 252 in deal.points:
-        return deal.scores[0] - deal.scores[1]
+    if deal.taker is None:
+        return 0
     takers, pair = deal.taker % 2, {8 * deal.trump + 5, 8 * deal.trump + 6}
     holders = {(trick.leader + at) % 4 for trick in deal.tricks for at, card in enumerate(trick.cards) if card in pair}
     belote = 20 * (-1) ** (holders.pop() - takers) if len(holders) == 1 else 0
-    points = np.clip([deal.points[takers] + int(step * blur / 3) for step in range(-3, 4)], 0, 162)
+    points = np.clip([min(deal.points[takers], 162) + int(step * blur / 6) for step in range(-6, 7)], 0, 162)
     leads = 2 * points - 162 + belote
-    return np.where(leads >= 0, leads, -162 - abs(belote)).mean() * (-1) ** takers
+    margins = np.where(leads >= 0, leads, -162 - abs(belote)) * (-1) ** takers
+    capot_bonus = deal.scores[0] - deal.scores[1] - margins[6] if 252 in deal.points else 0
+    return margins.mean() + capot_bonus
 
 
 def test_rewards_and_rollouts_match_the_same_deals_played_slowly():

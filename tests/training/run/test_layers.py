@@ -63,7 +63,7 @@ def test_a_setting_that_would_not_be_read_is_refused_with_the_flag_to_add(settin
 )
 def test_one_setting_changes_no_other(learner, typed):
     before, after = (
-        by_dotted_name(config_of(gather_settings(None, {"learner": learner}, each)).settings())
+        by_dotted_name(config_of(gather_settings(None, {"learner": learner}, each)).model_dump())
         for each in ([], [typed])
     )
     assert [key for key in before | after if before.get(key) != after.get(key)] == [typed.partition("=")[0]]
