@@ -1,7 +1,7 @@
 """Training settings: their meaning and their limits."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
@@ -159,7 +159,7 @@ class TrainConfig(_Section):
     def rule_shares(self) -> dict[Rules, float]:
         """The share of the games under each set of rules. The run's own come first."""
         variants = self.iteration.variants
-        shares = Counter({self.game_rules: 1 - sum(variants.values())})
+        shares = defaultdict(float, {self.game_rules: 1 - sum(variants.values())})
         for text, share in sorted(variants.items()):
             shares[read_rules(text, self.game_rules)] += share
         return {rules: share for rules, share in shares.items() if share}
