@@ -193,7 +193,7 @@ class _Decisions:
     def fitted(self, encoding: Encoding, declarations: bool | None) -> Encoding:
         """The encoding in the records' game, with declarations as asked or else if any record has them."""
         if declarations is None:
-            declarations = any(rules.declarations for rules in self._rules)
+            declarations = not encoding.is_situated and any(rules.declarations for rules in self._rules)
         encoding = replace(encoding, declarations=declarations)
         return in_game(encoding, GAMES_BY_NAME[next(iter(self._rules)).game]) if self._rules else encoding
 

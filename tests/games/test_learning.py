@@ -128,7 +128,8 @@ def test_an_export_observes_the_declarations_of_its_records(tmp_path):
         tmp_path / "games.jsonl",
         [played_at_random(Deal.from_seed(1, rules="ffb-declarations"), np.random.default_rng(1))],
     )
-    for flags, size in (((), 704), (("--no-declarations",), 512)):
+    situated = Encoding("situated").size  # It has declarations of its own.
+    for flags, size in (((), 704), (("--no-declarations",), 512), (("--encoding", "situated"), situated)):
         command("export", tmp_path / "games.jsonl", "--out", tmp_path / f"{size}.npz", *flags)
         assert np.load(tmp_path / f"{size}.npz")["observation"].shape[1] == size
 

@@ -113,6 +113,18 @@ def test_rare_calls_and_hands_near_a_capot_are_played_out():
     assert sum(sure) > 8  # With fair hands, an opening capot is made a few times in a hundred.
 
 
+def test_optimism_brings_contracts_in_strains_that_the_model_would_shun():
+    policy = PolicyFile.load(shipped_file("pretrained-small-v2", "contree"))
+    policy.weights["layers.2.bias"][37:93:6] = policy.weights["layers.2.bias"][38:93:6] = -30
+    rounds, shares = round_of(rules="contree,no_trump=true", iteration={"games": 64}, model=player_model(policy)), []
+    for optimism in (0.0, 100.0):
+        rounds.play(player_model(policy), NO_TEACHER, make("random"), 2, optimism)
+        decisions = rounds.variants["games"]
+        bids = decisions.played[(decisions.movers == LEARNER) & (decisions.played > 32) & (decisions.played < 93)]
+        shares.append([np.mean((bids - 33) % 6 == strain) for strain in (4, 5)])
+    assert max(shares[0]) == 0 and min(shares[1]) > 0.1
+
+
 def test_auctions_that_differ_only_in_their_values_have_one_gist():
     def gist(calls):
         deal = Deal.from_seed(3, rules="contree")

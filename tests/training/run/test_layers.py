@@ -40,6 +40,8 @@ def config_of(settings):
         ({"pool": {"size": 2}}, "--opponent snapshots"),
         ({**NATIVE, "opponents": {"self": 1, "snapshots": 0}, "pool": {"every": 0.5}}, "--opponent snapshots"),
         ({"fixed": "heuristic"}, "Add --learn bidding"),
+        ({"learn": "bidding", "iteration": {"blur": 1.0}}, "Set iteration.bid_blur"),
+        ({"learn": "play", "iteration": {"bid_blur": 1.0}}, "Set iteration.blur"),
         ({"iteration": {"teacher": "basic", "guided_steps": 0, "teacher_steps": 0}}, "the teacher never plays"),
         ({**NATIVE, "warm_start": {"share": 0, "teacher": "basic"}}, "there is no warm start"),
         ({**NATIVE, "warm_start": {"share": 1}, "ppo": {"learning_rate": 0.1}}, "takes the whole budget"),
@@ -129,6 +131,11 @@ def test_a_stored_runs_settings_repeat_it(file):
     assert config_of(gather_settings(file, {}, None)).settings() == RunFolder(file.parent).read_config().settings()
     with pytest.raises(ValueError, match="fixed would change nothing"):
         config_of(gather_settings(file, {"fixed": "random"}, None))
+
+
+def test_the_one_blur_of_version_1_settings_still_applies_to_bids():
+    stages = config_of(ROOT / "tests/data/formats/run-v2-iteration/config.toml").iteration
+    assert stages.blur == stages.bid_blur == 2.0
 
 
 def test_a_flag_may_leave_the_defaults_in_a_runs_settings_unread():

@@ -28,6 +28,8 @@ def export_policy(actor: nn.Module, config: TrainConfig, notes: dict[str, Any]) 
         weights = {name: weight.astype(np.float16) for name, weight in weights.items()}
     fallback = fallback_for(config.fixed, config.learn)
     rules, *variants = config.rule_shares
+    if config.encoding.is_situated and config.episode == "match" and not config.iteration.single_deals:
+        notes = notes | {"episode": "match"}  # Other encodings show it by their scores.
     return PolicyFile(
         weights, config.architecture, config.encoding, rules, config.learn, fallback, notes, tuple(variants)
     )

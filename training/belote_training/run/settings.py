@@ -62,8 +62,9 @@ def given_settings(source: Source) -> dict[str, Any]:
     if "version" in given:
         with suppress(ValueError):
             config = validate(given)
-            idle = list(for_absent_parts(config.model_dump(exclude_none=True))) if given["version"] == 1 else []
-            return without(given, idle) | {"version": config.version, "rules": config.game_rules}
+            if given["version"] == 1:
+                given = without(_from_version_1(given), list(for_absent_parts(config.model_dump(exclude_none=True))))
+            return given | {"version": config.version, "rules": config.game_rules}
     return given
 
 

@@ -19,7 +19,9 @@ def starting_policy(spec: str, game: str) -> PolicyFile:
 
 def game_of_policy(policy: PolicyFile | OnnxPolicy) -> dict[str, Any]:
     """The rules and the episode that a policy was trained on, as settings."""
-    return {"rules": policy.rules, "episode": "match" if policy.encoding.scores else "deal"}
+    notes = policy.notes if isinstance(policy, PolicyFile) else {}
+    in_matches = policy.encoding.scores or notes.get("episode") == "match"
+    return {"rules": policy.rules, "episode": "match" if in_matches else "deal"}
 
 
 def network_of(policy: PolicyFile) -> dict[str, Any]:

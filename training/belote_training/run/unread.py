@@ -35,6 +35,10 @@ def for_absent_parts(settings: Mapping[str, Any]) -> Iterator[Unread]:
         if stages["rollouts"] == "network":
             names = ("iteration.copy_hidden", *["iteration.teacher_steps"] * starts_trained)
             yield Unread(names, "the network itself plays the deals out. Set iteration.rollouts to copy")
+        if settings["learn"] == "bidding":
+            yield Unread(("iteration.blur",), "it is for cards, and the run learns only bids. Set iteration.bid_blur")
+        if settings["learn"] == "play":
+            yield Unread(("iteration.bid_blur",), "it is for bids, and the run learns only cards. Set iteration.blur")
         if not starts_trained:
             yield Unread(("iteration.gentle_steps",), "the run starts from nothing. Add --start-from")
         if settings["episode"] != "match":

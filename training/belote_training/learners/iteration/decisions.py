@@ -75,13 +75,13 @@ class Decisions:
     def learn_chances(self, players: RolloutPlayers, seed: int) -> None:
         self.chances = match_chances(players.for_the_learner(), self._rules, derive_seed(seed, "match chances"))
 
-    def play(self, model: PlayerModel, teacher: int, snapshot: BatchedAgent, seed: int) -> None:
+    def play(self, model: PlayerModel, teacher: int, snapshot: BatchedAgent, seed: int, optimism: float) -> None:
         """Move every game on by a round of decisions. The learner's are made by the teacher, or else by the model."""
         table, temperature, model = self.games.table, self._config.iteration.temperature, for_another_thread(model)
         self.games.begin_round()
         for tick in range(self.played.shape[1]):
             (actions, to_try), key = np.zeros((2, len(table.games)), np.int64), derive_seed(seed, "moves", tick)
-            choose_moves(table.states, table.movers, model, teacher, temperature, key, actions, to_try)
+            choose_moves(table.states, table.movers, model, teacher, temperature, optimism, key, actions, to_try)
             if len(waiting := np.flatnonzero(table.movers == SNAPSHOT)):
                 actions[waiting] = snapshot.act_batch(views_from(table.states, waiting))
             self.positions.view(np.uint8).reshape(*self.played.shape, -1)[:, tick] = as_bytes(table.states)

@@ -7,8 +7,8 @@ from belote_agents.networks.player_model import PlayerModel, predict, sampled_ac
 from belote_agents.table.kernels import LEARNER
 from belote_agents.values.along_games import lowest_equal
 from belote_env.engine.actions import PASS, WIDE_PASS, first_action, is_wide, random_action
-from belote_env.engine.cards import count, without_lowest
-from belote_env.engine.contree.auction import CAPOT_LEVEL, COINCHE, bid_of, strain_of
+from belote_env.engine.cards import ALL_TRUMP, NO_TRUMP, count, without_lowest
+from belote_env.engine.contree.auction import CAPOT_LEVEL, COINCHE, EVERY_LEVEL, bid_of, strain_of
 from belote_env.engine.deal import legal_actions
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import below, draw
@@ -19,6 +19,7 @@ _STRAYING = 10  # A teacher plays one move in this many at random, so that the l
 # An action that trails the favourite by more logits than these is played out only one time in `_SECOND_LOOK`.
 _CALL_REACH, _TAKE_REACH, _CARD_REACH, _SECOND_LOOK = 3.0, 8.0, 5.0, 4
 _LIKELY_BIDS = 3
+_BOLD_CALLS = 6  # One call in this many favours no-trump, and one all-trump.
 
 
 @inline
@@ -79,6 +80,16 @@ def actions_to_try(state: State, logits: Array, played: int, key: int) -> int:
     return chosen if count(choices) > 1 else 0
 
 
+@inline
+def _bolder(state: State, logits: Array, action: int, optimism: float, key: int) -> int:
+    """At times, a no-trump or all-trump bid that is nearly as good. A strain that is never bid is never learned."""
+    legal, strain = legal_actions(state), NO_TRUMP + below(key, _BOLD_CALLS)
+    if not is_wide(legal) or strain > ALL_TRUMP:
+        return action
+    bid = _best(legal & EVERY_LEVEL << strain | WIDE_PASS, logits)
+    return bid if bid != PASS and logits[bid] + optimism > logits[action] else action
+
+
 @jit
 def choose_moves(
     states: Array,
@@ -86,6 +97,7 @@ def choose_moves(
     model: PlayerModel,
     teacher: int,
     temperature: float,
+    optimism: float,
     key: int,
     actions: Array,
     to_try: Array,
@@ -96,7 +108,8 @@ def choose_moves(
         if movers[game] != LEARNER:
             continue
         if teacher == NO_TEACHER:
-            actions[game] = sampled_action(state, model, temperature, noise)
+            action = sampled_action(state, model, temperature, noise)
+            actions[game] = _bolder(state, model.logits, action, optimism, draw(noise, -2))
         else:
             predict(model, state)
             actions[game] = baseline_action(state, teacher if below(noise, _STRAYING) else RANDOM, draw(noise, 0))

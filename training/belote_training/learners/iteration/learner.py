@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from belote_agents.baselines.kernels import HEURISTIC
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.specs import baseline_kind
 from belote_agents.table.kernels import LEARNER
@@ -44,6 +45,8 @@ _IMITATION_SPEED = 2  # A rollout policy's learning rate over the network's. Its
 _FIRST_SHARE = 0.05  # A fine-tune's rate rises from this share of its peak.
 _LONGEST_WAIT = 0.2  # The share of the budget that a starting policy may wait for its rollout policy.
 _WAITING_BATCH, _WAITING_RATE = 2048, 0.012
+# In logits, for the strains with no trumps. It is gone by this share of the budget, so that the last bids are sound.
+_OPTIMISM, _SOBER_AT = 5.0, 0.85
 _CHANCES_EVERY = 0.1  # The share of the budget after which the chances of winning a match are learned again.
 
 _Gradients = Sequence[Tensor | None]
@@ -87,12 +90,12 @@ class IterationLearner:
         waits = bool(self._config.start_from) and self._has_copies and settings.teacher_steps > 0 and waited < 1
 
         began, players = clock(), self._players(self._teacher if teacher_plays_out else NO_TEACHER)
-        if self._config.episode == "match" and progress >= self._chances_due:
-            rounds.learn_chances(players, seed)
+        if self._config.episode == "match" and progress >= self._chances_due and not waits:
+            # A network that learns only one half cannot play a whole deal.
+            rounds.learn_chances(players if self._config.learn == "both" else players._replace(teacher=HEURISTIC), seed)
             self._chances_due = progress + _CHANCES_EVERY
-        rounds.play(
-            players.bidders[0], self._teacher if teacher_moves else NO_TEACHER, self._snapshot_player(seed), seed
-        )
+        mover, optimism = self._teacher if teacher_moves else NO_TEACHER, between(_OPTIMISM, 0.0, progress / _SOBER_AT)
+        rounds.play(players.bidders[0], mover, self._snapshot_player(seed), seed, optimism)
         played, copy_rate = clock(), _IMITATION_SPEED * rate
         size = min(settings.batch, max(_SMALLEST_BATCH, int(_BATCH_GROWTH * self._moves**0.5)))
         if self._config.start_from:  # Noisy steps cost a trained network more than a short run can win back.

@@ -46,9 +46,9 @@ class Rounds:
         for each, key in self._seeded(seed):
             each.learn_chances(players, key)
 
-    def play(self, model: PlayerModel, teacher: int, snapshot: BatchedAgent, seed: int) -> None:
+    def play(self, model: PlayerModel, teacher: int, snapshot: BatchedAgent, seed: int, optimism: float = 0.0) -> None:
         for each, key in self._seeded(seed):
-            each.play(model, teacher, snapshot, key)
+            each.play(model, teacher, snapshot, key, optimism)
 
     def batches(self, players: RolloutPlayers | None, size: int, seed: int) -> Iterator[list[Examples]]:
         """The examples of about `size` decisions at a time, in parts."""

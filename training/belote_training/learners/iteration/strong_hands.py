@@ -4,7 +4,8 @@ Only the holder's own first call is valued. The other cards are dealt fairly, so
 """
 
 from belote_agents.networks.player_model import PlayerModel, likeliest_action, predict
-from belote_env.engine.cards import ALL_CARDS, ALL_TRUMP, NO_TRUMP, masters, suit_cards
+from belote_env.engine.actions import WIDE_PASS
+from belote_env.engine.cards import ALL_CARDS, ALL_TRUMP, NO_TRUMP, count, masters, suit_cards
 from belote_env.engine.deal import apply_action, legal_actions, stack_deck, start_deal
 from belote_env.engine.dealing import HAND_SIZE
 from belote_env.engine.jit import inline, jit
@@ -50,7 +51,9 @@ def deal_strong_hands(states: Array, model: PlayerModel, key: int, played: Array
         while state.phase == BIDDING and state.to_act != seat:
             apply_action(state, likeliest_action(state, model))
         if state.phase != BIDDING:  # A surcoinche came first, so the holder opens instead.
-            start_deal(state, seat_after(seat, 3))
+            state.dealer = seat_after(seat, 3)
+            _deal(state, seat, lot)
         played[row] = predict(model, state)
         chosen = actions_to_try(state, model.logits, played[row], ~lot)
-        to_try[row] = chosen | capot_to_try(legal_actions(state), model.logits)
+        chosen |= WIDE_PASS | capot_to_try(legal_actions(state), model.logits)
+        to_try[row] = chosen if count(chosen) > 1 else 0

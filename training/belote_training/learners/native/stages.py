@@ -70,7 +70,8 @@ class Distillation(_WarmStart):
     def __init__(self, config: TrainConfig, actor_critic: ActorCritic) -> None:
         super().__init__(config, actor_critic)
         policy = teacher_policy(config)
-        self._encoding = replace(config.encoding, name=policy.encoding.name)
+        is_whole = policy.encoding.is_situated or config.encoding.is_situated  # That one has no options to share.
+        self._encoding = policy.encoding if is_whole else replace(config.encoding, name=policy.encoding.name)
         self._teacher = build_player(policy.architecture, self._encoding).to(actor_critic.hardware.device)
         load_weights(self._teacher, policy, self._encoding)
         self._ask = actor_critic.hardware.compiled(actor_critic.hardware.forward)
