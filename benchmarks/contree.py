@@ -1,10 +1,12 @@
 """Whole deals of contrée beside Colver, whose engine referees every action and gives every score.
 
 `rules` plays random deals, `bidders` ranks Colver's download-free bidders, and `play SPEC` meets one with IS-DD.
+A bidder may also be the file of Colver's neural Bid v6, which docs/agents.md says how to get.
 """
 
 import argparse
 import itertools
+import json
 import os
 import random
 import time
@@ -13,14 +15,15 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from colver_bridge import calls_in_colver, colver, dealt_in_colver, to_colver
 
 from belote_agents import make
-from belote_agents.arena.results.statistics import estimate
-from belote_env import Deal, Rules
+from belote_agents.arena.results.statistics import estimate, win_rate_interval
+from belote_env import Deal, Match, Rules
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.game.rules import worst_margin
 from belote_env.seeding import derive_seed
@@ -49,7 +52,12 @@ class Colvers:
 
     def __init__(self, bidder: str, ms: int, cards: str | None, seat: int, seed: int) -> None:
         # Without a named source of worlds, Colver looks for a model server.
-        spec = f'[bid]\nstrategy = "{bidder}"\n[play]\nmethod = "isdd"\ntime_ms = {ms}\n[worlds]\nsource = "uniform"\n'
+        bid = (
+            f'strategy = "{bidder}"'
+            if bidder in BIDDERS
+            else f'strategy = "nn"\nmodel = {json.dumps(bidder)}\nhidden = 512'
+        )
+        spec = f'[bid]\n{bid}\n[play]\nmethod = "isdd"\ntime_ms = {ms}\n[worlds]\nsource = "uniform"\n'
         self.agent, self._cards = colver.Agent(spec, seat, seed), cards and Ours(cards, seat, seed)
 
     def choose(self, deal: Deal, env: Any) -> int:
@@ -77,6 +85,7 @@ def refereed(deal: Deal, seats: Sequence[Seat], tallies: Sequence[Counter[str]])
     """Play a deal in both engines, which must agree throughout. Returns side 0's margin by Colver's."""
     env, listeners = dealt_in_colver(deal), [seat.agent for seat in seats if isinstance(seat, Colvers)]
     for agent in listeners:
+        agent.set_scores(*deal.totals)
         agent.init_deal(env)
     while not deal.is_over:
         ours, theirs = sorted(_IDS[action] for action in deal.legal_actions()), sorted(env.legal_actions())
@@ -97,27 +106,37 @@ def refereed(deal: Deal, seats: Sequence[Seat], tallies: Sequence[Counter[str]])
     return round(scores[0] - scores[1])
 
 
-def duplicate(first: Side, second: Side, seed: int, slot: int) -> tuple[float, Counter[str], Counter[str]]:
-    """The first side's mean margin over both plays of a deck, and each side's counts."""
-    margin, tallies = 0.0, (Counter[str](), Counter[str]())
+def duplicate(
+    first: Side, second: Side, seed: int, matches: bool, slot: int
+) -> tuple[float, Counter[str], Counter[str]]:
+    """The first side's mean margin over both plays of a deck, or its share of two matches, and each side's counts."""
+    result, tallies = 0.0, (Counter[str](), Counter[str]())
     for half in range(2):
         seats = [(first, second)[(seat + half) % 2](seat, derive_seed(seed, slot, half, seat)) for seat in range(4)]
-        deal = Deal.from_seed(seed, slot, rules=RULES)
-        margin += (1 - 2 * half) * refereed(deal, seats, tallies[:: 1 - 2 * half]) / 2
-    return margin, *tallies
+        match = Match(seed, RULES, slot=slot)
+        margin = refereed(match.deal, seats, tallies[:: 1 - 2 * half])
+        while matches and not match.is_over:
+            refereed(match.deal, seats, tallies[:: 1 - 2 * half])
+        result += (match.winner == half if matches else (1 - 2 * half) * margin) / 2
+    return result, *tallies
 
 
 def _warm_up(first: Side, second: Side) -> None:
     """Keeps loading and compiling out of the times."""
-    duplicate(first, second, 0, 0)
+    duplicate(first, second, 0, False, 0)
 
 
 def contest(title: str, first: Side, second: Side, options: argparse.Namespace) -> float:
     with ProcessPoolExecutor(options.workers, get_context("spawn"), _warm_up, (first, second)) as pool:
-        play = partial(duplicate, first, second, options.seed)
-        margins, *sides = zip(*pool.map(play, range(options.deals), chunksize=10), strict=True)
-    mean, (low, high) = estimate(np.array(margins), worst_margin(RULES))
-    print(f"{title}: {mean:+.1f} [{low:+.1f}, {high:+.1f}] over {options.deals:,} decks")
+        play = partial(duplicate, first, second, options.seed, bool(options.matches))
+        results, *sides = zip(*pool.map(play, range(options.matches or options.deals), chunksize=10), strict=True)
+    if options.matches:
+        leads = (4 * np.array(results) - 2).astype(int)
+        mean, (low, high) = np.mean(results), win_rate_interval(len(leads), int(leads.sum()), int(leads @ leads))
+        print(f"{title}: {mean:.1%} [{low:.1%}, {high:.1%}] of {len(leads):,} duplicate matches")
+    else:
+        mean, (low, high) = estimate(np.array(results), worst_margin(RULES))
+        print(f"{title}: {mean:+.1f} [{low:+.1f}, {high:+.1f}] over {options.deals:,} decks")
     for name, tallies in zip(("first", "second"), sides, strict=True):
         total = sum(tallies, Counter[str]())
         value, made, coinched, back = (
@@ -148,13 +167,16 @@ def main() -> None:
     parser.add_argument("what", choices=("rules", "bidders", "play"))
     parser.add_argument("specs", nargs="*", default=["pretrained"], help="our agents (default: pretrained)")
     parser.add_argument("--deals", type=int, default=600)
+    parser.add_argument("--matches", type=int, default=0, help="in `play`, whole matches in place of single deals")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--ms", type=int, default=20, help="IS-DD's time for a card (default: 20)")
-    parser.add_argument("--bidder", choices=BIDDERS, default="improved", help="in `play` (default: the best, improved)")
+    parser.add_argument("--bidder", default="improved", help=f"in `play`: Bid v6's file, or one of {BIDDERS}")
     parser.add_argument("--among", choices=BIDDERS, action="append", help="the bidders to rank (default: all)")
     parser.add_argument("--cards", default="", help="a bot of ours that plays Colver's cards, which is much faster")
     options = parser.parse_args()
+    if options.bidder not in BIDDERS and not Path(options.bidder).is_file():
+        parser.error(f"--bidder is a file or one of {', '.join(BIDDERS)}, not {options.bidder!r}.")
     if options.what == "rules":
         contest("Random play", AtRandom, AtRandom, options)
         print("Every legal set and every score was equal.")

@@ -35,6 +35,7 @@ SAMPLES = {
     "pretrained-v1:temperature=1": Sample(),
     "pretrained-v2": Sample(),
     "pretrained-v2:temperature=1": Sample(),
+    "pretrained-v3": Sample(),
     "pimc-v1:worlds=3": Sample(1, 3, first_trick=1),
     "pimc-v1": Sample(20, 20, first_trick=3),
     "ismcts-v1:iterations=60": Sample(3, 2),
@@ -44,6 +45,8 @@ SAMPLES = {
     "expert-v1": Sample(20, 30),
     "expert-v2:worlds=128": Sample(4, 2),
     "expert-v2": Sample(20, 30),
+    "expert-v3:worlds=128": Sample(4, 4),
+    "expert-v3": Sample(20, 30),
 }
 _CLASSIC_ONLY = ("pretrained-v1", "expert-v1")
 CASES = [(spec, rules) for spec in SAMPLES for rules in RULES if rules in CLASSIC or not spec.startswith(_CLASSIC_ONLY)]

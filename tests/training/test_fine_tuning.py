@@ -10,7 +10,8 @@ from belote_training.run.checkpoint import load_checkpoint
 from belote_training.run.folder import RunFolder
 from belote_training.run.new_runs import new_config
 from belote_training.run.settings import merge
-from tiny_runs import before_iteration, interrupted_at
+from belote_training.run.unread import Unread, without
+from tiny_runs import before_iteration, interrupted_at, tiny
 
 SMALL = {
     "start_from": "pretrained-v2",
@@ -63,6 +64,21 @@ def test_a_fine_tune_is_measured_against_its_start_and_resumes_to_the_same_weigh
     with interrupted_at(1):
         train(tmp_path / "cut", SMALL, quiet=True)
     assert train(tmp_path / "cut", resume=True, quiet=True).policy.read_bytes() == whole.policy.read_bytes()
+
+
+@pytest.mark.parametrize("learn", ["both", "play"])
+def test_a_policy_that_learned_matches_goes_on_in_matches(learn, tmp_path):
+    changes = {"episode": "match", "learn": learn, "network": {"encoding": "situated"}}
+    train(tmp_path, merge(SMALL, changes | {"evaluation": {"final_deals": 8}}), quiet=True)
+    last = tmp_path / "last.safetensors"
+    assert new_config({"start_from": str(last if last.exists() else tmp_path)}).episode == "match"
+
+
+@pytest.mark.parametrize("learner", ["iteration", "native", "sb3"])
+def test_every_learner_starts_from_the_newest_shipped_policy(learner, tmp_path):
+    settings = without(tiny(learner, start_from="pretrained", steps=100), [Unread(("network", "warm_start"), "")])
+    train(tmp_path, settings, quiet=True)
+    assert PolicyFile.load(tmp_path / "policy.safetensors").encoding.name == "situated"
 
 
 def spoil(session):

@@ -7,7 +7,7 @@ from typing import Any
 from belote_agents.networks.policy import read_policy
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.built_ins import built_in_name
-from belote_agents.registry.specs import policy_file_of, policy_path, split_spec
+from belote_agents.registry.specs import policy_file_of, policy_path, split_spec, weights_path
 from belote_training.run.config import SELF, SNAPSHOTS
 from belote_training.run.settings import by_dotted_name, game_named, given_settings, merge
 from belote_training.run.source_policies import game_of_policy
@@ -46,7 +46,7 @@ def exploit(
 
 def _game_of_agent(spec: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """The rules and episode of the agent's policy files. If the two of a pair differ, the settings must choose."""
-    games = [game_of_policy(read_policy(path)) for path in map(policy_path, split_spec(spec)) if path]
+    games = [game_of_policy(read_policy(path)) for path in map(weights_path, split_spec(spec)) if path]
     for name in ("rules", "episode"):
         if name not in given and len({game[name] for game in games}) > 1:
             raise ValueError(f"The two halves of {spec} differ in their {name}. Choose with --set {name}=...")

@@ -9,7 +9,6 @@ import numpy as np
 from belote_agents.analysis.measuring import Shortfall, shortfall
 from belote_agents.analysis.trials import Trials
 from belote_agents.arena.results.figures import Interval
-from belote_agents.baselines.agents import Baseline
 from belote_agents.networks.player_model import predict
 from belote_agents.protocol.agent import Agent, probabilities
 from belote_agents.table.players import enter
@@ -18,7 +17,6 @@ from belote_agents.values.solved import solved_values
 from belote_env import Deal, Rules, View, Views
 from belote_env.checks import whole_number
 from belote_env.engine.actions import PASS
-from belote_env.engine.cards import NO_TRUMP
 from belote_env.engine.state import take_states
 from belote_env.game.deal import positions
 from belote_env.game.raw import game_in, records_of
@@ -72,8 +70,7 @@ def review(
 
     Args:
         deal: The deal, after its last action.
-        adviser: Who finishes the sampled deals, as in `advise`. The default is `expert`, or `heuristic` once
-            no-trump or all-trump has been bid, since the shipped networks have not learned those.
+        adviser: Who finishes the sampled deals, as in `advise`. The default is `expert`.
         worlds: The deals to sample for measuring a choice that looks wrong. More find smaller mistakes.
         seed: Names the samples. With the position, it decides the verdict.
         allow_code: Let a policy file import its custom network.
@@ -98,13 +95,10 @@ class Reviewer:
         self._worlds = whole_number("The number of worlds", worlds, _FEWEST_WORLDS, MAX_COUNT)
         self._seed = derive_seed(checked_seed(seed), "review")
         player = enter("expert" if adviser is None else adviser, rules, allow_code=allow_code, as_adviser=True)
-        self._trials, self._advisers, self._untrained = Trials(player, "pretrained"), player.spec, None
-        if adviser is None and rules.no_trump:
-            self._untrained = Trials(fallback := enter("heuristic", rules), "pretrained")
-            self._advisers += f", or {fallback.spec} after a bid of no-trump or all-trump"
+        self._trials, self._adviser = Trials(player, "pretrained"), player.spec
 
     def __str__(self) -> str:
-        return f"Reviewed with {self._worlds:,} worlds, and the adviser {self._advisers}."
+        return f"Reviewed with {self._worlds:,} worlds, and the adviser {self._adviser}."
 
     def review(self, deal: Deal) -> list[Judgement]:
         return [
@@ -116,39 +110,26 @@ class Reviewer:
         """The verdict on a choice. It is given the view alone, so no hidden card can sway it."""
         if len(view.legal_actions()) == 1:
             return Judgement(seat=view.seat, action=action, verdict="forced")
-        trials, least = self._fallback(view, action) or self._trials, _LEAST_COST * game_in(view).scale.card_unit
+        least = _LEAST_COST * game_in(view).scale.card_unit
         key, found = position_seed(self._seed, view), None
         if rivals := self._rivals(view, action):
-            with trials.of(view, key) as trial:
+            with self._trials.of(view, key) as trial:
                 found = shortfall(trial, action, rivals, self._worlds, least, key)
         if found is None:
             return Judgement(seat=view.seat, action=action, verdict="sound")
         verdict: Verdict = "doubtful" if found.points >= least and found.ci95[0] > 0 else "sound"
-        if verdict == "doubtful" and found.is_clear:
-            # No model reads an auction that the network has not learned, so its hands are too wild to convict a bid.
-            is_confirmed = trials is self._trials if view.trump is None else _solver_agrees(found, action)
-            verdict = "mistake" if is_confirmed else verdict
+        if verdict == "doubtful" and found.is_clear and (view.trump is None or _solver_agrees(found, action)):
+            verdict = "mistake"
         return Judgement(
             seat=view.seat, action=action, verdict=verdict, rival=found.rival, cost=found.points, ci95=found.ci95
         )
-
-    def _fallback(self, view: View, action: int) -> Trials | None:
-        """The trials to use where the default adviser has had no training."""
-        if self._untrained is None:
-            return None
-        bids = (game_in(view).bid(bid) for bid in (*view.bids, action) if bid > PASS)
-        strains = [bid.strain or 0 for bid in bids] if view.trump is None else [view.trump]
-        return self._untrained if max(strains, default=0) >= NO_TRUMP else None
-
-    def _bidder(self, view: View, action: int) -> Agent:
-        return Baseline("heuristic") if self._fallback(view, action) else self._trials.expert.stand_in(view)
 
     def _rivals(self, view: View, action: int) -> list[int]:
         """Among dozens of bids, some absurd one would fool the adviser. So it must like a rival better to try it."""
         others = [other for other in view.legal_actions() if other != action]
         if view.trump is not None or len(others) <= _MOST_RIVAL_BIDS:
             return others
-        if isinstance(bidder := self._bidder(view, action), CompiledPolicy):
+        if isinstance(bidder := self._trials.expert.stand_in(view), CompiledPolicy):
             predict(bidder.network.model, records_of(view)[0])
             liking = bidder.network.model.logits
         else:
@@ -162,7 +143,7 @@ class Reviewer:
             return replace(judgement, open_costs={judgement.action: 0})
         action, view, side = judgement.action, position.view(judgement.seat), judgement.seat % 2
         if position.trump is None:
-            bidder, bids = self._bidder(view, action), sorted({action, PASS, *self._rivals(view, action)})
+            bidder, bids = self._trials.expert.stand_in(view), sorted({action, PASS, *self._rivals(view, action)})
             values = {bid: _open_worth_of_bid(position, bid, bidder) for bid in bids}
             # Some other bid is nearly always better in hindsight, so a bid has failed only if it lost the deal.
             may_have_failed = action != PASS and end.scores[side] < end.scores[1 - side]

@@ -107,8 +107,8 @@ def _fast_player(agent: Agent, view: View) -> Agent:
 
 
 def _taking_bids_seriously(beliefs: Beliefs) -> Beliefs:
-    """To choose a card, an expert all but ignores a stranger's bids. Valued so, a coinche looks far too good."""
-    partner, opponents = beliefs._trusts  # noqa: SLF001
+    """To choose a card, an expert reads a stranger's bids loosely. Valued so, a coinche looks far too good."""
+    partner, opponents = beliefs.trusts
     sharpness = max(partner.bid_sharpness, _LEAST_BID_SHARPNESS)
-    beliefs._trusts = partner._replace(bid_sharpness=sharpness), opponents._replace(bid_sharpness=sharpness)  # noqa: SLF001
+    beliefs.trusts = partner._replace(bid_sharpness=sharpness), opponents._replace(bid_sharpness=sharpness)
     return beliefs

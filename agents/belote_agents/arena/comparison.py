@@ -17,7 +17,7 @@ from belote_agents.arena.scoring import score
 from belote_agents.arena.summary import common_fields
 from belote_agents.registry.built_ins import built_in_name
 from belote_agents.registry.run_folders import require_finished_seeds, run_of, runs_in
-from belote_agents.registry.specs import policy_path, policy_spec
+from belote_agents.registry.specs import policy_path, policy_spec, weights_path, with_searched_policy
 from belote_agents.table.players import Bot, Player
 from belote_env.game.rules import RulesLike
 
@@ -126,7 +126,9 @@ def _identity(bot: Player) -> tuple[object, ...]:
 
 def _way_of_playing(spec: str) -> object:
     """What a part's hashes leave out: a policy's options, or any other bot's whole spec."""
-    return frozenset(policy.options.items()) if (policy := policy_spec(spec)) else spec
+    if policy := policy_spec(spec):
+        return frozenset(policy.options.items())
+    return with_searched_policy(spec, "") if weights_path(spec) else spec
 
 
 def _require_independent(labels: list[str], sides: list[list[Player]]) -> None:

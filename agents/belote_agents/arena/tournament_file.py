@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from belote_agents.registry.built_ins import built_in_name
-from belote_agents.registry.specs import policy_path, runs_code, split_spec
+from belote_agents.registry.specs import policy_path, runs_code, searched_policy, split_spec, with_searched_policy
 from belote_env import Rules
 from belote_env.checks import unknown
 from belote_env.game.rules import read_rules
@@ -76,10 +76,16 @@ def _rules(written: str | dict[str, Any]) -> Rules:
 
 def _beside(folder: Path, spec: str) -> str:
     """Prefer policy files that lie beside the tournament file, so that the folder can be moved or shared."""
-    if _is_policy(folder, spec):
-        return str(folder / spec)
-    parts = [str(folder / part) if _is_policy(folder, part) else part for part in split_spec(spec)]
+    if (whole := _part_beside(folder, spec)) != spec:
+        return whole
+    parts = [_part_beside(folder, part) for part in split_spec(spec)]
     return "+".join(parts) if parts != split_spec(spec) else spec
+
+
+def _part_beside(folder: Path, spec: str) -> str:
+    if (place := searched_policy(spec)) and _is_policy(folder, place):
+        return with_searched_policy(spec, str(folder / place))
+    return str(folder / spec) if _is_policy(folder, spec) else spec
 
 
 def _is_policy(folder: Path, spec: str) -> bool:

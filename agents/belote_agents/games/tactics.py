@@ -15,6 +15,10 @@ class Trust(NamedTuple):
     bid_sharpness: float  # The same for its bids.
 
 
+Trusts = tuple[Trust, Trust]
+"""In the partner, and in the opponents."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Tactics:
     """Released bots play by these, so a game's tactics never change.
@@ -24,11 +28,11 @@ class Tactics:
         heuristic_bid: The same for `heuristic`.
         simulates_bids: Whether `pimc` and `ismcts` play each bid out. Otherwise they bid as `heuristic` does.
         exploration: The weight of exploration in `ismcts`, in points of margin.
-        trusts: Those of `expert-v2`, in its partner and in its opponents.
+        trusts: Those of `expert-v2`.
     """
 
     basic_bid: Callable[[State], int]
     heuristic_bid: Callable[[State], int]
     simulates_bids: bool
     exploration: float
-    trusts: tuple[Trust, Trust]
+    trusts: Trusts

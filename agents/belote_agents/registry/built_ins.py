@@ -41,9 +41,13 @@ BUILT_INS = {
     "ismcts-v1": BuiltIn("belote_agents.search.ismcts:Ismcts", options={"iterations": int, "ms": float}),
     "pretrained-v1": _shipped("pretrained-v1"),
     "pretrained-v2": _shipped("pretrained-v2"),
+    "pretrained-v3": _shipped("pretrained-v3"),
     "oracle-v1": BuiltIn("belote_agents.search.oracle:Oracle", cheats=True),
     "expert-v1": BuiltIn("belote_agents.search.expert:ExpertV1", options={"worlds": int, "ms": float}),
     "expert-v2": BuiltIn("belote_agents.search.expert:ExpertV2", options={"worlds": int, "ms": float}),
+    "expert-v3": BuiltIn(
+        "belote_agents.search.policy_search:ExpertV3", options={"worlds": int, "ms": float, "policy": str}
+    ),
 }
 NEWEST = {name.rpartition("-v")[0]: name for name in BUILT_INS}
 _MEANINGS = ContextVar("meanings", default=NEWEST)

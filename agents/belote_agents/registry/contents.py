@@ -14,7 +14,7 @@ from belote_agents.outside.fault import BotNotFound
 from belote_agents.outside.python_bots import without_entry_point
 from belote_agents.protocol.file_use import FILE_USE, FileUse
 from belote_agents.protocol.loading import files_loaded_by
-from belote_agents.registry.specs import policy_path, split_spec
+from belote_agents.registry.specs import split_spec, weights_path
 
 _LOG_SUFFIXES = (".log", ".out")
 
@@ -47,7 +47,7 @@ def source_files(spec: str) -> list[Path]:
 
 
 def _part_files(spec: str) -> list[Path]:
-    if path := policy_path(spec):
+    if path := weights_path(spec):
         return [path, *(file for kind in custom_networks(read_policy(path)) for file in code_files(kind))]
     prefix, _, target = spec.partition(":")
     named = code_files(target.strip()) if prefix == "py" else command_files(spec)

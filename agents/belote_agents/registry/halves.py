@@ -8,7 +8,7 @@ from belote_agents.networks.policy_file import PolicyFileError
 from belote_agents.protocol.agent import Agent, BatchedAgent
 from belote_agents.protocol.paired import Paired
 from belote_agents.registry.built_ins import BUILT_INS, built_in_name
-from belote_agents.registry.specs import built_in_spec, policy_spec, split_spec
+from belote_agents.registry.specs import built_in_spec, policy_spec, searched_policy, split_spec
 from belote_env import View
 from belote_env.engine.state import Array
 
@@ -30,7 +30,7 @@ def fallback_for(spec: str | None, learned: str) -> Fallback | None:
         options = ",".join(f"{name}={value}" for name, value in named.options.items())
         # One that learned the same part leaves the rest to its own fallback, so no chain of policies grows.
         return policy.fallback if policy.learned == learned else carry(policy, options)
-    name = built_in_name(half)
+    name = None if searched_policy(half) else built_in_name(half)  # A file never leads to another.
     return (name and not BUILT_INS[name].cheats and built_in_spec(half)) or LeftOut(half)
 
 

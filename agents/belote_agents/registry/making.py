@@ -10,11 +10,11 @@ from belote_agents.networks.policy_file import loading
 from belote_agents.outside import CODE_PREFIXES, make_outside
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.paired import Paired, with_fixed_part
-from belote_agents.protocol.traits import require_honest
+from belote_agents.protocol.traits import Pace, require_honest, traits_of
 from belote_agents.registry.built_ins import BUILT_INS, NEWEST, built_in_name
 from belote_agents.registry.halves import MissingHalf, require_whole
 from belote_agents.registry.options import POLICY_OPTIONS, read_options
-from belote_agents.registry.specs import policy_path, policy_spec, split_spec
+from belote_agents.registry.specs import policy_path, policy_spec, searched_policy, split_spec, weights_path
 from belote_env.checks import unknown
 from belote_env.seeding import checked_seed, derive_seed
 
@@ -26,7 +26,8 @@ def make(
 
     Args:
         spec: A built-in name with options (`"pimc:worlds=20"`), a policy (`.safetensors`, `.onnx`) or run folder,
-            which samples with `":temperature=1"`, `"BIDDER+PLAYER"`, or an outside bot (`"py:..."`, `"cmd:..."`).
+            which samples with `":temperature=1"`, search on one (`"expert:policy=runs/first"`),
+            `"BIDDER+PLAYER"`, or an outside bot (`"py:..."`, `"cmd:..."`).
             An existing file wins over the others.
         seed: Seeds the agent's own choices.
         allow_code: Let a policy file import its custom network.
@@ -52,21 +53,48 @@ def make_part(
 
 
 def _make_one(spec: str, part: str, seed: int, allow_code: bool, allow_cheating: bool) -> Agent:
-    if policy_path(spec):
+    if weights_path(spec):
         return load_policy(spec, seed=seed, allow_code=allow_code, part=part)
     if spec.startswith(CODE_PREFIXES):
         return make_outside(spec, seed)
-    return _make_built_in(spec, seed, allow_cheating)
+    return _make_built_in(spec, seed, allow_cheating=allow_cheating)
 
 
-def _make_built_in(spec: str, seed: int, allow_cheating: bool) -> Agent:
+def _make_built_in(
+    spec: str, seed: int, *, allow_cheating: bool = False, allow_code: bool = False, policy: Policy | None = None
+) -> Agent:
     name = built_in_name(spec)
     if name is None:
         raise _unknown_agent(spec)
     bot, (typed, _, listed) = BUILT_INS[name], spec.partition(":")
-    agent: Agent = bot.load()(*bot.fixed, seed=seed, **read_options(typed, listed, bot.options))
+    options = read_options(typed, listed, bot.options)
+    if "policy" in options:
+        options["policy"] = _policy_to_search(options["policy"], seed, allow_code, policy)
+    agent: Agent = bot.load()(*bot.fixed, seed=seed, **options)
     require_honest(spec, agent, allow_cheating)
     return agent
+
+
+def _policy_to_search(place: str, seed: int, allow_code: bool, policy: Policy | None) -> tuple[Policy, Agent] | str:
+    """A file's policy with its agent, or the name of a shipped one."""
+    if policy is None:
+        name, path = built_in_name(place), policy_path(place)
+        if path is None and name and ":" not in place and (shipped := BUILT_INS[name].weights):
+            return shipped
+        if path is None and not name and (os.path.isdir(place) or "/" in place or "." in place):  # noqa: PTH112
+            raise _unknown_agent(place)
+        if path is None or not os.path.exists(place):  # noqa: PTH110
+            raise ValueError(
+                f"policy= takes a run folder, a policy file or pretrained, with no options, not {place!r}."
+            )
+        policy = read_policy(path)
+    if policy.learned == "bidding":
+        raise ValueError(f"{place} learned only the bidding, and the search is for cards. Use the spec {place}+expert.")
+    agent = load_policy(place, seed=seed, allow_code=allow_code, policy=policy)
+    require_whole(agent)
+    if traits_of(agent).pace is Pace.SEARCH:
+        raise ValueError(f"{place} leaves its bids to a search bot, which is too slow to stand for the other seats.")
+    return policy, agent
 
 
 def _unknown_agent(spec: str) -> ValueError:
@@ -104,6 +132,8 @@ def load_policy(
     """
     spec = os.fspath(spec)
     options: dict[str, Any]
+    if searched_policy(spec):
+        return _make_built_in(spec, seed, allow_code=allow_code, policy=policy)
     if named := policy_spec(spec):
         policy, options = policy or read_policy(named.path), named.options
     elif policy is not None:
@@ -129,6 +159,6 @@ def _make_fallback(spec: str, policy: Policy, seed: int, allow_code: bool) -> Ag
             if half.learned == policy.learned:
                 raise ValueError(f"both it and its fallback learned only the {half.learned}")
             return PolicyAgent(half, seed, allow_code=allow_code, **options)
-        if fallback is None or fallback.partition(":")[0] not in BUILT_INS:
-            raise ValueError(f"{fallback!r} is not a built-in bot with its version")
-        return _make_built_in(fallback, seed, allow_cheating=False)
+        if fallback is None or fallback.partition(":")[0] not in BUILT_INS or "policy" in fallback.lower():
+            raise ValueError(f"{fallback!r} is not a built-in bot with its version, and no file")
+        return _make_built_in(fallback, seed)

@@ -1,6 +1,7 @@
 """Reading a spec such as `heuristic`, `pimc:worlds=20` or `basic+run/policy.safetensors`."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ from belote_agents.protocol.agent import refuse_bare_model
 from belote_agents.protocol.traits import Pace, declared_pace
 from belote_agents.registry.built_ins import BUILT_INS, built_in_name
 from belote_agents.registry.options import POLICY_OPTIONS, read_options
+
+_SEARCHED = re.compile(r"[:,]\s*policy\s*=([^,]*)", re.IGNORECASE)
 
 
 class PolicySpec(NamedTuple):
@@ -28,7 +31,7 @@ def split_spec(spec: str | os.PathLike[str]) -> list[str]:
         refuse_bare_model(spec)
         raise ValueError(f"An agent spec is text or a path, such as 'heuristic', not {spec!r}.")
     text = os.fspath(spec)
-    if policy_path(text):
+    if weights_path(text):
         return [text]
     text = text.strip()
     splits = [(text[:at].strip(), text[at + 1 :].strip()) for at, mark in enumerate(text) if mark == "+"]
@@ -44,7 +47,7 @@ def split_spec(spec: str | os.PathLike[str]) -> list[str]:
 
 
 def _is_single(spec: str) -> bool:
-    return bool(policy_path(spec) or spec.startswith(CODE_PREFIXES) or ("+" not in spec and built_in_name(spec)))
+    return bool(weights_path(spec) or spec.startswith(CODE_PREFIXES) or ("+" not in spec and built_in_name(spec)))
 
 
 def _left_out(spec: str, other: str) -> bool:
@@ -70,6 +73,22 @@ def policy_path(spec: str) -> Path | None:
     return _policy_in(spec) or (None if is_another_bot or "+" in listed else _policy_in(name))
 
 
+def searched_policy(spec: str) -> str | None:
+    """What follows `policy=` in a built-in search bot's spec. The options are not checked, so this never raises."""
+    found = _SEARCHED.search(spec) if built_in_name(spec) and not _policy_in(spec) else None
+    is_pair = found and "+" in spec[: found.start()] + spec[found.end() :]
+    return found[1].strip() if found and not is_pair else None
+
+
+def with_searched_policy(spec: str, place: str) -> str:
+    return _SEARCHED.sub(lambda found: f"{found[0][0]}policy={place}", spec)
+
+
+def weights_path(spec: str) -> Path | None:
+    """The user's policy file that a spec plays, alone or under a search."""
+    return policy_path(spec) or _policy_in(searched_policy(spec) or "")
+
+
 def _policy_in(place: str) -> Path | None:
     for path in (place, os.path.join(place, "policy.safetensors")):  # noqa: PTH118
         # Unlike Path.is_file, this never raises on a command line that is too long to be a path.
@@ -80,8 +99,15 @@ def _policy_in(place: str) -> Path | None:
 
 def built_in_spec(spec: str) -> str | None:
     """A spec that names one built-in bot, rewritten with its version so that it keeps its meaning."""
-    name = None if "+" in spec or policy_path(spec) else built_in_name(spec)
-    return name and name + "".join(spec.partition(":")[1:])
+    name = None if "+" in spec or weights_path(spec) else built_in_name(spec)
+    return name and with_versions(spec)
+
+
+def with_versions(spec: str) -> str:
+    """A built-in bot's spec with its version, and with that of a shipped policy that it searches."""
+    if (place := searched_policy(spec)) and not weights_path(spec):
+        spec = with_searched_policy(spec, built_in_name(place) or place)
+    return str(built_in_name(spec)) + "".join(spec.partition(":")[1:])
 
 
 def baseline_kind(spec: str) -> int | None:

@@ -18,11 +18,10 @@ from belote_agents.protocol.agent import Agent, refuse_bare_model
 from belote_agents.protocol.luck import Loan, global_generators
 from belote_agents.protocol.paired import Paired
 from belote_agents.protocol.traits import Pace, Traits, only_game, require_game, require_honest, traits_of
-from belote_agents.registry.built_ins import built_in_name
 from belote_agents.registry.contents import file_hashes
 from belote_agents.registry.halves import require_whole
 from belote_agents.registry.making import load_policy, make
-from belote_agents.registry.specs import policy_path, split_spec
+from belote_agents.registry.specs import searched_policy, split_spec, weights_path, with_versions
 from belote_env import Rules
 from belote_env.seeding import derive_seed
 
@@ -170,16 +169,15 @@ def _is_factory(source: object) -> bool:
 
 
 def _part(spec: str, duty: str, allow_code: bool, timeout: float | None) -> Part:
-    if path := policy_path(spec):
-        policy = read_policy(path)
+    if path := weights_path(spec):
+        policy, spec = read_policy(path), with_versions(spec) if searched_policy(spec) else spec
         load_policy(spec, seed=0, allow_code=allow_code, policy=policy, part=duty)
         return Part("policy", spec, duty, policy, file_hashes(spec))
     if spec.startswith(CODE_PREFIXES):
         make_isolated(spec, 0, 1.0)  # Starts nothing, and explains a command that cannot be read.
         return Part("outside", spec, duty, hashes=file_hashes(spec), timeout=timeout)
     make(spec, allow_cheating=True)
-    _, colon, options = spec.partition(":")
-    return Part("built_in", f"{built_in_name(spec)}{colon}{options}", duty)
+    return Part("built_in", with_versions(spec), duty)
 
 
 def _tried(part: Part, name: str, rules: Rules, allow_cheating: bool) -> Part:

@@ -94,11 +94,9 @@ def without_luck(judgement):
     return replace(judgement, verdict=judgement.verdict.replace("unlucky", "sound"), open_costs={})
 
 
-def test_the_networks_do_not_judge_contracts_that_they_never_learned():
-    deal = finished(played(Deal.from_seed(1, rules=read_rules("contree,no_trump=yes")), "80AT pass pass pass"), "basic")
-    default, heuristic = (review(deal, adviser, worlds=100) for adviser in (None, "heuristic"))
-    assert default[4:] == heuristic[4:] and any(each.rival is not None for each in default[4:])
-    assert "mistake" not in [each.verdict for each in default[:4]]
+def test_a_hopeless_bid_of_all_trump_is_a_mistake():
+    deal = Deal.from_seed(1, rules=read_rules("contree,no_trump=yes"))
+    assert Reviewer(deal.rules, worlds=100).judge(deal.view(deal.to_act), 92).verdict == "mistake"
 
 
 def noisy_trial(seed, gains, noise):

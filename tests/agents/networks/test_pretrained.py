@@ -9,7 +9,7 @@ import pytest
 from belote_agents import head_to_head, make
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.pretrained import shipped_file
-from belote_env import Deal
+from belote_env import Deal, View, action_name
 
 RELEASED = {
     "pretrained-v1": "a5a9ddb9783bca9e0a1952347d7db54d6270958c802edc8dae1b8fb1122027a0",
@@ -17,6 +17,8 @@ RELEASED = {
     "pretrained-small-v1": "069d2065d0996313b73f2ac8db5d5320a0cf7f828ca0855ed85c1a792102171f",
     "pretrained-small-v2": "23e1fbfcc664f070ae400fe1ee9ddd6964e61ae76b4dc1adca55ef0e8e6a3187",
     "contree-pretrained-v2": "2b422f3ba095aaf251f52ecf5915796509e7eeee3c7a4a85eaff0b5f0f92aba3",
+    "pretrained-v3": "d0a7200e4182170a2bf126bb29ef9173efbf5a382e3d9906f5e98cf77bcc676a",
+    "contree-pretrained-v3": "97b481b98d0f0b2d993daf01605fc06c726c06082b50626cd4552dd916639920",
     "contree-pretrained-small-v2": "73597c60966e001f3a752cfaa767c50e9bf5d3c5cfdc1b5cb304823f84abba63",
 }
 
@@ -37,12 +39,22 @@ def test_pretrained_beats_the_heuristic_in_contree():
 
 
 @pytest.mark.parametrize("game", ["classic", "contree"])
-def test_the_newest_comes_from_its_committed_settings(game):
-    path = shipped_file("pretrained-v2", game)
-    settings = tomllib.loads((Path(__file__).parents[3] / f"training/configs/{path.stem}.toml").read_text())
-    policy = PolicyFile.load(path)
-    assert list(policy.architecture.hidden) == settings["network"]["hidden"]
+def test_the_newest_comes_from_the_committed_settings_of_its_last_stage(game):
+    path = shipped_file("pretrained-v3", game)
+    file = max((Path(__file__).parents[3] / "training/configs").glob(f"{path.stem}-stage-*.toml"))
+    settings, policy = tomllib.loads(file.read_text()), PolicyFile.load(path)
+    assert (policy.notes["seed"], len(policy.variants)) == (settings["seed"], len(settings["iteration"]["variants"]))
     assert policy.notes["steps"] >= settings["steps"]
+
+
+def test_the_newest_plays_and_bids_without_trumps():
+    rules = {"game": "contree", "no_trump": True}
+    assert head_to_head("pretrained", "pretrained-v2", deals=500, seed=3, rules=rules).ci95[0] > 20
+
+
+def test_the_newest_bids_capot_with_eight_sure_tricks():
+    view = View.from_history(["JS", "9S", "AS", "TS", "KS", "AH", "TH", "AD"], rules="contree")
+    assert action_name(make("pretrained").act(view), "contree") == "capotS"
 
 
 def test_the_newest_beats_the_first():

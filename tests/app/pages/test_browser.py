@@ -48,7 +48,7 @@ def contests(folder):
     }.items():
         command("arena", "heuristic-v1", *options.split(), "--record", folder / f"{name}.jsonl")
     command("replay", folder / "contree.jsonl", "--agent", "pretrained-v2", *QUICK_REVIEW)
-    command("replay", folder / "matches.jsonl", "--deals", 20, *QUICK_REVIEW)
+    command("replay", folder / "matches.jsonl", "--deals", 20, "--adviser", "expert-v2", "--worlds", 200)
     return list(read_records(folder / "contree.jsonl"))
 
 

@@ -191,11 +191,12 @@ def test_a_short_warm_start_learns_and_can_be_distilled(tmp_path):
 
 
 @pytest.mark.parametrize("episode", ["deal", "match"])
-def test_a_teacher_reads_its_own_encoding(episode):
-    settings = {"episode": episode, "ppo": {"games": 8}, "warm_start": {"teacher": "pretrained-v2"}}
+@pytest.mark.parametrize("name", ["pretrained-v2", "pretrained-v3"])
+def test_a_teacher_reads_its_own_encoding(name, episode):
+    settings = {"episode": episode, "ppo": {"games": 8}, "warm_start": {"teacher": name}}
     config = build_config({"learner": "native", **settings})
     actor_critic = ActorCritic(config, SnapshotPool(config.pool), Ranks(), False)
-    stage, teacher = Distillation(config, actor_critic), belote_agents.make("pretrained-v2")
+    stage, teacher = Distillation(config, actor_critic), belote_agents.make(name)
     actor_critic.round.begin()
     with torch.no_grad():
         stage._label(0, 1)

@@ -24,6 +24,7 @@ from belote_agents.outside.fault import BotFault
 from belote_agents.protocol.agent import ChoiceError
 from belote_agents.protocol.asking import counting_prompts
 from belote_agents.registry.built_ins import using_meanings
+from belote_agents.registry.specs import searched_policy, with_searched_policy
 from belote_agents.table.games import Table
 from belote_agents.table.kernels import ENDED
 from belote_agents.table.players import enter
@@ -66,6 +67,8 @@ class Leg(Table):
             for part in self.seating.parts:
                 if part.kind == "built_in":
                     _warm_up(part.spec, self._pairing.terms.rules)
+                elif part.kind == "policy" and searched_policy(part.spec):
+                    _warm_up(with_searched_policy(part.spec, "pretrained"), self._pairing.terms.rules)
             for games in self.groups():
                 self._play_games(games)
         self.counts[:, DECISIONS], self.counts[:, NANOSECONDS] = self._decisions.sum(axis=1), self._time_by_seat()

@@ -1,0 +1,145 @@
+"""Search on any policy. It starts from the policy's own values for its cards, and corrects them with play-outs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from belote_agents.games.tactics import Trust
+from belote_agents.networks.policy import Policy
+from belote_agents.networks.pretrained import only_game_of
+from belote_agents.protocol.agent import Agent, probabilities
+from belote_agents.protocol.traits import only_game
+from belote_agents.search.beliefs import Beliefs
+from belote_agents.search.bot import SearchBot
+from belote_agents.search.budget import Budget
+from belote_agents.search.searched_policy import SearchedPolicy, shipped
+from belote_agents.values.play_outs import action_values, by_side
+from belote_agents.values.players import CompiledPolicy
+from belote_agents.values.solved import solved_values
+from belote_env import View, Views
+from belote_env.engine.state import Array, take_states
+from belote_env.engine.utility import Utility
+from belote_env.game.raw import game_in
+from belote_env.seeding import derive_seed
+
+_WORLDS = 1000
+_TRUSTS = Trust(0.05, sharpness=1.3, bid_sharpness=1.3), Trust(0.08, sharpness=0.5, bid_sharpness=0.5)
+_TEMPERATURES = 0.5, 1.5  # Its own side's in play-outs, and the other's.
+_UTILITY = Utility(blur=0.7)
+_MOST_CARDS, _SAMPLES_PER_PLAY_OUT = 5, 4
+
+# The rest is in the game's `card_unit`.
+_LOGIT_WORTH = 2.0  # As the iteration learner trains them.
+_DOUBT_A_LOGIT = 0.5  # A card that the policy dislikes is valued more loosely.
+_MODEL_ERROR = 1.0  # What no number of play-outs removes, since the other seats are not the model.
+_SURPRISE = 60.0  # One deal as far off as this is assumed, so that a few deals that agree prove little.
+_STAYING, _NEGLIGIBLE = 1.7, 0.3  # A card stays while so many standard deviations would put it this far ahead.
+
+
+class _Trick(NamedTuple):
+    reach: float  # A card that trails the favourite by more log-odds than this is not searched.
+    doubt: float  # How far the policy's gap between two cards usually is from the true one.
+    solved: float  # The solver's share of a value. With few cards left, real play comes close to it.
+
+
+_TRICKS = (
+    _Trick(reach=3, doubt=2.0, solved=0),
+    _Trick(reach=4, doubt=2.5, solved=0),
+    _Trick(reach=6, doubt=3.0, solved=0.25),
+    _Trick(reach=8, doubt=3.5, solved=0.3),
+    _Trick(reach=10, doubt=4.0, solved=0.35),
+    _Trick(reach=15, doubt=5.0, solved=0.6),
+    _Trick(reach=15, doubt=6.0, solved=0.6),
+)
+
+
+def measured_gains(values: Array, weights: Array) -> tuple[Array, Array]:
+    """Each column's mean gain over the first, and the variance of that mean."""
+    shares, gains = weights / weights.sum(), values - values[:, :1]
+    means = shares @ gains
+    return means, shares**2 @ (gains - means) ** 2 + (_SURPRISE * (shares @ shares)) ** 2
+
+
+def _revised(log_odds: Array, doubt: float, gains: Array, noise: Array) -> tuple[Array, Array]:
+    """Each card's expected gain over the favourite, and how much more play-outs could still change that."""
+    prior, spread = _LOGIT_WORTH * log_odds, (doubt - _DOUBT_A_LOGIT * log_odds) ** 2
+    trust, full_trust = spread / (spread + noise + _MODEL_ERROR**2), spread / (spread + _MODEL_ERROR**2)
+    return prior + trust * (gains - prior), np.sqrt(spread * (full_trust - trust))
+
+
+class ExpertV3(SearchBot):
+    """Weighs up to `worlds` deals for each card that it plays, or as many as fit in `ms` milliseconds.
+
+    `policy` is a shipped one's name, or a policy with its agent. It bids, models the other seats and plays deals out.
+    """
+
+    def __init__(
+        self,
+        *,
+        seed: int = 0,
+        worlds: int | None = None,
+        ms: float | None = None,
+        policy: tuple[Policy, Agent] | str = "pretrained-v3",
+    ) -> None:
+        super().__init__(seed)
+        self._budget = Budget("worlds", worlds, ms, default=_WORLDS)
+        self._source = policy if isinstance(policy, str) else SearchedPolicy(*policy)
+        self.learned_game = only_game_of(policy) if isinstance(policy, str) else only_game(policy[1])
+
+    def _policy(self, view: View) -> SearchedPolicy:
+        return shipped(self._source, view.rules.game) if isinstance(self._source, str) else self._source
+
+    def stand_in(self, view: View) -> Agent:
+        return self._policy(view).player(view.rules)
+
+    def beliefs(self, view: View, key: int) -> Beliefs:
+        policy = self._policy(view)
+        return Beliefs(policy.model(view.rules), _TRUSTS, view, key, policy.hunch(view))
+
+    def _bid(self, view: View, key: int) -> int:
+        return self._policy(view).agent.act(view)
+
+    def candidates(self, view: View) -> tuple[Array, Array]:
+        """The cards worth searching, the policy's favourite first, and their log-odds against that one."""
+        legal = np.array(view.legal_actions())
+        chances = probabilities(self._policy(view).agent, Views([view]))[0, legal].astype(np.float64)
+        order = np.argsort(-chances, kind="stable")[:_MOST_CARDS]
+        log_odds = np.log(chances[order].clip(min=1e-30) / chances.max())
+        kept = log_odds > -_TRICKS[len(view.plays) // 4].reach
+        return legal[order[kept]], log_odds[kept]
+
+    def values(self, view: View, beliefs: Beliefs, numbers: range, cards: Array, key: int) -> tuple[Array, Array]:
+        """What the cards are worth in a batch of deals, in the game's `card_unit`, and the deals' weights."""
+        policy, solved = self._policy(view), _TRICKS[len(view.plays) // 4].solved
+        chances = policy.chances(view)
+        model, wanted = policy.model(view.rules), 1 + len(numbers) // _SAMPLES_PER_PLAY_OUT
+        players = [model if isinstance(model, Agent) else CompiledPolicy(model, heat) for heat in _TEMPERATURES]
+        worlds, weights = beliefs.draw(numbers, wanted=wanted)
+        # Compiled play-outs vary, so a likely deal gets several.
+        repeats = np.rint(wanted * weights / weights.sum()).clip(1, 1 if isinstance(model, Agent) else None)
+        rows, luck = np.repeat(np.arange(len(worlds)), repeats.astype(np.intp)), derive_seed(key, numbers.start)
+        deals, seating = take_states(worlds, rows), by_side(view.seat)
+        values = action_values(deals, cards, players, seating, utility=_UTILITY, chances=chances, key=luck)
+        if solved:
+            values += solved * (solved_values(worlds, chances=chances)[0][np.ix_(rows, cards)] - values)
+        return values / game_in(view).scale.card_unit, (weights / repeats)[rows]
+
+    def _play(self, view: View, key: int) -> int:
+        cards, log_odds = self.candidates(view)
+        if len(cards) == 1:
+            return int(cards[0])
+        beliefs, doubt = self.beliefs(view, key), _TRICKS[len(view.plays) // 4].doubt
+        values, weights = np.empty((0, len(cards))), np.empty(0)
+        self._policy(view).chances(view)  # Worked out once, and not out of this move's time.
+        for numbers in self._budget.batches(100, 250):
+            more_values, more_weights = self.values(view, beliefs, numbers, cards, key)
+            values, weights = np.concatenate([values, more_values]), np.concatenate([weights, more_weights])
+            gains, unsettled = _revised(log_odds, doubt, *measured_gains(values, weights))
+            gains[0] = unsettled[0] = 0
+            choice, best = cards[gains.argmax()], gains.argmax()
+            staying = gains + _STAYING * np.hypot(unsettled, unsettled[best]) > gains[best] + _NEGLIGIBLE
+            if not np.delete(staying, best).any():
+                break
+            staying[[0, best]] = True  # Gains are measured against the favourite.
+            cards, log_odds, values = cards[staying], log_odds[staying], values[:, staying]
+        return int(choice)
