@@ -16,11 +16,11 @@ from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
 from belote_agents.search.race import race
-from belote_agents.values.play_outs import action_values, by_side
+from belote_agents.search.sampled_values import sampled_values
+from belote_agents.values.play_outs import action_values
 from belote_agents.values.players import CompiledPolicy
-from belote_agents.values.solved import solved_values
 from belote_env import View, Views
-from belote_env.engine.state import Array, take_states
+from belote_env.engine.state import Array
 from belote_env.game.sampler import hands_are_whole
 from belote_env.seeding import derive_seed
 
@@ -99,8 +99,6 @@ class ExpertV2(_Expert):
     """Expects the opponents to stray from its model, so it reads them loosely and lets them vary in play-outs."""
 
     _POLICY, _MODEL, _WORLDS = "pretrained-v2", "pretrained-small-v2", 3000
-    _TEMPERATURES = 0.5, 1.5  # Its own side's in play-outs, and the other's.
-    _SAMPLES_PER_PLAY_OUT = 4
     # Early on the policy knows best. With few cards left, real play comes close to the solver's.
     _TRICKS = (
         _Trick(reach=3, prior_points=1.2, solved=0),
@@ -119,18 +117,10 @@ class ExpertV2(_Expert):
 
     def _play(self, view: View, key: int) -> int:
         trick, beliefs = self._TRICKS[len(view.plays) // 4], self.beliefs(view, key)
-        players = [CompiledPolicy(self._model(view), temperature) for temperature in self._TEMPERATURES]
 
         def trial(numbers: range, cards: Array) -> tuple[Array, Array]:
-            wanted = 1 + len(numbers) // self._SAMPLES_PER_PLAY_OUT
-            worlds, weights = beliefs.draw(numbers, wanted=wanted)
-            # Play-outs vary, so a likely deal gets several.
-            repeats = np.rint(wanted * weights / weights.sum()).clip(min=1).astype(np.intp)
-            rows, luck = np.repeat(np.arange(len(worlds)), repeats), derive_seed(key, "play-outs", numbers.start)
-            margins = action_values(take_states(worlds, rows), cards, players, by_side(view.seat), key=luck)
-            if trick.solved:
-                margins += trick.solved * (solved_values(worlds)[0][np.ix_(rows, cards)] - margins)
-            return margins, (weights / repeats)[rows]
+            model, luck = self._model(view), derive_seed(key, "play-outs", numbers.start)
+            return sampled_values(beliefs, numbers, cards, model, seat=view.seat, solved=trick.solved, key=luck)
 
         cards, log_odds = self._candidates(view, math.exp(-trick.reach))
         return race(cards, trick.prior_points * log_odds, beliefs, self._budget.batches(128, 500), trial)

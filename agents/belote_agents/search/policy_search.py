@@ -12,21 +12,18 @@ from belote_agents.protocol.traits import only_game
 from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
+from belote_agents.search.sampled_values import sampled_values
 from belote_agents.search.searched_policy import SearchedPolicy, shipped
-from belote_agents.values.play_outs import action_values, by_side
-from belote_agents.values.players import CompiledPolicy
-from belote_agents.values.solved import solved_values
 from belote_env import View, Views
-from belote_env.engine.state import Array, take_states
+from belote_env.engine.state import Array
 from belote_env.engine.utility import Utility
 from belote_env.game.raw import game_in
 from belote_env.seeding import derive_seed
 
 _WORLDS = 1000
 _TRUSTS = Trust(0.05, sharpness=1.3, bid_sharpness=1.3), Trust(0.08, sharpness=0.5, bid_sharpness=0.5)
-_TEMPERATURES = 0.5, 1.5  # Its own side's in play-outs, and the other's.
 _UTILITY = Utility(blur=0.7)
-_MOST_CARDS, _SAMPLES_PER_PLAY_OUT = 5, 4
+_MOST_CARDS = 5
 
 # The rest is in the game's `card_unit`.
 _LOGIT_WORTH = 2.0  # As the iteration learner trains them.
@@ -110,19 +107,19 @@ class ExpertV3(SearchBot):
 
     def values(self, view: View, beliefs: Beliefs, numbers: range, cards: Array, key: int) -> tuple[Array, Array]:
         """What the cards are worth in a batch of deals, in the game's `card_unit`, and the deals' weights."""
-        policy, solved = self._policy(view), _TRICKS[len(view.plays) // 4].solved
-        chances = policy.chances(view)
-        model, wanted = policy.model(view.rules), 1 + len(numbers) // _SAMPLES_PER_PLAY_OUT
-        players = [model if isinstance(model, Agent) else CompiledPolicy(model, heat) for heat in _TEMPERATURES]
-        worlds, weights = beliefs.draw(numbers, wanted=wanted)
-        # Compiled play-outs vary, so a likely deal gets several.
-        repeats = np.rint(wanted * weights / weights.sum()).clip(1, 1 if isinstance(model, Agent) else None)
-        rows, luck = np.repeat(np.arange(len(worlds)), repeats.astype(np.intp)), derive_seed(key, numbers.start)
-        deals, seating = take_states(worlds, rows), by_side(view.seat)
-        values = action_values(deals, cards, players, seating, utility=_UTILITY, chances=chances, key=luck)
-        if solved:
-            values += solved * (solved_values(worlds, chances=chances)[0][np.ix_(rows, cards)] - values)
-        return values / game_in(view).scale.card_unit, (weights / repeats)[rows]
+        policy = self._policy(view)
+        values, weights = sampled_values(
+            beliefs,
+            numbers,
+            cards,
+            policy.model(view.rules),
+            seat=view.seat,
+            solved=_TRICKS[len(view.plays) // 4].solved,
+            key=derive_seed(key, numbers.start),
+            utility=_UTILITY,
+            chances=policy.chances(view),
+        )
+        return values / game_in(view).scale.card_unit, weights
 
     def _play(self, view: View, key: int) -> int:
         cards, log_odds = self.candidates(view)
