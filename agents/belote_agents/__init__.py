@@ -14,12 +14,22 @@ if TYPE_CHECKING:
     from belote_agents.analysis.cards import card_probabilities
     from belote_agents.analysis.judging import Judgement, review
     from belote_agents.analysis.rows import decision_rows, play_rows
-    from belote_agents.arena import compare, head_to_head, load_result, remove_luck, run_suite, split_margin, tournament
+    from belote_agents.arena import (
+        compare,
+        cross_play,
+        head_to_head,
+        load_result,
+        remove_luck,
+        run_suite,
+        split_margin,
+        tournament,
+    )
     from belote_agents.export.saving import save_policy
     from belote_agents.language.agent import from_text
     from belote_agents.luck import luck_free_margins
     from belote_agents.solver import best_line, solve, solve_batch
     from belote_agents.table.batch_play import choose_actions
+    from belote_agents.table.teams import team
 
 # A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
 _HOMES = {
@@ -27,8 +37,18 @@ _HOMES = {
     "analysis.cards": ("card_probabilities",),
     "analysis.judging": ("Judgement", "review"),
     "analysis.rows": ("decision_rows", "play_rows"),
-    "arena": ("compare", "head_to_head", "load_result", "remove_luck", "run_suite", "split_margin", "tournament"),
+    "arena": (
+        "compare",
+        "cross_play",
+        "head_to_head",
+        "load_result",
+        "remove_luck",
+        "run_suite",
+        "split_margin",
+        "tournament",
+    ),
     "table.batch_play": ("choose_actions",),
+    "table.teams": ("team",),
     "export.saving": ("save_policy",),
     "language.agent": ("from_text",),
     "luck": ("luck_free_margins",),
@@ -46,6 +66,7 @@ __all__ = [
     "card_probabilities",
     "choose_actions",
     "compare",
+    "cross_play",
     "decision_rows",
     "from_function",
     "from_text",
@@ -62,5 +83,6 @@ __all__ = [
     "solve",
     "solve_batch",
     "split_margin",
+    "team",
     "tournament",
 ]

@@ -7,7 +7,17 @@ from typing import Annotated
 import typer
 
 from belote_app.commands.advise import advise
-from belote_app.commands.contests import arena, check_bot, compare, remove_luck, show, split, suite, tournament
+from belote_app.commands.contests import (
+    arena,
+    check_bot,
+    compare,
+    cross_play,
+    remove_luck,
+    show,
+    split,
+    suite,
+    tournament,
+)
 from belote_app.commands.exploit import exploit
 from belote_app.commands.export import export
 from belote_app.commands.flags import Command, with_groups
@@ -25,7 +35,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_CONTESTS = arena, remove_luck, compare, split, tournament, suite, show, check_bot
+_CONTESTS = arena, remove_luck, compare, cross_play, split, tournament, suite, show, check_bot
 for command in (train, exploit, *_CONTESTS, export, advise, play, table, study, study_report, replay, report):
     app.command(cls=Command)(with_groups(command))
 

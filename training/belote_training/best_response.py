@@ -1,17 +1,44 @@
-"""Training a best response to a frozen agent."""
+"""Finding what a frozen agent can be made to lose: by training against it, and by search that knows its policy."""
 
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
+from belote_agents.arena.contests import MAX_DEALS, head_to_head
+from belote_agents.arena.running.runner import MAX_WORKERS
 from belote_agents.networks.policy import read_policy
 from belote_agents.networks.policy_file import PolicyFile
-from belote_agents.registry.built_ins import built_in_name
-from belote_agents.registry.specs import policy_file_of, policy_path, split_spec, weights_path
+from belote_agents.registry.built_ins import built_in_name, using_meanings
+from belote_agents.registry.making import make
+from belote_agents.registry.specs import policy_file_of, policy_path, single_specs, weights_path
+from belote_env.checks import whole_number
+from belote_env.seeding import derive_seed
+from belote_training.models.ranks import join_ranks
 from belote_training.run.config import SELF, SNAPSHOTS
+from belote_training.run.evaluation import Margin, final_seed
+from belote_training.run.folder import RunFolder
+from belote_training.run.identity import meanings_of_run
 from belote_training.run.settings import by_dotted_name, game_named, given_settings, merge
 from belote_training.run.source_policies import game_of_policy
 from belote_training.runs import TrainResult, train
+
+SEARCH_DEALS = 200
+
+
+@dataclass(frozen=True)
+class Exploitability(TrainResult):
+    """A run against one frozen agent, whose margin is the only one in `margins`, and a search against the same agent.
+
+    Attributes:
+        search: The luck-free margin of `response:to=AGENT`, or `None` if there was no search.
+        why_no_search: The reason, if there was none.
+        lower_bound: The highest low end of the two intervals, or zero. It holds with a chance of at least 95%.
+    """
+
+    search: Margin | None = None
+    why_no_search: str | None = None
+    lower_bound: float = 0.0
 
 
 def exploit(
@@ -22,14 +49,19 @@ def exploit(
     resume: bool = False,
     allow_code: bool = False,
     quiet: bool = False,
-) -> TrainResult:
-    """Train a side against `agent` alone. The other arguments are those of `train`.
+    search_deals: int = SEARCH_DEALS,
+    workers: int = 1,
+) -> Exploitability:
+    """Train a side against `agent` alone, then play `response:to=AGENT` against it, and give the better lower bound.
 
-    The result holds one margin, measured on unseen deals. It is a lower bound on the agent's exploitability: a longer
-    run may win more. Against a policy, the response keeps its rules and episode unless the settings change them. It
-    starts as a copy of the policy, unless they choose `start_from`, a `network.kind` or a teacher.
+    Both are measured on decks that neither has seen. Against a policy, the run keeps its rules and episode unless the
+    settings change them. It starts as a copy of the policy, unless they choose `start_from`, a `network.kind` or a
+    teacher. The search plays `search_deals` decks, or none with 0, in `workers` processes. The other arguments are
+    those of `train`.
     """
     spec = os.fspath(agent)
+    whole_number("The search deals", search_deals, 0, MAX_DEALS)
+    whole_number("The number of workers", workers, 1, MAX_WORKERS)
     if spec in (SELF, SNAPSHOTS):
         raise ValueError(f"{spec!r} is not a frozen agent. Name a bot or a policy file; write ./{spec} for a folder.")
     given = given_settings(settings)
@@ -41,12 +73,51 @@ def exploit(
         against |= _game_of_agent(spec, given)
         if (weights := _weights_of(spec, game_named(given))) and not _chooses_its_start(given):
             against["start_from"] = weights
-    return train(out, merge(against, given), resume=resume, allow_code=allow_code, quiet=quiet)
+    run, folder = train(out, merge(against, given), resume=resume, allow_code=allow_code, quiet=quiet), RunFolder(out)
+    options = {"allow_code": allow_code, "progress": not quiet, "workers": workers}
+    with using_meanings(meanings_of_run(folder)):
+        refusal = _why_no_search(spec, allow_code) if search_deals else "None was asked for."
+        search = None if refusal else join_ranks().from_first(lambda: _search(spec, folder, search_deals, options))
+    # Each low end errs one time in 40, so the better of two errs at most one time in 20. An agent ties with itself.
+    bound = max(0.0, *(found.ci95[0] for found in (run.margins[spec], search) if found))
+    return Exploitability(**vars(run), search=search, why_no_search=refusal, lower_bound=bound)
+
+
+def _response_to(spec: str) -> str:
+    return f"response:to={spec}"
+
+
+def _why_no_search(spec: str, allow_code: bool) -> str | None:
+    if len(single_specs(spec)) > 1 or "," in spec:
+        return f"The search models one bot, whose spec has no comma, and {spec} is not such a one."
+    try:
+        make(_response_to(spec), allow_code=allow_code)
+    except ValueError:  # The run has shown that the spec itself is sound.
+        return f"The search asks its opponent about thousands of deals, and {spec} is too slow or a black box."
+    return None
+
+
+def _search(spec: str, folder: RunFolder, deals: int, options: dict[str, Any]) -> Margin:
+    """The contest's checkpoint stays in the run's folder, so that a resume plays no deck twice."""
+    config = folder.read_config()
+    with folder.locked():
+        result = head_to_head(
+            _response_to(spec),
+            spec,
+            deals=deals,
+            seed=derive_seed(final_seed(config), "search deals"),
+            rules=config.game_rules,
+            remove_luck=True,
+            checkpoint=folder.path / f"search-{deals}.checkpoint",
+            **options,
+        )
+    assert result.luck_free is not None
+    return Margin(result.luck_free.value, result.luck_free.ci95, deals, result.cautions)
 
 
 def _game_of_agent(spec: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """The rules and episode of the agent's policy files. If the two of a pair differ, the settings must choose."""
-    games = [game_of_policy(read_policy(path)) for path in map(weights_path, split_spec(spec)) if path]
+    games = [game_of_policy(read_policy(path)) for path in map(weights_path, single_specs(spec)) if path]
     for name in ("rules", "episode"):
         if name not in given and len({game[name] for game in games}) > 1:
             raise ValueError(f"The two halves of {spec} differ in their {name}. Choose with --set {name}=...")
@@ -55,7 +126,7 @@ def _game_of_agent(spec: str, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _weights_of(spec: str, game: str) -> str | None:
     """The agent without its options, if it is a whole policy that can be trained further."""
-    path = policy_file_of(spec, game) if len(split_spec(spec)) == 1 else None
+    path = policy_file_of(spec, game) if len(single_specs(spec)) == 1 else None
     if path is None or not isinstance(policy := read_policy(path), PolicyFile) or policy.learned != "both":
         return None
     return spec if os.path.exists(spec) else str(path) if policy_path(spec) else built_in_name(spec)  # noqa: PTH110

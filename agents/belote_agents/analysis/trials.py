@@ -10,7 +10,8 @@ import numpy as np
 
 from belote_agents.analysis.cards import UNIFORM
 from belote_agents.protocol.agent import Agent
-from belote_agents.protocol.paired import parts_of
+from belote_agents.protocol.paired import halves_of
+from belote_agents.protocol.team import MEMBER_AT
 from belote_agents.protocol.traits import traits_of
 from belote_agents.registry.making import make
 from belote_agents.search.beliefs import Beliefs
@@ -57,13 +58,13 @@ class Trials:
     """An adviser and a kind of beliefs, ready for many views. One thread may use it at a time."""
 
     def __init__(self, adviser: Player, beliefs: str) -> None:
-        self._adviser, self._halves = adviser, parts_of(adviser.build(0))
+        self._members = [(member, halves_of(member.build(0))) for member in adviser.members or [adviser]]
         self._weighs = not choice_index("kind of beliefs", beliefs, ("pretrained", UNIFORM))
 
     @cached_property
     def expert(self) -> Expert:
         """Who weighs the deals: the adviser if it can, and otherwise the shipped expert."""
-        own = self._halves[-1]
+        own = self._members[0][1][-1]
         return cast(Expert, own if isinstance(own, SearchBot) and isinstance(own, Expert) else make("expert"))
 
     @contextmanager
@@ -79,22 +80,24 @@ class Trials:
 
     @contextmanager
     def _look_ahead(self, view: View) -> Iterator[tuple[Callable[[Array, Array, int], Array], bool]]:
-        spare = self._halves
-        if view.trump is not None and isinstance(spare[-1], SearchBot) and spare[-1].solves_cards:
+        card_players = [spare[-1] for _, spare in self._members]
+        if view.trump is not None and all(isinstance(each, SearchBot) and each.solves_cards for each in card_players):
             yield lambda deals, actions, _key: solved_values(deals)[0][:, actions], True
             return
-        halves = [0, -1] if view.trump is None and len(spare) > 1 else [-1]
-        agents = [_fast_player(spare[half], view) for half in halves]
-        seating = BY_PHASE if len(agents) > 1 else 0
+        halves = [0, -1] if view.trump is None and any(len(spare) > 1 for _, spare in self._members) else [-1]
+        seated = [(member, half, spare[half]) for member, spare in self._members for half in halves]
+        agents = [_fast_player(agent, view) for _, _, agent in seated]
+        firsts = len(halves) * (len(self._members) - 1) * np.array(MEMBER_AT)
+        seating = firsts[:, None] + (BY_PHASE if len(halves) > 1 else 0)
         if compiled_players(agents):
             yield lambda deals, actions, key: action_values(deals, actions, agents, seating, key=key), True
             return
         # The table builds the user's bots itself, one for each seat.
         bots = [
-            Player(self._adviser.name, (part,))
-            if (part := self._adviser.parts[half]).is_built_for_each_seat and agent is spare[half]
+            Player(member.name, (part,))
+            if (part := member.parts[half]).is_built_for_each_seat and agent is own
             else agent
-            for half, agent in zip(halves, agents, strict=True)
+            for (member, half, own), agent in zip(seated, agents, strict=True)
         ]
         with closing(bench_of(bots, view.rules)) as bench:
             is_fast = all(traits_of(agent).batches for agent in agents)

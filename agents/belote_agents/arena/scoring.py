@@ -44,18 +44,13 @@ def _luck_free(pairing: Pairing, tally: Tally, plain: Interval) -> LuckFree | No
     )
 
 
-def _best_estimate(pairing: Pairing, tally: Tally) -> tuple[float, Interval]:
-    found = score(pairing, tally)
-    return (found.luck_free.value, found.luck_free.ci95) if found.luck_free else (found.margin, found.ci95)
-
-
 def is_known(pairing: Pairing, tally: Tally) -> bool:
     """Whether the contest has what its `until` asks for."""
     if (until := pairing.terms.until) is None or not tally.decks:
         return False
-    value, (low, high) = _best_estimate(pairing, tally)
+    value, (low, high) = score(pairing, tally).best_estimate
     return low > 0 or high < 0 if until == DECIDED else reach_of(value, (low, high)) <= float(until)
 
 
 def margin_so_far(pairing: Pairing, tally: Tally) -> str:
-    return f"margin {plus_or_minus(*_best_estimate(pairing, tally))}"
+    return f"margin {plus_or_minus(*score(pairing, tally).best_estimate)}"

@@ -59,4 +59,6 @@ def split_margin(
 
 def _phase(bot: Player, part: int) -> Player:
     """A bot's first part, which bids, or its last, which plays the cards."""
+    if bot.members:
+        return Player.team(bot.name, *(_phase(member, part) for member in bot.members))
     return replace(bot, parts=(bot.parts[part],))

@@ -7,32 +7,41 @@ from typing import Any
 import numpy as np
 
 from belote_agents.arena.contests import check_names, enter_all
-from belote_agents.arena.play.pairing import Pairing
+from belote_agents.arena.play.luck import with_luck_removed
+from belote_agents.arena.play.pairing import Pairing, Terms
 from belote_agents.arena.play.tally import Tally
-from belote_agents.arena.results.figures import Rating
-from belote_agents.arena.results.kinds import SuiteResult, partial_scores
+from belote_agents.arena.results.figures import Rating, Score
 from belote_agents.arena.results.statistics import estimate
-from belote_agents.arena.running.runner import running
+from belote_agents.arena.results.suites import SuiteResult, partial_scores
+from belote_agents.arena.running.runner import Runner, running
 from belote_agents.arena.scoring import score
 from belote_agents.arena.summary import common_fields
 from belote_agents.protocol.traits import Pace
 from belote_agents.registry.built_ins import BUILT_INS, meanings
-from belote_agents.table.players import Bot
+from belote_agents.table.players import Bot, Player
 from belote_env.checks import unknown, whole_number
 
 
 @dataclass(frozen=True)
 class Suite:
+    """A suite with a `stranger` removes luck, and has two further parts. Each part has a seed of its own."""
+
     rules: str
     seed: int
-    deals: int  # At most `tally.BINS`, so that each deck keeps its own total.
+    deals: int  # With several opponents, at most `tally.BINS`, so that each deck keeps its own total.
     opponents: tuple[str, ...]
+    stranger: str | None = None
+    stranger_deals: int = 0
+    matches: int = 0
 
 
 SUITES = {
     "classic-v1": Suite("standard", 1_000_162_252, 1000, ("basic-v1", "heuristic-v1")),
     "contree-v1": Suite("contree", 2_000_160_250, 1000, ("basic-v1", "heuristic-v1")),
+    "classic-v2": Suite("standard", 3_000_162_252, 1500, ("pretrained-v2",), "heuristic-v1", 200, 30),
+    "contree-v2": Suite("contree", 4_000_160_250, 1500, ("pretrained-v2",), "heuristic-v1", 200, 30),
 }
+_FEWEST = 4  # Decks or matches in a further part of a partial suite, since fewer allow no luck to be removed.
 
 
 def run_suite(
@@ -45,10 +54,13 @@ def run_suite(
 ) -> SuiteResult:
     """Score one bot or several on a frozen suite: the mean duplicate margin over its opponents.
 
+    A `v2` suite removes luck from that score, and also plays the bot beside a stranger and in whole matches.
+
     Args:
         bots: A bot, a list of them, or a mapping from names to bots.
         suite: The suite's name.
-        deals: Play only this many of its decks, from the first. The result is then marked as partial.
+        deals: Play only this many of its decks, from the first, and that share of its further parts. The result
+            is then marked as partial.
         search_deals: The same, for the built-in search bots alone.
         **options: The arguments of `head_to_head` from `solver_loss` on.
     """
@@ -59,40 +71,66 @@ def run_suite(
     count = whole_number("The number of deals", frozen.deals if deals is None else deals, 1, frozen.deals)
     search_count = count if search_deals is None else whole_number("The search deals", search_deals, 1, frozen.deals)
     with running(frozen.rules, **options) as runner:
-        terms = runner.terms(frozen.seed)
         players, opponents = enter_all(runner, bots), [runner.enter(spec) for spec in frozen.opponents]
         if not players:
             raise ValueError("Name at least one bot to score.")
         check_names(players)
+        parts = _parts(frozen, runner)
         pairings = [
-            Pairing(player, opponent, search_count if player.pace is Pace.SEARCH else count, terms)
+            _pairing(frozen, player, opponent, search_count if player.pace is Pace.SEARCH else count, *part)
+            for part in parts
             for player in players
             for opponent in opponents
         ]
         tallies = runner.play(pairings)
-    each = len(opponents)
+    scores, each, met = tuple(map(score, pairings, tallies)), len(opponents), len(players) * len(opponents)
     ratings = [
-        _rating(bot.label, tallies[row * each : (row + 1) * each], terms.worst_margin)
-        for row, bot in enumerate(players)
+        _rating(scores[at], tallies[at : at + each], pairings[0].terms.worst_margin) for at in range(0, met, each)
     ]
     ratings.sort(key=lambda rating: -rating.rating)
     return SuiteResult(
         **common_fields(players, pairings, tallies, partial_scores(ratings, frozen.deals)),
         ratings=tuple(ratings),
-        scores=tuple(map(score, pairings, tallies)),
+        scores=scores[:met],
         suite=name,
         opponents=frozen.opponents,
         deals=frozen.deals,
+        stranger=frozen.stranger,
+        beside_stranger=scores[met : 2 * met],
+        matches=scores[2 * met :],
     )
 
 
+def _parts(suite: Suite, runner: Runner) -> list[tuple[Terms, int]]:
+    """The terms of each, and its decks or matches."""
+    if suite.stranger is None:
+        return [(runner.terms(suite.seed), suite.deals)]
+    return [
+        (runner.terms(suite.seed), suite.deals),
+        (runner.terms(suite.seed + 1, partner=suite.stranger), suite.stranger_deals),
+        (runner.terms(suite.seed + 2, matches=True), suite.matches),
+    ]
+
+
+def _pairing(suite: Suite, player: Player, opponent: Player, deals: int, terms: Terms, whole: int) -> Pairing:
+    pairing = Pairing(player, opponent, max(whole * deals // suite.deals, min(deals, _FEWEST)), terms)
+    if suite.stranger is None or terms.matches or player.cheats:
+        return pairing
+    # Testing the opponent is far more precise, but asks the bot about many more deals. A user's code may be slow.
+    return with_luck_removed(pairing, None, tests_first=any(part.runs_user_code for part in player.parts))
+
+
 def built_in_bots(allow_cheating: bool) -> list[str]:
-    """The newest version of every built-in bot."""
-    return [name for name in meanings().values() if allow_cheating or not BUILT_INS[name].cheats]
+    """The newest version of every built-in bot but `response`, which is made for one opponent."""
+    bots = {name: BUILT_INS[name] for name in meanings().values()}
+    return [name for name, bot in bots.items() if "to" not in bot.options and (allow_cheating or not bot.cheats)]
 
 
-def _rating(name: str, tallies: list[Tally], worst: int) -> Rating:
-    decks, plays = tallies[0].decks, 2 * len(tallies)
-    by_deck = np.sum([tally.bins for tally in tallies], axis=0)[:decks] / plays
-    rating, interval = estimate(by_deck, worst)
-    return Rating(name=name, rating=rating, ci95=interval, deals=decks)
+def _rating(first: Score, tallies: list[Tally], worst: int) -> Rating:
+    """From a bot's score against the first opponent, and its tallies against them all."""
+    if len(tallies) == 1:
+        rating, interval = first.best_estimate
+    else:
+        by_deck = np.sum([tally.bins for tally in tallies], axis=0)[: first.deals] / (2 * len(tallies))
+        rating, interval = estimate(by_deck, worst)
+    return Rating(name=first.a, rating=rating, ci95=interval, deals=first.deals)

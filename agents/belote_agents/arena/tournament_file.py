@@ -6,7 +6,14 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from belote_agents.registry.built_ins import built_in_name
-from belote_agents.registry.specs import policy_path, runs_code, searched_policy, split_spec, with_searched_policy
+from belote_agents.registry.specs import (
+    members_of,
+    policy_path,
+    runs_code,
+    searched_policy,
+    split_spec,
+    with_searched_policy,
+)
 from belote_env import Rules
 from belote_env.checks import unknown
 from belote_env.game.rules import read_rules
@@ -78,6 +85,8 @@ def _beside(folder: Path, spec: str) -> str:
     """Prefer policy files that lie beside the tournament file, so that the folder can be moved or shared."""
     if (whole := _part_beside(folder, spec)) != spec:
         return whole
+    if len(members := members_of(spec)) > 1:
+        return "team:" + ",".join(_beside(folder, member) for member in members)
     parts = [_part_beside(folder, part) for part in split_spec(spec)]
     return "+".join(parts) if parts != split_spec(spec) else spec
 

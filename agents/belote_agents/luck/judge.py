@@ -80,7 +80,10 @@ class Judge:
     ) -> None:
         self._tested = np.array([[player is None for player in seat] for seat in others])
         self.side, self._seed = side_of(int(self._tested.any(axis=1).argmax())), seed
-        self._players = [(bidder or reference, card_player or reference) for bidder, card_player in others]
+        self._players = [
+            ((bidder or reference).at(seat), (card_player or reference).at(seat))
+            for seat, (bidder, card_player) in enumerate(others)
+        ]
         self._seating, self._decks = Seating.fixed(self._players), _DUPLICATE_DECKS if duplicate else _SINGLE_DECKS
         self._agents: dict[tuple[int, int], Known] = {}
         self._policies: list[Known] = []

@@ -7,7 +7,7 @@ from belote_agents.networks.fallback import Carried
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.pretrained import Pretrained
 from belote_agents.networks.scoring import FunctionAgent
-from belote_agents.protocol.paired import parts_of
+from belote_agents.protocol.paired import halves_of
 from belote_agents.protocol.traits import Pace
 from belote_agents.table.players import Part, Player
 from belote_env.engine.state import BIDDING
@@ -27,7 +27,7 @@ def known_agent(player: Player, phase: int) -> Known:
     """The agent that bids or plays for this bot."""
     part = _part_for(player, phase)
     if part.kind != "outside" and part.traits.pace <= Pace.BATCHED:
-        agent = parts_of(part.build(0))[0 if phase == BIDDING else -1]
+        agent = halves_of(part.build(0))[0 if phase == BIDDING else -1]
         if isinstance(agent, Known) and type(agent).__module__.startswith("belote_agents."):  # Not a user's subclass.
             return agent
     reason = "searches, which is too slow" if part.traits.pace is Pace.SEARCH else "is a black box"

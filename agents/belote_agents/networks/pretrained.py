@@ -43,14 +43,14 @@ class Pretrained(BatchedAgent):
     """Plays with its weights for the game of the views. They are read once in each process."""
 
     def __init__(self, name: str, seed: int = 0, temperature: float = 0.0) -> None:
-        self._name, self._sampling, self._agents = name, (seed, temperature), dict[str, PolicyAgent]()
+        self._name, self._seed, self.temperature, self._agents = name, seed, temperature, dict[str, PolicyAgent]()
         self.learned_game = only_game_of(name)
         self.encoding = self._agent(_FIRST_GAME).encoding
 
     def _agent(self, game: str) -> PolicyAgent:
         if game not in self._agents:
             self._agents[game] = copy.copy(_loaded(self._name, game))
-            self._agents[game].sample_with(*self._sampling)
+            self._agents[game].sample_with(self._seed, self.temperature)
         return self._agents[game]
 
     def _for(self, views: Views) -> PolicyAgent:

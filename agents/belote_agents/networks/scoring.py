@@ -40,7 +40,7 @@ class ScoringAgent(BatchedAgent):
     def sample_with(self, seed: int, temperature: float) -> None:
         if not 0 <= temperature < np.inf:
             raise ValueError(f"The temperature must be zero or more, not {temperature}.")
-        self._temperature = temperature
+        self.temperature = temperature
         self._random = np.random.default_rng(seed) if temperature else None
 
     def _scores(self, observations: Array, masks: Array) -> Array:
@@ -63,19 +63,19 @@ class ScoringAgent(BatchedAgent):
     def act_batch(self, views: Sequence[View]) -> Array:
         logits = self._logits(views := as_views(views))
         if self._random is not None:
-            logits = logits + self._temperature * self._random.gumbel(size=logits.shape)
+            logits = logits + self.temperature * self._random.gumbel(size=logits.shape)
         return views.absolute(logits.argmax(axis=1), self.encoding)
 
     def act_with_keys(self, views: Views, keys: Array) -> Array:
         """As `act_batch`, with each row's luck drawn from its own key, as at a table."""
         logits = self._logits(views)
-        if self._temperature:
-            _add_gumbel_noise(logits := logits.astype(np.float64), keys, self._temperature)
+        if self.temperature:
+            _add_gumbel_noise(logits := logits.astype(np.float64), keys, self.temperature)
         return views.absolute(logits.argmax(axis=1), self.encoding)
 
     def probabilities(self, views: Sequence[View]) -> Array:
         """The softmax of the scores, by absolute action id, at the agent's temperature or else at 1."""
-        logits = self._logits(views := as_views(views)) / (self._temperature or 1.0)
+        logits = self._logits(views := as_views(views)) / (self.temperature or 1.0)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         chances, rows = np.empty_like(odds), np.arange(len(views))
         for action in range(odds.shape[1]):

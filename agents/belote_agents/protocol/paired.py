@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from belote_agents.protocol.agent import Agent, BatchedAgent, act_batch, probabilities, reset
+from belote_agents.protocol.team import Team
 from belote_env import View, Views
 from belote_env.engine.state import BIDDING, Array
 from belote_env.game.raw import game_in, records_of
@@ -40,9 +41,17 @@ class Paired(BatchedAgent):
         return chances
 
 
+def halves_of(agent: Agent) -> list[Agent]:
+    """The agent, or the agents that a pair is made of. The first bids, and the last plays the cards."""
+    return halves_of(agent.bidder) + halves_of(agent.player) if isinstance(agent, Paired) else [agent]
+
+
 def parts_of(agent: Agent) -> list[Agent]:
-    """The agent, or the agents that a pair is made of."""
-    return parts_of(agent.bidder) + parts_of(agent.player) if isinstance(agent, Paired) else [agent]
+    """The same, with the members of any team in its place."""
+    if isinstance(agent, Team | Paired):
+        inner = agent.agents if isinstance(agent, Team) else (agent.bidder, agent.player)
+        return [part for each in inner for part in parts_of(each)]
+    return [agent]
 
 
 def with_fixed_part(learned: Agent, learn: str, fixed: Callable[[], Agent]) -> Agent:

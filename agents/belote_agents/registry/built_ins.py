@@ -48,6 +48,7 @@ BUILT_INS = {
     "expert-v3": BuiltIn(
         "belote_agents.search.policy_search:ExpertV3", options={"worlds": int, "ms": float, "policy": str}
     ),
+    "response-v1": BuiltIn("belote_agents.search.response:Response", options={"worlds": int, "ms": float, "to": str}),
 }
 NEWEST = {name.rpartition("-v")[0]: name for name in BUILT_INS}
 _MEANINGS = ContextVar("meanings", default=NEWEST)

@@ -14,7 +14,7 @@ from belote_agents.outside.fault import BotNotFound
 from belote_agents.outside.python_bots import without_entry_point
 from belote_agents.protocol.file_use import FILE_USE, FileUse
 from belote_agents.protocol.loading import files_loaded_by
-from belote_agents.registry.specs import split_spec, weights_path
+from belote_agents.registry.specs import single_specs, weights_path
 
 _LOG_SUFFIXES = (".log", ".out")
 
@@ -22,7 +22,7 @@ _LOG_SUFFIXES = (".log", ".out")
 def file_hashes(spec: str) -> dict[str, str]:
     """The SHA-256 of each of a spec's files. The main one goes under its part of the spec, the others by path."""
     hashes: dict[str, str] = {}
-    for part in split_spec(spec):
+    for part in single_specs(spec):
         hashes |= hashes_of(part, _part_files(part))
     return hashes
 
@@ -43,7 +43,7 @@ def file_hash(path: str | Path) -> str | None:
 
 
 def source_files(spec: str) -> list[Path]:
-    return [file for part in split_spec(spec) for file in _part_files(part)]
+    return [file for part in single_specs(spec) for file in _part_files(part)]
 
 
 def _part_files(spec: str) -> list[Path]:

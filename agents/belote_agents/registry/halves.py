@@ -8,13 +8,15 @@ from belote_agents.networks.policy_file import PolicyFileError
 from belote_agents.protocol.agent import Agent, BatchedAgent
 from belote_agents.protocol.paired import Paired
 from belote_agents.registry.built_ins import BUILT_INS, built_in_name
-from belote_agents.registry.specs import built_in_spec, policy_spec, searched_policy, split_spec
+from belote_agents.registry.specs import built_in_spec, is_team, policy_spec, searched_policy, split_spec
 from belote_env import View
 from belote_env.engine.state import Array
 
 
 def other_half(spec: str, learned: str) -> str:
     """The spec itself, or the half of a pair that does what is not learned."""
+    if is_team(spec):
+        raise ValueError(f"{spec} cannot do the part that a policy does not learn. Name one bot.")
     return split_spec(spec)[-1 if learned == "bidding" else 0]
 
 

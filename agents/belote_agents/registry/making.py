@@ -10,11 +10,20 @@ from belote_agents.networks.policy_file import loading
 from belote_agents.outside import CODE_PREFIXES, make_outside
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.paired import Paired, with_fixed_part
+from belote_agents.protocol.team import Team
 from belote_agents.protocol.traits import Pace, require_honest, traits_of
 from belote_agents.registry.built_ins import BUILT_INS, NEWEST, built_in_name
 from belote_agents.registry.halves import MissingHalf, require_whole
 from belote_agents.registry.options import POLICY_OPTIONS, read_options
-from belote_agents.registry.specs import policy_path, policy_spec, searched_policy, split_spec, weights_path
+from belote_agents.registry.specs import (
+    may_name_a_file,
+    members_of,
+    policy_path,
+    policy_spec,
+    searched_policy,
+    split_spec,
+    weights_path,
+)
 from belote_env.checks import unknown
 from belote_env.seeding import checked_seed, derive_seed
 
@@ -27,7 +36,7 @@ def make(
     Args:
         spec: A built-in name with options (`"pimc:worlds=20"`), a policy (`.safetensors`, `.onnx`) or run folder,
             which samples with `":temperature=1"`, search on one (`"expert:policy=runs/first"`),
-            `"BIDDER+PLAYER"`, or an outside bot (`"py:..."`, `"cmd:..."`).
+            `"BIDDER+PLAYER"`, two partners (`"team:A,B"`), or an outside bot (`"py:..."`, `"cmd:..."`).
             An existing file wins over the others.
         seed: Seeds the agent's own choices.
         allow_code: Let a policy file import its custom network.
@@ -41,6 +50,11 @@ def make_part(
 ) -> Agent:
     """As `make`, for an agent that will be asked only for `part`: `"bidding"`, `"play"` or `"both"`."""
     seed, halves = checked_seed(seed), split_spec(spec)
+    if len(members := members_of(halves[0])) > 1:
+        allowed = {"allow_code": allow_code, "allow_cheating": allow_cheating}
+        return Team(
+            *(make_part(each, part, derive_seed(seed, "member", at), **allowed) for at, each in enumerate(members))
+        )
     duties = [part] if len(halves) == 1 else ["bidding", "play"]
     agents = [
         _make_one(half, duty, derive_seed(seed, "agent", role), allow_code, allow_cheating)
@@ -70,6 +84,8 @@ def _make_built_in(
     options = read_options(typed, listed, bot.options)
     if "policy" in options:
         options["policy"] = _policy_to_search(options["policy"], seed, allow_code, policy)
+    if "to" in options:
+        options["to"] = _agent_to_answer(options["to"], seed, allow_code, policy)
     agent: Agent = bot.load()(*bot.fixed, seed=seed, **options)
     require_honest(spec, agent, allow_cheating)
     return agent
@@ -83,11 +99,9 @@ def _policy_to_search(place: str, seed: int, allow_code: bool, policy: Policy | 
             return shipped
         if path is None and not name and (os.path.isdir(place) or "/" in place or "." in place):  # noqa: PTH112
             raise _unknown_agent(place)
-        if path is None or not os.path.exists(place):  # noqa: PTH110
-            raise ValueError(
-                f"policy= takes a run folder, a policy file or pretrained, with no options, not {place!r}."
-            )
-        policy = read_policy(path)
+        policy = read_policy(path) if path else None
+    if policy is None or ((named := policy_spec(place)) and named.options):
+        raise ValueError(f"policy= takes a run folder, a policy file or pretrained, with no options, not {place!r}.")
     if policy.learned == "bidding":
         raise ValueError(f"{place} learned only the bidding, and the search is for cards. Use the spec {place}+expert.")
     agent = load_policy(place, seed=seed, allow_code=allow_code, policy=policy)
@@ -97,14 +111,33 @@ def _policy_to_search(place: str, seed: int, allow_code: bool, policy: Policy | 
     return policy, agent
 
 
+def _agent_to_answer(spec: str, seed: int, allow_code: bool, policy: Policy | None) -> Agent:
+    """A response asks it about thousands of deals for each move, so it must be quick and keep no memory."""
+    refusal = ValueError(
+        f"to= takes random, basic, heuristic, pretrained, a run folder or a policy file, not {spec!r}."
+    )
+    if policy is not None or policy_path(spec):
+        agent = load_policy(spec, seed=seed, allow_code=allow_code, policy=policy)
+    elif not spec or spec.startswith(CODE_PREFIXES) or may_name_a_file(spec):
+        raise refusal
+    else:
+        agent = _make_built_in(spec, seed, allow_cheating=True)
+    require_whole(agent)
+    if traits_of(agent).pace > Pace.BATCHED:
+        raise refusal
+    return agent
+
+
 def _unknown_agent(spec: str) -> ValueError:
+    if re.match(r"team\b[^/\\]*$", spec, re.IGNORECASE):
+        return ValueError(f"Cannot read {spec!r}. A team is written team:A,B, as in team:basic,heuristic.")
     if ".py:" in spec:
         return ValueError(f"Cannot read {spec!r}. To run a Python class, write py:{spec}.")
     place = _split_policy_options(spec)[0]
     if os.path.isdir(place):  # noqa: PTH112
         return ValueError(
             f"The folder {place!r} holds no policy.safetensors. Name a run's own folder, or a file. "
-            "Only `compare` takes a folder of seeds, with no options."
+            "Only `compare` and `cross-play` take a folder of seeds, with no options."
         )
     if place.endswith((".safetensors", ".onnx", ".zip", ".pt", ".pth")) or "/" in place:
         return ValueError(f"There is no policy file {place!r}. Check the path.")
@@ -159,6 +192,6 @@ def _make_fallback(spec: str, policy: Policy, seed: int, allow_code: bool) -> Ag
             if half.learned == policy.learned:
                 raise ValueError(f"both it and its fallback learned only the {half.learned}")
             return PolicyAgent(half, seed, allow_code=allow_code, **options)
-        if fallback is None or fallback.partition(":")[0] not in BUILT_INS or "policy" in fallback.lower():
+        if fallback is None or fallback.partition(":")[0] not in BUILT_INS or may_name_a_file(fallback):
             raise ValueError(f"{fallback!r} is not a built-in bot with its version, and no file")
         return _make_built_in(fallback, seed)

@@ -15,7 +15,10 @@ from belote_agents.protocol.traits import Pace, declared_pace
 from belote_agents.registry.built_ins import BUILT_INS, built_in_name
 from belote_agents.registry.options import POLICY_OPTIONS, read_options
 
-_SEARCHED = re.compile(r"[:,]\s*policy\s*=([^,]*)", re.IGNORECASE)
+_SEARCHED = re.compile(r"([:,]\s*(?:policy|to)\s*=)([^,]*)", re.IGNORECASE)
+_TEAM = re.compile(r"\s*team\s*:(.*)", re.IGNORECASE | re.DOTALL)
+_OPTION = re.compile(r"\s*\w+\s*=")
+TEAM_IN_A_PAIR = "A team cannot be half of a pair. Make each of its members a pair, as in team:A+C,B+C."
 
 
 class PolicySpec(NamedTuple):
@@ -26,24 +29,55 @@ class PolicySpec(NamedTuple):
 
 
 def split_spec(spec: str | os.PathLike[str]) -> list[str]:
-    """The spec alone, or its bidder and its card player."""
+    """The spec alone, as a team's always is, or its bidder and its card player."""
     if not isinstance(spec, str | os.PathLike):
         refuse_bare_model(spec)
         raise ValueError(f"An agent spec is text or a path, such as 'heuristic', not {spec!r}.")
     text = os.fspath(spec)
     if weights_path(text):
         return [text]
-    text = text.strip()
+    if is_team(text := text.strip()):
+        return [text]
     splits = [(text[:at].strip(), text[at + 1 :].strip()) for at, mark in enumerate(text) if mark == "+"]
     for bidder, player in splits:
         # A command takes the rest of the spec, unless that is the policy which learned to play after its bids.
         if _left_out(player, bidder) if text.startswith("cmd:") else _is_single(bidder) and _is_single(player):
             return [bidder, player]
     if splits and not text.startswith(CODE_PREFIXES):
+        if any(is_team(player) for _, player in splits):
+            raise ValueError(f"Cannot read {text!r}. {TEAM_IN_A_PAIR}")
         if len(splits) > 1:
             raise ValueError(f"Cannot read {text!r}: it is not a file, and a pair has the form BIDDER+PLAYER.")
         return list(splits[0])
     return [text]
+
+
+def is_team(spec: str) -> bool:
+    return bool(_TEAM.fullmatch(spec)) and not _policy_in(spec)
+
+
+def members_of(spec: str) -> list[str]:
+    """The two specs in `team:A,B`, or else the spec alone."""
+    if not is_team(spec):
+        return [spec]
+    listed = spec.partition(":")[2]
+    splits = [[listed[:at].strip(), listed[at + 1 :].strip()] for at, mark in enumerate(listed) if mark == ","]
+    # Another comma may part two options, or be in a path.
+    splits = [pair for pair in splits if all(pair) and (not _OPTION.match(pair[1]) or policy_path(pair[1]))]
+    if len(splits) > 1:
+        splits = [pair for pair in splits if all("," not in each or _has_own_commas(each) for each in pair)]
+    if len(splits) != 1 or any(map(is_team, splits[0])):
+        raise ValueError(f"Cannot read {spec!r}. A team is two bots with a comma between, as in team:basic,heuristic.")
+    return splits[0]
+
+
+def _has_own_commas(spec: str) -> bool:
+    return bool(policy_path(spec)) or all(map(_OPTION.match, spec.split(",")[1:]))
+
+
+def single_specs(spec: str) -> list[str]:
+    """Every bot that a spec names: itself, the halves of a pair, or those of a team's members."""
+    return [half for member in members_of(spec) for half in split_spec(member)]
 
 
 def _is_single(spec: str) -> bool:
@@ -69,24 +103,29 @@ def policy_spec(spec: str) -> PolicySpec | None:
 def policy_path(spec: str) -> Path | None:
     """The file of `policy_spec`. The options are not read, so this never raises."""
     name, _, listed = spec.rpartition(":")
-    is_another_bot = built_in_name(spec) or spec.startswith(CODE_PREFIXES) or name.endswith(".py")
+    is_another_bot = built_in_name(spec) or spec.startswith(CODE_PREFIXES) or name.endswith(".py") or is_team(spec)
     return _policy_in(spec) or (None if is_another_bot or "+" in listed else _policy_in(name))
 
 
 def searched_policy(spec: str) -> str | None:
-    """What follows `policy=` in a built-in search bot's spec. The options are not checked, so this never raises."""
+    """What follows `policy=` or `to=` in a search bot's spec. The options are not checked, so this never raises."""
     found = _SEARCHED.search(spec) if built_in_name(spec) and not _policy_in(spec) else None
     is_pair = found and "+" in spec[: found.start()] + spec[found.end() :]
-    return found[1].strip() if found and not is_pair else None
+    return found[2].strip() if found and not is_pair else None
 
 
 def with_searched_policy(spec: str, place: str) -> str:
-    return _SEARCHED.sub(lambda found: f"{found[0][0]}policy={place}", spec)
+    return _SEARCHED.sub(lambda found: f"{found[1]}{place}", spec)
+
+
+def may_name_a_file(spec: str) -> bool:
+    """Whether a built-in bot's spec has an option that takes a policy."""
+    return bool(_SEARCHED.search(spec))
 
 
 def weights_path(spec: str) -> Path | None:
     """The user's policy file that a spec plays, alone or under a search."""
-    return policy_path(spec) or _policy_in(searched_policy(spec) or "")
+    return policy_path(spec) or policy_path(searched_policy(spec) or "")
 
 
 def _policy_in(place: str) -> Path | None:
@@ -106,7 +145,7 @@ def built_in_spec(spec: str) -> str | None:
 def with_versions(spec: str) -> str:
     """A built-in bot's spec with its version, and with that of a shipped policy that it searches."""
     if (place := searched_policy(spec)) and not weights_path(spec):
-        spec = with_searched_policy(spec, built_in_name(place) or place)
+        spec = with_searched_policy(spec, built_in_spec(place) or place)
     return str(built_in_name(spec)) + "".join(spec.partition(":")[1:])
 
 
@@ -126,11 +165,11 @@ def policy_file_of(spec: str, game: str) -> Path | None:
 
 def searches(spec: str) -> bool:
     """Whether a spec seats a built-in search bot, which is thousands of times slower than the others."""
-    bots = [read_policy(path).fallback if (path := policy_path(part)) else part for part in split_spec(spec)]
+    bots = [read_policy(path).fallback if (path := policy_path(part)) else part for part in single_specs(spec)]
     names = [built_in_name(bot) for bot in bots if isinstance(bot, str)]
     return any(declared_pace(BUILT_INS[name].load()) is Pace.SEARCH for name in names if name)
 
 
 def runs_code(spec: str) -> bool:
     """Whether a spec names outside code, which a config or tournament file may do only with --allow-code."""
-    return any(part.startswith(CODE_PREFIXES) and not policy_path(part) for part in split_spec(spec))
+    return any(part.startswith(CODE_PREFIXES) and not policy_path(part) for part in single_specs(spec))

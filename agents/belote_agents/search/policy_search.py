@@ -33,20 +33,22 @@ _SURPRISE = 60.0  # One deal as far off as this is assumed, so that a few deals 
 _STAYING, _NEGLIGIBLE = 1.7, 0.3  # A card stays while so many standard deviations would put it this far ahead.
 
 
-class _Trick(NamedTuple):
+class Trick(NamedTuple):
+    """How a card is searched in one trick of the deal."""
+
     reach: float  # A card that trails the favourite by more log-odds than this is not searched.
     doubt: float  # How far the policy's gap between two cards usually is from the true one.
-    solved: float  # The solver's share of a value. With few cards left, real play comes close to it.
+    solved: float = 0  # The solver's share of a value. With few cards left, real play comes close to it.
 
 
 _TRICKS = (
-    _Trick(reach=3, doubt=2.0, solved=0),
-    _Trick(reach=4, doubt=2.5, solved=0),
-    _Trick(reach=6, doubt=3.0, solved=0.25),
-    _Trick(reach=8, doubt=3.5, solved=0.3),
-    _Trick(reach=10, doubt=4.0, solved=0.35),
-    _Trick(reach=15, doubt=5.0, solved=0.6),
-    _Trick(reach=15, doubt=6.0, solved=0.6),
+    Trick(reach=3, doubt=2.0, solved=0),
+    Trick(reach=4, doubt=2.5, solved=0),
+    Trick(reach=6, doubt=3.0, solved=0.25),
+    Trick(reach=8, doubt=3.5, solved=0.3),
+    Trick(reach=10, doubt=4.0, solved=0.35),
+    Trick(reach=15, doubt=5.0, solved=0.6),
+    Trick(reach=15, doubt=6.0, solved=0.6),
 )
 
 
@@ -70,6 +72,9 @@ class ExpertV3(SearchBot):
     `policy` is a shipped one's name, or a policy with its agent. It bids, models the other seats and plays deals out.
     """
 
+    _tricks: tuple[Trick, ...] = _TRICKS
+    _batch = 250
+
     def __init__(
         self,
         *,
@@ -86,6 +91,9 @@ class ExpertV3(SearchBot):
     def _policy(self, view: View) -> SearchedPolicy:
         return shipped(self._source, view.rules.game) if isinstance(self._source, str) else self._source
 
+    def _trick(self, view: View) -> Trick:
+        return self._tricks[len(view.plays) // 4]
+
     def stand_in(self, view: View) -> Agent:
         return self._policy(view).player(view.rules)
 
@@ -98,11 +106,14 @@ class ExpertV3(SearchBot):
 
     def candidates(self, view: View) -> tuple[Array, Array]:
         """The cards worth searching, the policy's favourite first, and their log-odds against that one."""
+        return self._likeliest(view, _MOST_CARDS, self._trick(view).reach)
+
+    def _likeliest(self, view: View, most: int, reach: float) -> tuple[Array, Array]:
         legal = np.array(view.legal_actions())
         chances = probabilities(self._policy(view).agent, Views([view]))[0, legal].astype(np.float64)
-        order = np.argsort(-chances, kind="stable")[:_MOST_CARDS]
+        order = np.argsort(-chances, kind="stable")[:most]
         log_odds = np.log(chances[order].clip(min=1e-30) / chances.max())
-        kept = log_odds > -_TRICKS[len(view.plays) // 4].reach
+        kept = log_odds > -reach
         return legal[order[kept]], log_odds[kept]
 
     def values(self, view: View, beliefs: Beliefs, numbers: range, cards: Array, key: int) -> tuple[Array, Array]:
@@ -114,7 +125,7 @@ class ExpertV3(SearchBot):
             cards,
             policy.model(view.rules),
             seat=view.seat,
-            solved=_TRICKS[len(view.plays) // 4].solved,
+            solved=self._trick(view).solved,
             key=derive_seed(key, numbers.start),
             utility=_UTILITY,
             chances=policy.chances(view),
@@ -122,21 +133,23 @@ class ExpertV3(SearchBot):
         return values / game_in(view).scale.card_unit, weights
 
     def _play(self, view: View, key: int) -> int:
-        cards, log_odds = self.candidates(view)
-        if len(cards) == 1:
-            return int(cards[0])
-        beliefs, doubt = self.beliefs(view, key), _TRICKS[len(view.plays) // 4].doubt
-        values, weights = np.empty((0, len(cards))), np.empty(0)
+        return self._best_of(*self.candidates(view), view, key, self._trick(view).doubt)
+
+    def _best_of(self, actions: Array, log_odds: Array, view: View, key: int, doubt: float) -> int:
+        if len(actions) == 1:
+            return int(actions[0])
+        beliefs = self.beliefs(view, key)
+        values, weights = np.empty((0, len(actions))), np.empty(0)
         self._policy(view).chances(view)  # Worked out once, and not out of this move's time.
-        for numbers in self._budget.batches(100, 250):
-            more_values, more_weights = self.values(view, beliefs, numbers, cards, key)
+        for numbers in self._budget.batches(100, self._batch):
+            more_values, more_weights = self.values(view, beliefs, numbers, actions, key)
             values, weights = np.concatenate([values, more_values]), np.concatenate([weights, more_weights])
             gains, unsettled = _revised(log_odds, doubt, *measured_gains(values, weights))
             gains[0] = unsettled[0] = 0
-            choice, best = cards[gains.argmax()], gains.argmax()
+            choice, best = actions[gains.argmax()], gains.argmax()
             staying = gains + _STAYING * np.hypot(unsettled, unsettled[best]) > gains[best] + _NEGLIGIBLE
             if not np.delete(staying, best).any():
                 break
             staying[[0, best]] = True  # Gains are measured against the favourite.
-            cards, log_odds, values = cards[staying], log_odds[staying], values[:, staying]
+            actions, log_odds, values = actions[staying], log_odds[staying], values[:, staying]
         return int(choice)

@@ -61,7 +61,7 @@ def draw_seats(seats: Array, key: int, slot: Slot, lots: Lots) -> None:
             lot = below(draw(_episode_key(key, slot), role), 2**30) / 2**30
             while choice < odds.shape[1] - 1 and lot >= odds[role, choice]:
                 choice += 1
-            seats[seat, phase] = codes[choice, phase]
+            seats[seat, phase] = codes[choice, seat, phase]
 
 
 @jit

@@ -3,7 +3,7 @@
 import copy
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
@@ -17,11 +17,12 @@ from belote_agents.outside.python_bots import instantiate
 from belote_agents.protocol.agent import Agent, refuse_bare_model
 from belote_agents.protocol.luck import Loan, global_generators
 from belote_agents.protocol.paired import Paired
+from belote_agents.protocol.team import MEMBER_AT, Team
 from belote_agents.protocol.traits import Pace, Traits, only_game, require_game, require_honest, traits_of
 from belote_agents.registry.contents import file_hashes
 from belote_agents.registry.halves import require_whole
 from belote_agents.registry.making import load_policy, make
-from belote_agents.registry.specs import searched_policy, split_spec, weights_path, with_versions
+from belote_agents.registry.specs import is_team, members_of, searched_policy, split_spec, weights_path, with_versions
 from belote_env import Rules
 from belote_env.seeding import derive_seed
 
@@ -66,7 +67,7 @@ class Part:
             return load_policy(self.spec, seed=seed, allow_code=True, policy=self.source, part=self.duty)
         if self.kind == "outside":
             return make_isolated(self.spec, seed, self.timeout) if self.timeout else make_outside(self.spec, seed)
-        if _is_factory(self.source):
+        if is_factory(self.source):
             return instantiate(self.source, seed)
         try:
             agent: Agent = self.source if self.kind == "live" else copy.deepcopy(self.source)
@@ -80,17 +81,32 @@ class Part:
 
 @dataclass(frozen=True)
 class Player:
-    """A bot under the name that results give it."""
+    """A bot under the name that results give it. A team has two `members`, and the parts of both."""
 
     name: str
     parts: tuple[Part, ...]
+    members: tuple["Player", ...] = ()
+
+    @classmethod
+    def team(cls, name: str, lower: "Player", upper: "Player") -> "Player":
+        """A member that is itself a team gives the one of its own that would hold that seat."""
+        members = lower.at(0), upper.at(2)
+        return cls(name, members[0].parts + members[1].parts, members)
 
     @classmethod
     def pair(cls, name: str, bidder: "Player", card_player: "Player") -> "Player":
+        if bidder.members or card_player.members:
+            return cls.team(name, *(cls.pair(name, bidder.at(seat), card_player.at(seat)) for seat in (0, 2)))
         return cls(name, (bidder.parts[0], card_player.parts[-1]))
+
+    def at(self, seat: int) -> "Player":
+        """Who plays for it at this seat."""
+        return self.members[MEMBER_AT[seat]] if self.members else self
 
     @property
     def spec(self) -> str:
+        if self.members:
+            return f"team:{self.members[0].spec},{self.members[1].spec}"
         return "+".join(part.spec for part in self.parts)
 
     @property
@@ -110,12 +126,16 @@ class Player:
         return {name: digest for part in self.parts for name, digest in part.hashes.items()}
 
     def is_same_bot(self, other: "Player") -> bool:
+        if self.members or other.members:
+            return all(self.at(seat).is_same_bot(other.at(seat)) for seat in (0, 2))
         return self.spec == other.spec and (not self.has("object") or self.parts[0].source is other.parts[0].source)
 
     def has(self, kind: str) -> bool:
         return any(part.kind == kind for part in self.parts)
 
     def build(self, seed: int) -> Agent:
+        if self.members:
+            return Team(*(member.build(derive_seed(seed, "member", at)) for at, member in enumerate(self.members)))
         agents = [part.build(derive_seed(seed, role)) for role, part in enumerate(self.parts)]
         return agents[0] if len(agents) == 1 else Paired(*agents)
 
@@ -143,15 +163,19 @@ def enter(
     if isinstance(bot, Player):
         return bot
     refuse_bare_model(bot)
+    if members := _members(bot):
+        options: dict[str, Any] = {"duty": duty, "timeout": timeout, "as_adviser": as_adviser}
+        lower, upper = (
+            enter(member, rules, allow_code=allow_code, allow_cheating=allow_cheating, **options) for member in members
+        )
+        return Player.team(name or f"team:{lower.name},{upper.name}", lower, upper)
     if isinstance(bot, str | os.PathLike):
         name, halves = name or os.fspath(bot).strip(), split_spec(bot)
         duties = [duty] if len(halves) == 1 else ["bidding", "play"]
         parts = [_part(spec, asked, allow_code, timeout) for spec, asked in zip(halves, duties, strict=True)]
     elif callable(bot) or isinstance(bot, Agent):
         title = getattr(bot, "__name__", type(bot).__name__)
-        is_live = (
-            timeout is None and isinstance(bot, Agent) and not _is_factory(bot) and _may_be_shared(bot, as_adviser)
-        )
+        is_live = timeout is None and isinstance(bot, Agent) and not is_factory(bot) and _may_be_shared(bot, as_adviser)
         name, parts = name or title, [Part("live" if is_live else "object", f"<{title}>", duty, bot)]
     else:
         raise ValueError(
@@ -160,11 +184,17 @@ def enter(
     return Player(name, tuple(_tried(part, name, rules, allow_cheating) for part in parts))
 
 
+def _members(bot: Bot) -> Sequence[Bot]:
+    if isinstance(bot, str) and is_team(bot):
+        return members_of(bot)
+    return bot.members if isinstance(bot, Team) else ()
+
+
 def _may_be_shared(agent: Agent, as_adviser: bool) -> bool:
     return traits_of(agent).batches if as_adviser else not traits_of(agent).remembers
 
 
-def _is_factory(source: object) -> bool:
+def is_factory(source: object) -> bool:
     return isinstance(source, type) or not isinstance(source, Agent)
 
 

@@ -43,7 +43,7 @@ class Seating:
         instances: Their agents, which last until `close`.
         roles: `(4, 2)`: the role of each seat in each phase.
         odds: For each role and each choice of any role, the share of the role's weight up to and with that choice.
-        codes: For each choice, who bids and who plays the cards.
+        codes: `(choices, 4, 2)`: who bids and who plays the cards, if a choice holds that seat.
         streams: `(4, 2)`: names the random numbers of each seat in each phase.
     """
 
@@ -87,14 +87,14 @@ class Seating:
         for instances in self.instances:
             instances.close()
 
-    def _codes(self, choice: Choice) -> tuple[int, int]:
+    def _codes(self, choice: Choice) -> list[tuple[int, int]]:
         bidder, card_player = choice if isinstance(choice, tuple) else (choice, choice)
-        return self._code(bidder, 0), self._code(card_player, -1)
+        return [(self._code(bidder, seat, 0), self._code(card_player, seat, -1)) for seat in range(4)]
 
-    def _code(self, half: Half, which: int) -> int:
+    def _code(self, half: Half, seat: int, which: int) -> int:
         if isinstance(half, int):
             return half
-        if (part := half.parts[which]).baseline is not None:
+        if (part := half.at(seat).parts[which]).baseline is not None:
             return int(baseline_code(part.baseline))
         if not any(part is known for known in self.parts):
             self.parts.append(part)

@@ -20,6 +20,6 @@ def bench_of(bots: Sequence[Bot], rules: Rules) -> Seating:
 def finish_with_agents(states: Array, first_actions: Array, bench: Seating, seatings: Array, key: int) -> None:
     """Apply an action to each deal, and play it to its end in place. `seatings[deal, seat, phase]` indexes the bots."""
     table = Table(states, new_slots(len(states), 0, 0, 0), bench, key)
-    table.seats[:] = bench.codes[seatings, np.arange(2)]
+    table.seats[:] = bench.codes[seatings, np.arange(4)[:, None], np.arange(2)]
     for games in table.groups():
         table.play_on(games, first_actions[games])

@@ -51,11 +51,15 @@ class DeckFlags:
 
 
 @dataclass
-class TermFlags(DeckFlags):
+class SkillFlags(DeckFlags):
     matches: Annotated[int | None, _contest("--matches", "Play this many duplicate matches in place of deals.")] = None
-    partner: Annotated[str | None, _contest("--partner", "Seat this bot as everyone's partner.", metavar="BOT")] = None
     bidder: Annotated[str | None, _contest("--bidder", "It bids for all: compares card play.", metavar="BOT")] = None
     player: Annotated[str | None, _contest("--player", "It plays all cards: compares bidding.", metavar="BOT")] = None
+
+
+@dataclass
+class TermFlags(SkillFlags):
+    partner: Annotated[str | None, _contest("--partner", "Seat this bot as everyone's partner.", metavar="BOT")] = None
 
 
 @dataclass

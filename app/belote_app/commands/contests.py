@@ -12,6 +12,7 @@ from belote_app.commands.contest_options import (
     DeckFlags,
     PrecisionFlags,
     RunFlags,
+    SkillFlags,
     Style,
     StyleOption,
     TermFlags,
@@ -20,7 +21,7 @@ from belote_app.commands.contest_options import (
     run_contest,
 )
 
-_SPEC_HELP = "A built-in bot, a policy file, BIDDER+PLAYER, py:FILE:CLASS or 'cmd:COMMAND'."
+_SPEC_HELP = "A built-in bot, a policy file, BIDDER+PLAYER, team:A,B, py:FILE:CLASS or 'cmd:COMMAND'."
 
 
 def arena(
@@ -89,6 +90,24 @@ def compare(
     run_contest(partial(arena.compare, a, b, **given(against=against, names=titles, **vars(terms))), flags)
 
 
+def cross_play(
+    bots: Annotated[
+        list[str], typer.Argument(help="Two bots or more, or a folder with a run or a policy for each seed.")
+    ],
+    against: Annotated[
+        str | None, typer.Option(help="Whom every pair plays. Default: basic-v1.", metavar="BOT")
+    ] = None,
+    *,
+    terms: SkillFlags,
+    flags: RunFlags,
+) -> None:
+    """Seat every pair of bots as partners, and give self-play, cross-play and the gap between them."""
+    from belote_agents import arena
+
+    members = bots[0] if len(bots) == 1 else bots
+    run_contest(partial(arena.cross_play, members, **given(against=against, **vars(terms))), flags)
+
+
 def split(
     a: Annotated[str, typer.Argument(help=_SPEC_HELP)],
     b: Annotated[str, typer.Argument(help="Its opponent.")],
@@ -123,7 +142,9 @@ def tournament(
 def suite(
     bots: Annotated[list[str] | None, typer.Argument(help=f"The bots to score. {_SPEC_HELP}")] = None,
     ladder: Annotated[bool, typer.Option("--ladder", help="Score every built-in bot too.")] = False,
-    name: Annotated[str, typer.Option(help="The frozen suite: classic-v1 or contree-v1.")] = "classic-v1",
+    name: Annotated[
+        str, typer.Option(help="classic-v1, contree-v1, or the finer classic-v2 and contree-v2.")
+    ] = "classic-v1",
     deals: Annotated[int | None, typer.Option(help="Play only the suite's first decks: a partial result.")] = None,
     search_deals: Annotated[int | None, typer.Option(help="The same, for the built-in search bots alone.")] = None,
     *,

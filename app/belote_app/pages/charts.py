@@ -48,6 +48,7 @@ class HeatMap:
     title: str
     columns: Sequence[str]
     cells: Mapping[str, Sequence[Score | None]]
+    centre: float = 0.0  # The margin that has no colour.
 
 
 Chart: TypeAlias = LineChart | IntervalChart | HeatMap

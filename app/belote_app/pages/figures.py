@@ -13,6 +13,7 @@ from matplotlib import style
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from belote_agents.arena.results.figures import Score
 from belote_agents.arena.results.statistics import reach_of
 from belote_agents.arena.results.tables import plain
 from belote_app.pages.charts import Chart, HeatMap, IntervalChart, LineChart
@@ -104,13 +105,12 @@ def _draw_intervals(axes: Any, chart: IntervalChart) -> None:
 
 
 def _draw_heat_map(axes: Any, chart: HeatMap) -> None:
-    """A cell is coloured only if its interval leaves out zero."""
-    margins = np.array(
-        [
-            [cell.margin * (cell.ci95[0] * cell.ci95[1] > 0) if cell else np.nan for cell in row]
-            for row in chart.cells.values()
-        ]
-    )
+    """A cell is coloured only if its interval leaves out the centre."""
+
+    def shade(cell: Score) -> float:
+        return 0 if cell.ci95[0] <= chart.centre <= cell.ci95[1] else cell.margin - chart.centre
+
+    margins = np.array([[shade(cell) if cell else np.nan for cell in row] for row in chart.cells.values()])
     is_labelled = margins.size <= _MOST_LABELLED_CELLS
     width, height = (0.7, 0.45) if is_labelled else (0.2, 0.2)
     axes.figure.set_size_inches(1 + width * len(chart.columns), 0.6 + height * len(chart.cells))

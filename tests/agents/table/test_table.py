@@ -85,7 +85,7 @@ def test_a_restart_draws_the_seats_anew_and_goes_on_to_the_learners_next_decisio
     table.advance(table.games, np.array([deal.legal_actions()[-1] for deal in deals_at(table)]))
     assert table.restarted.all() and (table.slots["episode"] > episodes).all() and (table.movers == LEARNER).all()
     assert (table.seats[:, 1] == table.seats[:, 3]).all() and (table.seats != before).any()
-    assert 0.68 < np.mean(table.seats[:, 1, 0] == table.seating.codes[1, 0]) < 0.82
+    assert 0.68 < np.mean(table.seats[:, 1, 0] == table.seating.codes[1, 1, 0]) < 0.82
 
 
 def test_a_cheat_needs_permission_and_cannot_change_the_deal_that_it_is_shown():

@@ -3,7 +3,7 @@
 from belote_agents.protocol.agent import Agent, act_batch, reset
 from belote_agents.protocol.traits import only_game, require_game
 from belote_agents.registry.making import make
-from belote_agents.registry.specs import runs_code
+from belote_agents.registry.specs import is_team, runs_code
 from belote_env import Deal, Rules, Views
 from belote_env.errors import UnknownNameError
 from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig
@@ -17,6 +17,9 @@ def check_agents(config: TrainConfig, *, allow_code: bool) -> None:
             f"These settings run outside code: {', '.join(outside)}. "
             "If you trust it, pass --allow-code (allow_code=True in Python)."
         )
+    for setting, spec in (("fixed", config.fixed), ("teacher", config.teacher)):
+        if is_team(spec):
+            raise ValueError(f"The {setting} agent is one bot, not the team {spec}. A team can be an opponent.")
     for spec in config.agent_specs:
         try:
             agent = make(spec, allow_code=allow_code)

@@ -11,7 +11,7 @@ from belote_agents.arena.running.runner import running
 from belote_agents.arena.running.workers import Workers, in_this_process
 from belote_agents.registry.built_ins import meanings
 from belote_agents.registry.contents import changed_contents, code_files, file_hashes, hashes_of
-from belote_agents.registry.specs import built_in_spec, runs_code, split_spec
+from belote_agents.registry.specs import built_in_spec, runs_code, single_specs
 from belote_agents.table.players import Player
 from belote_env import __version__
 from belote_training.run.checkpoint import load_checkpoint
@@ -26,7 +26,7 @@ def run_identity(config: TrainConfig) -> dict[str, Any]:
     contents = hashes_of(config.network.kind, code_files(config.network.kind)) if config.architecture.is_custom else {}
     for spec in config.agent_specs:
         contents |= file_hashes(spec)
-        contents |= {part: name for part in split_spec(spec) if (name := built_in_spec(part))}
+        contents |= {part: name for part in single_specs(spec) if (name := built_in_spec(part))}
     start = {}
     with suppress(ValueError):  # Once a run has begun, its starting policy may be anything.
         start = file_hashes(config.start_from) if config.start_from else {}

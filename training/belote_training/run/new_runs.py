@@ -7,7 +7,7 @@ from typing import Any
 from belote_agents.networks.policy import knows_no_trump
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.protocol.traits import require_game
-from belote_agents.registry.specs import baseline_kind, policy_file_of, searches, split_spec
+from belote_agents.registry.specs import baseline_kind, policy_file_of, searches, single_specs
 from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig
 from belote_training.run.settings import build_config, by_dotted_name, defaults_for, game_named, merge
 from belote_training.run.source_policies import game_of_policy, network_of, starting_policy, suits_policy
@@ -81,7 +81,7 @@ def _fine_tuning(policy: PolicyFile, config: TrainConfig, given: Mapping[str, An
 
 def _can_play_itself_out(config: TrainConfig) -> bool:
     seated = [*config.opponents, *config.partners, *([] if config.learn == "both" else [config.fixed_part])]
-    others = [half for spec in seated if spec not in (SELF, SNAPSHOTS) for half in split_spec(spec)]
+    others = [half for spec in seated if spec not in (SELF, SNAPSHOTS) for half in single_specs(spec)]
     are_compiled = (baseline_kind(spec) is not None or suits_policy(spec, config.game_rules.game) for spec in others)
     return config.network.kind == "suits" and all(are_compiled)
 

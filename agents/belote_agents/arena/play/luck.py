@@ -18,7 +18,9 @@ from belote_env.engine.state import BIDDING, PLAYING, Array, as_bytes
 
 
 def _policy_behind(player: Player) -> str | None:
-    """The shipped policy of a `pretrained` or an `expert` bot."""
+    """The shipped policy of a `pretrained`, an `expert` or a `response` bot."""
+    if player.spec.startswith("response-v1"):
+        return "pretrained-v3"
     found = re.match(r"(?:pretrained|expert)(-v\d+)", player.spec) if player.parts[0].kind == "built_in" else None
     return name if found and (name := f"pretrained{found[1]}") in BUILT_INS else None
 
@@ -27,20 +29,20 @@ def _need_of_testing(player: Player, terms: Terms, reference: Player | None) -> 
     """A black box must be the tested bot. Otherwise, the one that is more like the reference has less luck left."""
     phases = [phase for phase, common in ((BIDDING, terms.bidder), (PLAYING, terms.player)) if not common]
     try:
-        agents = [known_agent(player, phase) for phase in phases]
+        agents = [known_agent(player.at(seat), phase) for phase in phases for seat in (0, 2)]
     except UnknownChoicesError:
         return True, False, 0
     strength = sum(agent.kind if isinstance(agent, Baseline) else len(BASELINES) for agent in agents)
     return False, player.spec == (reference.spec if reference else _policy_behind(player)), strength
 
 
-def with_luck_removed(pairing: Pairing, reference: Player | None) -> Pairing:
+def with_luck_removed(pairing: Pairing, reference: Player | None, *, tests_first: bool = False) -> Pairing:
     """Choose the tested bot, and a reference if none is given. If luck cannot be removed, refuse before any deal."""
     for player in pairing.players:
         if player.cheats:
             raise ValueError(f"Luck cannot be removed, because {player.name} sees every hand.")
     first, second = (_need_of_testing(player, pairing.terms, reference) for player in (pairing.first, pairing.second))
-    tested = SECOND if second > first else FIRST
+    tested = SECOND if second > first and not tests_first else FIRST
     reference = reference or enter(_policy_behind(pairing.players[tested]) or REFERENCE, pairing.terms.rules)
     pairing = replace(pairing, terms=replace(pairing.terms, reference=reference), tested=tested)
     _judge(pairing, 0)

@@ -123,6 +123,11 @@ class Score:
     margins: tuple[float, ...] | None = field(default=None, repr=False)
     luck_free: LuckFree | None = None
 
+    @property
+    def best_estimate(self) -> tuple[float, Interval]:
+        """The margin and its interval, with luck removed if it was."""
+        return (self.luck_free.value, self.luck_free.ci95) if self.luck_free else (self.margin, self.ci95)
+
     def for_opponent(self) -> "Score":
         """The same score from B's side."""
         wins, free = self.win_rate_ci95, self.luck_free

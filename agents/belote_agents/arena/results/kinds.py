@@ -29,21 +29,14 @@ from belote_env.storage.versions import Format
 RESULT = Format("belote-result")
 _OF_CONTREE = "mean_value", "coinched_rate"
 _OF_MODELS = "prompts", "retries"
-_LEFT_OUT_IF_EMPTY = "cautions", "margins", "games", "drawn_matches", "luck_free", "stop"
+_OF_SUITES = "stranger", "beside_stranger", "matches"
+_LEFT_OUT_IF_EMPTY = "cautions", "margins", "games", "drawn_matches", "luck_free", "stop", *_OF_SUITES
 
 
 def _without_empty_extras(fields: list[tuple[str, Any]]) -> dict[str, Any]:
     kept = (field for field in fields if field[1] is not None or field[0] not in _OF_CONTREE)
     left_out = _LEFT_OUT_IF_EMPTY + (() if dict(fields).get("prompts") else _OF_MODELS)
     return {name: value for name, value in kept if value or name not in left_out}
-
-
-def partial_scores(ratings: Sequence[Rating], decks: int) -> list[str]:
-    return [
-        f"The score of {rating.name} is partial: the first {rating.deals:,} of the suite's {decks:,} decks."
-        for rating in ratings
-        if rating.deals < decks
-    ]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -276,26 +269,3 @@ class TournamentResult(Ranking):
 
     def grids(self) -> list[Grid]:
         return self._ranking_grids(f"Ratings: points a {self.unit} over {self.anchor}", "Rating", self.deals)
-
-
-@dataclass(frozen=True, kw_only=True)
-class SuiteResult(Ranking):
-    """Bots on the frozen `suite`, which has `deals` decks. A rating is the mean margin over its `opponents`."""
-
-    kind: ClassVar[str] = "suite"
-
-    suite: str
-    opponents: tuple[str, ...]
-    deals: int
-
-    def _opponents(self) -> Sequence[str]:
-        return self.opponents
-
-    def _conditions(self) -> list[str]:
-        return super()._conditions() + partial_scores(self.ratings, self.deals)
-
-    def _other_terms(self) -> dict[str, str]:
-        return self.shared | {"suite": self.suite}
-
-    def grids(self) -> list[Grid]:
-        return self._ranking_grids(f"Suite {self.suite}: mean margin over its opponents", "Score", self.deals)

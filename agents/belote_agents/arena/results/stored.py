@@ -4,12 +4,16 @@ import os
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
-from belote_agents.arena.results.kinds import RESULT, HeadToHeadResult, SuiteResult, TournamentResult
+from belote_agents.arena.results.kinds import RESULT, HeadToHeadResult, TournamentResult
+from belote_agents.arena.results.partners import CrossPlayResult
 from belote_agents.arena.results.studies import ComparisonResult, SplitResult, Study
+from belote_agents.arena.results.suites import SuiteResult
 from belote_env import Rules
 from belote_env.storage.parsing import brief, first_problem, read_document
 
-AnyResult: TypeAlias = HeadToHeadResult | TournamentResult | SuiteResult | ComparisonResult | SplitResult
+AnyResult: TypeAlias = (
+    HeadToHeadResult | TournamentResult | SuiteResult | ComparisonResult | SplitResult | CrossPlayResult
+)
 
 
 def load_result(path: str | os.PathLike[str]) -> AnyResult:
@@ -38,7 +42,11 @@ def _check_names(result: AnyResult) -> None:
         used = {result.a, result.b}
     else:
         used = {name for score in result.scores for name in (score.a, score.b)}
-        used |= set() if isinstance(result, Study) else {rating.name for rating in result.ratings}
+        used |= set() if isinstance(result, Study | CrossPlayResult) else {rating.name for rating in result.ratings}
+    if isinstance(result, CrossPlayResult) and len(result.scores) != len(set(result.members)) ** 2:
+        raise ValueError('its "scores" should have one for each pair of its "members"')
+    if isinstance(result, SuiteResult) and len(result.beside_stranger) != len(result.matches):
+        raise ValueError('its "beside_stranger" and "matches" should each have one score for each bot')
     if not result.bots:
         raise ValueError("it lists no bots")
     if used - known:

@@ -1,0 +1,78 @@
+"""An honest bot that knows its opponents' policy, and searches for the bids and cards that win most from it."""
+
+from belote_agents.games.tactics import Trust
+from belote_agents.networks.pretrained import Pretrained
+from belote_agents.protocol.agent import Agent
+from belote_agents.protocol.paired import halves_of
+from belote_agents.protocol.team import BySeat
+from belote_agents.protocol.traits import only_game
+from belote_agents.search.beliefs import Beliefs
+from belote_agents.search.policy_search import ExpertV3, Trick
+from belote_agents.values.play_outs import action_values, by_side
+from belote_env import View
+from belote_env.engine.state import Array
+from belote_env.engine.utility import Utility
+from belote_env.game.raw import game_in
+from belote_env.seeding import derive_seed
+
+_OWN_POLICY = "pretrained-v3"
+_WORLDS = 2000
+_PARTNER = Trust(0.04, sharpness=1.6, bid_sharpness=1.6)  # It searches too, so it strays from the policy.
+_SAMPLING_OPPONENT = Trust(0.001, sharpness=1.0, bid_sharpness=1.0)
+# Few samples fit every move of an opponent that never strays, so those that nearly do keep some weight.
+_GREEDY_OPPONENT = Trust(0.001, sharpness=12.0, bid_sharpness=12.0)
+_UTILITY = Utility(blur=0.7, bid_blur=0.7)
+_SAMPLES_PER_CARD_PLAY_OUT, _SAMPLES_PER_BID_PLAY_OUT = 12, 5
+_MOST_BIDS = 4
+_BIDS = {"classic": Trick(reach=6, doubt=4), "contree": Trick(reach=3, doubt=1.5)}  # In the game's `bid_unit`.
+# Each move of the opponents tells more about their cards than the policy can know, so its values count for ever less.
+_TRICKS = (
+    Trick(reach=2, doubt=2.5),
+    Trick(reach=3, doubt=4),
+    Trick(reach=8, doubt=8),
+    Trick(reach=12, doubt=12),
+    Trick(reach=25, doubt=20),
+    Trick(reach=30, doubt=25),
+    Trick(reach=30, doubt=25),
+)
+
+
+class Response(ExpertV3):
+    """`to` holds both opposing seats in its beliefs and in its play-outs. A shipped policy stands for its own side."""
+
+    _tricks, _batch = _TRICKS, 400
+
+    def __init__(
+        self, *, seed: int = 0, worlds: int | None = None, ms: float | None = None, to: Agent | None = None
+    ) -> None:
+        super().__init__(
+            seed=seed, worlds=_WORLDS if worlds is None and ms is None else worlds, ms=ms, policy=_OWN_POLICY
+        )
+        self._opponent = to or Pretrained(_OWN_POLICY)
+        self.learned_game = only_game(self._opponent)
+        samples = any(getattr(half, "temperature", 0) for half in halves_of(self._opponent))
+        self._trusts = _PARTNER, _SAMPLING_OPPONENT if samples else _GREEDY_OPPONENT
+
+    def beliefs(self, view: View, key: int) -> Beliefs:
+        policy = self._policy(view)
+        everyone = BySeat([policy.agent, self._opponent], by_side(view.seat).ravel().tolist())
+        return Beliefs(everyone, self._trusts, view, key, policy.hunch(view))
+
+    def values(self, view: View, beliefs: Beliefs, numbers: range, cards: Array, key: int) -> tuple[Array, Array]:
+        policy, scale, is_bid = self._policy(view), game_in(view).scale, view.trump is None
+        wanted = 1 + len(numbers) // (_SAMPLES_PER_BID_PLAY_OUT if is_bid else _SAMPLES_PER_CARD_PLAY_OUT)
+        worlds, weights = beliefs.draw(numbers, wanted=wanted)
+        values = action_values(
+            worlds,
+            cards,
+            [policy.agent, self._opponent],
+            by_side(view.seat),
+            utility=_UTILITY,
+            chances=policy.chances(view),
+            key=derive_seed(key, numbers.start),
+        )
+        return values / (scale.bid_unit if is_bid else scale.card_unit), weights
+
+    def _bid(self, view: View, key: int) -> int:
+        reach, doubt, _ = _BIDS[view.rules.game]
+        return self._best_of(*self._likeliest(view, _MOST_BIDS, reach), view, key, doubt)
