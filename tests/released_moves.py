@@ -47,6 +47,8 @@ SAMPLES = {
     "expert-v2": Sample(20, 30),
     "expert-v3:worlds=128": Sample(4, 4),
     "expert-v3": Sample(20, 30),
+    "response-v1:to=heuristic-v1,worlds=128": Sample(8, 12),
+    "response-v1": Sample(30, 40),
 }
 _CLASSIC_ONLY = ("pretrained-v1", "expert-v1")
 CASES = [(spec, rules) for spec in SAMPLES for rules in RULES if rules in CLASSIC or not spec.startswith(_CLASSIC_ONLY)]

@@ -138,7 +138,7 @@ def test_a_best_response_starts_from_the_policy_and_meets_it_alone(learner, run,
         name: value for name, value in tiny(learner, steps=200).items() if name not in ("opponents", "network", "pool")
     }
     settings["evaluation"] = {"count": 1, "deals": 4, "final_deals": 8}
-    result, agent = exploit(run.path, tmp_path / "run", settings, quiet=True), str(run.path)
+    result, agent = exploit(run.path, tmp_path / "run", settings, quiet=True, search_deals=0), str(run.path)
     config = RunFolder(tmp_path / "run").read_config()
     assert (config.opponents, config.start_from, list(result.margins)) == ({agent: 1}, agent, [agent])
     with pytest.raises(ValueError, match="conflict"):

@@ -62,6 +62,20 @@ def exploit(
     spec = os.fspath(agent)
     whole_number("The search deals", search_deals, 0, MAX_DEALS)
     whole_number("The number of workers", workers, 1, MAX_WORKERS)
+    settings = settings_against(spec, settings, resume=resume)
+    run, folder = train(out, settings, resume=resume, allow_code=allow_code, quiet=quiet), RunFolder(out)
+    options = {"allow_code": allow_code, "progress": not quiet, "workers": workers}
+    with using_meanings(meanings_of_run(folder)):
+        refusal = _why_no_search(spec, allow_code) if search_deals else "None was asked for."
+        search = None if refusal else join_ranks().from_first(lambda: _search(spec, folder, search_deals, options))
+    # Each low end errs one time in 40, so the better of two errs at most one time in 20. An agent ties with itself.
+    bound = max(0.0, *(found.ci95[0] for found in (run.margins[spec], search) if found))
+    return Exploitability(**vars(run), search=search, why_no_search=refusal, lower_bound=bound)
+
+
+def settings_against(
+    spec: str, settings: Mapping[str, Any] | str | os.PathLike[str] | None = None, *, resume: bool = False
+) -> Mapping[str, Any]:
     if spec in (SELF, SNAPSHOTS):
         raise ValueError(f"{spec!r} is not a frozen agent. Name a bot or a policy file; write ./{spec} for a folder.")
     given = given_settings(settings)
@@ -73,14 +87,7 @@ def exploit(
         against |= _game_of_agent(spec, given)
         if (weights := _weights_of(spec, game_named(given))) and not _chooses_its_start(given):
             against["start_from"] = weights
-    run, folder = train(out, merge(against, given), resume=resume, allow_code=allow_code, quiet=quiet), RunFolder(out)
-    options = {"allow_code": allow_code, "progress": not quiet, "workers": workers}
-    with using_meanings(meanings_of_run(folder)):
-        refusal = _why_no_search(spec, allow_code) if search_deals else "None was asked for."
-        search = None if refusal else join_ranks().from_first(lambda: _search(spec, folder, search_deals, options))
-    # Each low end errs one time in 40, so the better of two errs at most one time in 20. An agent ties with itself.
-    bound = max(0.0, *(found.ci95[0] for found in (run.margins[spec], search) if found))
-    return Exploitability(**vars(run), search=search, why_no_search=refusal, lower_bound=bound)
+    return merge(against, given)
 
 
 def _response_to(spec: str) -> str:

@@ -38,8 +38,8 @@ class Suite:
 SUITES = {
     "classic-v1": Suite("standard", 1_000_162_252, 1000, ("basic-v1", "heuristic-v1")),
     "contree-v1": Suite("contree", 2_000_160_250, 1000, ("basic-v1", "heuristic-v1")),
-    "classic-v2": Suite("standard", 3_000_162_252, 1500, ("pretrained-v2",), "heuristic-v1", 200, 30),
-    "contree-v2": Suite("contree", 4_000_160_250, 1500, ("pretrained-v2",), "heuristic-v1", 200, 30),
+    "classic-v2": Suite("standard", 3_000_162_252, 1600, ("pretrained-v2",), "heuristic-v1", 200, 25),
+    "contree-v2": Suite("contree", 4_000_160_250, 1600, ("pretrained-v2",), "heuristic-v1", 200, 25),
 }
 _FEWEST = 4  # Decks or matches in a further part of a partial suite, since fewer allow no luck to be removed.
 

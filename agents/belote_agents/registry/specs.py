@@ -72,7 +72,8 @@ def members_of(spec: str) -> list[str]:
 
 
 def _has_own_commas(spec: str) -> bool:
-    return bool(policy_path(spec)) or all(map(_OPTION.match, spec.split(",")[1:]))
+    first, *others = spec.split(",")
+    return bool(policy_path(spec)) or (":" in first and all(map(_OPTION.match, others)))
 
 
 def single_specs(spec: str) -> list[str]:

@@ -133,7 +133,7 @@ def test_bot_names_stay_text():
     assert "[bold]a|b<i> [2J" in str(result)
 
 
-@pytest.mark.parametrize("kind", ["head-to-head", "luck-free", "tournament", "suite"])
+@pytest.mark.parametrize("kind", ["head-to-head", "luck-free", "tournament", "suite", "suite-with-parts", "cross-play"])
 def test_the_stored_results_open_and_print(kind):
     path = FORMATS / f"result-{kind}-v1.json"
     result = load_result(path)

@@ -75,11 +75,19 @@ def test_several_seeds_report_their_spread(command):
     assert command("report runs")[0] == 0 and "2 training runs" in Path("report.html").read_text(encoding="utf-8")
 
 
-def test_exploit_reports_a_lower_bound(command):
-    report = json.loads(command("exploit random --config tiny.toml --set evaluation.final_deals=200 --json")[1])
-    assert report["lower_bound"] == max(0, report["ci95"][0]) and report["deals"] == 200
+def test_exploit_reports_the_better_lower_bound(command):
+    line = "exploit random --config tiny.toml --set evaluation.final_deals=200 --search-deals 8 --json"
+    report = json.loads(command(line)[1])
+    assert (report["deals"], report["search"]["deals"]) == (200, 8)
+    assert report["search"]["margin"] > report["ci95"][1]
+    assert report["lower_bound"] == max(0, report["ci95"][0], report["search"]["ci95"][0])
     assert RunFolder("runs/exploit-1").read_config().opponents == {"random": 1}
-    assert "no clear way to exploit heuristic" in command("exploit heuristic --config tiny.toml")[1]
+    assert json.loads(command(f"{line} --out runs/exploit-1 --resume")[1])["search"] == report["search"]
+    assert "no clear way to exploit heuristic" in command("exploit heuristic --config tiny.toml --search-deals 0")[1]
+
+
+def test_exploit_trains_alone_against_what_the_search_cannot_model(command):
+    assert "The search models one bot" in command("exploit team:basic,heuristic --config tiny.toml")[1]
 
 
 @pytest.mark.parametrize(

@@ -101,13 +101,12 @@ def test_doubtful_thousands_in_a_file_are_refused(text, message):
         ({"rules": "standard,target=300", "episode": "deal"}, "target=300", "deal"),
     ],
 )
-def test_a_policy_brings_its_task_to_a_run_and_to_its_best_response(changes, rules, episode, monkeypatch):
-    monkeypatch.setattr(best_response, "train", lambda out, settings, **switches: config_of(settings))
+def test_a_policy_brings_its_task_to_a_run_and_to_its_best_response(changes, rules, episode):
     configs = [
         config_of({"start_from": "matches", **changes}),
-        best_response.exploit("matches", "run", changes),
-        best_response.exploit("basic+matches", "run", changes),
-        best_response.exploit("matches", "run", {"network": {"kind": "suits"}, **changes}),
+        config_of(best_response.settings_against("matches", changes)),
+        config_of(best_response.settings_against("basic+matches", changes)),
+        config_of(best_response.settings_against("matches", {"network": {"kind": "suits"}, **changes})),
     ]
     assert [config.start_from for config in configs] == ["matches", "matches", None, None]
     for config in configs:

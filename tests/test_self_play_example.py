@@ -1,0 +1,45 @@
+"""The one-file PPO that researchers copy."""
+
+import ast
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+import belote_agents
+import belote_env
+
+FILE = Path(__file__).parents[1] / "examples" / "self_play_ppo.py"
+
+
+def test_it_is_short_and_uses_public_names_alone():
+    text, packages = FILE.read_text(encoding="utf-8"), {"belote_env": belote_env, "belote_agents": belote_agents}
+    used = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Attribute)]
+    ours = [(node.value.id, node.attr) for node in used if getattr(node.value, "id", None) in packages]
+    assert ours and all(name in packages[package].__all__ for package, name in ours)
+    assert len(text.splitlines()) < 250 and "from belote" not in text
+
+
+def test_each_side_is_credited_with_its_own_result():
+    example = runpy.run_path(str(FILE))
+    ticks = example["HORIZON"]
+    sign, reward, done = torch.ones(ticks, 1), torch.zeros(ticks, 1), torch.zeros(ticks, 1, dtype=torch.bool)
+    sign[1], reward[2], done[2], reward[3] = -1, 1, True, 5
+    rollout = example["Rollout"](*[None] * 5, sign, torch.zeros(ticks, 1), reward, done)
+    decay = example["GAE_LAMBDA"]
+    assert example["advantages"](rollout, torch.zeros(1))[:3, 0].tolist() == pytest.approx([decay**2, -decay, 1])
+
+
+def test_a_small_run_learns_saves_its_policy_and_scores_it(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["ppo", "--updates", "5", "--suite-deals", "20"])
+    try:
+        runpy.run_path(str(FILE), run_name="__main__")
+    finally:
+        torch.set_flush_denormal(False)
+    assert "Suite classic-v1" in capsys.readouterr().out
+    assert belote_agents.head_to_head("self_play_ppo.onnx", "random", deals=300).ci95[0] > 10
+    with pytest.raises(SystemExit):
+        runpy.run_path(str(FILE), run_name="__main__")
