@@ -11,9 +11,12 @@ import numpy as np
 from belote_agents.protocol.agent import BatchedAgent
 from belote_env import Deal, Encoding, Rules, View, Views
 from belote_env.encoding.layouts import in_game
+from belote_env.encoding.raw import layout_of
 from belote_env.engine.jit import jit
+from belote_env.engine.observing.packing import absolute_action, suit_order
 from belote_env.engine.random import below, draw
 from belote_env.engine.state import Array
+from belote_env.game.raw import records_of
 from belote_env.game.rules import game_for
 from belote_env.game.view import as_views
 
@@ -28,6 +31,14 @@ def _add_gumbel_noise(logits: Array, keys: Array, temperature: float) -> None:
             if logits[row, action] > -math.inf:
                 uniform = (below(draw(keys[row], action), 1 << 30) + 0.5) / (1 << 30)
                 logits[row, action] -= temperature * math.log(-math.log(uniform))
+
+
+@jit
+def _to_absolute_order(views: Array, layout: int, ordered: Array, absolute: Array) -> None:
+    for row in range(len(views)):
+        order = suit_order(views[row], views[row].to_act, layout)
+        for action in range(ordered.shape[1]):
+            absolute[row, absolute_action(views[row], action, order)] = ordered[row, action]
 
 
 class ScoringAgent(BatchedAgent):
@@ -77,9 +88,7 @@ class ScoringAgent(BatchedAgent):
         """The softmax of the scores, by absolute action id, at the agent's temperature or else at 1."""
         logits = self._logits(views := as_views(views)) / (self.temperature or 1.0)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        chances, rows = np.empty_like(odds), np.arange(len(views))
-        for action in range(odds.shape[1]):
-            chances[rows, views.absolute(np.full(len(views), action), self.encoding)] = odds[:, action]
+        _to_absolute_order(records_of(views), layout_of(self.encoding), odds, chances := np.empty_like(odds))
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 

@@ -20,16 +20,17 @@ class Budget:
         self._work = whole_number(f"The budget {unit}", work, 1, MAX_WORK)
         self._seconds = math.inf if ms is None else ms / 1000
 
-    def batches(self, smallest: int, largest: int) -> Iterator[range]:
-        """Number the units of work for one decision, a batch at a time. There is always at least one batch."""
-        timed = self._seconds < math.inf
+    def batches(self, smallest: int, largest: int, share: float = 1.0) -> Iterator[range]:
+        """Number the units in a `share` of one decision's work, a batch at a time. There is at least one batch."""
+        work, seconds = math.ceil(share * self._work), share * self._seconds
+        timed = seconds < math.inf
         started, done, size = perf_counter(), 0, smallest if timed else largest
-        while size >= smallest and done < self._work:
-            batch = range(done, min(done + size, self._work))
+        while size >= smallest and done < work:
+            batch = range(done, min(done + size, work))
             yield batch
             done = batch.stop
             if timed:
                 spent = max(perf_counter() - started, 1e-9)
-                affordable = done * (self._seconds - spent) / spent
+                affordable = done * (seconds - spent) / spent
                 # Take a part of what seems to fit, since some units cost far more than others.
                 size = 0 if affordable < smallest / 2 else int(min(max(affordable / 2, smallest), done, largest))

@@ -39,6 +39,7 @@ class Trick(NamedTuple):
     reach: float  # A card that trails the favourite by more log-odds than this is not searched.
     doubt: float  # How far the policy's gap between two cards usually is from the true one.
     solved: float = 0  # The solver's share of a value. With few cards left, real play comes close to it.
+    effort: float = 1  # The share of the budget that it may spend.
 
 
 _TRICKS = (
@@ -133,18 +134,18 @@ class ExpertV3(SearchBot):
         return values / game_in(view).scale.card_unit, weights
 
     def _play(self, view: View, key: int) -> int:
-        return self._best_of(*self.candidates(view), view, key, self._trick(view).doubt)
+        return self._best_of(*self.candidates(view), view, key, self._trick(view))
 
-    def _best_of(self, actions: Array, log_odds: Array, view: View, key: int, doubt: float) -> int:
+    def _best_of(self, actions: Array, log_odds: Array, view: View, key: int, trick: Trick) -> int:
         if len(actions) == 1:
             return int(actions[0])
         beliefs = self.beliefs(view, key)
         values, weights = np.empty((0, len(actions))), np.empty(0)
         self._policy(view).chances(view)  # Worked out once, and not out of this move's time.
-        for numbers in self._budget.batches(100, self._batch):
+        for numbers in self._budget.batches(100, self._batch, trick.effort):
             more_values, more_weights = self.values(view, beliefs, numbers, actions, key)
             values, weights = np.concatenate([values, more_values]), np.concatenate([weights, more_weights])
-            gains, unsettled = _revised(log_odds, doubt, *measured_gains(values, weights))
+            gains, unsettled = _revised(log_odds, trick.doubt, *measured_gains(values, weights))
             gains[0] = unsettled[0] = 0
             choice, best = actions[gains.argmax()], gains.argmax()
             staying = gains + _STAYING * np.hypot(unsettled, unsettled[best]) > gains[best] + _NEGLIGIBLE

@@ -16,31 +16,32 @@ from belote_env.game.raw import game_in
 from belote_env.seeding import derive_seed
 
 _OWN_POLICY = "pretrained-v3"
-_WORLDS = 2000
-_PARTNER = Trust(0.04, sharpness=1.6, bid_sharpness=1.6)  # It searches too, so it strays from the policy.
+_WORLDS = 5000
+_PARTNER = Trust(0.1, sharpness=1.5, bid_sharpness=1.6)  # It searches too, so it strays from the policy.
 _SAMPLING_OPPONENT = Trust(0.001, sharpness=1.0, bid_sharpness=1.0)
 # Few samples fit every move of an opponent that never strays, so those that nearly do keep some weight.
-_GREEDY_OPPONENT = Trust(0.001, sharpness=12.0, bid_sharpness=12.0)
+_GREEDY_OPPONENT = Trust(0.0003, sharpness=25.0, bid_sharpness=25.0)
 _UTILITY = Utility(blur=0.7, bid_blur=0.7)
-_SAMPLES_PER_CARD_PLAY_OUT, _SAMPLES_PER_BID_PLAY_OUT = 12, 5
+_SAMPLES_PER_CARD_PLAY_OUT, _SAMPLES_PER_BID_PLAY_OUT = 12, 4
 _MOST_BIDS = 4
-_BIDS = {"classic": Trick(reach=6, doubt=4), "contree": Trick(reach=3, doubt=1.5)}  # In the game's `bid_unit`.
+# In the game's `bid_unit`.
+_BIDS = {"classic": Trick(reach=6, doubt=4, effort=0.28), "contree": Trick(reach=3, doubt=1.5, effort=0.14)}
 # Each move of the opponents tells more about their cards than the policy can know, so its values count for ever less.
 _TRICKS = (
-    Trick(reach=2, doubt=2.5),
-    Trick(reach=3, doubt=4),
+    Trick(reach=2, doubt=2.5, effort=0.28),
+    Trick(reach=3, doubt=4, effort=0.42),
     Trick(reach=8, doubt=8),
     Trick(reach=12, doubt=12),
     Trick(reach=25, doubt=20),
-    Trick(reach=30, doubt=25),
-    Trick(reach=30, doubt=25),
+    Trick(reach=30, doubt=25, effort=0.42),
+    Trick(reach=30, doubt=25, effort=0.14),
 )
 
 
 class Response(ExpertV3):
     """`to` holds both opposing seats in its beliefs and in its play-outs. A shipped policy stands for its own side."""
 
-    _tricks, _batch = _TRICKS, 400
+    _tricks, _batch = _TRICKS, 700
 
     def __init__(
         self, *, seed: int = 0, worlds: int | None = None, ms: float | None = None, to: Agent | None = None
@@ -74,5 +75,5 @@ class Response(ExpertV3):
         return values / (scale.bid_unit if is_bid else scale.card_unit), weights
 
     def _bid(self, view: View, key: int) -> int:
-        reach, doubt, _ = _BIDS[view.rules.game]
-        return self._best_of(*self._likeliest(view, _MOST_BIDS, reach), view, key, doubt)
+        bids = _BIDS[view.rules.game]
+        return self._best_of(*self._likeliest(view, _MOST_BIDS, bids.reach), view, key, bids)
