@@ -6,6 +6,7 @@ estimates who is ahead. At the end the network is saved as a policy file and sco
 
 import argparse
 import time
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,10 +49,14 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--updates", type=int, help="Train for this many updates instead, which a seed repeats.")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path("self_play_ppo.onnx"), help="The policy file to write.")
-    parser.add_argument("--suite-deals", type=int, help="Score on only the first decks of the suite.")
+    parser.add_argument("--suite-deals", type=int, default=1000, help="Score on only the first decks of the suite.")
     options = parser.parse_args()
     if options.out.exists() or options.out.suffix != ".onnx" or not options.out.parent.is_dir():
         parser.error(f"--out must be a new .onnx file in a folder that exists, not {options.out}.")
+    if options.minutes <= 0 or not 0 < options.suite_deals <= 1000:
+        parser.error("--minutes must be above 0, and --suite-deals from 1 to 1000.")
+    if not all(map(find_spec, ["onnx", "onnxruntime"])):
+        parser.error('Saving the policy needs the onnx extra: pip install ".[train,onnx]"')
     return options
 
 

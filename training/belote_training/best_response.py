@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from belote_agents.arena.contests import MAX_DEALS, head_to_head
+from belote_agents.arena.results.kinds import HeadToHeadResult
+from belote_agents.arena.results.stored import load_result
 from belote_agents.arena.running.runner import MAX_WORKERS
 from belote_agents.networks.policy import read_policy
 from belote_agents.networks.policy_file import PolicyFile
@@ -14,6 +16,7 @@ from belote_agents.registry.making import make
 from belote_agents.registry.specs import policy_file_of, policy_path, single_specs, weights_path
 from belote_env.checks import whole_number
 from belote_env.seeding import derive_seed
+from belote_env.storage.files import write_atomically
 from belote_training.models.ranks import join_ranks
 from belote_training.run.config import SELF, SNAPSHOTS
 from belote_training.run.evaluation import Margin, final_seed
@@ -95,8 +98,10 @@ def _response_to(spec: str) -> str:
 
 
 def _why_no_search(spec: str, allow_code: bool) -> str | None:
-    if len(single_specs(spec)) > 1 or "," in spec:
-        return f"The search models one bot, whose spec has no comma, and {spec} is not such a one."
+    if len(single_specs(spec)) > 1:
+        return f"The search models one bot, and {spec} is several."
+    if policy_path(spec) and "," in spec:
+        return f"The search's spec cannot hold the comma in {spec}. Rename that file or folder."
     try:
         make(_response_to(spec), allow_code=allow_code)
     except ValueError:  # The run has shown that the spec itself is sound.
@@ -105,20 +110,18 @@ def _why_no_search(spec: str, allow_code: bool) -> str | None:
 
 
 def _search(spec: str, folder: RunFolder, deals: int, options: dict[str, Any]) -> Margin:
-    """The contest's checkpoint stays in the run's folder, so that a resume plays no deck twice."""
-    config = folder.read_config()
+    """Its result stays in the run's folder, so that a resume plays no deck twice."""
+    config, saved = folder.read_config(), folder.path / f"search-{deals}.json"
+    checkpoint, seed = saved.with_name(f"{saved.name}.checkpoint"), derive_seed(final_seed(config), "search deals")
     with folder.locked():
-        result = head_to_head(
-            _response_to(spec),
-            spec,
-            deals=deals,
-            seed=derive_seed(final_seed(config), "search deals"),
-            rules=config.game_rules,
-            remove_luck=True,
-            checkpoint=folder.path / f"search-{deals}.checkpoint",
-            **options,
-        )
-    assert result.luck_free is not None
+        if not saved.exists():
+            terms: dict[str, Any] = {"deals": deals, "seed": seed, "rules": config.game_rules, "remove_luck": True}
+            played = head_to_head(_response_to(spec), spec, checkpoint=checkpoint, **terms, **options)
+            write_atomically(saved, played.to_json().encode())
+        checkpoint.unlink(missing_ok=True)
+    result = load_result(saved)
+    if not isinstance(result, HeadToHeadResult) or result.luck_free is None:
+        raise ValueError(f"{saved} is not the result of this run's search. Move it away, then add --resume.")
     return Margin(result.luck_free.value, result.luck_free.ci95, deals, result.cautions)
 
 

@@ -13,7 +13,7 @@ from belote_agents.arena.results.statistics import estimate
 from belote_agents.arena.results.tables import Grid, Sheet, estimate_cells, luck_cells, luck_notes, margin_rows
 from belote_agents.luck.judge import Judge
 from belote_agents.luck.margins import REFERENCE, Games, PlayedDeal, judged, played_deals, records_in
-from belote_agents.registry.specs import built_in_spec
+from belote_agents.registry.specs import built_in_spec, members_of
 from belote_agents.table.players import Bot, Player, enter
 from belote_env import Rules
 from belote_env.checks import unknown
@@ -152,7 +152,7 @@ def _common_rules(tables: Mapping[_Seats, list[PlayedDeal]], player: str, names:
 def _bot_named(name: str, others: Bot | Mapping[str, Bot] | None, rules: Rules) -> Player:
     """A record is a stranger's text, so its names lead to built-in bots alone, and never to a file or to code."""
     bot = others.get(name) if isinstance(others, Mapping) else others
-    if bot is None and not all(map(built_in_spec, name.split("+"))):
+    if bot is None and not all(built_in_spec(half) for member in members_of(name) for half in member.split("+")):
         raise ValueError(
             f"The records do not say which bot {name!r} is. Give its spec with --others (others= in Python)."
         )

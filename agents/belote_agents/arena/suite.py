@@ -16,6 +16,7 @@ from belote_agents.arena.results.suites import SuiteResult, partial_scores
 from belote_agents.arena.running.runner import Runner, running
 from belote_agents.arena.scoring import score
 from belote_agents.arena.summary import common_fields
+from belote_agents.networks.onnx_policy import OnnxPolicy
 from belote_agents.protocol.traits import Pace
 from belote_agents.registry.built_ins import BUILT_INS, meanings
 from belote_agents.table.players import Bot, Player
@@ -88,8 +89,10 @@ def run_suite(
         _rating(scores[at], tallies[at : at + each], pairings[0].terms.worst_margin) for at in range(0, met, each)
     ]
     ratings.sort(key=lambda rating: -rating.rating)
+    teams = [player for player in players if player.members and frozen.stranger]
+    halved = [f"Beside the stranger, only {team.at(0).name} plays for {team.label}." for team in teams]
     return SuiteResult(
-        **common_fields(players, pairings, tallies, partial_scores(ratings, frozen.deals)),
+        **common_fields(players, pairings, tallies, [*partial_scores(ratings, frozen.deals), *halved]),
         ratings=tuple(ratings),
         scores=scores[:met],
         suite=name,
@@ -116,8 +119,9 @@ def _pairing(suite: Suite, player: Player, opponent: Player, deals: int, terms: 
     pairing = Pairing(player, opponent, max(whole * deals // suite.deals, min(deals, _FEWEST)), terms)
     if suite.stranger is None or terms.matches or player.cheats:
         return pairing
-    # Testing the opponent is far more precise, but asks the bot about many more deals. A user's code may be slow.
-    return with_luck_removed(pairing, None, tests_first=any(part.runs_user_code for part in player.parts))
+    # Testing the opponent is far more precise, but asks the bot about many more deals. A user's model may be slow.
+    may_be_slow = any(part.runs_user_code or isinstance(part.source, OnnxPolicy) for part in player.parts)
+    return with_luck_removed(pairing, None, tests_first=may_be_slow)
 
 
 def built_in_bots(allow_cheating: bool) -> list[str]:

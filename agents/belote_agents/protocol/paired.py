@@ -26,6 +26,11 @@ class Paired(BatchedAgent):
         reset(self.bidder)
         reset(self.player)
 
+    def shares(self, views: Views) -> list[tuple[Agent, Array]]:
+        """Each half, with a mask of its views."""
+        bidding = is_bidding(views)
+        return [(self.bidder, bidding), (self.player, ~bidding)]
+
     def act_batch(self, views: Sequence[View]) -> Array:
         views = as_views(views)
         bidding, actions = is_bidding(views), np.empty(len(views), np.int64)

@@ -24,20 +24,21 @@ class BySeat(BatchedAgent):
     def agents(self) -> Sequence[Agent]:
         return self._agents
 
-    def _shares(self, views: Sequence[View]) -> list[tuple[Agent, Array]]:
+    def shares(self, views: Sequence[View]) -> list[tuple[Agent, Array]]:
+        """Each agent that has to act, with a mask of its views."""
         holders = self._holders[records_of(as_views(views))["to_act"]]
         return [(agent, holders == index) for index, agent in enumerate(self.agents) if index in holders]
 
     def act_batch(self, views: Sequence[View]) -> Array:
         views, actions = as_views(views), np.empty(len(views), np.int64)
-        for agent, rows in self._shares(views):
+        for agent, rows in self.shares(views):
             actions[rows] = act_batch(agent, views[rows])
         return actions
 
     def probabilities(self, views: Sequence[View]) -> Array:
         views = as_views(views)
         chances = np.empty((len(views), game_in(views).num_actions), np.float32)
-        for agent, rows in self._shares(views):
+        for agent, rows in self.shares(views):
             chances[rows] = probabilities(agent, views[rows])
         return chances
 

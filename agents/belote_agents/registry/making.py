@@ -129,7 +129,7 @@ def _agent_to_answer(spec: str, seed: int, allow_code: bool, policy: Policy | No
 
 
 def _unknown_agent(spec: str) -> ValueError:
-    if re.match(r"team\b[^/\\]*$", spec, re.IGNORECASE):
+    if re.match(r"team\s*($|[(\[])", spec, re.IGNORECASE):
         return ValueError(f"Cannot read {spec!r}. A team is written team:A,B, as in team:basic,heuristic.")
     if ".py:" in spec:
         return ValueError(f"Cannot read {spec!r}. To run a Python class, write py:{spec}.")

@@ -17,7 +17,8 @@ from belote_agents.registry.options import POLICY_OPTIONS, read_options
 
 _SEARCHED = re.compile(r"([:,]\s*(?:policy|to)\s*=)([^,]*)", re.IGNORECASE)
 _TEAM = re.compile(r"\s*team\s*:(.*)", re.IGNORECASE | re.DOTALL)
-_OPTION = re.compile(r"\s*\w+\s*=")
+_OPTION = re.compile(r"\s*\w+\s*=|\d{3}(,|$)")  # Or the end of a number such as 1,000.
+_ENDS_IN_OPPONENT = re.compile(r"[:,]\s*to\s*=[^,]*$", re.IGNORECASE)
 TEAM_IN_A_PAIR = "A team cannot be half of a pair. Make each of its members a pair, as in team:A+C,B+C."
 
 
@@ -39,6 +40,11 @@ def split_spec(spec: str | os.PathLike[str]) -> list[str]:
     if is_team(text := text.strip()):
         return [text]
     splits = [(text[:at].strip(), text[at + 1 :].strip()) for at, mark in enumerate(text) if mark == "+"]
+    if any(_ENDS_IN_OPPONENT.search(bidder) and built_in_name(bidder) for bidder, _ in splits):
+        raise ValueError(
+            f"Cannot read {text!r}: to= takes one bot, not a pair. For a response that only bids, put another option "
+            "last, as in response:to=basic,worlds=5000+heuristic."
+        )
     for bidder, player in splits:
         # A command takes the rest of the spec, unless that is the policy which learned to play after its bids.
         if _left_out(player, bidder) if text.startswith("cmd:") else _is_single(bidder) and _is_single(player):

@@ -54,10 +54,11 @@ class Response(ExpertV3):
         samples = any(getattr(half, "temperature", 0) for half in halves_of(self._opponent))
         self._trusts = _PARTNER, _SAMPLING_OPPONENT if samples else _GREEDY_OPPONENT
 
+    def stand_in(self, view: View) -> Agent:
+        return BySeat([self._policy(view).agent, self._opponent], by_side(view.seat).ravel().tolist())
+
     def beliefs(self, view: View, key: int) -> Beliefs:
-        policy = self._policy(view)
-        everyone = BySeat([policy.agent, self._opponent], by_side(view.seat).ravel().tolist())
-        return Beliefs(everyone, self._trusts, view, key, policy.hunch(view))
+        return Beliefs(self.stand_in(view), self._trusts, view, key, self._policy(view).hunch(view))
 
     def values(self, view: View, beliefs: Beliefs, numbers: range, cards: Array, key: int) -> tuple[Array, Array]:
         policy, scale, is_bid = self._policy(view), game_in(view).scale, view.trump is None

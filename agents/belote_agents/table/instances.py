@@ -9,7 +9,8 @@ import numpy as np
 from belote_agents.outside.programs import ChildAgent
 from belote_agents.protocol.agent import Agent, act_batch, checked_actions, reset
 from belote_agents.protocol.luck import Generators, Loan, Luck
-from belote_agents.protocol.paired import Paired, is_bidding, parts_of
+from belote_agents.protocol.paired import Paired, parts_of
+from belote_agents.protocol.team import Team
 from belote_agents.table.players import Part
 from belote_env import Views
 from belote_env.engine.state import Array
@@ -116,7 +117,7 @@ class Instances:
 def _one_by_one(instance: _Instance, states: Array, games: Array, keys: Array, loan: Loan) -> Array:
     """Each move gets luck of its own."""
     agent, views, chosen = instance.agent, views_from(states, games), []
-    is_plain = not (isinstance(agent, Paired) or hasattr(agent, "act_with_open_cards"))
+    is_plain = not (isinstance(agent, Paired | Team) or hasattr(agent, "act_with_open_cards"))
     for row, view in enumerate(views):
         loan.reseed(instance.generators, int(keys[row]))
         one = slice(row, row + 1)
@@ -130,9 +131,9 @@ def _one_by_one(instance: _Instance, states: Array, games: Array, keys: Array, l
 
 def _actions(agent: Agent, states: Array, games: Array, keys: Array) -> Array:
     views: Views = views_from(states, games)
-    if isinstance(agent, Paired):
-        bidding, actions = is_bidding(views), np.empty(len(games), np.int64)
-        for half, rows in ((agent.bidder, bidding), (agent.player, ~bidding)):
+    if isinstance(agent, Paired | Team):
+        actions = np.empty(len(games), np.int64)
+        for half, rows in agent.shares(views):
             if rows.any():
                 actions[rows] = _actions(half, states, games[rows], keys[rows])
         return actions

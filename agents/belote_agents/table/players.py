@@ -184,6 +184,11 @@ def enter(
     return Player(name, tuple(_tried(part, name, rules, allow_cheating) for part in parts))
 
 
+def require_one_seat(player: Player, role: str) -> None:
+    if player.members:
+        raise ValueError(f"{player.name} is a team, but {role} holds one seat. Name the member that should play.")
+
+
 def _members(bot: Bot) -> Sequence[Bot]:
     if isinstance(bot, str) and is_team(bot):
         return members_of(bot)

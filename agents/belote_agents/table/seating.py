@@ -9,7 +9,7 @@ import numpy as np
 
 from belote_agents.table.instances import Instances
 from belote_agents.table.kernels import LEARNER, SNAPSHOT, Lots, baseline_code
-from belote_agents.table.players import Bot, Part, Player
+from belote_agents.table.players import Bot, Part, Player, require_one_seat
 from belote_env.engine.state import BIDDING, PLAYING, Array
 
 Mix: TypeAlias = Bot | Mapping[Any, float] | Sequence[Bot | tuple[Bot, float]]
@@ -72,6 +72,10 @@ class Seating:
     @classmethod
     def around_learner(cls, seat: int, learn: str, mixes: Mapping[int, Sequence[tuple[Choice, float]]]) -> "Seating":
         """With no mix for `PARTNER`, the learner holds its whole side. `FALLBACK` does what it does not learn."""
+        for choice, _ in mixes.get(PARTNER, ()):
+            for half in choice if isinstance(choice, tuple) else [choice]:
+                if isinstance(half, Player):
+                    require_one_seat(half, "a partner")
         roles = np.full((4, 2), OPPONENTS)
         roles[seat] = FALLBACK
         roles[seat, LEARNED_PHASES[learn]] = OWN

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from belote_agents.registry.built_ins import meanings, using_meanings
 from belote_agents.registry.specs import runs_code
 from belote_agents.table.advisers import Adviser
-from belote_agents.table.players import Player, enter
+from belote_agents.table.players import Player, enter, require_one_seat
 from belote_app.playing.saving import PERSON_NAME
 from belote_env import GameRecord, Match
 from belote_env.seeding import derive_seed
@@ -35,6 +35,7 @@ class Company:
                 spec: enter(spec, record.game.rules, allow_code=self.allow_code, allow_cheating=self.allow_cheating)
                 for spec in dict.fromkeys(specs)
             }
+        require_one_seat(bots[specs[1]], "your partner")
         names = PERSON_NAME, *(bots[spec].label for spec in specs)
         return record.continued_by(names), {bot.label: bot for bot in bots.values()}
 

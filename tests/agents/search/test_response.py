@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from belote_agents import head_to_head, make
+from belote_agents import advise, head_to_head, make
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.pretrained import shipped_file
 from belote_env import Deal
@@ -75,3 +75,14 @@ def test_a_policy_file_cannot_lead_to_another_through_a_response():
     half.save(Path("half.safetensors"))
     with pytest.raises(ValueError, match="and no file"):
         make("half.safetensors")
+
+
+def test_a_pair_after_to_is_not_taken_for_a_response_that_only_bids():
+    with pytest.raises(ValueError, match="one bot, not a pair"):
+        make("response:worlds=20,to=heuristic+basic")
+    assert make("response:to=heuristic,worlds=20+basic").player.kind == make("basic").kind
+
+
+def test_its_advice_is_played_out_against_that_opponent():
+    view = (deal := Deal.from_seed(3)).view(deal.to_act)
+    assert len({str(advise(view, adviser=f"response:to={to}", worlds=40)) for to in ("random", "basic")}) == 2

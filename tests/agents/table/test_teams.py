@@ -5,7 +5,7 @@ import gymnasium
 import pytest
 
 from arena_bots import Highest, spec
-from belote_agents import advise, head_to_head, make, remove_luck, split_margin, team
+from belote_agents import advise, head_to_head, make, remove_luck, run_suite, split_margin, team
 from belote_agents.arena.tournament_file import read_tournament
 from belote_agents.networks.pretrained import shipped_file
 from belote_agents.registry.contents import file_hashes
@@ -13,6 +13,7 @@ from belote_agents.registry.specs import members_of, runs_code
 from belote_env import Deal
 from belote_env.game.deal import positions
 from belote_training import train
+from page_samples import command
 
 
 @pytest.fixture(autouse=True)
@@ -57,6 +58,7 @@ def test_a_team_of_one_bot_is_that_bot():
     [
         (" Team: basic , heuristic ", ["basic", "heuristic"]),
         ("team:pimc:worlds=2,ms=5,expert:worlds=9,ms=3", ["pimc:worlds=2,ms=5", "expert:worlds=9,ms=3"]),
+        ("team:pimc:worlds=1,000,basic", ["pimc:worlds=1,000", "basic"]),
         ("team:basic+pimc,heuristic+basic", ["basic+pimc", "heuristic+basic"]),
         ("team:basic,lr=1,wide.safetensors", ["basic", "lr=1,wide.safetensors"]),
         ("team:lr=1,wide.safetensors,basic", ["lr=1,wide.safetensors", "basic"]),
@@ -75,6 +77,7 @@ def test_a_spec_is_cut_at_the_comma_between_its_bots(text, members):
         ("team:basic,", "two bots with a comma"),
         ("team:basic,basic,basic", "two bots with a comma"),
         ("team(basic,heuristic)", "written team:A,B"),
+        ("team.onnx", "no policy file"),
         ("basic+team:basic,random", "half of a pair"),
         ("team:basic,heuristik", "Did you mean 'heuristic'"),
         ("team:basic,oracle", "cheats"),
@@ -89,6 +92,10 @@ def test_a_bad_spec_names_its_cause(text, message):
 def test_a_member_that_cheats_marks_the_team():
     result = head_to_head(team("basic", "oracle"), "basic", deals=1, allow_cheating=True)
     assert result.a == "team:basic,oracle (cheating)"
+    built = head_to_head(
+        lambda seed: make("team:basic,oracle", allow_cheating=True), "basic", deals=1, allow_cheating=True
+    )
+    assert (built.margin, built.bots[0].faults) == (result.margin, {})
 
 
 def test_code_and_files_are_found_inside_a_team():
@@ -147,3 +154,29 @@ def test_a_team_cannot_stand_for_the_half_that_a_policy_does_not_learn():
     with pytest.raises(ValueError, match="not the team"):
         train("run", {"learn": "bidding", "fixed": "team:basic,heuristic", "steps": 100})
     assert not Path("run").exists()
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda bot: head_to_head(bot, "basic", partner="basic", deals=1),
+        lambda bot: head_to_head("heuristic", "basic", partner=bot, deals=1),
+        lambda bot: gymnasium.make("BeloteSeat-v0", partner=bot),
+        lambda bot: command("play", "--partner", bot),
+    ],
+)
+def test_a_team_is_refused_where_half_of_it_would_never_play(use):
+    with pytest.raises(ValueError, match="holds one seat"):
+        use("team:heuristic,random")
+
+
+def test_a_suite_says_who_played_for_a_team_beside_the_stranger():
+    result = run_suite("team:heuristic,basic", suite="classic-v2", deals=1)
+    assert "Beside the stranger, only heuristic plays for team:heuristic,basic." in result.conditions
+
+
+def test_records_name_a_team_so_that_it_is_not_taken_for_another():
+    games = head_to_head("team:heuristic,random", "basic", deals=4, keep_games=True).games
+    assert remove_luck(games, "basic").others == ("team:heuristic,random",)
+    games = head_to_head("team:heuristic,random", "basic", player="basic", deals=1, keep_games=True).games
+    assert games[0].players[0] == "(team:heuristic,random)+basic"

@@ -17,9 +17,8 @@ def check_agents(config: TrainConfig, *, allow_code: bool) -> None:
             f"These settings run outside code: {', '.join(outside)}. "
             "If you trust it, pass --allow-code (allow_code=True in Python)."
         )
-    for setting, spec in (("fixed", config.fixed), ("teacher", config.teacher)):
-        if is_team(spec):
-            raise ValueError(f"The {setting} agent is one bot, not the team {spec}. A team can be an opponent.")
+    if teams := [spec for spec in (config.fixed, config.teacher, *config.partners) if is_team(spec)]:
+        raise ValueError(f"A partner, a teacher or a fixed agent is one bot, not the team {teams[0]}. Name a member.")
     for spec in config.agent_specs:
         try:
             agent = make(spec, allow_code=allow_code)

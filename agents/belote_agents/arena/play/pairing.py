@@ -110,7 +110,7 @@ class Pairing:
 
     def names(self, half: int) -> tuple[str, ...]:
         """The name at each seat, for records."""
-        return tuple("+".join(bot.label for bot in self.deciders(half, seat)) for seat in range(4))
+        return tuple(_joined(self.deciders(half, seat)) for seat in range(4))
 
     def seating(self, half: int) -> Seating:
         terms, streams = self.terms, np.arange(8).reshape(4, 2)
@@ -118,3 +118,8 @@ class Pairing:
         streams[:, [phase for phase, bot in ((BIDDING, terms.bidder), (PLAYING, terms.player)) if not bot]] += 8 * half
         bots = [self.contestant(half, seat) for seat in range(4)]
         return Seating.fixed([(terms.bidder or bot, terms.player or bot) for bot in bots], streams)
+
+
+def _joined(bots: list[Player]) -> str:
+    """Without its brackets, a team would seem to share the cards with its second member alone."""
+    return "+".join(f"({bot.label})" if bot.members and len(bots) > 1 else bot.label for bot in bots)

@@ -24,7 +24,7 @@ from belote_agents.outside import CODE_PREFIXES, DEFAULT_TIMEOUT
 from belote_agents.outside.fork_server import FORK_SERVER
 from belote_agents.protocol.file_use import FILE_USE, FileUse, listening
 from belote_agents.registry.built_ins import using_meanings
-from belote_agents.table.players import Bot, Player, enter
+from belote_agents.table.players import Bot, Player, enter, require_one_seat
 from belote_env import GameRecord
 from belote_env.checks import whole_number
 from belote_env.game.rules import Rules, RulesLike
@@ -76,11 +76,15 @@ class Runner:
         bots |= {role: self.enter(bot, duty=_DUTIES[role]) for role, bot in shared.items() if bot is not None}
         if bots["bidder"] and bots["player"]:
             raise ValueError("With both a common bidder and a common player, nothing is left to compare. Give one.")
+        if bots["partner"]:
+            require_one_seat(bots["partner"], "a partner")
         settings = checked_seed(seed), self.rules, matches, float(self.timeout), self.solver_loss
         return Terms(*settings, keep_margins=self.keep_margins, **bots)
 
     def play(self, pairings: Sequence[Pairing]) -> list[Tally]:
         checkpoint, record = (Path(path) if path else None for path in (self.checkpoint, self.record))
+        for bot in players_of(pairings) if pairings[0].terms.partner else ():
+            require_one_seat(bot, "a bot beside a common partner")
         total = sum(pairing.count for pairing in pairings)
         if self.keep_margins and total > MAX_KEPT:
             raise ValueError(
