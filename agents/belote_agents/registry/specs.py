@@ -39,6 +39,8 @@ def split_spec(spec: str | os.PathLike[str]) -> list[str]:
         return [text]
     if is_team(text := text.strip()):
         return [text]
+    if is_team(searched_policy(text) or ""):
+        raise ValueError(f"Cannot read {text!r}: to= and policy= take one bot, not a team.")
     splits = [(text[:at].strip(), text[at + 1 :].strip()) for at, mark in enumerate(text) if mark == "+"]
     if any(_ENDS_IN_OPPONENT.search(bidder) and built_in_name(bidder) for bidder, _ in splits):
         raise ValueError(

@@ -93,7 +93,9 @@ def test_a_contest_pins_the_file_and_needs_it_no_longer(run):
 
 def test_a_tournament_file_finds_the_policy_beside_it(run):
     (file := run.with_name("cup.toml")).write_text('bots = ["basic", "expert:worlds=9, policy=a+b"]')
-    assert list(read_tournament(file, allow_code=False)["bots"].values())[1] == f"expert:worlds=9,policy={run}"
+    _, spec = read_tournament(file, allow_code=False)["bots"].values()
+    assert spec == f"expert:worlds=9, policy={run}"
+    assert len(head_to_head(spec, "basic", deals=1).bots[0].sha256) == 1
 
 
 def test_a_search_on_a_policy_is_one_half_of_a_pair(run):

@@ -65,6 +65,11 @@ def test_an_opponent_that_cannot_be_asked_quickly_is_refused(to):
         make(f"response:to={to}")
 
 
+def test_a_team_after_to_is_refused_by_name():
+    with pytest.raises(ValueError, match="one bot, not a team"):
+        make("response:to=team:basic,heuristic")
+
+
 def test_a_classic_opponent_is_refused_in_contree():
     with pytest.raises(ValueError, match="learned the game classic"):
         head_to_head("response:to=mine.safetensors", "basic", rules="contree", deals=1)
