@@ -18,7 +18,7 @@ RELEASED = {
     "pretrained-small-v2": "23e1fbfcc664f070ae400fe1ee9ddd6964e61ae76b4dc1adca55ef0e8e6a3187",
     "contree-pretrained-v2": "2b422f3ba095aaf251f52ecf5915796509e7eeee3c7a4a85eaff0b5f0f92aba3",
     "pretrained-v3": "d0a7200e4182170a2bf126bb29ef9173efbf5a382e3d9906f5e98cf77bcc676a",
-    "contree-pretrained-v3": "97b481b98d0f0b2d993daf01605fc06c726c06082b50626cd4552dd916639920",
+    "contree-pretrained-v3": "0a372eadb65bec054af58a51a3e55d603e74b4fb6e2f138339751adc632c9a81",
     "contree-pretrained-small-v2": "73597c60966e001f3a752cfaa767c50e9bf5d3c5cfdc1b5cb304823f84abba63",
 }
 
