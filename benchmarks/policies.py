@@ -13,7 +13,7 @@ from belote_agents import head_to_head, make
 from belote_agents.arena.results.statistics import estimate, reach_of
 from belote_agents.protocol.agent import BatchedAgent
 from belote_agents.table.kernels import NO_ACTION
-from belote_agents.values.finishing import bench_of, finish_with_agents
+from belote_agents.values.finishing import finish_with_agents, seat_players
 from belote_env import Rules, View, Views
 from belote_env.engine.actions import PASS
 from belote_env.engine.cards import ALL_TRUMP, JACK, NINE, NO_TRUMP, PLAIN_ORDER, STRAINS, TRUMP_ORDER
@@ -47,7 +47,7 @@ def margins(options: argparse.Namespace) -> None:
 def _played(deals: Array, bots: Sequence[str], seating: Array, rules: Rules) -> Array:
     ends = copy_states(deals)
     seatings = np.broadcast_to(seating, (len(ends), 4, 2))
-    finish_with_agents(ends, np.full(len(ends), NO_ACTION), bench_of(bots, rules), seatings, key=0)
+    finish_with_agents(ends, np.full(len(ends), NO_ACTION), seat_players(bots, rules), seatings, key=0)
     return ends
 
 

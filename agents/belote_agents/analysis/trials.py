@@ -17,7 +17,7 @@ from belote_agents.registry.making import make
 from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.bot import SearchBot
 from belote_agents.table.players import Player
-from belote_agents.values.finishing import bench_of
+from belote_agents.values.finishing import seat_players
 from belote_agents.values.play_outs import BY_PHASE, action_values
 from belote_agents.values.players import compiled_players
 from belote_agents.values.solved import solved_values
@@ -99,9 +99,9 @@ class Trials:
             else agent
             for (member, half, own), agent in zip(seated, agents, strict=True)
         ]
-        with closing(bench_of(bots, view.rules)) as bench:
+        with closing(seat_players(bots, view.rules)) as seated:
             is_fast = all(traits_of(agent).batches for agent in agents)
-            yield lambda deals, actions, key: action_values(deals, actions, bench, seating, key=key), is_fast
+            yield lambda deals, actions, key: action_values(deals, actions, seated, seating, key=key), is_fast
 
 
 def _fast_player(agent: Agent, view: View) -> Agent:

@@ -259,7 +259,7 @@ class SeatedGames:
     def _play(self, games: Array, actions: Array, opening: Opening) -> bool:
         """Returns whether a game now waits for an agent."""
         table = self.table
-        verdict = play_to_learner(games, actions, self._places, opening, table.arrays, table.lots, table.conduct)
+        verdict = play_to_learner(games, actions, self._places, opening, table.arrays, table.seat_draw, table.options)
         if verdict == STUCK:
             raise _no_decision(self.task.learn, given_deck=bool(len(opening[0])))
         return verdict == WAITING

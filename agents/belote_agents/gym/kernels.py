@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from belote_agents.table.kernels import ENDED, LEARNER, NO_ACTION, Conduct, Games, Lots, advance_game, draw_seats
+from belote_agents.table.kernels import (
+    ENDED,
+    LEARNER,
+    NO_ACTION,
+    SeatDraw,
+    TableArrays,
+    TableOptions,
+    advance_game,
+    draw_seats,
+)
 from belote_env.engine.actions import allows
 from belote_env.engine.deal import redeal
 from belote_env.engine.episode import RUNNING, TERMINATED, TRUNCATED, next_episode
@@ -46,7 +55,13 @@ def _deal_as_asked(state: State, deck: Array, dealer: int) -> None:
 
 @jit
 def play_to_learner(
-    chosen: Array, actions: Array, places: Array, opening: Opening, games: Games, lots: Lots, conduct: Conduct
+    chosen: Array,
+    actions: Array,
+    places: Array,
+    opening: Opening,
+    games: TableArrays,
+    seat_draw: SeatDraw,
+    options: TableOptions,
 ) -> int:
     """Advance the chosen games, and pass over any episode that ends before the learner has had a decision."""
     states, slots, keys, seats, movers, earned, _ = games
@@ -59,9 +74,9 @@ def play_to_learner(
             if action == NEW_EPISODE:
                 next_episode(states[game], slots[game])
                 _deal_as_asked(states[game], deck, dealer)
-                draw_seats(seats[game], keys[game], slots[game], lots)
+                draw_seats(seats[game], keys[game], slots[game], seat_draw)
                 place.decisions, earned[game], action = 0, 0.0, NO_ACTION
-            advance_game(game, action, games, lots, conduct)
+            advance_game(game, action, games, seat_draw, options)
             if movers[game] != ENDED or place.decisions:
                 break
             place.skipped, action = place.skipped + 1, NEW_EPISODE

@@ -12,8 +12,8 @@ from belote_agents.table.kernels import (
     NO_ACTION,
     SPECIAL_CODES,
     STOP_AFTER_DEAL,
-    Conduct,
-    Games,
+    TableArrays,
+    TableOptions,
     advance_games,
     find_move_keys,
     seat_games,
@@ -74,10 +74,10 @@ class Table:
         self.movers, self.earned = backend.put(np.full(count, ENDED, np.int32)), backend.put(np.zeros(count))
         self.restarted = backend.put(np.zeros(count, np.int8))
         self.games, self.no_actions = backend.arange(count), backend.put(np.full(count, NO_ACTION))
-        self.lots = tuple(map(backend.put, seating.lots))
+        self.seat_draw = tuple(map(backend.put, seating.seat_draw))
         # The special codes are negative, so they count from the end.
         forced = [*(not part.traits.batches for part in parts), *[False] * (SPECIAL_CODES - 1), asks_forced]
-        self.conduct: Conduct = backend.put(np.array(forced)), layout, ending
+        self.options: TableOptions = backend.put(np.array(forced)), layout, ending
         self.take_over(states, slots)
 
     def take_over(self, states: Array, slots: Array, *, same_episodes: bool = False) -> None:
@@ -85,8 +85,16 @@ class Table:
         self.states, self.slots = (
             each if self._backend is CPU else self._backend.put(each) for each in (states, slots)
         )
-        self.arrays: Games = self.states, self.slots, self.keys, self.seats, self.movers, self.earned, self.restarted
-        self._backend.run(seat_games, len(states), self.slots, self.keys, self.lots, self.seats)
+        self.arrays: TableArrays = (
+            self.states,
+            self.slots,
+            self.keys,
+            self.seats,
+            self.movers,
+            self.earned,
+            self.restarted,
+        )
+        self._backend.run(seat_games, len(states), self.slots, self.keys, self.seat_draw, self.seats)
         if not same_episodes:
             self.forget(np.arange(len(states)))
 
@@ -98,7 +106,7 @@ class Table:
     def advance(self, games: Any, actions: Any = None) -> None:
         """Apply legal actions to these games, or none, and play on until each needs a decision or has ended."""
         actions = self.no_actions if actions is None else actions
-        self._backend.run(advance_games, len(games), games, actions, self.arrays, self.lots, self.conduct)
+        self._backend.run(advance_games, len(games), games, actions, self.arrays, self.seat_draw, self.options)
 
     def waiting(self) -> Iterator[tuple[int, Any]]:
         """The code of each player that has decisions to make, with the games that wait for it."""
@@ -119,7 +127,7 @@ class Table:
     def _on_host(self, games: Any) -> tuple[Array, Array, Array, Array]:
         """States and slots that `games`, the third array, indexes, and the key of each one's next move."""
         backend, keys = self._backend, self._backend.empty((len(games),), np.int64)
-        backend.run(find_move_keys, len(games), games, self.states, self.slots, self.keys, self.lots[3], keys)
+        backend.run(find_move_keys, len(games), games, self.states, self.slots, self.keys, self.seat_draw[3], keys)
         if backend is CPU:
             return self.states, self.slots, games, keys
         return backend.get(self.states), backend.get(self.slots), backend.get(games), backend.get(keys)

@@ -25,11 +25,11 @@ STOP_AFTER_DEAL = 0  # The caller looks at it, then closes it. Nothing is earned
 STOP_AFTER_EPISODE = 1  # Rewards add up until the caller pays them.
 RESTART = 2  # The next episode begins, and what it earns before its first decision is dropped.
 
-Lots: TypeAlias = tuple[Array, Array, Array, Array]
+SeatDraw: TypeAlias = tuple[Array, Array, Array, Array]
 """`roles`, `odds`, `codes` and `streams`, as `Seating` describes them."""
-Games: TypeAlias = tuple[Array, Array, Array, Array, Array, Array, Array]
+TableArrays: TypeAlias = tuple[Array, Array, Array, Array, Array, Array, Array]
 """`states`, `slots`, `keys`, `seats`, `movers`, `earned` and `restarted`, as `Table` describes them."""
-Conduct: TypeAlias = tuple[Array, int, int]
+TableOptions: TypeAlias = tuple[Array, int, int]
 """Who is asked for forced moves, by code; the layout of the caller's actions; and what happens when a deal is over."""
 
 
@@ -46,28 +46,28 @@ def _episode_key(key: int, slot: Slot) -> int:
 
 @inline
 def _move_key(key: int, slot: Slot, state: State, streams: Array) -> int:
-    """A bot's luck. It does not depend on which other games are at the table, nor on the order of asking."""
+    """Seeds a bot's next move. It depends neither on the other games at the table nor on the order of asking."""
     seat_key = draw(~_episode_key(key, slot), streams[state.to_act & 3, state.phase & 1])  # An ended game has one too.
     return draw(draw(seat_key, slot.deal), count_bids(state) + state.num_played)
 
 
 @inline
-def draw_seats(seats: Array, key: int, slot: Slot, lots: Lots) -> None:
-    """One lot for each role, so that the seats that share a role get the same player."""
-    roles, odds, codes, _ = lots
+def draw_seats(seats: Array, key: int, slot: Slot, seat_draw: SeatDraw) -> None:
+    """One draw for each role, so that the seats that share a role get the same player."""
+    roles, odds, codes, _ = seat_draw
     for seat in range(4):
         for phase in range(2):
             role, choice = roles[seat, phase], 0
-            lot = below(draw(_episode_key(key, slot), role), 2**30) / 2**30
-            while choice < odds.shape[1] - 1 and lot >= odds[role, choice]:
+            drawn = below(draw(_episode_key(key, slot), role), 2**30) / 2**30
+            while choice < odds.shape[1] - 1 and drawn >= odds[role, choice]:
                 choice += 1
             seats[seat, phase] = codes[choice, seat, phase]
 
 
 @jit
-def seat_games(start: int, stop: int, slots: Array, keys: Array, lots: Lots, seats: Array) -> None:
+def seat_games(start: int, stop: int, slots: Array, keys: Array, seat_draw: SeatDraw, seats: Array) -> None:
     for game in range(start, stop):
-        draw_seats(seats[game], keys[game], slots[game], lots)
+        draw_seats(seats[game], keys[game], slots[game], seat_draw)
 
 
 @jit
@@ -79,10 +79,10 @@ def find_move_keys(
 
 
 @inline
-def advance_game(game: int, action: int, games: Games, lots: Lots, conduct: Conduct) -> None:
+def advance_game(game: int, action: int, games: TableArrays, seat_draw: SeatDraw, options: TableOptions) -> None:
     """Apply an action, if there is one, then every move that needs no asking, and write who moves next."""
     states, slots, keys, seats, movers, earned, restarted = games
-    asks_forced, layout, ending = conduct
+    asks_forced, layout, ending = options
     state, slot = states[game], slots[game]
     movers[game], restarted[game] = ENDED, False
     while state.phase != OVER and slot.status == RUNNING:
@@ -90,7 +90,7 @@ def advance_game(game: int, action: int, games: Games, lots: Lots, conduct: Cond
         if action != NO_ACTION:
             action = real_action(state, layout, action) if code < 0 else action
         elif code <= FIRST_COMPILED:
-            action = baseline_action(state, baseline_code(code), _move_key(keys[game], slot, state, lots[3]))
+            action = baseline_action(state, baseline_code(code), _move_key(keys[game], slot, state, seat_draw[3]))
         elif asks_forced[code] or count(legal_actions(state)) > 1:
             movers[game] = code
             break
@@ -104,13 +104,13 @@ def advance_game(game: int, action: int, games: Games, lots: Lots, conduct: Cond
             if ending == RESTART and slot.status != RUNNING:
                 restarted[game] = True
                 next_episode(state, slot)
-                draw_seats(seats[game], keys[game], slot, lots)
+                draw_seats(seats[game], keys[game], slot, seat_draw)
         action = NO_ACTION
 
 
 @jit
 def advance_games(
-    start: int, stop: int, chosen: Array, actions: Array, games: Games, lots: Lots, conduct: Conduct
+    start: int, stop: int, chosen: Array, actions: Array, games: TableArrays, seat_draw: SeatDraw, options: TableOptions
 ) -> None:
     for row in range(start, stop):
-        advance_game(chosen[row], actions[row], games, lots, conduct)
+        advance_game(chosen[row], actions[row], games, seat_draw, options)

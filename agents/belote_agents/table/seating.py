@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from belote_agents.table.instances import Instances
-from belote_agents.table.kernels import LEARNER, SNAPSHOT, Lots, baseline_code
+from belote_agents.table.kernels import LEARNER, SNAPSHOT, SeatDraw, baseline_code
 from belote_agents.table.players import Bot, Part, Player, require_one_seat
 from belote_env.engine.state import BIDDING, PLAYING, Array
 
@@ -83,7 +83,7 @@ class Seating:
         return cls(roles, {**mixes, OWN: [(LEARNER, 1.0)]})
 
     @property
-    def lots(self) -> Lots:
+    def seat_draw(self) -> SeatDraw:
         return self.roles, self.odds, self.codes, self.streams
 
     def close(self) -> None:

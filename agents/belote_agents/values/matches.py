@@ -6,7 +6,7 @@ import numpy as np
 
 from belote_agents.protocol.agent import Agent
 from belote_agents.table.kernels import NO_ACTION
-from belote_agents.values.finishing import bench_of, finish_with_agents
+from belote_agents.values.finishing import finish_with_agents, seat_players
 from belote_agents.values.kernels import finish_deals
 from belote_agents.values.players import compiled_players
 from belote_env import Rules
@@ -23,6 +23,6 @@ def match_chances(player: Agent, rules: Rules, key: int = 0) -> Array:
     if compiled := compiled_players([player]):
         finish_deals(deals, np.full((4, 2), compiled[0][0]), compiled[1], key)
     else:
-        with closing(bench_of([player], rules)) as bench:
-            finish_with_agents(deals, np.full(_DEALS, NO_ACTION), bench, np.zeros((_DEALS, 4, 2), np.intp), key)
+        with closing(seat_players([player], rules)) as seated:
+            finish_with_agents(deals, np.full(_DEALS, NO_ACTION), seated, np.zeros((_DEALS, 4, 2), np.intp), key)
     return chances_from_scores(deals["scores"], rules.target)

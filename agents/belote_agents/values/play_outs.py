@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from belote_agents.protocol.agent import Agent
 from belote_agents.table.seating import Seating
-from belote_agents.values.finishing import bench_of, finish_with_agents
+from belote_agents.values.finishing import finish_with_agents, seat_players
 from belote_agents.values.kernels import value_actions, value_ends
 from belote_agents.values.players import compiled_players
 from belote_env.engine.actions import action_set
@@ -43,7 +43,7 @@ def action_values(
         deals: Engine records with every hand. They are not changed.
         actions: Ids that are legal in every deal.
         players: Who goes on, each from its own seat's view. If all are baselines or a `CompiledPolicy`, no move is
-            made from Python. A `bench_of` them keeps its instances from one call to the next.
+            made from Python. With `seat_players(players, rules)`, they keep their instances from one call to the next.
         seating: Indices into `players`, which broadcast to `(deals, 4, 2)` by deal, seat and phase.
         utility: What a finished deal is worth.
         chances: From `match_chances`, to count the chance of winning the match in place of the deal's margin.
@@ -55,8 +55,8 @@ def action_values(
         seatings[:] = seating
         return _values_by_agents(deals, actions, players, seatings, utility, chances, key)
     if (compiled := compiled_players(players)) is None:
-        with closing(bench_of(players, deal_from(deals).rules)) as bench:
-            return action_values(deals, actions, bench, seating, utility=utility, chances=chances, key=key)
+        with closing(seat_players(players, deal_from(deals).rules)) as seated:
+            return action_values(deals, actions, seated, seating, utility=utility, chances=chances, key=key)
     codes, networks = compiled
     seatings[:] = codes[np.asarray(seating)]
     sets, values = np.full(count, action_set(actions)), np.empty((count, game_of(deals).num_actions))
@@ -66,10 +66,10 @@ def action_values(
 
 
 def _values_by_agents(
-    deals: Array, actions: Array, bench: Seating, seatings: Array, utility: Utility, chances: Array | None, key: int
+    deals: Array, actions: Array, seated: Seating, seatings: Array, utility: Utility, chances: Array | None, key: int
 ) -> Array:
     rows, values = np.repeat(np.arange(len(deals)), len(actions)), np.empty((len(deals), len(actions)))
     ends = take_states(deals, rows)
-    finish_with_agents(ends, np.tile(actions, len(deals)), bench, seatings[rows], key)
+    finish_with_agents(ends, np.tile(actions, len(deals)), seated, seatings[rows], key)
     value_ends(ends, deals, utility, chances, values)
     return values
