@@ -141,7 +141,8 @@ _WITH_CARDS = {"hands", "cards", "turned", "legal", "action", "bids"}
 _WITHOUT_CARDS = set(
     """mark match over heldUp decks reviews players frames earlierScores at deal scene score hint chance game dealer
     toAct trump contract seat strain value doubled tricks leader winner belotes declarations kinds points totals
-    carried target rules result count lines name scores gains before after held""".split()  # noqa: SIM905
+    carried target rules result count lines name scores gains before after held label hasValue
+    classic contree""".split()  # noqa: SIM905
 )
 
 

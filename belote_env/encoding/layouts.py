@@ -9,10 +9,9 @@ import numpy as np
 
 from belote_env.checks import choice_index
 from belote_env.engine.bits.parts import Shapes
-from belote_env.engine.classic.observation import DECLARATION_PARTS
 from belote_env.engine.deal import DEFAULT_GAME, GAMES, GAMES_BY_NAME
-from belote_env.engine.game import Game
-from belote_env.engine.observing.situation import SITUATION_PARTS, TOP_CARD_PARTS
+from belote_env.engine.game import Game, Layout
+from belote_env.engine.observing.situation import SITUATION_PARTS
 
 ENCODINGS = ("compact", "history", "per_suit", "situated")
 SUIT_ORDERS = ("absolute", "trump_first", "sorted")
@@ -34,7 +33,7 @@ _SUIT_FACTS: Shapes = {
     "suit_flags": (4, 8),
 }
 _ADDED = {"compact": {}, "history": _HISTORY, "per_suit": _SUIT_FACTS, "situated": SITUATION_PARTS | _SUIT_FACTS}
-_BY_SUIT = (*_SUIT_FACTS, *TOP_CARD_PARTS, "suit_bids")
+_BY_SUIT = (*_SUIT_FACTS, "top_cards", "suit_bids")
 _SCORES: Shapes = {"progress": (2, 32), "totals": (2, 16), "held": (16,), "target": (16,)}
 
 
@@ -73,7 +72,7 @@ class Encoding:
             raise ValueError(
                 "The situated encoding always has the score and the declarations. Leave those options out."
             )
-        if self.declarations and "declarations" not in GAMES_BY_NAME[self.game].switches:
+        if self.declarations and not _layout(self).declarations:
             raise ValueError(f"The game {self.game} has no declarations, so its encodings have none.")
 
     def __repr__(self) -> str:
@@ -87,9 +86,9 @@ class Encoding:
     @property
     def parts(self) -> Shapes:
         """The name and shape of each part, in order."""
-        game = GAMES_BY_NAME[self.game]
-        own = game.parts | (DECLARATION_PARTS if has_declarations(self) else {})
-        own |= TOP_CARD_PARTS if self.is_situated and not game.turns_a_card else {}
+        layout = _layout(self)
+        own = layout.compact | (layout.declarations if has_declarations(self) else {})
+        own |= layout.situated if self.is_situated else {}
         return own | _ADDED[self.name] | (_SCORES if self.scores else {})
 
     @cached_property
@@ -108,13 +107,17 @@ class Encoding:
         return self.size + _size(_hidden_parts(self))
 
 
+def _layout(encoding: Encoding) -> Layout:
+    return GAMES_BY_NAME[encoding.game].layout
+
+
 def has_declarations(encoding: Encoding) -> bool:
-    return encoding.declarations or (encoding.is_situated and "declarations" in GAMES_BY_NAME[encoding.game].switches)
+    return encoding.declarations or (encoding.is_situated and bool(_layout(encoding).declarations))
 
 
 def _hidden_parts(encoding: Encoding) -> Shapes:
     spare = {"spare": (32,)} if has_declarations(encoding) else {"spare": (128,)} if encoding.is_situated else {}
-    return GAMES_BY_NAME[encoding.game].hidden_parts | spare
+    return _layout(encoding).hidden | spare
 
 
 def options_of(encoding: Encoding) -> dict[str, Any]:
@@ -126,7 +129,7 @@ def encoding_for(game: Game, name: str = "compact", suit_order: str = "absolute"
     """The encoding with all that this game makes public."""
     if name == "situated":
         return Encoding(name, suit_order, game=game.name)
-    return Encoding(name, suit_order, scores, game.name, game.implied.get("declarations", False))
+    return Encoding(name, suit_order, scores, game.name, game.has_declarations)
 
 
 def suit_words(encoding: Encoding) -> list[bool]:

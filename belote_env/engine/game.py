@@ -10,6 +10,7 @@ import numpy as np
 from belote_env.engine.actions import FIRST_BID
 from belote_env.engine.bits.parts import Shapes
 from belote_env.engine.cards import NUM_CARDS, STRAINS
+from belote_env.engine.score_lines import ScoreLines
 from belote_env.engine.scores import Outcome
 from belote_env.engine.state import Array, State
 
@@ -26,6 +27,11 @@ class Bid(NamedTuple):
     @property
     def name(self) -> str:
         return self.value + ("" if self.strain is None else STRAINS[self.strain])
+
+    @property
+    def label(self) -> str:
+        """What a person reads before the strain's sign."""
+        return self.value or "take"
 
 
 class Contract(NamedTuple):
@@ -56,6 +62,22 @@ class Scale(NamedTuple):
     points_a_deal: int
     bid_unit: int
     card_unit: int
+
+
+class Layout(NamedTuple):
+    """A game's own parts of each observation. Shipped networks read them, so they never change, nor follow a switch.
+
+    Attributes:
+        compact: What every observation starts with.
+        declarations: What `Encoding.declarations` adds. Empty where no encoding has them.
+        situated: What the `situated` encoding adds to those two, before the parts that all games share.
+        hidden: What a critic's state adds. `spare` zeros give every layout a length of its own.
+    """
+
+    compact: Shapes
+    declarations: Shapes
+    situated: Shapes
+    hidden: Shapes
 
 
 class Kernels(NamedTuple):
@@ -105,13 +127,14 @@ class Game:
         bid_examples: What a person at the table might type to bid.
         opening_size: How many cards a seat bids on.
         turns_a_card: Whether a card is turned up for the bidding.
-        parts: The parts of its `compact` observation.
-        hidden_parts: Those that a critic's state adds. `spare` zeros give every layout a length of its own.
+        has_declarations: Whether runs and carrés are announced, so that its default encodings show them.
+        layout: Its parts of an observation. All the forms of a game share them.
         scale: The size of its scores, from which `belote_env.engine.utility` works out what a deal is worth.
         worst_margin: From its switches, the most by which a side can lose a deal.
         most_bids: The length of the longest auction.
         contract: The contract in a record, if there is one.
         refusal: Why a bid is illegal in a record whose auction is still open.
+        score_lines: How a deal that was played out was scored, from its record or a seat's view of it.
     """
 
     name: str
@@ -126,13 +149,14 @@ class Game:
     bid_examples: str
     opening_size: int
     turns_a_card: bool
-    parts: Shapes
-    hidden_parts: Shapes
+    has_declarations: bool = False
+    layout: Layout
     scale: Scale
     worst_margin: Callable[[Mapping[str, Any]], int]
     most_bids: int
     contract: Callable[[State], Contract | None]
     refusal: Callable[[State, int], str]
+    score_lines: Callable[[State], ScoreLines]
 
     @cached_property
     def action_names(self) -> tuple[str, ...]:

@@ -24,8 +24,8 @@ def action_label(action: int, game: Game) -> str:
         return rank_label(action) + SUIT_SYMBOLS[action // 8]
     if action == PASS:
         return "pass"
-    value, strain = game.bid(action)
-    return value if strain is None else f"{value or 'take'} {strain_label(strain)}"
+    bid = game.bid(action)
+    return bid.label if bid.strain is None else f"{bid.label} {strain_label(bid.strain)}"
 
 
 def in_hand_order(cards: Iterable[int], trump: int | None) -> list[int]:

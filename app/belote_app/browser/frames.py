@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeAlias
 
-from belote_app.pages.felt import scene
+from belote_app.pages.felt import bids_by_game, scene
 from belote_app.pages.score_sheet import deal_score
 from belote_app.playing.match import LiveMatch
 from belote_app.playing.saving import PERSON
@@ -57,12 +57,13 @@ class Seen:
 
     def since(self, at: int | None) -> dict[str, Any]:
         """The frames that follow number `at`. A browser that has none, or is too far behind, starts afresh."""
-        if not self.frames:
+        if self.view is None:
             return {"frames": []}
         if at is not None and self.frames[0]["at"] - 1 <= at <= self.at:
             return {"frames": self.frames[at + 1 - self.frames[0]["at"] :]}
         frames = self.frames[self._fresh_start() :]
-        return {"frames": frames, "earlierScores": self.scores[: frames[0]["deal"] - 1]}
+        earlier = self.scores[: frames[0]["deal"] - 1]
+        return {"frames": frames, "earlierScores": earlier, "bids": bids_by_game([self.view])}
 
     def _fresh_start(self) -> int:
         """The latest frame. Until the person has moved in this deal, they may not have seen how the last one ended."""

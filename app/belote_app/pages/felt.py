@@ -1,23 +1,25 @@
 """A position as `templates/felt.js` draws it. Made from a `View`, a scene holds only what that seat knows."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from belote_env import Deal, View
+from belote_env.engine.actions import FIRST_BID
 from belote_env.engine.declarations.hands import declarations_in
 from belote_env.game.position import Position
+from belote_env.game.raw import game_in
 from belote_env.rendering.wording import in_hand_order
 
 
 def scene(position: Deal | View) -> dict[str, Any]:
     """Seats, cards and bids are ids. A hand is a list of cards, or only their number if it is hidden."""
-    contract = position.contract
     return {
         "game": position.rules.game,
         "dealer": position.dealer,
         "toAct": None if position.is_over else position.to_act,
         "turned": position.turned,
         "trump": position.trump,
-        "contract": contract and contract._asdict(),
+        "contract": contract_of(position),
         "hands": _hands(position),
         "bids": position.bids,
         "tricks": [trick._asdict() for trick in position.tricks],
@@ -28,6 +30,25 @@ def scene(position: Deal | View) -> dict[str, Any]:
         "carried": position.carried,
         "target": position.rules.target,
     }
+
+
+def bids_by_game(positions: Iterable[Position]) -> dict[str, list[dict[str, Any]]]:
+    """The bids of these positions' games. A page knows no others."""
+    return {
+        game.name: [
+            {"action": action, "label": bid.label, "strain": bid.strain, "hasValue": bool(bid.value)}
+            for action, bid in enumerate(game.bids, FIRST_BID)
+        ]
+        for game in dict.fromkeys(map(game_in, positions))
+    }
+
+
+def contract_of(position: Position) -> dict[str, Any] | None:
+    """The contract, with its value as it was bid: `"90"`, `"capot"`, or nothing for a take."""
+    if (contract := position.contract) is None:
+        return None
+    bids = (game_in(position).bid(action) for action in reversed(position.bids) if action >= FIRST_BID)
+    return contract._asdict() | {"label": next(bid.value for bid in bids if bid.strain is not None)}
 
 
 def declarations(position: Position) -> list[dict[str, Any]]:

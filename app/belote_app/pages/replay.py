@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from belote_agents.analysis.judging import Reviewer
 from belote_agents.table.advisers import Adviser
-from belote_app.pages.felt import scene
+from belote_app.pages.felt import bids_by_game, scene
 from belote_app.pages.page import render
 from belote_app.pages.review import decisions
 from belote_app.pages.score_sheet import deal_score, rules_name
@@ -70,6 +70,7 @@ def replay_page(
     """The page. Each deal is reviewed as `deals` yields it, so that a progress bar can wrap them."""
     reviewer_for, methods = cache(reviewer_for), dict[str, None]()
     described, sheets, record = [], list[list[dict[str, Any]]](), None
+    bids: dict[str, Any] = {}
     for shown in deals:
         rules = shown.deal.rules
         data = _deal_data(shown, reviewer_for(rules), adviser_for(rules) if adviser_for else None, guess)
@@ -79,8 +80,9 @@ def replay_page(
                 sheets.append([deal_score(deal) for deal in record.deals if deal.is_over])
             data["match"] = {"sheet": len(sheets) - 1, "number": shown.number, "toCome": shown.deals_to_come}
         described.append(data)
+        bids |= bids_by_game([shown.deal])
         methods[str(reviewer_for(rules))] = None
-    data = {"agent": agent_name, "deals": described, "sheets": sheets}
+    data = {"agent": agent_name, "deals": described, "sheets": sheets, "bids": bids}
     return render("replay.html", title=title, note=note, data=data, guesses=guess is not None, methods=list(methods))
 
 

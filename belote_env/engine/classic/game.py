@@ -1,7 +1,7 @@
 """The classic game, put together."""
 
 from belote_env.engine.classic import bidding, dealing, observation, scoring
-from belote_env.engine.game import Bid, Contract, Game, Kernels, Scale
+from belote_env.engine.game import Bid, Contract, Game, Kernels, Layout, Scale
 from belote_env.engine.play import play_card
 from belote_env.engine.scores import BELOTE_POINTS, CAPOT_POINTS
 from belote_env.engine.state import NOBODY, STATE, State
@@ -54,11 +54,16 @@ CLASSIC = Game(
     bid_examples="pass (or p), take (or t), or a suit: spades, hearts, ♦, trèfle",
     opening_size=5,
     turns_a_card=True,
-    parts=observation.PARTS,
-    hidden_parts={"hands": (4, 32), "openings": (3, 32)},
+    layout=Layout(
+        compact=observation.PARTS,
+        declarations=observation.DECLARATION_PARTS,
+        situated={},
+        hidden={"hands": (4, 32), "openings": (3, 32)},
+    ),
     scale=Scale(points_a_deal=90, bid_unit=1, card_unit=1),
     worst_margin=lambda _switches: CAPOT_POINTS + BELOTE_POINTS,
     most_bids=8,
     contract=_contract,
     refusal=lambda _state, _action: "that suit is not on offer in this round",
+    score_lines=scoring.score_lines,
 )

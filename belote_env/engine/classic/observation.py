@@ -1,7 +1,7 @@
 """The classic game's share of an observation, and its takes in a suit order."""
 
 from belote_env.engine.actions import PASS
-from belote_env.engine.bits.parts import WITH_DECLARATIONS, compact_parts, ones
+from belote_env.engine.bits.parts import WITH_DECLARATIONS, Shapes, compact_parts, ones
 from belote_env.engine.bits.suit_order import reorder_suits, suit_in_place
 from belote_env.engine.cards import suit_of
 from belote_env.engine.classic.bidding import TAKE
@@ -10,7 +10,7 @@ from belote_env.engine.jit import inline
 from belote_env.engine.state import NOBODY, Array, State
 
 PARTS = compact_parts("turned", {"passes": (8,)})
-DECLARATION_PARTS = {"announced": (4, 8), "declared": (2, 16), "shown": (4, 32)}
+DECLARATION_PARTS: Shapes = {"announced": (4, 8), "declared": (2, 16), "shown": (4, 32)}
 DECLARATION_WORDS = 6
 
 

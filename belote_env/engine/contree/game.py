@@ -6,7 +6,7 @@ from typing import Any
 from belote_env.engine.cards import NO_TRUMP
 from belote_env.engine.contree import auction, dealing, observation, scoring
 from belote_env.engine.contree.auction import CAPOT_VALUE, COINCHE, NUM_STRAINS, SURCOINCHE, strain_of, value_of
-from belote_env.engine.game import Bid, Contract, Game, Kernels, Scale
+from belote_env.engine.game import Bid, Contract, Game, Kernels, Layout, Scale
 from belote_env.engine.scores import BELOTE_POINTS
 from belote_env.engine.state import NOBODY, State
 
@@ -77,11 +77,16 @@ CONTREE = Game(
     bid_examples="pass, 90h, 90 coeur, 100 sans atout, capot pique, coinche or surcoinche",
     opening_size=8,
     turns_a_card=False,
-    parts=observation.PARTS,
-    hidden_parts={"hands": (4, 32), "spare": (64,)},
+    layout=Layout(
+        compact=observation.PARTS,
+        declarations={},
+        situated={"top_cards": (4, 2, 4)},
+        hidden={"hands": (4, 32), "spare": (64,)},
+    ),
     scale=Scale(points_a_deal=140, bid_unit=12, card_unit=2),
     worst_margin=_worst_margin,
     most_bids=dealing.MOST_CALLS,
     contract=_contract,
     refusal=_refusal,
+    score_lines=scoring.score_lines,
 )

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from belote_env.engine.classic.game import CLASSIC
+from belote_env.engine.classic.scoring import score_lines
 from belote_env.engine.declarations import play
 
 DECLARING = replace(
@@ -18,4 +19,6 @@ DECLARING = replace(
     implied={"declarations": True},
     presets={"ffb-declarations": {**CLASSIC.presets["ffb"], "declarations": True}},
     worst_margin=lambda switches: CLASSIC.worst_margin(switches) + play.MOST_POINTS,
+    has_declarations=True,
+    score_lines=lambda state: score_lines(state, tuple(state["declared"].tolist())),
 )

@@ -12,7 +12,6 @@ from belote_env.engine.jit import inline, jit
 from belote_env.engine.observing.suit_facts import by_place
 from belote_env.engine.state import NOBODY, Array, State, played_cards, side_of
 
-TOP_CARD_PARTS: Shapes = {"top_cards": (4, 2, 4)}  # Only where a seat bids on its whole hand.
 SITUATION_PARTS: Shapes = {"needs": (2, 16), "lead": (2, 8), "carried": (4,), "switches": (12,)}
 
 # In hundredths of what a side scores in an average deal.
@@ -45,7 +44,7 @@ def _marks_reached(points: int, marks: tuple[int, ...], a_deal: int) -> int:
 @jit
 def pack_situation(state: State, seat: int, order: int, words: Array) -> int:
     """Fill `words`, and return how many that took."""
-    first = int(state.turned == NOBODY)
+    first = int(state.turned == NOBODY)  # Where a seat bids on its whole hand, `top_cards` comes first.
     if first:
         words[0] = reorder_cards(_top_cards(state, seat), order)
     needs = leads = 0

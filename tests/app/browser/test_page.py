@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from belote_app.pages.felt import bids_by_game
 from belote_app.playing.saving import read_match
-from belote_env import Rules, read_records
+from belote_env import Deal, Rules, read_records
 from belote_env.game.rules import game_for
 from belote_env.rendering.wording import action_label
 from page_samples import MARKUP_FOLDER
@@ -228,7 +229,8 @@ def test_the_page_names_every_action_as_the_package_does(person, rules):
     game = game_for(Rules.of(rules))
     person.page = person.context.new_page()
     person.page.add_script_tag(content=files("belote_app").joinpath("pages/templates/felt.js").read_text("utf-8"))
-    named = person.page.evaluate(
-        f"[...Array({game.num_actions}).keys()].map(id => Felt.text(id, {json.dumps(game.name)}))"
-    )
-    assert named == [action_label(action, game) for action in range(game.num_actions)]
+    every_name = f"[...Array({game.num_actions}).keys()].map(id => Felt.text(id, {json.dumps(game.name)}))"
+    with pytest.raises(Exception, match=f"does not know the game {game.name}"):
+        person.page.evaluate(every_name)
+    person.page.evaluate("bids => Felt.addBids(bids)", bids_by_game([Deal.from_seed(0, rules=rules)]))
+    assert person.page.evaluate(every_name) == [action_label(action, game) for action in range(game.num_actions)]

@@ -1,14 +1,19 @@
 "use strict";
-/* The bidding box. A classic take needs one tap. In contrée, a value and a strain are chosen, and then confirmed. */
+/* The bidding box. A take needs one tap. Where bids have values, a value and a strain are chosen, then confirmed. */
 function biddingBox(root, play) {
   const { element, say, label } = Felt;
-  const [PASS, FIRST_BID, COINCHE, STRAINS, CAPOT] = [32, 33, 93, 6, 9];
-  const levelOf = (bid) => Math.floor((bid - FIRST_BID) / STRAINS);
-  const strainOf = (bid) => (bid - FIRST_BID) % STRAINS;
+  const PASS = 32;
   let [frame, hinted, level, strain] = [null, null, 0, null];
 
-  const bids = () => frame.legal.filter((action) => action > PASS && action < COINCHE);
-  const chosen = () => (strain === null ? null : FIRST_BID + STRAINS * level + strain);
+  const everyBid = () => Felt.bidsOf(frame.scene.game);
+  const legalBids = () => everyBid().filter(({ action }) => frame.legal.includes(action));
+  const namesStrain = (bid) => bid.strain !== null;
+  const bids = () => legalBids().filter(namesStrain);
+  const doubles = () => legalBids().filter((bid) => !namesStrain(bid));
+  const hasValues = () => everyBid().some((bid) => bid.hasValue);
+  const levels = () => [...new Set(everyBid().flatMap((bid) => (namesStrain(bid) ? [bid.label] : [])))];
+  const levelOf = (bid) => levels().indexOf(bid.label);
+  const chosen = () => bids().find((bid) => levelOf(bid) === level && bid.strain === strain)?.action;
 
   function button(name, classes, onTap, ...children) {
     const node = element("button", classes, ...children);
@@ -37,36 +42,31 @@ function biddingBox(root, play) {
     );
   }
 
-  function contreeRows(pass) {
-    const levels = Array.from({ length: CAPOT + 1 }, (_, each) => {
-      const node = choice(
-        `level-${each}`,
-        each === level,
-        () => (level = each),
-        each === CAPOT ? say("capot") : String(80 + 10 * each),
-      );
-      node.disabled = !bids().some((bid) => levelOf(bid) === each);
+  function auctionRows(pass) {
+    const values = levels().map((words, each) => {
+      const node = choice(`level-${each}`, each === level, () => (level = each), say("levels")[words] ?? words);
+      node.disabled = !bids().some((bid) => bid.label === words);
       return node;
     });
-    const strains = [...new Set(bids().map(strainOf))].map((each) =>
+    const strains = [...new Set(bids().map((bid) => bid.strain))].map((each) =>
       choice(`strain-${each}`, each === strain, () => (strain = each), strainSign(each)),
     );
-    const doubles = frame.legal
-      .filter((action) => action >= COINCHE)
-      .map((action) => callButton("double", action, ["double"], label(action)));
-    if (!strains.length) return [element("div", "calls", pass, doubles)];
+    const calls = doubles().map(({ action }) =>
+      callButton("double", action, ["double"], label(action, frame.scene.game)),
+    );
+    if (!strains.length) return [element("div", "calls", pass, calls)];
     const confirm = callButton(
       "bid",
       chosen() ?? "",
       ["main"],
       say("bidButton"),
-      strain !== null && [" ", label(chosen(), "contree")],
+      strain !== null && [" ", label(chosen(), frame.scene.game)],
     );
     confirm.disabled = strain === null;
     return [
-      element("div", "levels", levels),
+      element("div", "levels", values),
       element("div", "strains", strains),
-      element("div", "calls", pass, doubles, confirm),
+      element("div", "calls", pass, calls, confirm),
     ];
   }
 
@@ -77,15 +77,13 @@ function biddingBox(root, play) {
     const pass = callButton("pass", PASS, [], say("passButton"));
     const take = (bid) =>
       callButton(
-        `take-${bid}`,
-        bid,
+        `take-${bid.action}`,
+        bid.action,
         ["take"],
         bids().length === 1 && `${say("takeButton")} `,
-        strainSign(strainOf(bid)),
+        strainSign(bid.strain),
       );
-    root.replaceChildren(
-      ...(frame.scene.game === "classic" ? [element("div", "calls", pass, bids().map(take))] : contreeRows(pass)),
-    );
+    root.replaceChildren(...(hasValues() ? auctionRows(pass) : [element("div", "calls", pass, bids().map(take))]));
     if (focused) focus(focused);
   }
 
@@ -96,14 +94,16 @@ function biddingBox(root, play) {
     const isNew = shown !== frame;
     const isNewHint = hint !== hinted;
     [frame, hinted] = [shown, hint];
-    if (frame && isNew) [level, strain] = [levelOf(bids()[0] ?? FIRST_BID), null];
-    if (frame && isNewHint && bids().includes(hint)) [level, strain] = [levelOf(hint), strainOf(hint)];
+    if (frame && isNew) [level, strain] = [bids().length ? levelOf(bids()[0]) : 0, null];
+    const advised = frame && isNewHint && bids().find(({ action }) => action === hint);
+    if (advised) [level, strain] = [levelOf(advised), advised.strain];
     draw();
   }
 
   function nameStrain(which) {
-    if (!frame || !bids().some((bid) => strainOf(bid) === which)) return;
-    if (frame.scene.game === "classic") return play(FIRST_BID + which);
+    const named = frame && bids().find((bid) => bid.strain === which);
+    if (!named) return;
+    if (!hasValues()) return play(named.action);
     strain = which;
     draw();
     focus("bid");
@@ -120,6 +120,6 @@ function biddingBox(root, play) {
     nameStrain,
     raise,
     pass: () => frame && play(PASS),
-    double: () => frame?.legal.at(-1) >= COINCHE && play(frame.legal.at(-1)),
+    double: () => frame && doubles().length > 0 && play(doubles()[0].action),
   };
 }

@@ -129,7 +129,7 @@ function draw(animate = false) {
   drawFelt(guess ?? frame.scene, { ...who(), gathered: gathered && !guess, decorate: makePlayable, animate });
   bidding.show(isMyTurn() && frame.scene.trump === null ? frame : null, hint);
   Object.assign(document.body.dataset, {
-    game: frame.scene.game,
+    auction: Felt.bidsOf(frame.scene.game).some((bid) => bid.hasValue) ? "values" : "takes",
     phase: frame.scene.trump === null ? "bidding" : "playing",
   });
   byId("progress").textContent = say("dealNumber", frame.deal, terms.decks);
@@ -254,6 +254,7 @@ function onNews(news) {
   const before = JSON.stringify([fault, terms?.heldUp, terms?.over, terms?.reviews]);
   const isSameTurn = news.match === terms?.match && news.frames.at(-1)?.at === shown?.frame.at && !terms.heldUp;
   [terms, fault] = [news, null];
+  if (news.bids) Felt.addBids(news.bids);
   if (!news.earlierScores) waiting.push(...news.frames);
   else if (!isSameTurn) [waiting, scores, shown] = [news.frames, news.earlierScores, null];
   if (before !== JSON.stringify([fault, news.heldUp, news.over, news.reviews])) draw();

@@ -19,6 +19,8 @@
    Felt.dealScore(score, who)       The verdict, and the sum behind it. With `who.match`, the totals and the winner too.
    Felt.scoreSheet(scores, who, cell)   A row for each deal, with the totals. `cell(label, index)` may wrap its number.
    Felt.card(id)                    One card, or its back for null. Its width is the CSS variable --card.
+   Felt.addBids(byGame)             Takes what `bids_by_game` in felt.py gives. Any other game is an error.
+   Felt.bidsOf(game)                Its bids, each as { action, label, strain, hasValue }.
    Felt.text(action, game), Felt.label(action, game), Felt.contractText(contract)   "10♥" or "90 ♠", plain or coloured.
    Felt.setLanguage("fr" or "en"), Felt.say(key, ...values), Felt.addWords({ en, fr })   Draw again after a change.
    Felt.element(tag, classes, ...children)
@@ -26,7 +28,7 @@
 const Felt = (() => {
   const SEATS = [0, 1, 2, 3];
   const SUITS = "♠♥♦♣";
-  const [PASS, COINCHE, CAPOT_VALUE] = [32, 93, 250];
+  const PASS = 32;
   const [JACK, QUEEN, KING, ACE] = [4, 5, 6, 7];
 
   // Words
@@ -59,7 +61,7 @@ const Felt = (() => {
         released: "Held since a litige",
       },
       pass: "pass",
-      take: "take",
+      bids: {},
       hiddenCard: "hidden card",
       seat: (seat) => `Seat ${seat}`,
       side: (side) => `Seats ${side} and ${side + 2}`,
@@ -118,7 +120,7 @@ const Felt = (() => {
         released: "Points du litige",
       },
       pass: "passe",
-      take: "prend",
+      bids: { take: "prend" },
       hiddenCard: "carte cachée",
       seat: (seat) => `Place ${seat}`,
       side: (side) => `Places ${side} et ${side + 2}`,
@@ -174,18 +176,32 @@ const Felt = (() => {
     return node;
   }
 
+  const BIDS = new Map();
+
+  function addBids(byGame) {
+    for (const [game, bids] of Object.entries(byGame)) BIDS.set(game, bids);
+  }
+
+  function known(found, what) {
+    if (found === undefined) throw new Error(`This page does not know ${what}.`);
+    return found;
+  }
+
+  const bidsOf = (game) => known(BIDS.get(game), `the game ${game}`);
+
   function text(action, game) {
     if (action < PASS) return say("ranks")[action % 8] + SUITS[action >> 3];
     if (action === PASS) return say("pass");
-    if (action >= COINCHE) return action === COINCHE ? "coinche" : "surcoinche";
-    const [level, strain] = [Math.floor((action - PASS - 1) / 6), (action - PASS - 1) % 6];
-    return `${game === "classic" ? say("take") : level === 9 ? "capot" : 80 + 10 * level} ${say("strains")[strain]}`;
+    const { label, strain } = known(
+      bidsOf(game).find((bid) => bid.action === action),
+      `bid ${action} of ${game}`,
+    );
+    return [say("bids")[label] ?? label, say("strains")[strain]].filter(Boolean).join(" ");
   }
 
   const coloured = (words) => element("span", ["call", /[♥♦]/.test(words) && "red"], words);
   const label = (action, game) => coloured(text(action, game));
-  const valueText = ({ value }) => (value === CAPOT_VALUE ? "capot" : value);
-  const bidText = (contract) => [valueText(contract), say("strains")[contract.strain]].filter(Boolean).join(" ");
+  const bidText = (contract) => [contract.label, say("strains")[contract.strain]].filter(Boolean).join(" ");
   const contractText = (contract) => [bidText(contract), say("doubled")[contract.doubled]].filter(Boolean).join(" ");
   const nameOf = (who, seat) => who?.names?.[seat] ?? say("seat", seat);
   const sideOf = (who, side) => who?.sides?.[side] ?? say("side", side);
@@ -370,7 +386,7 @@ const Felt = (() => {
   function contractNode(scene, options) {
     const { contract, turned } = scene;
     const strain = contract?.strain ?? (turned === null ? null : turned >> 3);
-    const value = contract?.value && [valueText(contract), say("doubled")[contract.doubled]].join(" ").trim();
+    const value = contract?.value && [contract.label, say("doubled")[contract.doubled]].join(" ").trim();
     const title = contract ? value || say("strainNames")[strain] : say("bidding");
     const waiting = turned === null ? say("noBid") : say("round", scene.bids.length >= 4);
     const isSecondRound = !contract && scene.bids.length >= 4;
@@ -535,13 +551,14 @@ const Felt = (() => {
 
   const totalOf = (lines) => [0, 1].map((side) => lines.reduce((sum, { points }) => sum + points[side], 0));
   const term = (points) => (points ? String(points).replace("-", "−") : "");
-  const lineRows = (lines) => lines.map(({ name, points }) => row("term", say("lines")[name], points.map(term)));
+  const lineWords = (name) => known(say("lines")[name], `the score's line ${name}`);
+  const lineRows = (lines) => lines.map(({ name, points }) => row("term", lineWords(name), points.map(term)));
 
   function verdict({ contract, count, result }, who) {
     if (!contract) return say("allPassed");
     const [takers, defenders] = [0, 1].map((step) => totalOf(count)[(contract.seat + step) % 2]);
     let reason = contract.value ? say("needed", contract.value, takers) : say("compared", takers, defenders);
-    if (contract.value === CAPOT_VALUE) reason = say("neededCapot", result === "made");
+    if (contract.label === "capot") reason = say("neededCapot", result === "made");
     return `${say("takenBy", nameOf(who, contract.seat), contractText(contract))} ${reason}`;
   }
 
@@ -585,7 +602,7 @@ const Felt = (() => {
     const inMatch = who?.match ?? true;
     const rows = scores.map(({ contract, result, gains, after, lines }, index) => {
       const moved = lines.filter(({ name }) => name === "held" || name === "released");
-      const notes = moved.map(({ name, points }) => `${say("lines")[name]} (${Math.abs(points[0] + points[1])})`);
+      const notes = moved.map(({ name, points }) => `${lineWords(name)} (${Math.abs(points[0] + points[1])})`);
       const summary = [
         contract && [coloured(bidText(contract)), ` ${nameOf(who, contract.seat)}`],
         element(
@@ -626,6 +643,8 @@ const Felt = (() => {
     setLanguage,
     say,
     addWords,
+    addBids,
+    bidsOf,
     element,
   };
 })();

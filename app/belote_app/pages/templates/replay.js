@@ -1,8 +1,9 @@
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const { agent, deals, sheets } = JSON.parse(byId("data").textContent);
+const { agent, deals, sheets, bids } = JSON.parse(byId("data").textContent);
 const { element } = Felt;
+Felt.addBids(bids);
 const drawFelt = Felt.table(byId("felt"));
 const SEATS = [0, 1, 2, 3];
 const MOST_LISTED = 100;
