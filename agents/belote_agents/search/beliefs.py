@@ -14,28 +14,29 @@ from belote_env.game.view import View
 
 _LEAN = 0.7  # The power of the sightings in the next batch's odds. Zero would sample uniformly.
 _EVEN_SIGHTINGS, _EVEN_SHARE = 2.0, 0.05  # Added to every card's sightings, so that no possible place is starved.
-_HUNCH_SIGHTINGS = 100.0  # A hunch steers the sampling as much as this many deals that were weighed.
-_HUNCH_POWER, _HUNCH_FLOOR = 0.35, 0.001  # It stays in the weights too, weakly, since it saw what the model misses.
+_PREDICTION_SIGHTINGS = 100.0  # A prediction steers the sampling as much as this many deals that were weighed.
+# It stays in the weights too, weakly, since it saw what the model misses.
+_PREDICTION_POWER, _PREDICTION_FLOOR = 0.35, 0.001
 
 
 class Beliefs:
     """Draws plausible deals for the seat to act.
 
     Few uniform deals explain a long history. So each batch leans toward the places where the earlier ones found each
-    card, and its weights undo the lean. A `hunch`, the chance that each other seat holds each card, lets the first
-    batch lean too.
+    card, and its weights undo the lean. A `prediction`, a network's chance that each other seat holds each card,
+    lets the first batch lean too.
     """
 
     def __init__(
-        self, model: PlayerModel | Agent, trusts: Trusts, view: View, key: int, hunch: Array | None = None
+        self, model: PlayerModel | Agent, trusts: Trusts, view: View, key: int, prediction: Array | None = None
     ) -> None:
         self._model, self.trusts, self._view, self._key = model, trusts, view, key
         self._lean = _LEAN if hands_are_whole(view) else 0  # Until then, the sampler cannot lean.
         self._actions = np.array(view.actions, np.int64)
         self._others = [seat_after(view.seat, step) for step in (1, 2, 3)]
         # The weight of the deals so far that gave each seat each card.
-        self._sightings = np.zeros((3, NUM_CARDS)) if hunch is None else _HUNCH_SIGHTINGS * hunch
-        self._log_prior = 0.0 if hunch is None else _HUNCH_POWER * np.log(hunch + _HUNCH_FLOOR)
+        self._sightings = np.zeros((3, NUM_CARDS)) if prediction is None else _PREDICTION_SIGHTINGS * prediction
+        self._log_prior = 0.0 if prediction is None else _PREDICTION_POWER * np.log(prediction + _PREDICTION_FLOOR)
         self.evidence = 0.0
         """How many independent deals the samples so far are worth."""
 

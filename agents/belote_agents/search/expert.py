@@ -89,7 +89,7 @@ class ExpertV1(_Expert):
         return race(cards, self._PRIOR_POINTS * log_odds, beliefs, self._budget.batches(128, 1000), trial)
 
 
-class _Trick(NamedTuple):
+class _SearchSettings(NamedTuple):
     reach: float  # A card that trails the favourite by more log-odds than this is not searched.
     prior_points: float  # The points of margin that one unit of log-odds is worth.
     solved: float  # The solver's share of a margin. The play-out has the rest.
@@ -100,27 +100,27 @@ class ExpertV2(_Expert):
 
     _POLICY, _MODEL, _WORLDS = "pretrained-v2", "pretrained-small-v2", 3000
     # Early on the policy knows best. With few cards left, real play comes close to the solver's.
-    _TRICKS = (
-        _Trick(reach=3, prior_points=1.2, solved=0),
-        _Trick(reach=4, prior_points=1.0, solved=0),
-        _Trick(reach=6, prior_points=0.6, solved=0.25),
-        _Trick(reach=8, prior_points=0.35, solved=0.3),
-        _Trick(reach=10, prior_points=0.3, solved=0.35),
-        _Trick(reach=15, prior_points=0.15, solved=0.6),
-        _Trick(reach=15, prior_points=0.1, solved=0.6),
+    _BY_TRICK = (
+        _SearchSettings(reach=3, prior_points=1.2, solved=0),
+        _SearchSettings(reach=4, prior_points=1.0, solved=0),
+        _SearchSettings(reach=6, prior_points=0.6, solved=0.25),
+        _SearchSettings(reach=8, prior_points=0.35, solved=0.3),
+        _SearchSettings(reach=10, prior_points=0.3, solved=0.35),
+        _SearchSettings(reach=15, prior_points=0.15, solved=0.6),
+        _SearchSettings(reach=15, prior_points=0.1, solved=0.6),
     )
 
     def beliefs(self, view: View, key: int) -> Beliefs:
         game = view.rules.game
-        hunch = _shipped_holders(self._POLICY, game).chances(view) if hands_are_whole(view) else None
-        return Beliefs(self._model(view), TACTICS[game].trusts, view, key, hunch)
+        prediction = _shipped_holders(self._POLICY, game).chances(view) if hands_are_whole(view) else None
+        return Beliefs(self._model(view), TACTICS[game].trusts, view, key, prediction)
 
     def _play(self, view: View, key: int) -> int:
-        trick, beliefs = self._TRICKS[len(view.plays) // 4], self.beliefs(view, key)
+        settings, beliefs = self._BY_TRICK[len(view.plays) // 4], self.beliefs(view, key)
 
         def trial(numbers: range, cards: Array) -> tuple[Array, Array]:
             model, luck = self._model(view), derive_seed(key, "play-outs", numbers.start)
-            return sampled_values(beliefs, numbers, cards, model, seat=view.seat, solved=trick.solved, key=luck)
+            return sampled_values(beliefs, numbers, cards, model, seat=view.seat, solved=settings.solved, key=luck)
 
-        cards, log_odds = self._candidates(view, math.exp(-trick.reach))
-        return race(cards, trick.prior_points * log_odds, beliefs, self._budget.batches(128, 500), trial)
+        cards, log_odds = self._candidates(view, math.exp(-settings.reach))
+        return race(cards, settings.prior_points * log_odds, beliefs, self._budget.batches(128, 500), trial)

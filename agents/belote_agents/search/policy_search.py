@@ -33,7 +33,7 @@ _SURPRISE = 60.0  # One deal as far off as this is assumed, so that a few deals 
 _STAYING, _NEGLIGIBLE = 1.7, 0.3  # A card stays while so many standard deviations would put it this far ahead.
 
 
-class Trick(NamedTuple):
+class SearchSettings(NamedTuple):
     """How a card is searched in one trick of the deal."""
 
     reach: float  # A card that trails the favourite by more log-odds than this is not searched.
@@ -42,14 +42,14 @@ class Trick(NamedTuple):
     effort: float = 1  # The share of the budget that it may spend.
 
 
-_TRICKS = (
-    Trick(reach=3, doubt=2.0, solved=0),
-    Trick(reach=4, doubt=2.5, solved=0),
-    Trick(reach=6, doubt=3.0, solved=0.25),
-    Trick(reach=8, doubt=3.5, solved=0.3),
-    Trick(reach=10, doubt=4.0, solved=0.35),
-    Trick(reach=15, doubt=5.0, solved=0.6),
-    Trick(reach=15, doubt=6.0, solved=0.6),
+_BY_TRICK = (
+    SearchSettings(reach=3, doubt=2.0, solved=0),
+    SearchSettings(reach=4, doubt=2.5, solved=0),
+    SearchSettings(reach=6, doubt=3.0, solved=0.25),
+    SearchSettings(reach=8, doubt=3.5, solved=0.3),
+    SearchSettings(reach=10, doubt=4.0, solved=0.35),
+    SearchSettings(reach=15, doubt=5.0, solved=0.6),
+    SearchSettings(reach=15, doubt=6.0, solved=0.6),
 )
 
 
@@ -73,7 +73,7 @@ class ExpertV3(SearchBot):
     `policy` is a shipped one's name, or a policy with its agent. It bids, models the other seats and plays deals out.
     """
 
-    _tricks: tuple[Trick, ...] = _TRICKS
+    _by_trick: tuple[SearchSettings, ...] = _BY_TRICK
     _batch = 250
 
     def __init__(
@@ -92,22 +92,22 @@ class ExpertV3(SearchBot):
     def _policy(self, view: View) -> SearchedPolicy:
         return shipped(self._source, view.rules.game) if isinstance(self._source, str) else self._source
 
-    def _trick(self, view: View) -> Trick:
-        return self._tricks[len(view.plays) // 4]
+    def _settings(self, view: View) -> SearchSettings:
+        return self._by_trick[len(view.plays) // 4]
 
     def stand_in(self, view: View) -> Agent:
         return self._policy(view).player(view.rules)
 
     def beliefs(self, view: View, key: int) -> Beliefs:
         policy = self._policy(view)
-        return Beliefs(policy.model(view.rules), _TRUSTS, view, key, policy.hunch(view))
+        return Beliefs(policy.model(view.rules), _TRUSTS, view, key, policy.predicted_holders(view))
 
     def _bid(self, view: View, key: int) -> int:
         return self._policy(view).agent.act(view)
 
     def candidates(self, view: View) -> tuple[Array, Array]:
         """The cards worth searching, the policy's favourite first, and their log-odds against that one."""
-        return self._likeliest(view, _MOST_CARDS, self._trick(view).reach)
+        return self._likeliest(view, _MOST_CARDS, self._settings(view).reach)
 
     def _likeliest(self, view: View, most: int, reach: float) -> tuple[Array, Array]:
         legal = np.array(view.legal_actions())
@@ -126,7 +126,7 @@ class ExpertV3(SearchBot):
             cards,
             policy.model(view.rules),
             seat=view.seat,
-            solved=self._trick(view).solved,
+            solved=self._settings(view).solved,
             key=derive_seed(key, numbers.start),
             utility=_UTILITY,
             chances=policy.chances(view),
@@ -134,18 +134,18 @@ class ExpertV3(SearchBot):
         return values / game_in(view).scale.card_unit, weights
 
     def _play(self, view: View, key: int) -> int:
-        return self._best_of(*self.candidates(view), view, key, self._trick(view))
+        return self._best_of(*self.candidates(view), view, key, self._settings(view))
 
-    def _best_of(self, actions: Array, log_odds: Array, view: View, key: int, trick: Trick) -> int:
+    def _best_of(self, actions: Array, log_odds: Array, view: View, key: int, settings: SearchSettings) -> int:
         if len(actions) == 1:
             return int(actions[0])
         beliefs = self.beliefs(view, key)
         values, weights = np.empty((0, len(actions))), np.empty(0)
         self._policy(view).chances(view)  # Worked out once, and not out of this move's time.
-        for numbers in self._budget.batches(100, self._batch, trick.effort):
+        for numbers in self._budget.batches(100, self._batch, settings.effort):
             more_values, more_weights = self.values(view, beliefs, numbers, actions, key)
             values, weights = np.concatenate([values, more_values]), np.concatenate([weights, more_weights])
-            gains, unsettled = _revised(log_odds, trick.doubt, *measured_gains(values, weights))
+            gains, unsettled = _revised(log_odds, settings.doubt, *measured_gains(values, weights))
             gains[0] = unsettled[0] = 0
             choice, best = actions[gains.argmax()], gains.argmax()
             staying = gains + _STAYING * np.hypot(unsettled, unsettled[best]) > gains[best] + _NEGLIGIBLE

@@ -7,7 +7,7 @@ from belote_agents.protocol.paired import halves_of
 from belote_agents.protocol.team import BySeat
 from belote_agents.protocol.traits import only_game
 from belote_agents.search.beliefs import Beliefs
-from belote_agents.search.policy_search import ExpertV3, Trick
+from belote_agents.search.policy_search import ExpertV3, SearchSettings
 from belote_agents.values.play_outs import action_values, by_side
 from belote_env import View
 from belote_env.engine.state import Array
@@ -25,23 +25,26 @@ _UTILITY = Utility(blur=0.7, bid_blur=0.7)
 _SAMPLES_PER_CARD_PLAY_OUT, _SAMPLES_PER_BID_PLAY_OUT = 12, 4
 _MOST_BIDS = 4
 # In the game's `bid_unit`.
-_BIDS = {"classic": Trick(reach=6, doubt=4, effort=0.28), "contree": Trick(reach=3, doubt=1.5, effort=0.14)}
+_BIDS = {
+    "classic": SearchSettings(reach=6, doubt=4, effort=0.28),
+    "contree": SearchSettings(reach=3, doubt=1.5, effort=0.14),
+}
 # Each move of the opponents tells more about their cards than the policy can know, so its values count for ever less.
-_TRICKS = (
-    Trick(reach=2, doubt=2.5, effort=0.28),
-    Trick(reach=3, doubt=4, effort=0.42),
-    Trick(reach=8, doubt=8),
-    Trick(reach=12, doubt=12),
-    Trick(reach=25, doubt=20),
-    Trick(reach=30, doubt=25, effort=0.42),
-    Trick(reach=30, doubt=25, effort=0.14),
+_BY_TRICK = (
+    SearchSettings(reach=2, doubt=2.5, effort=0.28),
+    SearchSettings(reach=3, doubt=4, effort=0.42),
+    SearchSettings(reach=8, doubt=8),
+    SearchSettings(reach=12, doubt=12),
+    SearchSettings(reach=25, doubt=20),
+    SearchSettings(reach=30, doubt=25, effort=0.42),
+    SearchSettings(reach=30, doubt=25, effort=0.14),
 )
 
 
 class Response(ExpertV3):
     """`to` holds both opposing seats in its beliefs and in its play-outs. A shipped policy stands for its own side."""
 
-    _tricks, _batch = _TRICKS, 700
+    _by_trick, _batch = _BY_TRICK, 700
 
     def __init__(
         self, *, seed: int = 0, worlds: int | None = None, ms: float | None = None, to: Agent | None = None
@@ -58,7 +61,7 @@ class Response(ExpertV3):
         return BySeat([self._policy(view).agent, self._opponent], by_side(view.seat).ravel().tolist())
 
     def beliefs(self, view: View, key: int) -> Beliefs:
-        return Beliefs(self.stand_in(view), self._trusts, view, key, self._policy(view).hunch(view))
+        return Beliefs(self.stand_in(view), self._trusts, view, key, self._policy(view).predicted_holders(view))
 
     def values(self, view: View, beliefs: Beliefs, numbers: range, cards: Array, key: int) -> tuple[Array, Array]:
         policy, scale, is_bid = self._policy(view), game_in(view).scale, view.trump is None

@@ -36,7 +36,7 @@ class SearchedPolicy:
     def player(self, rules: Rules) -> Agent:
         return model if isinstance(model := self.model(rules), Agent) else CompiledPolicy(model)
 
-    def hunch(self, view: View) -> Array | None:
+    def predicted_holders(self, view: View) -> Array | None:
         return self._holders.chances(view) if self._holders and hands_are_whole(view) else None
 
     def chances(self, view: View) -> Array | None:

@@ -4,7 +4,7 @@ import asyncio
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from belote_app.browser.sitting import FinishedDeal, Games, Sitting
+from belote_app.browser.game_thread import FinishedDeal, GameStore, GameThread
 from belote_app.pages.replay import ShownDeal, replay_page
 from belote_app.playing.folder import MatchFolder
 from belote_app.playing.hints import hint
@@ -18,13 +18,13 @@ _NAMELESS = ("you", "East", "North", "West")
 class Place:
     """A guest's place. It names no bot, gives no hint, and has reviews only after the last deck."""
 
-    def __init__(self, games: Games, name: str, decks: int | None) -> None:
-        self.sitting, self.decks, self.listeners = Sitting(games, name), decks, 0
+    def __init__(self, games: GameStore, name: str, decks: int | None) -> None:
+        self.game, self.decks, self.listeners = GameThread(games, name), decks, 0
         self._reviews: dict[tuple[int, int], Future[str]] = {}
 
     @property
     def may_review(self) -> bool:
-        return self.sitting.seen.is_over
+        return self.game.seen.is_over
 
     def terms(self) -> dict[str, Any]:
         """What the page is told about its place."""
@@ -32,16 +32,16 @@ class Place:
 
     def review(self, deal: int) -> Future[str]:
         """The replay page of a finished deal, numbered from 1."""
-        if (key := (self.sitting.number, deal)) not in self._reviews:
+        if (key := (self.game.number, deal)) not in self._reviews:
             if len(self._reviews) == _REVIEWS_KEPT:
                 self._reviews.pop(next(iter(self._reviews))).cancel()
-            self._reviews[key] = _REVIEWER.submit(_review, self._named(self.sitting.finished[deal - 1]), deal)
+            self._reviews[key] = _REVIEWER.submit(_review, self._named(self.game.finished[deal - 1]), deal)
         return self._reviews[key]
 
     def close(self) -> None:
         for review in self._reviews.values():
             review.cancel()
-        self.sitting.close()
+        self.game.close()
 
     def _named(self, finished: FinishedDeal) -> FinishedDeal:
         return finished._replace(players=_NAMELESS)
@@ -60,7 +60,7 @@ class OwnPlace(Place):
         return True
 
     def terms(self) -> dict[str, Any]:
-        return super().terms() | {"players": self.sitting.players}
+        return super().terms() | {"players": self.game.players}
 
     async def hint(self, view: View) -> list[tuple[int, float]]:
         """However often it is asked for, a position's hint is worked out once."""
@@ -71,7 +71,7 @@ class OwnPlace(Place):
         return await asyncio.shield(asyncio.wrap_future(self._hint[1]))
 
     def begin_next_match(self) -> None:
-        self.sitting.reopen(self._folder.begin_next)
+        self.game.reopen(self._folder.begin_next)
 
     def close(self) -> None:
         self._hinter.shutdown(wait=False, cancel_futures=True)

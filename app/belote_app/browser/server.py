@@ -77,9 +77,9 @@ def _file(name: str, status: int = 200) -> web.Response:
 
 def _require_turn(place: Place, asked: _AtFrame) -> None:
     """A request says which position it answers. So one that comes twice, or from a tab that is behind, does nothing."""
-    sitting = place.sitting
-    is_current = (asked.match, asked.at) == (sitting.number, sitting.seen.at)
-    if not is_current or sitting.is_busy or sitting.in_trouble or not sitting.seen.legal:
+    game = place.game
+    is_current = (asked.match, asked.at) == (game.number, game.seen.at)
+    if not is_current or game.is_busy or game.in_trouble or not game.seen.legal:
         raise web.HTTPConflict(text="The game is not waiting for you at that position.")
 
 
@@ -101,25 +101,25 @@ async def _static(request: web.Request, _place: Place) -> web.Response:
 
 async def _news(request: web.Request, place: Place) -> web.Response:
     """What has happened since the reply that gave the mark `after`. If nothing has, the reply waits."""
-    sitting, mark = place.sitting, request.query.get("after")
+    game, mark = place.game, request.query.get("after")
     if place.listeners >= _MOST_LISTENERS:
         raise too_many()
     place.listeners += 1
     try:
-        await sitting.wait_for_news(mark, _NEWS_SECONDS)
+        await game.wait_for_news(mark, _NEWS_SECONDS)
     finally:
         place.listeners -= 1
-    known = re.fullmatch(rf"{sitting.number}-([0-9]{{1,9}})-(0|{sitting.in_trouble:d})", mark or "")
-    state = {"mark": sitting.mark, "match": sitting.number, "over": sitting.seen.is_over, "heldUp": sitting.in_trouble}
-    return _json(state | place.terms() | sitting.seen.since(int(known[1]) if known else None))
+    known = re.fullmatch(rf"{game.number}-([0-9]{{1,9}})-(0|{game.in_trouble:d})", mark or "")
+    state = {"mark": game.mark, "match": game.number, "over": game.seen.is_over, "heldUp": game.in_trouble}
+    return _json(state | place.terms() | game.seen.since(int(known[1]) if known else None))
 
 
 async def _move(request: web.Request, place: Place) -> web.Response:
     _require_turn(place, move := await _body(request, _Move))
-    if move.action not in place.sitting.seen.legal:
+    if move.action not in place.game.seen.legal:
         raise web.HTTPUnprocessableEntity(text="The rules do not allow that move.")
-    await place.sitting.play(move.action, move.seconds)
-    if place.sitting.seen.at == move.at:
+    await place.game.play(move.action, move.seconds)
+    if place.game.seen.at == move.at:
         raise web.HTTPInternalServerError(text="The move could not be saved.")
     return web.Response(status=204)
 
@@ -127,15 +127,15 @@ async def _move(request: web.Request, place: Place) -> web.Response:
 async def _hint(request: web.Request, place: Place) -> web.Response:
     own = _own(place)
     _require_turn(place, await _body(request, _AtFrame))
-    assert place.sitting.seen.view
-    ranked = await own.hint(place.sitting.seen.view)
+    assert place.game.seen.view
+    ranked = await own.hint(place.game.seen.view)
     return _json({"hint": [{"action": action, "chance": round(chance, 2)} for action, chance in ranked]})
 
 
 async def _next_match(request: web.Request, place: Place) -> web.Response:
-    own, sitting = _own(place), place.sitting
+    own, game = _own(place), place.game
     asked = await _body(request, _InMatch)
-    if asked.match != sitting.number or sitting.is_busy or sitting.in_trouble or not sitting.seen.is_over:
+    if asked.match != game.number or game.is_busy or game.in_trouble or not game.seen.is_over:
         raise web.HTTPConflict(text="That match has not just ended.")
     own.begin_next_match()
     return web.Response(status=204)
@@ -143,16 +143,16 @@ async def _next_match(request: web.Request, place: Place) -> web.Response:
 
 async def _retry(request: web.Request, place: Place) -> web.Response:
     await _body(request, _InMatch)
-    if place.sitting.in_trouble and not place.sitting.is_busy:
-        place.sitting.reopen()
+    if place.game.in_trouble and not place.game.is_busy:
+        place.game.reopen()
     return web.Response(status=204)
 
 
 async def _review(request: web.Request, place: Place) -> web.Response:
-    sitting, deal = place.sitting, int(request.match_info["deal"])
+    game, deal = place.game, int(request.match_info["deal"])
     if not place.may_review:
         raise web.HTTPForbidden(text="Reviews open once you have played every deck.")
-    if int(request.match_info["match"]) != sitting.number or not 1 <= deal <= len(sitting.finished):
+    if int(request.match_info["match"]) != game.number or not 1 <= deal <= len(game.finished):
         raise web.HTTPNotFound(text="Only a finished deal of the current match can be reviewed here.")
     done, _ = await asyncio.wait([asyncio.wrap_future(place.review(deal))], timeout=_REVIEW_SECONDS)
     reply = _file("waiting.html", 202)
@@ -182,7 +182,7 @@ def _application(origin: str, places: Mapping[str, Place]) -> web.Application:
         async def handle(request: web.Request) -> web.Response:
             place = guard.admit(request)
             if handler is not _static:
-                await place.sitting.wake()
+                await place.game.wake()
             return await handler(request, place)
 
         return handle

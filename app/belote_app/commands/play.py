@@ -15,7 +15,7 @@ from belote_app.commands.flags import RULES_HELP
 
 
 @dataclass
-class CompanyFlags:
+class BotFlags:
     opponents: Annotated[
         str | None, typer.Option(help="Who plays against you. Default: pretrained.", metavar="AGENT")
     ] = None
@@ -34,7 +34,7 @@ SeedOption = Annotated[int | None, typer.Option(help="Names the decks. Default: 
 
 
 def play(
-    flags: CompanyFlags,
+    flags: BotFlags,
     rules: RulesOption = None,
     seed: SeedOption = None,
     out: Annotated[
@@ -44,7 +44,7 @@ def play(
 ) -> None:
     """Play a match against bots in the terminal. It is saved after every move."""
     from belote_agents.registry.built_ins import using_meanings
-    from belote_app.playing.company import Company, new_record
+    from belote_app.playing.bots import BotChoices, new_record
     from belote_app.playing.match import LiveMatch
     from belote_app.playing.saving import SavedGames, read_match
     from belote_app.terminal.game import Game
@@ -59,10 +59,10 @@ def play(
         match, record = read_match(resume)
         if match.is_over:
             raise ValueError(f"The match in {resume} is over. Look back at it with: belote-env replay {resume}")
-    company = Company(**asdict(flags))
-    record, bots = company.join(record)
+    choices = BotChoices(**asdict(flags))
+    record, bots = choices.join(record)
     with using_meanings(record.info.get("meanings")):
-        adviser = company.adviser(match)
+        adviser = choices.adviser(match)
     live = LiveMatch(SavedGames(resume or _new_file(out)), [record], bots)
     live.save()
     if sys.stdin.isatty():

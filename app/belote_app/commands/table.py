@@ -14,7 +14,7 @@ import typer
 
 from belote_app.commands.contest_options import STYLE_OF_SUFFIX, Style, StyleOption, given, render
 from belote_app.commands.flags import flag
-from belote_app.commands.play import CompanyFlags, RulesOption, SeedOption
+from belote_app.commands.play import BotFlags, RulesOption, SeedOption
 
 if TYPE_CHECKING:
     from belote_app.browser.links import Links
@@ -41,7 +41,7 @@ class NetworkFlags:
 
 
 def table(
-    flags: CompanyFlags,
+    flags: BotFlags,
     network: NetworkFlags,
     rules: RulesOption = None,
     seed: SeedOption = None,
@@ -53,13 +53,13 @@ def table(
     """Play against bots in a browser. It prints a link, and saves every move."""
     from belote_app.browser.places import OwnPlace
     from belote_app.browser.server import serve
-    from belote_app.playing.company import Company
+    from belote_app.playing.bots import BotChoices
     from belote_app.playing.folder import MatchFolder
     from belote_app.study.plan import STUDY_FILE
 
     if (out / STUDY_FILE).exists():
         raise ValueError(f"{out} holds a study. Serve it with belote-env study, or choose another --out.")
-    folder = MatchFolder(out, Company(**asdict(flags)), given(rules=rules).get("rules"), seed)
+    folder = MatchFolder(out, BotChoices(**asdict(flags)), given(rules=rules).get("rules"), seed)
     with _served_folder(out, 1, network) as links:
         folder.open().close()
 
@@ -97,7 +97,7 @@ def study(
     """Have guests play the same decks against agents. It prints a link for each, and saves every move."""
     from belote_app.browser.places import Place
     from belote_app.browser.server import serve
-    from belote_app.playing.company import DEFAULT_BOT
+    from belote_app.playing.bots import DEFAULT_BOT
     from belote_app.study.plan import STUDY_FILE, GuestGames, Study, new_plan, numbered_labels
     from belote_env import Rules
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from belote_app.playing.company import Company, new_record
+from belote_app.playing.bots import BotChoices, new_record
 from belote_app.playing.match import LiveMatch
 from belote_app.playing.saving import SavedGames, read_match
 from belote_env import GameRecord, Match, Rules
@@ -15,7 +15,7 @@ class MatchFolder:
     Nothing is written until `open`.
     """
 
-    def __init__(self, path: Path, company: Company, rules: Rules | None, seed: int | None) -> None:
+    def __init__(self, path: Path, choices: BotChoices, rules: Rules | None, seed: int | None) -> None:
         self._path, self._seed = path, seed
         for number in reversed(self._numbers()):
             match, record = read_match(self._file(number))
@@ -24,9 +24,9 @@ class MatchFolder:
         else:
             number = self._free_number()
             record = new_record(match := self._new_match(number, rules or Rules()))
-        self._record, self._bots = company.join(record)
+        self._record, self._bots = choices.join(record)
         self._names = self._record.players_at(0, deal=len(record.deals))
-        self.number, self.adviser = number, company.adviser(match)
+        self.number, self.adviser = number, choices.adviser(match)
 
     @property
     def file(self) -> Path:

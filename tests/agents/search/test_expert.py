@@ -12,7 +12,7 @@ from belote_agents.networks.player_model import player_model, predict
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.policy_file import Architecture, PolicyFile
 from belote_agents.networks.pretrained import shipped_file
-from belote_agents.search.beliefs import _HUNCH_FLOOR, _HUNCH_POWER, Beliefs
+from belote_agents.search.beliefs import _PREDICTION_FLOOR, _PREDICTION_POWER, Beliefs
 from belote_agents.search.race import _standings
 from belote_env import Deal, Rules
 from belote_env.encoding.layouts import Encoding
@@ -71,29 +71,33 @@ def likelihood(agent, trusts, sample, seat):
     return math.prod((1 - surprise) * chances + surprise / Views(views).action_mask().sum(axis=1))
 
 
-def tilt(hunch, sample, seat):
-    """What a hunch adds to a deal's weight."""
+def tilt(prediction, sample, seat):
+    """What a prediction adds to a deal's weight."""
     held = [(step, card) for step in range(3) for card in sample.hands[(seat + 1 + step) % 4]]
-    return 1 if hunch is None else math.prod((hunch[place] + _HUNCH_FLOOR) ** _HUNCH_POWER for place in held)
+    return (
+        1
+        if prediction is None
+        else math.prod((prediction[place] + _PREDICTION_FLOOR) ** _PREDICTION_POWER for place in held)
+    )
 
 
 @pytest.mark.parametrize(
-    ("trusts", "hunch"),
+    ("trusts", "prediction"),
     [
         (EVEN, None),
         ((Trust(0.02, 2.0, 2.0), Trust(0.2, 0.5, 0.5)), np.random.default_rng(0).dirichlet([0.5] * 3, 32).T),
     ],
 )
-def test_beliefs_converge_to_the_posterior_of_replayed_uniform_samples(small, trusts, hunch):
+def test_beliefs_converge_to_the_posterior_of_replayed_uniform_samples(small, trusts, prediction):
     deal = next(deal for slot in range(9) if not (deal := self_play(small, slot, 22)).is_over)
     view, agent = deal.view(deal.to_act), PolicyAgent(small)
     exact, found, uniform = Counter(), Counter(), Counter()
     for sample in sample_deals(view, 1500, seed=0):
         exact[sample._state["hands"].tobytes()] += likelihood(agent, trusts, sample, view.seat) * tilt(
-            hunch, sample, view.seat
+            prediction, sample, view.seat
         )
         uniform[sample._state["hands"].tobytes()] += 1
-    beliefs = Beliefs(player_model(small), trusts, view, 3, hunch)
+    beliefs = Beliefs(player_model(small), trusts, view, 3, prediction)
     for start in range(0, 40_000, 1000):
         for world, weight in zip(*beliefs.draw(range(start, start + 1000), wanted=20), strict=True):
             found[world["hands"].tobytes()] += weight

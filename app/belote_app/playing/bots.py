@@ -18,7 +18,7 @@ def new_record(match: Match) -> GameRecord:
 
 
 @dataclass(frozen=True)
-class Company:
+class BotChoices:
     opponents: str | None = None
     partner: str | None = None
     hints: str = DEFAULT_BOT

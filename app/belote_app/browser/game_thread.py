@@ -14,8 +14,8 @@ from belote_env import Deal
 _BOTS_HEAD_START = 0.03  # Seconds. Quick bots then need one reply between them, and not one each.
 
 
-class Games(Protocol):
-    """Where a sitting's games are kept. `number` tells one match from the next."""
+class GameStore(Protocol):
+    """Where a link's games are kept. `number` tells one match from the next."""
 
     @property
     def number(self) -> int: ...
@@ -28,14 +28,14 @@ class FinishedDeal(NamedTuple):
     players: tuple[str, ...]
 
 
-class Sitting:
+class GameThread:
     """Only its own thread touches the game, so a slow bot or disk holds up nobody else. Requests read `seen`.
 
     A move is shown only after it has been saved. After any failure, play goes on from the saved file.
     """
 
-    def __init__(self, games: Games, name: str) -> None:
-        self._games, self._name, self._thread = games, name, ThreadPoolExecutor(1, "sitting")
+    def __init__(self, games: GameStore, name: str) -> None:
+        self._games, self._name, self._thread = games, name, ThreadPoolExecutor(1, "game")
         self._live: LiveMatch | None = None
         self._work: asyncio.Task[None] | None = None
         self._changed, self._resting = asyncio.Event(), asyncio.Event()
