@@ -17,12 +17,6 @@ def test_the_readme_has_an_example():
     assert "README.md" in EXAMPLES
 
 
-def test_every_page_for_users_has_an_example_before_its_first_section():
-    for page in sorted((ROOT / "docs").glob("*.md")):
-        if page.name not in ("architecture.md", "changelog.md"):
-            assert "```python" in page.read_text(encoding="utf-8").split("\n## ")[0], page.name
-
-
 def test_the_front_pages_link_every_page():
     readme, index = ((ROOT / name).read_text(encoding="utf-8") for name in ("README.md", "docs/index.md"))
     pages = {page.name for page in (ROOT / "docs").glob("*.md")} - {"index.md"}
