@@ -11,6 +11,7 @@ import numpy as np
 from belote_agents.analysis.trials import Trial
 from belote_agents.arena.results.figures import Interval
 from belote_agents.arena.results.statistics import weighted_interval
+from belote_agents.search.race import Standing, race, weighted_means
 from belote_env.engine.scores import DEAL_POINTS
 from belote_env.engine.state import Array
 from belote_env.seeding import derive_seed
@@ -49,8 +50,8 @@ def shortfall(trial: Trial, action: int, rivals: list[int], worlds: int, least: 
         return None
     batches = []
     for share, promising in _MEASURES:
-        batches.append(samples.more(share, np.array([rival])))
-        deals, weights, gains = (np.concatenate(column) for column in zip(*batches, strict=True))
+        batches.append(samples.gains(samples.unused(share), np.array([rival])))
+        deals, gains, weights = (np.concatenate(column) for column in zip(*batches, strict=True))
         found = Shortfall(rival, *weighted_interval(gains[:, 0], weights, samples.swing), deals, weights)
         if found.is_clear or found.points < max(least, promising * found.reach):
             break
@@ -62,32 +63,38 @@ class _Samples:
 
     def __init__(self, trial: Trial, action: int, worlds: int, key: int) -> None:
         self._trial, self._action, self._worlds, self._key, self._drawn = trial, action, worlds, key, 0
+        self.spent = 0.0
+        """The samples used so far, as a share of `worlds`."""
         self.swing = 2.0 * DEAL_POINTS
         """What a choice might turn in a deal that was not drawn: a win as large as any seen, into such a loss."""
 
-    def more(self, share: float, rivals: Array) -> tuple[Array, Array, Array]:
-        """The deals, their weights, and what each rival gains in each."""
+    def unused(self, share: float) -> range:
         numbers = range(self._drawn, self._drawn + int(share * self._worlds))
+        self._drawn, self.spent = numbers.stop, self.spent + share
+        return numbers
+
+    def gains(self, numbers: range, rivals: Array) -> tuple[Array, Array, Array]:
+        """The deals, what each rival gains in each, and their weights."""
         deals, weights = self._trial.draw(numbers)
         luck = derive_seed(self._key, "play-outs", numbers.start)
         margins = self._trial.margins(deals, np.append(rivals, self._action), luck)
-        self._drawn, self.swing = numbers.stop, max(self.swing, 2 * float(abs(margins).max()))
-        return deals, weights, margins[:, :-1] - margins[:, -1:]
+        self.swing = max(self.swing, 2 * float(abs(margins).max()))
+        return deals, margins[:, :-1] - margins[:, -1:], weights
 
 
 def _best_rival(samples: _Samples, rivals: list[int], least: float) -> int | None:
-    running, gains, weights, spent = np.array(rivals), np.empty((0, len(rivals))), np.empty(0), 0.0
-    for share in _HEATS:
-        _, more_weights, more_gains = samples.more(share, running)
-        gains, weights, spent = np.vstack([gains, more_gains]), np.append(weights, more_weights), spent + share
-        shares = weights / weights.sum()
-        means = shares @ gains
-        errors = np.maximum(np.sqrt(shares**2 @ (gains - means) ** 2), samples.swing * (shares @ shares))
-        best = int(means.argmax())
-        worth_measuring = np.maximum(least, 2 * errors * math.sqrt(spent))  # Less would be lost in the noise.
-        rival = int(running[best]) if means[best] >= worth_measuring[best] else None
-        stays = means + errors >= np.maximum(worth_measuring, means[best])
-        if not stays.any() or (stays.sum() == 1 and means[best] > _OBVIOUS * errors[best]):
-            break
-        running, gains = running[stays], gains[:, stays]
-    return rival
+    is_promising = False
+
+    def judge(_running: Array, gains: Array, weights: Array) -> Standing:
+        nonlocal is_promising
+        means, variances, one_deal = weighted_means(gains, weights)
+        errors, best = np.maximum(np.sqrt(variances), samples.swing * one_deal), int(means.argmax())
+        worth_measuring = np.maximum(least, 2 * errors * math.sqrt(samples.spent))  # Less would be lost in the noise.
+        is_promising = means[best] >= worth_measuring[best]
+        staying = means + errors >= np.maximum(worth_measuring, means[best])
+        is_obvious = staying.sum() == 1 and means[best] > _OBVIOUS * errors[best]
+        return Standing(best, staying, is_settled=is_obvious or not staying.any())
+
+    heats = map(samples.unused, _HEATS)
+    rival = race(np.array(rivals), heats, lambda numbers, running: samples.gains(numbers, running)[1:], judge)
+    return rival if is_promising else None

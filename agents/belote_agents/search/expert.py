@@ -15,7 +15,7 @@ from belote_agents.networks.pretrained import Pretrained, only_game_of, shipped_
 from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
-from belote_agents.search.race import race
+from belote_agents.search.race import Standing, TryActions, race, weighted_means
 from belote_agents.search.sampled_values import sampled_values
 from belote_agents.values.play_outs import action_values
 from belote_agents.values.players import CompiledPolicy
@@ -25,6 +25,9 @@ from belote_env.game.sampler import hands_are_whole
 from belote_env.seeding import derive_seed
 
 _MOST_CARDS = 5
+_RACE_AFTER = 40  # Less evidence gives no trustworthy standard error.
+_DOUBT = 2.0  # A card stays in the race while it trails by less than this many standard errors,
+_NEGLIGIBLE = 0.3  # and could lead by more than this many points.
 
 
 @cache
@@ -35,6 +38,16 @@ def _shipped_model(name: str, game: str) -> PlayerModel:
 @cache
 def _shipped_holders(name: str, game: str) -> HolderHead:
     return HolderHead(PolicyFile.load(shipped_file(name, game)))
+
+
+def _standing(margins: Array, weights: Array, prior: Array, evidence: float) -> Standing:
+    """A card is worth its mean margin plus its `prior`."""
+    values = weighted_means(margins, weights)[0] + prior
+    best = int(values.argmax())
+    errors = np.sqrt(weighted_means(margins - margins[:, [best]], weights)[1])
+    staying = (values + _DOUBT * errors > values[best] + _NEGLIGIBLE) | (evidence < _RACE_AFTER)
+    staying[best] = True
+    return Standing(best, staying, is_settled=staying.sum() == 1)
 
 
 class _Expert(SearchBot):
@@ -68,6 +81,12 @@ class _Expert(SearchBot):
         odds = chances[cards] / chances[cards[0]]
         return cards[odds > least_odds], np.log(odds[odds > least_odds])
 
+    def _best_of(self, cards: Array, prior: Array, beliefs: Beliefs, batch: int, trial: TryActions) -> int:
+        def judge(running: Array, margins: Array, weights: Array) -> Standing:
+            return _standing(margins, weights, prior[running], beliefs.evidence)
+
+        return int(cards[0]) if len(cards) == 1 else race(cards, self._budget.batches(128, batch), trial, judge)
+
 
 class ExpertV1(_Expert):
     """Takes every seat to play like its model."""
@@ -86,7 +105,7 @@ class ExpertV1(_Expert):
             return action_values(worlds, cards, [self.stand_in(view)]), weights
 
         cards, log_odds = self._candidates(view, self._LEAST_ODDS)
-        return race(cards, self._PRIOR_POINTS * log_odds, beliefs, self._budget.batches(128, 1000), trial)
+        return self._best_of(cards, self._PRIOR_POINTS * log_odds, beliefs, 1000, trial)
 
 
 class _SearchSettings(NamedTuple):
@@ -123,4 +142,4 @@ class ExpertV2(_Expert):
             return sampled_values(beliefs, numbers, cards, model, seat=view.seat, solved=settings.solved, key=luck)
 
         cards, log_odds = self._candidates(view, math.exp(-settings.reach))
-        return race(cards, settings.prior_points * log_odds, beliefs, self._budget.batches(128, 500), trial)
+        return self._best_of(cards, settings.prior_points * log_odds, beliefs, 500, trial)

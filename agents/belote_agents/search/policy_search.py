@@ -12,6 +12,7 @@ from belote_agents.protocol.traits import only_game
 from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
+from belote_agents.search.race import Standing, race, weighted_means
 from belote_agents.search.sampled_values import sampled_values
 from belote_agents.search.searched_policy import SearchedPolicy, shipped
 from belote_env import View, Views
@@ -53,18 +54,23 @@ _BY_TRICK = (
 )
 
 
-def measured_gains(values: Array, weights: Array) -> tuple[Array, Array]:
-    """Each column's mean gain over the first, and the variance of that mean."""
-    shares, gains = weights / weights.sum(), values - values[:, :1]
-    means = shares @ gains
-    return means, shares**2 @ (gains - means) ** 2 + (_SURPRISE * (shares @ shares)) ** 2
-
-
 def _revised(log_odds: Array, doubt: float, gains: Array, noise: Array) -> tuple[Array, Array]:
     """Each card's expected gain over the favourite, and how much more play-outs could still change that."""
     prior, spread = _LOGIT_WORTH * log_odds, (doubt - _DOUBT_A_LOGIT * log_odds) ** 2
     trust, full_trust = spread / (spread + noise + _MODEL_ERROR**2), spread / (spread + _MODEL_ERROR**2)
     return prior + trust * (gains - prior), np.sqrt(spread * (full_trust - trust))
+
+
+def _standing(values: Array, weights: Array, log_odds: Array, doubt: float) -> Standing:
+    """Gains are measured against the favourite, which comes first and always stays."""
+    measured, noise, one_deal = weighted_means(values - values[:, :1], weights)
+    gains, unsettled = _revised(log_odds, doubt, measured, noise + (_SURPRISE * one_deal) ** 2)
+    gains[0] = unsettled[0] = 0
+    best = int(gains.argmax())
+    staying = gains + _STAYING * np.hypot(unsettled, unsettled[best]) > gains[best] + _NEGLIGIBLE
+    is_settled = not np.delete(staying, best).any()
+    staying[[0, best]] = True
+    return Standing(best, staying, is_settled)
 
 
 class ExpertV3(SearchBot):
@@ -140,17 +146,10 @@ class ExpertV3(SearchBot):
         if len(actions) == 1:
             return int(actions[0])
         beliefs = self.beliefs(view, key)
-        values, weights = np.empty((0, len(actions))), np.empty(0)
         self._policy(view).chances(view)  # Worked out once, and not out of this move's time.
-        for numbers in self._budget.batches(100, self._batch, settings.effort):
-            more_values, more_weights = self.values(view, beliefs, numbers, actions, key)
-            values, weights = np.concatenate([values, more_values]), np.concatenate([weights, more_weights])
-            gains, unsettled = _revised(log_odds, settings.doubt, *measured_gains(values, weights))
-            gains[0] = unsettled[0] = 0
-            choice, best = actions[gains.argmax()], gains.argmax()
-            staying = gains + _STAYING * np.hypot(unsettled, unsettled[best]) > gains[best] + _NEGLIGIBLE
-            if not np.delete(staying, best).any():
-                break
-            staying[[0, best]] = True  # Gains are measured against the favourite.
-            actions, log_odds, values = actions[staying], log_odds[staying], values[:, staying]
-        return int(choice)
+        return race(
+            actions,
+            self._budget.batches(100, self._batch, settings.effort),
+            lambda numbers, running: self.values(view, beliefs, numbers, running, key),
+            lambda running, values, weights: _standing(values, weights, log_odds[running], settings.doubt),
+        )

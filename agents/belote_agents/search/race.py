@@ -1,43 +1,43 @@
-"""Spending a search's samples on the cards that might yet be best."""
+"""Spending samples on the actions that might yet be best. Search and reviews differ only in how they judge that."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from belote_agents.search.beliefs import Beliefs
 from belote_env.engine.state import Array
 
-_RACE_AFTER = 40  # Less evidence gives no trustworthy standard error.
-_DOUBT = 2.0  # A card stays in the race while it trails by less than this many standard errors,
-_NEGLIGIBLE = 0.3  # and could lead by more than this many points.
 
-# From the numbers of a batch of samples, and the cards: margins with a row for each deal, and the deals' weights.
-Trial = Callable[[range, Array], tuple[Array, Array]]
+class Standing(NamedTuple):
+    """Where a race stands, by column of its values."""
 
-
-def _standings(margins: Array, weights: Array, prior: Array) -> tuple[int, Array]:
-    """The column of the best card so far, and which columns might yet be best."""
-    shares = weights / weights.sum()
-    means = shares @ margins
-    values = means + prior
-    best = int(values.argmax())
-    deviations = margins - means
-    errors = np.sqrt(shares**2 @ (deviations - deviations[:, [best]]) ** 2)
-    running = values + _DOUBT * errors > values[best] + _NEGLIGIBLE
-    running[best] = True
-    return best, running
+    best: int
+    staying: Array  # Whether each is worth more samples.
+    is_settled: bool
 
 
-def race(cards: Array, prior: Array, beliefs: Beliefs, batches: Iterable[range], trial: Trial) -> int:
-    """The card with the best mean margin plus `prior`, in deals that `trial` draws from `beliefs`."""
-    choice, margins, weights = cards[0], np.empty((0, len(cards))), np.empty(0)
+TryActions: TypeAlias = Callable[[range, Array], tuple[Array, Array]]
+"""From the numbers of a batch of samples, and actions: values with a row for each deal, and the deals' weights."""
+Judge: TypeAlias = Callable[[Array, Array, Array], Standing]
+"""From the places of the actions still running, among all of them, and their values and weights so far."""
+
+
+def race(actions: Array, batches: Iterable[range], try_actions: TryActions, judge: Judge) -> int:
+    """Try the actions on the same deals, a batch at a time, and drop those that the judge gives up."""
+    running, values, weights = np.arange(len(actions)), np.empty((0, len(actions))), np.empty(0)
     for numbers in batches:
-        if len(cards) == 1:
+        more_values, more_weights = try_actions(numbers, actions[running])
+        values, weights = np.concatenate([values, more_values]), np.concatenate([weights, more_weights])
+        best, staying, is_settled = judge(running, values, weights)
+        choice = int(actions[running[best]])
+        if is_settled:
             break
-        more_margins, more_weights = trial(numbers, cards)
-        margins, weights = np.concatenate([margins, more_margins]), np.concatenate([weights, more_weights])
-        best, running = _standings(margins, weights, prior)
-        choice = cards[best]
-        if beliefs.evidence >= _RACE_AFTER:
-            cards, prior, margins = cards[running], prior[running], margins[:, running]
-    return int(choice)
+        running, values = running[staying], values[:, staying]
+    return choice
+
+
+def weighted_means(values: Array, weights: Array) -> tuple[Array, Array, float]:
+    """Each column's mean, the variance of that mean, and the share of it that a typical deal has."""
+    shares = weights / weights.sum()
+    means = shares @ values
+    return means, shares**2 @ (values - means) ** 2, float(shares @ shares)

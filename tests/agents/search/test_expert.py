@@ -13,7 +13,7 @@ from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.policy_file import Architecture, PolicyFile
 from belote_agents.networks.pretrained import shipped_file
 from belote_agents.search.beliefs import _PREDICTION_FLOOR, _PREDICTION_POWER, Beliefs
-from belote_agents.search.race import _standings
+from belote_agents.search.expert import _standing
 from belote_env import Deal, Rules
 from belote_env.encoding.layouts import Encoding
 from belote_env.game.sampler import sample_worlds
@@ -125,9 +125,10 @@ def test_weighing_finds_hidden_cards_better_than_uniform_sampling(small):
 def test_the_race_drops_beaten_and_identical_cards_and_keeps_doubtful_ones():
     luck, noise = np.random.default_rng(0).normal(0, 100, 100), np.tile([40.0, -40.0], 50)
     margins = np.stack([luck, luck + 2 + noise, luck - 30 + noise, luck + 2 + noise], axis=1)
-    best, running = _standings(margins, np.ones(100), np.zeros(4))
+    best, running, _ = _standing(margins, np.ones(100), np.zeros(4), 100)
     assert (best, running.tolist()) == (1, [True, True, False, False])
-    assert _standings(margins, np.ones(100), np.array([0, -3, -3, -3]))[0] == 0
+    assert _standing(margins, np.ones(100), np.array([0, -3, -3, -3]), 100).best == 0
+    assert _standing(margins, np.ones(100), np.zeros(4), 10).staying.all()
 
 
 def test_the_holder_head_names_absolute_cards_and_beats_even_odds():
