@@ -58,7 +58,8 @@ def play(
     else:
         match, record = read_match(resume)
         if match.is_over:
-            raise ValueError(f"The match in {resume} is over. Look back at it with: belote-env replay {resume}")
+            command = f"belote-env replay {shlex.quote(str(resume))}"
+            raise ValueError(f"The match in {resume} is over. Look back at it with: {command}")
     choices = BotChoices(**asdict(flags))
     record, bots = choices.join(record)
     with using_meanings(record.info.get("meanings")):
@@ -83,7 +84,8 @@ def _new_file(path: Path | None) -> Path:
     """Without a path, the first match-N.jsonl that is free."""
     path = path or next(p for n in itertools.count(1) if not (p := Path(f"match-{n}.jsonl")).exists())
     if path.exists():
-        raise ValueError(f"{path} already exists. Give --out another name, or continue it with --resume {path}.")
+        flag = f"--resume {shlex.quote(str(path))}"
+        raise ValueError(f"{path} already exists. Give --out another name, or continue it with {flag}.")
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
 

@@ -32,11 +32,11 @@ def render(template: str, **values: Any) -> str:
 def check_destination(path: Path, overwrite: bool, inputs: list[Path], suffixes: tuple[str, ...]) -> None:
     """Refuse a place for a page before the work of making it starts."""
     if path.is_dir():
-        raise ValueError(f"{path} is a folder. Give --out a file name, such as {path / 'page.html'}.")
+        raise ValueError(f"{path} is a folder. Give --out a file name, such as {path / ('report' + suffixes[0])}.")
     for source in filter(Path.exists, inputs if path.exists() else ()):
         files = [file for file in source.rglob("*") if _is_part_of_a_run(file)]
         if any(file.exists() and path.samefile(file) for file in [source, *files]):
-            raise ValueError(f"{path} is an input. Give --out another name, such as one that ends in .html.")
+            raise ValueError(f"{path} is an input. Give --out another name, such as one that ends in {suffixes[0]}.")
     if path.suffix.lower() not in ("", *suffixes):
         raise ValueError(f"The name {path} must end in one of {', '.join(suffixes)}, which picks the format.")
     if path.exists() and not overwrite:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import belote_agents
+from belote_app.pages.page import check_destination
 from belote_app.pages.replay import ShownDeal, replay_page
 from belote_app.pages.training import training_report
 from belote_env import Match
@@ -166,3 +167,8 @@ def test_bad_sources_are_explained(arguments, message):
     with pytest.raises(ValueError, match=message):
         command(*arguments)
     assert not list(Path().glob("*.html"))
+
+
+def test_the_name_that_a_refusal_suggests_is_allowed(tmp_path):
+    with pytest.raises(ValueError, match=r"such as .*report\.md\.$"):
+        check_destination(tmp_path, False, [], (".md", ".tex"))
