@@ -46,6 +46,9 @@ class BeloteCliHard:
         self._seats = list(self._game.Seat)
         self._seed, self._random = seed, random.Random(seed)
 
+    def seed(self, seed: int) -> None:
+        self._random.seed(seed)
+
     def act(self, view: View) -> int:
         return self._decide(view, partner_hand=None)
 
@@ -132,6 +135,9 @@ class _ColverPlayer:
         self._colver, self._position = _bridge("colver"), _bridge("colver_env")
         self._to_colver, self._from_colver = _bridge("to_colver"), _bridge("from_colver")
         self._random = random.Random(seed)
+
+    def seed(self, seed: int) -> None:
+        self._random.seed(seed)
 
     def act(self, view: View) -> int:
         if view.trump is None:

@@ -88,6 +88,9 @@ class Exits(Faulty):
 
 
 class Hangs:
+    def seed(self, _):
+        """So that it hangs in a game, and not in a trial deal."""
+
     def act(self, view):
         if "ARENA_LOG" in os.environ:
             note([os.getpid(), subprocess.Popen(["sleep", "600"]).pid])
@@ -98,6 +101,9 @@ class Rememberer(Highest):
     """Keeps every hand that it sees in class state, and tells when it has seen a deck before."""
 
     seen = {}  # noqa: RUF012
+
+    def seed(self, _):
+        """So that it is shown no trial deals."""
 
     def act(self, view):
         if view.trump is None and len(view.bids) < 4:

@@ -10,8 +10,7 @@ import numpy as np
 
 from belote_agents.analysis.cards import UNIFORM
 from belote_agents.protocol.agent import Agent
-from belote_agents.protocol.paired import halves_of
-from belote_agents.protocol.team import MEMBER_AT
+from belote_agents.protocol.lineup import MEMBER_AT, halves_of
 from belote_agents.protocol.traits import traits_of
 from belote_agents.registry.making import make
 from belote_agents.search.beliefs import Beliefs

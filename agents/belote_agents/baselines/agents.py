@@ -28,6 +28,9 @@ class Baseline(BatchedAgent):
         self.kind = BASELINES.index(name)
         self._draws = CountedDraws(signed(seed)) if self.kind == RANDOM else None
 
+    def seed(self, seed: int) -> None:
+        self._draws = self._draws and CountedDraws(signed(seed))
+
     def act_batch(self, views: Sequence[View]) -> Array:
         views = as_views(views)
         actions: Array = self.act_on_backend(CPU, records_of(views), len(views))

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from belote_agents.gym.labels import Label, label_of, label_on, policy_sha256
 from belote_agents.networks.fallback import OTHER_PART, Fallback
 from belote_agents.networks.scoring import checked_encoding
+from belote_agents.protocol.lineup import LEARNED_PHASES
 from belote_agents.protocol.traits import only_game, require_game
 from belote_agents.registry.halves import fallback_for, other_half
 from belote_agents.registry.making import make_part
 from belote_agents.registry.specs import runs_code
-from belote_agents.table.seating import LEARNED_PHASES
 from belote_env import Encoding, Rules
 from belote_env.checks import choice_index
 from belote_env.encoding.layouts import in_game

@@ -17,10 +17,11 @@ from belote_agents.gym.kernels import (
     play_to_learner,
 )
 from belote_agents.networks.fallback import OTHER_PART
+from belote_agents.protocol.lineup import LEARNED_PHASES
 from belote_agents.table.games import Table, table_key
 from belote_agents.table.kernels import ENDED, STOP_AFTER_EPISODE
 from belote_agents.table.players import Player, enter
-from belote_agents.table.seating import FALLBACK, LEARNED_PHASES, OPPONENTS, PARTNER, Mix, Seating, read_mix
+from belote_agents.table.seating import FALLBACK, OPPONENTS, PARTNER, Mix, Seating, read_mix
 from belote_env import Encoding, View
 from belote_env.backends.cpu import CPU
 from belote_env.checks import choice_index, whole_number

@@ -7,7 +7,7 @@ from belote_agents.networks.fallback import Carried
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.pretrained import Pretrained
 from belote_agents.networks.scoring import FunctionAgent
-from belote_agents.protocol.paired import halves_of
+from belote_agents.protocol.lineup import halves_of
 from belote_agents.protocol.traits import Pace
 from belote_agents.table.players import Part, Player
 from belote_env.engine.state import BIDDING

@@ -53,6 +53,11 @@ class Pretrained(BatchedAgent):
             self._agents[game].sample_with(self._seed, self.temperature)
         return self._agents[game]
 
+    def seed(self, seed: int) -> None:
+        self._seed = seed
+        for agent in self._agents.values():
+            agent.seed(seed)
+
     def _for(self, views: Views) -> PolicyAgent:
         return self._agent(game_in(views).name)
 

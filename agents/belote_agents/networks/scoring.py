@@ -54,6 +54,9 @@ class ScoringAgent(BatchedAgent):
         self.temperature = temperature
         self._random = np.random.default_rng(seed) if temperature else None
 
+    def seed(self, seed: int) -> None:
+        self.sample_with(seed, self.temperature)
+
     def _scores(self, observations: Array, masks: Array) -> Array:
         raise NotImplementedError
 
@@ -78,7 +81,7 @@ class ScoringAgent(BatchedAgent):
         return views.absolute(logits.argmax(axis=1), self.encoding)
 
     def act_with_keys(self, views: Views, keys: Array) -> Array:
-        """As `act_batch`, with each row's luck drawn from its own key, as at a table."""
+        """As `act_batch`, with each row's random numbers drawn from its own key, as at a table."""
         logits = self._logits(views)
         if self.temperature:
             _add_gumbel_noise(logits := logits.astype(np.float64), keys, self.temperature)

@@ -1,16 +1,20 @@
 """Bots from outside the package: Python classes, and programs in any language."""
 
+from contextlib import suppress
+
 from belote_agents.outside.python_bots import build_bot
 from belote_agents.protocol.agent import Agent
+from belote_agents.protocol.loading import HelperClashError
 
 CODE_PREFIXES = ("py:", "cmd:")
 DEFAULT_TIMEOUT = 10.0
 
 
 def make_outside(spec: str, seed: int) -> Agent:
-    """The agent for a `py:` or `cmd:` spec. A Python class is built in this process."""
+    """The agent for a `py:` or `cmd:` spec. A Python class is built in this process, unless its helpers clash."""
     if spec.startswith("py:"):
-        return build_bot(spec.removeprefix("py:").strip(), seed)
+        with suppress(HelperClashError):
+            return build_bot(spec.removeprefix("py:").strip(), seed)
     return make_isolated(spec, seed, DEFAULT_TIMEOUT)
 
 

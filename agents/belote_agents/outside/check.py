@@ -1,9 +1,9 @@
 """Checking that an outside bot follows the protocol."""
 
-import itertools
 import random
 import time
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from belote_agents.outside import CODE_PREFIXES, make_isolated
@@ -28,18 +28,18 @@ def check_bot(spec: str, deals: int, timeout: float, rules: RulesLike | None = N
     """
     if not spec.startswith(CODE_PREFIXES):
         raise ValueError(f"Only outside bots speak the protocol. Write 'cmd:{spec}' for a program, or py:FILE:CLASS.")
-    games = [list(_positions(seat, rules or ("standard", "ffb")[seat % 2], deals)) for seat in range(4)]
+    games = [list(trial_deals(seat, rules or ("standard", "ffb")[seat % 2], -(-deals // 4))) for seat in range(4)]
     runs: list[list[int]] = []
     for run in range(2):
         actions, slowest, left = [], 0.0, True
-        for seat, views in enumerate(games):
+        for seat, its_deals in enumerate(games):
             bot, view = make_isolated(spec, seat, timeout), None
             assert isinstance(bot, ChildAgent)
             try:
                 bot.start()
                 if run == seat == 0:
                     yield Finding("ok", "It starts, and answers hello.")
-                for turn, view in views:
+                for turn, view in chain(*map(enumerate, its_deals)):
                     if turn == 0:
                         bot.reset()
                     began = time.monotonic()
@@ -69,18 +69,19 @@ def _advice(followed: bool, praise: str, warning: str) -> Finding:
     return Finding("ok", praise) if followed else Finding("warning", warning)
 
 
-def _positions(seat: int, rules: RulesLike, deals: int) -> Iterator[tuple[int, View]]:
-    """One seat's turns, numbered within each deal. Play is random, so a bot that always passes still plays cards."""
+def trial_deals(seat: int, rules: RulesLike, count: int) -> Iterator[list[View]]:
+    """One seat's turns in each deal. Play is random, so a bot that always passes still plays cards."""
     chance = random.Random(seat)
-    for slot in range(-(-deals // 4)):
+    for slot in range(count):
         deal = Deal.from_seed(seat, slot, rules=rules)
         passes = (3 * slot + 2 * seat) % 8  # Both rounds come up.
-        turns = itertools.count()
+        turns = []
         while not deal.is_over:
             if deal.to_act == seat:
-                yield next(turns), deal.view(seat)
+                turns.append(deal.view(seat))
             legal = deal.legal_actions()
             if game_in(deal).has_values and deal.trump is None:  # Some low bids, and a few coinches.
                 deal.apply(chance.choice([*legal[:1] * 12, *legal[1:7], legal[-1]]))
             else:
                 deal.apply(chance.choice(legal) if deal.trump is not None else legal[len(deal.bids) >= passes])
+        yield turns

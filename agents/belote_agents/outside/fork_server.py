@@ -13,6 +13,8 @@ import sys
 import threading
 from pathlib import Path
 
+from belote_agents.protocol.loading import path_without_helpers
+
 MAX_REQUEST_BYTES = 1 << 16
 
 
@@ -29,10 +31,9 @@ class ForkServer:
         self._lock = threading.RLock()
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
-    def fork(self, reference: str, report: Path, group: int, pipes: list[int]) -> None:
+    def fork(self, reference: str, group: int, pipes: list[int]) -> None:
         """Start a host for the bot, in a process group and on these three standard streams."""
-        request = {"reference": reference, "group": group, "folder": str(Path.cwd()), "path": list(map(str, sys.path))}
-        request["report"] = str(report)
+        request = {"reference": reference, "group": group, "folder": str(Path.cwd()), "path": path_without_helpers()}
         with self._lock:
             if self._running is None or self._running[0].poll() is not None:
                 self.stop()

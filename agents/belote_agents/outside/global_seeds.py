@@ -6,7 +6,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-from belote_agents.protocol.luck import global_generators, reseed, seed_globals
+from belote_agents.protocol.randomness import seed_globals, seed_torch
 
 
 class GlobalSeeds:
@@ -27,9 +27,8 @@ class GlobalSeeds:
         run = loader.exec_module
 
         def run_and_seed(module: ModuleType) -> None:
-            seeded = len(global_generators())
             run(module)
-            reseed(global_generators()[seeded:], self._key)
+            seed_torch(self._key)
 
         loader.exec_module = run_and_seed
         return spec

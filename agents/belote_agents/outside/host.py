@@ -18,11 +18,11 @@ from belote_agents.outside.channel import COMPILED, COMPILING
 from belote_agents.outside.fault import BotFault, BotNotFound
 from belote_agents.outside.fork_server import MAX_REQUEST_BYTES
 from belote_agents.outside.global_seeds import GlobalSeeds
-from belote_agents.outside.python_bots import build_bot, without_entry_point
+from belote_agents.outside.python_bots import build_bot, find_factory, listed_files, seeding_of
 from belote_agents.protocol.agent import reset
 from belote_agents.protocol.asking import Asked, counting_prompts
-from belote_agents.protocol.file_use import report_to
-from belote_agents.protocol.luck import Luck, reseed
+from belote_agents.protocol.loading import HelperClashError, prefer_own_helpers
+from belote_agents.protocol.randomness import give_seed
 from belote_env import Deal, View, action_name
 from belote_env.engine.deal import GAMES
 from belote_env.seeding import derive_seed
@@ -67,19 +67,20 @@ def _named(action: Any, view: View) -> str:
         return brief(action)
 
 
-def _replies(reference: str, report: str, lines: Iterable[bytes], notice: _CompilingNotice) -> Iterator[dict[str, Any]]:
+def _replies(reference: str, lines: Iterable[bytes], notice: _CompilingNotice) -> Iterator[dict[str, Any]]:
     messages = map(json.loads, lines)
     seed = next(messages)["seed"]
     global_seeds = GlobalSeeds(seed)
     try:
-        reference = without_entry_point(reference)
-        report_to(report, own_package=reference.partition(":")[0].partition(".")[0])
+        prefer_own_helpers(reference)
         agent = build_bot(reference, seed)
+        declared = {"files": listed_files(agent), "seeding": seeding_of(agent, find_factory(reference))}
     except Exception as error:
-        yield {"not_found": str(error)[:600]} if isinstance(error, BotNotFound) else {"error": _explained(error)}
+        is_not_found = isinstance(error, BotNotFound | HelperClashError)
+        yield {"not_found": str(error)[:600]} if is_not_found else {"error": _explained(error)}
         return
-    yield {"version": protocol.PROTOCOL.version}
-    game_is_new, luck, has_begun = False, Luck(agent), False
+    yield {"version": protocol.PROTOCOL.version, **declared}
+    game_is_new = has_begun = False
     for message in messages:
         if message == protocol.NEW_GAME:
             game_is_new = True
@@ -91,13 +92,12 @@ def _replies(reference: str, report: str, lines: Iterable[bytes], notice: _Compi
             if game_is_new:
                 game_is_new = False
                 global_seeds.set(key := derive_seed(message["seed"], "reset"))
-                reseed(luck.generators(), key)
+                give_seed(agent, key)
                 with nullcontext() if has_begun else notice.clock_stopped():  # Many bots load on their first reset.
                     has_begun = True
                     reset(agent)
-                luck.look_again()
             global_seeds.set(message["seed"])
-            reseed(luck.generators(), message["seed"])
+            give_seed(agent, message["seed"])
             with counting_prompts() as asked:
                 reply = {"id": message["id"], "action": _named(agent.act(view), view)}
         except BotFault as fault:
@@ -121,7 +121,7 @@ def _host(request: dict[str, Any], pipes: list[int]) -> None:
         os.set_inheritable(pipe, False)
     with os.fdopen(pipes[0], "rb") as requests, os.fdopen(pipes[1], "wb", buffering=0) as replies:
         event.register("numba:compiler_lock", notice := _CompilingNotice(replies.write))
-        for reply in _replies(request["reference"], request["report"], requests, notice):
+        for reply in _replies(request["reference"], requests, notice):
             replies.write(protocol.encode(reply))
 
 

@@ -1,13 +1,8 @@
 """Agents that live in a child process."""
 
-import os
 import shlex
 import shutil
 import subprocess
-import tempfile
-import weakref
-from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +10,6 @@ from belote_agents.outside import protocol
 from belote_agents.outside.channel import Channel
 from belote_agents.outside.fault import BotFault, BotNotFound
 from belote_agents.outside.fork_server import FORK_SERVER, child_environment
-from belote_agents.protocol.file_use import FILE_USE, REPORT_VARIABLE, read_report
 from belote_env import View
 from belote_env.engine.deal import GAMES
 from belote_env.game.raw import game_in, records_of
@@ -23,41 +17,21 @@ from belote_env.seeding import CountedDraws, derive_seed
 
 STARTUP_SECONDS = 120.0
 """Loading a model has nothing to do with the time for a move, so it has this long, or three timeouts if longer."""
-_PYTHON_STARTUP = Path(__file__).with_name("python_startup")
-
-
-class _FileReport:
-    """The temporary file in which a child lists the files that it opens."""
-
-    def __init__(self, spec: str) -> None:
-        descriptor, name = tempfile.mkstemp(prefix="belote-files-")
-        os.close(descriptor)
-        self.path = Path(name)
-        self.close = weakref.finalize(self, self._close, self.path, spec)
-
-    @staticmethod
-    def _close(path: Path, spec: str) -> None:
-        read_report(path, FILE_USE[spec])
-        path.unlink(missing_ok=True)
 
 
 class ChildAgent:
     """Speaks the bot protocol. The process starts when it is first needed, and again after a fault."""
 
-    prefix: str
-
     def __init__(self, target: str, seed: int, timeout: float) -> None:
         self._target, self._seed, self._timeout = target, seed, timeout
         self._draws = CountedDraws(derive_seed(seed, "moves"))  # A table gives it a key for each decision.
         self._channel: Channel | None = None
-        self._report: _FileReport | None = None
+        self.greeting: dict[str, Any] = {}
         self._starts = self._requests = 0
         self._game_is_new = True
         self.log = ""
 
-    def _launch(
-        self, report: Path, group: int, stdin: int, stdout: int, stderr: int
-    ) -> "subprocess.Popen[bytes] | None":
+    def _launch(self, group: int, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes] | None":
         raise NotImplementedError
 
     def _describe(self, view: View) -> dict[str, Any]:
@@ -66,9 +40,8 @@ class ChildAgent:
     def start(self) -> Channel:
         """Start the process and greet it, unless it is running."""
         if self._channel is None:
-            spec, is_hosted = self.prefix + self._target, isinstance(self, HostedAgent)
-            self._report, self._game_is_new = _FileReport(spec), True
-            self._channel = Channel(partial(self._launch, self._report.path), is_our_host=is_hosted)
+            is_hosted, self._game_is_new = isinstance(self, HostedAgent), True
+            self._channel = Channel(self._launch, is_our_host=is_hosted)
             self._starts += 1
             hello = protocol.hello(derive_seed(self._seed, "start", self._starts))
             try:
@@ -81,8 +54,11 @@ class ChildAgent:
             except BotFault as fault:
                 self._kill()
                 raise BotFault("startup", fault.detail) from None
-            read_report(self._report.path, FILE_USE[spec])
+            self.greeting = reply
         return self._channel
+
+    def seed(self, seed: int) -> None:
+        self._draws = CountedDraws(seed)
 
     def reset(self) -> None:
         self.start()  # Now, so that starting is not timed as a decision.
@@ -109,8 +85,6 @@ class ChildAgent:
             self.log = self._channel.log
             self._channel.kill()
             self._channel = None
-        if self._report is not None:
-            self._report.close()
 
     def close(self) -> bool:
         """End the process. Returns whether it left by itself when its input closed."""
@@ -119,13 +93,11 @@ class ChildAgent:
         return left
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_channel": None, "_report": None}  # A copy starts a process of its own.
+        return self.__dict__ | {"_channel": None}  # A copy starts a process of its own.
 
 
 class ProgramAgent(ChildAgent):
     """A command line, split as a shell would split it but run without one."""
-
-    prefix = "cmd:"
 
     def __init__(self, target: str, seed: int, timeout: float) -> None:
         super().__init__(target, seed, timeout)
@@ -140,12 +112,10 @@ class ProgramAgent(ChildAgent):
             hint = f"Make it executable and write ./{program}" if Path(program).is_file() else "Check its name"
             raise BotNotFound(f"Cannot run the program {program!r}. {hint}.")
 
-    def _launch(self, report: Path, group: int, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes]":
-        python_path = os.pathsep.join(filter(None, [str(_PYTHON_STARTUP), os.environ.get("PYTHONPATH")]))
-        environment = child_environment() | {"PYTHONPATH": python_path, REPORT_VARIABLE: str(report)}
+    def _launch(self, group: int, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes]":
         try:
             return subprocess.Popen(
-                self._command, stdin=stdin, stdout=stdout, stderr=stderr, env=environment, process_group=group
+                self._command, stdin=stdin, stdout=stdout, stderr=stderr, env=child_environment(), process_group=group
             )
         except OSError as error:
             raise BotNotFound(f"Cannot run the program {self._command[0]!r}: {error.strerror}.") from None
@@ -154,18 +124,8 @@ class ProgramAgent(ChildAgent):
 class HostedAgent(ChildAgent):
     """A Python class. Its host is sent the view's own bytes, from which hidden cards have been erased."""
 
-    prefix = "py:"
-
-    def _launch(self, report: Path, group: int, stdin: int, stdout: int, stderr: int) -> None:
-        FORK_SERVER.fork(self._target, report, group, [stdin, stdout, stderr])
+    def _launch(self, group: int, stdin: int, stdout: int, stderr: int) -> None:
+        FORK_SERVER.fork(self._target, group, [stdin, stdout, stderr])
 
     def _describe(self, view: View) -> dict[str, Any]:
         return {"view": records_of(view).tobytes().hex(), "game": GAMES.index(game_in(view))}
-
-
-def check_loads(agent: object) -> None:
-    """Raise `BotNotFound` now for a Python class that cannot be imported. Any other fault is left for the contest."""
-    if isinstance(agent, HostedAgent):
-        with suppress(BotFault):
-            agent.start()
-        agent.close()

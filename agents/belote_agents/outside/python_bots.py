@@ -1,16 +1,20 @@
 """Finding and building the Python class that a `py:` spec names."""
 
 import inspect
+import os
 from collections.abc import Callable
 from importlib.metadata import entry_points
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from belote_agents.outside.fault import BotNotFound
-from belote_agents.protocol.agent import Agent, refuse_bare_model
-from belote_agents.protocol.homes import AtHome
-from belote_agents.protocol.loading import home_of, load_object
+from belote_agents.protocol.agent import Agent, is_ours, refuse_bare_model
+from belote_agents.protocol.lineup import Lineup
+from belote_agents.protocol.loading import HelperClashError, load_object, own_helpers
+from belote_agents.protocol.randomness import has_seed_method
 
 ENTRY_POINT_GROUP = "belote_env.agents"
+Seeding: TypeAlias = Literal["ours", "declared", "none"]
+"""Whether an agent is one of ours, or a user's that takes a seed, or a user's that takes none."""
 
 
 def without_entry_point(reference: str) -> str:
@@ -31,6 +35,8 @@ def find_factory(reference: str) -> Callable[..., Any]:
     reference = without_entry_point(reference)
     try:
         factory: Callable[..., Any] = load_object(reference)
+    except HelperClashError:
+        raise
     except ValueError as error:
         raise BotNotFound(str(error)) from error
     if not callable(factory):
@@ -40,24 +46,45 @@ def find_factory(reference: str) -> Callable[..., Any]:
 
 def build_bot(reference: str, seed: int) -> Agent:
     factory = find_factory(reference)
-    if (home := home_of(reference)) is None:
+    with own_helpers(reference):
         return instantiate(factory, seed)
-    agent = home.load(lambda: instantiate(factory, seed))
-    return AtHome(agent, home) if home.clashing else agent
+
+
+def _parameters(factory: Callable[..., Any]) -> tuple[list[str], list[str]]:
+    """The names of all of them, and of those that must be given."""
+    try:
+        every = inspect.signature(factory).parameters
+    except ValueError:  # A class written in C may have no signature.
+        return [], []
+    return [*every], [name for name, p in every.items() if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD]
+
+
+def seeding_of(agent: Agent, factory: Callable[..., Any] | None) -> Seeding:
+    parameters, needed = _parameters(factory) if factory else ([], [])
+    if is_ours(agent):
+        return "ours"
+    return "declared" if needed or "seed" in parameters or has_seed_method(agent) else "none"
+
+
+def listed_files(agent: Any) -> list[str]:
+    """What a bot's `files()` method names, as absolute paths."""
+    if isinstance(agent, Lineup):
+        return [file for part in agent.agents for file in listed_files(part)]
+    listed = agent.files() if callable(getattr(agent, "files", None)) else ()
+    paths = [os.path.realpath(path) for path in ([listed] if isinstance(listed, str | os.PathLike) else listed)]
+    if missing := [path for path in paths if not os.path.isfile(path)]:  # noqa: PTH113
+        raise BotNotFound(f"{type(agent).__name__}.files() lists {missing[0]}, which is not a file.")
+    return paths
 
 
 def instantiate(factory: Callable[..., Any], seed: int) -> Agent:
     """Call a factory, with the seed if it has a parameter of that name or needs one argument."""
     refuse_bare_model(factory)
-    try:
-        parameters = dict(inspect.signature(factory).parameters)
-    except ValueError:  # A class written in C may have no signature.
-        parameters = {}
-    needed = [p for p in parameters.values() if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD]
+    parameters, needed = _parameters(factory)
     name = getattr(factory, "__name__", type(factory).__name__)
     if len(needed) > 1:
         raise BotNotFound(f"{name} must take no arguments, or only a seed.")
-    if needed and needed[0].name == "view":
+    if needed and needed[0] == "view":
         raise BotNotFound(
             f"{name} takes a view, but a bot is an object. Make it the method act(self, view) of a class."
         )

@@ -19,8 +19,9 @@ from belote_env.game.raw import game_in, records_of
 class Agent(Protocol):
     """Anything with `act(view)`.
 
-    Three more methods are used when present: `reset()`, called before each game; `act_batch(views)`, which returns
-    one action for each of a `Views`; and `probabilities(views)`, which returns a row of chances for each.
+    More methods are used when present: `reset()`, called before each game; `seed(n)`, called before each move;
+    `act_batch(views)`, which returns one action for each of a `Views`; `probabilities(views)`, which returns a row of
+    chances for each; and `files()`, which lists the files that the agent is made of.
     """
 
     def act(self, view: View) -> int:
@@ -55,6 +56,11 @@ def refuse_bare_model(value: object) -> None:
             "encoding it reads. Use belote_agents.from_function(f, encoding), or write it to a file with "
             "belote_agents.save_policy(model, 'mine.onnx', encoding)."
         )
+
+
+def is_ours(agent: object) -> bool:
+    """A user's subclass or wrapper of one of our agents is not."""
+    return type(agent).__module__.startswith("belote_agents.")
 
 
 def reset(agent: Agent) -> None:

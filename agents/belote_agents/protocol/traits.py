@@ -4,7 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from belote_agents.protocol.agent import Agent
-from belote_agents.protocol.paired import parts_of
+from belote_agents.protocol.lineup import parts_of
 from belote_env.engine.deal import GAMES_BY_NAME
 
 

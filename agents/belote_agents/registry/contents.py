@@ -1,6 +1,6 @@
 """The files that a bot is known to be made of, so that results and checkpoints can hold their hashes.
 
-Those are the files that its spec names, and those that it has been seen to load. Nothing here runs a bot.
+These are the files that its spec names. Nothing here runs a bot.
 """
 
 import hashlib
@@ -12,8 +12,7 @@ from pathlib import Path
 from belote_agents.networks.policy import custom_networks, read_policy
 from belote_agents.outside.fault import BotNotFound
 from belote_agents.outside.python_bots import without_entry_point
-from belote_agents.protocol.file_use import FILE_USE, FileUse
-from belote_agents.protocol.loading import files_loaded_by
+from belote_agents.protocol.loading import main_file
 from belote_agents.registry.specs import single_specs, weights_path
 
 _LOG_SUFFIXES = (".log", ".out")
@@ -32,7 +31,14 @@ def hashes_of(name: str, files: list[Path]) -> dict[str, str]:
 
 
 def labelled(name: str, files: list[Path]) -> dict[str, Path]:
-    return dict(zip([name, *map(os.path.relpath, files[1:])], files, strict=False))
+    return dict(zip([name, *map(label_of, files[1:])], files, strict=False))
+
+
+def label_of(file: str | Path) -> str:
+    try:
+        return os.path.relpath(file)
+    except ValueError:  # On Windows, it is on another drive.
+        return os.fspath(file)
 
 
 def file_hash(path: str | Path) -> str | None:
@@ -50,18 +56,10 @@ def _part_files(spec: str) -> list[Path]:
     if path := weights_path(spec):
         return [path, *(file for kind in custom_networks(read_policy(path)) for file in code_files(kind))]
     prefix, _, target = spec.partition(":")
-    named = code_files(target.strip()) if prefix == "py" else command_files(spec)
-    use = child_file_use(spec)
-    return [file for file in dict.fromkeys([*named, *use.inputs()]) if str(file) not in use.written]
+    return code_files(target.strip()) if prefix == "py" else _command_files(spec)
 
 
-def child_file_use(spec: str) -> FileUse:
-    """What the processes that were started for a `py:` or `cmd:` spec have reported."""
-    prefix, colon, target = spec.partition(":")
-    return FILE_USE[prefix + colon + target.strip()] if colon else FileUse()
-
-
-def command_files(spec: str) -> list[Path]:
+def _command_files(spec: str) -> list[Path]:
     """The files on a `cmd:` line. The program comes last, since it is often an interpreter."""
     words = shlex.split(spec.removeprefix("cmd:")) if spec.startswith("cmd:") else []
     values = [word.partition("=")[2] if word.startswith("-") else word for word in [*words[1:], *words[:1]]]
@@ -70,23 +68,18 @@ def command_files(spec: str) -> list[Path]:
 
 
 def code_files(reference: str) -> list[Path]:
-    """The files behind `module:Name`, `file.py:Name` or an entry point's name."""
+    """The main file behind `module:Name`, `file.py:Name` or an entry point's name."""
     try:
-        return files_loaded_by(without_entry_point(reference).rpartition(":")[0])
+        file = main_file(without_entry_point(reference).rpartition(":")[0])
     except BotNotFound:
         return []  # Loading the bot will say so.
-
-
-def without_outputs(hashes: Mapping[str, str | None]) -> dict[str, str | None]:
-    """A file that a bot has been seen to write, such as its cache, is no part of it."""
-    written = {os.path.relpath(path) for use in list(FILE_USE.values()) for path in list(use.written)}
-    return {name: digest for name, digest in hashes.items() if name not in written}
+    return [file] if file else []
 
 
 def changed_contents(before: Mapping[str, str | None], after: Mapping[str, str | None]) -> list[str]:
     """The names whose hash was known, and is now another or gone.
 
-    A file that the bot has yet to load again is missing from `after`, and is hashed here.
+    A file that is missing from `after`, as when the bot no longer lists it, is hashed here.
     """
 
     def is_same(name: str, digest: str) -> bool:
@@ -95,4 +88,4 @@ def changed_contents(before: Mapping[str, str | None], after: Mapping[str, str |
         # Another working folder gives a file another name, and so does another choice of a command's main file.
         return digest in after.values() or digest == file_hash(name)
 
-    return [name for name, digest in without_outputs(before).items() if digest and not is_same(name, digest)]
+    return [name for name, digest in before.items() if digest and not is_same(name, digest)]

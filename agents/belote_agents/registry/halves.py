@@ -1,12 +1,13 @@
 """The other half of a policy that learns one part: what its file stores, and what happens if that is left out."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from belote_agents.networks.fallback import OTHER_PART, Fallback, LeftOut
 from belote_agents.networks.policy import carry, read_policy
 from belote_agents.networks.policy_file import PolicyFileError
 from belote_agents.protocol.agent import Agent, BatchedAgent
-from belote_agents.protocol.paired import Paired
+from belote_agents.protocol.lineup import LEARNED_PHASES, agent_at
 from belote_agents.registry.built_ins import BUILT_INS, built_in_name
 from belote_agents.registry.specs import built_in_spec, is_team, policy_spec, searched_policy, split_spec
 from belote_env import View
@@ -53,9 +54,6 @@ class MissingHalf(BatchedAgent):
 
 def require_whole(agent: Agent, part: str = "both") -> None:
     """Refuse an agent that has nobody for `part`: `"bidding"`, `"play"` or `"both"`."""
-    if isinstance(agent, MissingHalf):
-        raise PolicyFileError(agent.refusal)
-    if isinstance(agent, Paired):
-        for its_part, half in (("bidding", agent.bidder), ("play", agent.player)):
-            if part in (its_part, "both"):
-                require_whole(half, its_part)
+    for seat, phase in product(range(4), LEARNED_PHASES[part]):
+        if isinstance(holder := agent_at(agent, seat, phase), MissingHalf):
+            raise PolicyFileError(holder.refusal)

@@ -9,8 +9,7 @@ from belote_agents.networks.policy import Policy, PolicyAgent, read_carried, rea
 from belote_agents.networks.policy_file import loading
 from belote_agents.outside import CODE_PREFIXES, make_outside
 from belote_agents.protocol.agent import Agent
-from belote_agents.protocol.paired import Paired, with_fixed_part
-from belote_agents.protocol.team import Team
+from belote_agents.protocol.lineup import Lineup, lined_up, team_holders, with_fixed_part
 from belote_agents.protocol.traits import Pace, require_honest, traits_of
 from belote_agents.registry.built_ins import BUILT_INS, NEWEST, built_in_name
 from belote_agents.registry.halves import MissingHalf, require_whole
@@ -52,16 +51,15 @@ def make_part(
     seed, halves = checked_seed(seed), split_spec(spec)
     if len(members := members_of(halves[0])) > 1:
         allowed = {"allow_code": allow_code, "allow_cheating": allow_cheating}
-        return Team(
-            *(make_part(each, part, derive_seed(seed, "member", at), **allowed) for at, each in enumerate(members))
-        )
+        made = [make_part(each, part, derive_seed(seed, "member", at), **allowed) for at, each in enumerate(members)]
+        return Lineup(made, team_holders())
     duties = [part] if len(halves) == 1 else ["bidding", "play"]
     agents = [
         _make_one(half, duty, derive_seed(seed, "agent", role), allow_code, allow_cheating)
         for role, (half, duty) in enumerate(zip(halves, duties, strict=True))
         if part in (duty, "both")
     ]
-    agent = agents[0] if len(agents) == 1 else Paired(*agents)
+    agent = lined_up(agents)
     require_whole(agent)
     return agent
 

@@ -23,6 +23,9 @@ class SearchBot:
     def __init__(self, seed: int) -> None:
         self._draws = CountedDraws(seed)
 
+    def seed(self, seed: int) -> None:
+        self._draws.key = seed
+
     def act(self, view: View) -> int:
         Views([view])  # Refuses a seat that is not to act.
         legal = view.legal_actions()

@@ -3,8 +3,7 @@
 from belote_agents.games.tactics import Trust
 from belote_agents.networks.pretrained import Pretrained
 from belote_agents.protocol.agent import Agent
-from belote_agents.protocol.paired import halves_of
-from belote_agents.protocol.team import BySeat
+from belote_agents.protocol.lineup import Lineup, halves_of
 from belote_agents.protocol.traits import only_game
 from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.policy_search import ExpertV3, SearchSettings
@@ -58,7 +57,7 @@ class Response(ExpertV3):
         self._trusts = _PARTNER, _SAMPLING_OPPONENT if samples else _GREEDY_OPPONENT
 
     def stand_in(self, view: View) -> Agent:
-        return BySeat([self._policy(view).agent, self._opponent], by_side(view.seat).ravel().tolist())
+        return Lineup([self._policy(view).agent, self._opponent], by_side(view.seat).repeat(2, axis=1).tolist())
 
     def beliefs(self, view: View, key: int) -> Beliefs:
         return Beliefs(self.stand_in(view), self._trusts, view, key, self._policy(view).predicted_holders(view))

@@ -1,11 +1,12 @@
 """Many games with their players seated, moved on from one decision of the caller's to the next."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 
-from belote_agents.protocol.luck import Loan, global_generators
+from belote_agents.protocol.randomness import seeded_globals
 from belote_agents.table.instances import Instances
 from belote_agents.table.kernels import (
     ENDED,
@@ -36,7 +37,8 @@ class Table:
     """Moves engine records on, in place.
 
     The baselines play in compiled code, as does a forced move, unless its player may be following the game: that is,
-    unless it has `reset` or lacks `act_batch`. Who sits where, and every bot's luck, follow from `seed` and the slots.
+    unless it has `reset` or lacks `act_batch`. Who sits where, and every bot's random numbers, follow from
+    `seed` and the slots.
 
     Args:
         ending: `STOP_AFTER_DEAL`, `STOP_AFTER_EPISODE` or `RESTART`.
@@ -44,7 +46,7 @@ class Table:
         layout: The suit order of the caller's actions.
 
     Attributes:
-        keys: For each game, what names its seats and its bots' luck.
+        keys: For each game, what names its seats and its bots' random numbers.
         seats: `(N, 4, 2)`: the code of whoever decides, by game, seat and phase.
         movers: The code that each game waits for, or `ENDED`.
         earned: Side 0's reward in each game, since the caller last cleared it.
@@ -64,11 +66,13 @@ class Table:
         backend: Backend = CPU,
     ) -> None:
         count, parts = len(states), seating.parts
-        self.seating, self._backend, self._loan = seating, backend, Loan()
-        if count > MAX_GAMES_WITH_PROGRAMS and seating.seats_caller and any(p.spec.startswith("cmd:") for p in parts):
+        self.seating, self._backend = seating, backend
+        programs = [part.spec for part in parts if part.in_child]
+        if count > MAX_GAMES_WITH_PROGRAMS and seating.seats_caller and programs:
             raise ValueError(
-                f"A cmd: agent runs one process for each seat of each game, so it can sit in at most "
-                f"{MAX_GAMES_WITH_PROGRAMS} games, not {count}. Use fewer: when training, iteration.games or ppo.games."
+                f"{programs[0]} runs one process for each seat of each game, as any program does, and any py: bot "
+                f"whose helpers have the names of other modules. So it can sit in at most {MAX_GAMES_WITH_PROGRAMS} "
+                f"games, not {count}. Use fewer: when training, iteration.games or ppo.games."
             )
         self.keys, self.seats = backend.put(np.full(count, table_key(seed))), backend.empty((count, 4, 2), np.int32)
         self.movers, self.earned = backend.put(np.full(count, ENDED, np.int32)), backend.put(np.zeros(count))
@@ -114,15 +118,15 @@ class Table:
             if len(games := self._backend.indices(self.movers == code)):
                 yield code, games
 
-    def asking(self, game: int = 0, *consulted: Instances) -> Loan:
-        """The block in which players are asked, after which every generator is as it was.
+    def asking(self, game: int = 0, *consulted: Instances) -> AbstractContextManager[None]:
+        """The block in which players are asked, after which the global generators are as they were.
 
-        It seeds the global generators from one game's position, if a user's bot may draw from them.
+        It seeds them from one game's position, if a user's bot may draw from them.
         """
         if any(instances.may_draw_globals for instances in (*self.seating.instances, *consulted)):
             keys = self._on_host(self.games[game : game + 1])[-1]
-            self._loan.reseed(global_generators(), derive_seed(int(keys[0]), "globals"))
-        return self._loan
+            return seeded_globals(derive_seed(int(keys[0]), "globals"))
+        return nullcontext()
 
     def _on_host(self, games: Any) -> tuple[Array, Array, Array, Array]:
         """States and slots that `games`, the third array, indexes, and the key of each one's next move."""
@@ -138,7 +142,7 @@ class Table:
 
     def consult(self, instances: Instances, games: Any) -> Array:
         """The same for any bot, seated or not."""
-        return instances.act(*self._on_host(games), self._loan)
+        return instances.act(*self._on_host(games))
 
     def move(self, code: int, games: Array) -> None:
         self.advance(games, self.ask(code, games))

@@ -7,40 +7,55 @@ from typing import Any
 import numpy as np
 
 from belote_agents.outside.programs import ChildAgent
-from belote_agents.protocol.agent import Agent, act_batch, checked_actions, reset
-from belote_agents.protocol.luck import Generators, Loan, Luck
-from belote_agents.protocol.paired import Paired, parts_of
-from belote_agents.protocol.team import Team
+from belote_agents.protocol.agent import Agent, act_batch, checked_actions, is_ours, reset
+from belote_agents.protocol.lineup import Lineup, parts_of
+from belote_agents.protocol.randomness import give_seed, has_seed_method
 from belote_agents.table.players import Part
-from belote_env import Views
 from belote_env.engine.state import Array
 from belote_env.game.notation import read_action
 from belote_env.game.raw import deal_from, game_in, views_from
 from belote_env.seeding import derive_seed
 
 
-def _takes_keys(agent: Agent) -> bool:
-    """A user's subclass or wrapper of one of ours would have the method too, and be passed over."""
-    return hasattr(type(agent), "act_with_keys") and type(agent).__module__.startswith("belote_agents.")
-
-
 class _Instance:
     def __init__(self, part: Part, key: int) -> None:
         self.agent, self.episode = part.build(derive_seed(key, "instance")), (-1, -1)
-        # A live object's stream is its owner's, and our own networks take a key for each row.
-        self._luck = None if part.kind == "live" or _takes_keys(self.agent) else Luck(self.agent)
+        self._is_seeded = part.kind != "live"  # A live object's stream is its owner's.
 
-    @property
-    def generators(self) -> Generators:
-        return self._luck.generators() if self._luck else []
-
-    def begin(self, episode: tuple[int, int], key: int, loan: Loan) -> None:
+    def begin(self, episode: tuple[int, int], key: int) -> None:
         if self.episode != episode:
-            loan.reseed(self.generators, ~key)
+            self._seed(self.agent, ~key)
             reset(self.agent)
             self.episode = episode
-            if self._luck:
-                self._luck.look_again()
+
+    def _seed(self, agent: Agent, key: int) -> None:
+        if self._is_seeded:
+            give_seed(agent, key)
+
+    def actions(self, agent: Any, states: Array, games: Array, keys: Array, *, at_once: bool) -> Array:
+        """Those of its agent, or of a part of that. Each move is seeded, or each batch if it is asked `at_once`."""
+        views = views_from(states, games)
+        if isinstance(agent, Lineup):
+            actions = np.empty(len(games), np.int64)
+            for part, rows in agent.shares(views):
+                actions[rows] = self.actions(part, states, games[rows], keys[rows], at_once=at_once)
+            return actions
+        if is_ours(agent) and hasattr(agent, "act_with_keys"):  # It takes a key for each row.
+            return checked_actions(agent, agent.act_with_keys(views, keys), views)
+        cheats = hasattr(agent, "act_with_open_cards")  # `enter` lets such an agent in only where that is allowed.
+        if hasattr(agent, "act_batch") and not cheats and (at_once or len(games) == 1):
+            self._seed(agent, int(keys[0]))
+            return act_batch(agent, views)
+        chosen, is_seeded = [], self._is_seeded and has_seed_method(agent)
+        for view, game, key in zip(views, games.tolist(), keys.tolist(), strict=True):
+            if is_seeded:
+                give_seed(agent, key)
+            chosen.append(
+                agent.act_with_open_cards(deal_from(states, game))
+                if cheats
+                else read_action(agent.act(view), game_in(view))
+            )
+        return checked_actions(agent, chosen, views)
 
 
 class Instances:
@@ -52,7 +67,7 @@ class Instances:
 
     def __init__(self, part: Part, *, one_game_at_a_time: bool) -> None:
         self.part, self._made = part, dict[int, _Instance]()
-        self.may_draw_globals = part.runs_user_code and part.kind != "live" and part.timeout is None
+        self.may_draw_globals = part.runs_user_code and part.kind != "live" and not part.in_child
         if self.may_draw_globals and part.with_torch:
             import_module("torch")  # In a worker, its generator must exist before the first game is seeded.
         self.nanoseconds = 0
@@ -73,7 +88,7 @@ class Instances:
             ]
         return [(seat, np.flatnonzero(np.equal(seats, seat))) for seat in sorted(set(seats))]
 
-    def _ready(self, states: Array, slots: Array, games: Array, keys: Array, loan: Loan) -> list[tuple[_Instance, Any]]:
+    def _ready(self, states: Array, slots: Array, games: Array, keys: Array) -> list[tuple[_Instance, Any]]:
         """The instances that are to act in these games, built and reset if they need it, each with its rows."""
         groups = []
         for place, rows in self._groups(states, games):
@@ -81,20 +96,16 @@ class Instances:
                 self._made[place] = _Instance(self.part, int(keys[rows][0]))
             if self.part.traits.remembers:
                 slot = slots[games[rows][0]]
-                self._made[place].begin((int(slot["index"]), int(slot["episode"])), int(keys[rows][0]), loan)
+                self._made[place].begin((int(slot["index"]), int(slot["episode"])), int(keys[rows][0]))
             groups.append((self._made[place], rows))
         return groups
 
-    def act(self, states: Array, slots: Array, games: Array, keys: Array, loan: Loan) -> Array:
-        """The actions in `states[games]`, with a key for the luck of each."""
-        groups, actions = self._ready(states, slots, games, keys, loan), np.empty(len(games), np.int64)
-        began = time.perf_counter_ns()
+    def act(self, states: Array, slots: Array, games: Array, keys: Array) -> Array:
+        """The actions in `states[games]`, with a key for the random numbers of each."""
+        groups, actions = self._ready(states, slots, games, keys), np.empty(len(games), np.int64)
+        at_once, began = self.part.traits.batches, time.perf_counter_ns()
         for instance, rows in groups:
-            if not self.part.traits.batches and len(games[rows]) > 1:
-                actions[rows] = _one_by_one(instance, states, games[rows], keys[rows], loan)
-                continue
-            loan.reseed(instance.generators, int(keys[rows][0]))
-            actions[rows] = _actions(instance.agent, states, games[rows], keys[rows])
+            actions[rows] = instance.actions(instance.agent, states, games[rows], keys[rows], at_once=at_once)
         self.nanoseconds += time.perf_counter_ns() - began
         return actions
 
@@ -112,33 +123,3 @@ class Instances:
             for agent in parts_of(instance.agent):
                 if hasattr(agent, "close") and (self.part.kind == "outside" or isinstance(agent, ChildAgent)):
                     agent.close()
-
-
-def _one_by_one(instance: _Instance, states: Array, games: Array, keys: Array, loan: Loan) -> Array:
-    """Each move gets luck of its own."""
-    agent, views, chosen = instance.agent, views_from(states, games), []
-    is_plain = not (isinstance(agent, Paired | Team) or hasattr(agent, "act_with_open_cards"))
-    for row, view in enumerate(views):
-        loan.reseed(instance.generators, int(keys[row]))
-        one = slice(row, row + 1)
-        chosen.append(
-            read_action(agent.act(view), game_in(view))
-            if is_plain
-            else _actions(agent, states, games[one], keys[one])[0]
-        )
-    return checked_actions(agent, chosen, views)
-
-
-def _actions(agent: Agent, states: Array, games: Array, keys: Array) -> Array:
-    views: Views = views_from(states, games)
-    if isinstance(agent, Paired | Team):
-        actions = np.empty(len(games), np.int64)
-        for half, rows in agent.shares(views):
-            if rows.any():
-                actions[rows] = _actions(half, states, games[rows], keys[rows])
-        return actions
-    if hasattr(agent, "act_with_open_cards"):  # `enter` lets such an agent in only where cheating is allowed.
-        return checked_actions(agent, [agent.act_with_open_cards(deal_from(states, game)) for game in games], views)
-    if _takes_keys(agent):
-        return checked_actions(agent, agent.act_with_keys(views, keys), views)  # type: ignore[attr-defined]
-    return act_batch(agent, views)

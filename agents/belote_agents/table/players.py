@@ -4,7 +4,9 @@ import copy
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 from belote_agents.baselines.agents import Baseline
@@ -12,17 +14,18 @@ from belote_agents.networks.policy import read_policy
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.scoring import FunctionAgent
 from belote_agents.outside import CODE_PREFIXES, make_isolated, make_outside
-from belote_agents.outside.programs import check_loads
-from belote_agents.outside.python_bots import instantiate
+from belote_agents.outside.fault import BotFault
+from belote_agents.outside.programs import ChildAgent, HostedAgent
+from belote_agents.outside.python_bots import Seeding, find_factory, instantiate, listed_files, seeding_of
 from belote_agents.protocol.agent import Agent, refuse_bare_model
-from belote_agents.protocol.luck import Loan, global_generators
-from belote_agents.protocol.paired import Paired
-from belote_agents.protocol.team import MEMBER_AT, Team
+from belote_agents.protocol.lineup import MEMBER_AT, PAIR, Holders, Lineup, lined_up, team_holders
+from belote_agents.protocol.randomness import seeded_globals
 from belote_agents.protocol.traits import Pace, Traits, only_game, require_game, require_honest, traits_of
-from belote_agents.registry.contents import file_hashes
+from belote_agents.registry.contents import file_hash, file_hashes, label_of
 from belote_agents.registry.halves import require_whole
 from belote_agents.registry.making import load_policy, make
 from belote_agents.registry.specs import is_team, members_of, searched_policy, split_spec, weights_path, with_versions
+from belote_agents.table.trial_moves import require_own_streams
 from belote_env import Rules
 from belote_env.seeding import derive_seed
 
@@ -37,6 +40,7 @@ class Part:
         source: A policy's weights, which travel to the workers, or the caller's own object.
         timeout: With one, a `py:` bot runs in a child process.
         baseline: Its kind, if compiled code plays it.
+        in_child: Whether its spec starts a process for each instance.
         with_torch: Whether PyTorch was loaded once it had been built.
     """
 
@@ -48,6 +52,8 @@ class Part:
     timeout: float | None = None
     traits: Traits = field(default=Traits(Pace.BATCHED, batches=True, remembers=False, cheats=False))
     baseline: int | None = None
+    seeding: Seeding = "ours"
+    in_child: bool = False
     with_torch: bool = False
 
     @property
@@ -81,23 +87,33 @@ class Part:
 
 @dataclass(frozen=True)
 class Player:
-    """A bot under the name that results give it. A team has two `members`, and the parts of both."""
+    """A bot under the name that results give it. As in a `Lineup`, its `holders` say which part decides where."""
 
     name: str
     parts: tuple[Part, ...]
-    members: tuple["Player", ...] = ()
+    holders: Holders = PAIR
+    member_names: tuple[str, ...] = ()  # A team's two.
 
     @classmethod
     def team(cls, name: str, lower: "Player", upper: "Player") -> "Player":
         """A member that is itself a team gives the one of its own that would hold that seat."""
-        members = lower.at(0), upper.at(2)
-        return cls(name, members[0].parts + members[1].parts, members)
+        lower, upper = lower.at(0), upper.at(2)
+        return cls(name, lower.parts + upper.parts, team_holders(len(lower.parts)), (lower.name, upper.name))
 
     @classmethod
     def pair(cls, name: str, bidder: "Player", card_player: "Player") -> "Player":
         if bidder.members or card_player.members:
             return cls.team(name, *(cls.pair(name, bidder.at(seat), card_player.at(seat)) for seat in (0, 2)))
         return cls(name, (bidder.parts[0], card_player.parts[-1]))
+
+    def part_at(self, seat: int, phase: int) -> Part:
+        return self.parts[self.holders[seat][phase]]
+
+    @cached_property
+    def members(self) -> tuple["Player", ...]:
+        """A team's two, each as a player of its own."""
+        upper = self.holders[2][0]
+        return tuple(map(Player, self.member_names, (self.parts[:upper], self.parts[upper:])))
 
     def at(self, seat: int) -> "Player":
         """Who plays for it at this seat."""
@@ -134,10 +150,7 @@ class Player:
         return any(part.kind == kind for part in self.parts)
 
     def build(self, seed: int) -> Agent:
-        if self.members:
-            return Team(*(member.build(derive_seed(seed, "member", at)) for at, member in enumerate(self.members)))
-        agents = [part.build(derive_seed(seed, role)) for role, part in enumerate(self.parts)]
-        return agents[0] if len(agents) == 1 else Paired(*agents)
+        return lined_up([part.build(derive_seed(seed, at)) for at, part in enumerate(self.parts)], self.holders)
 
 
 Bot: TypeAlias = str | os.PathLike[str] | Callable[..., Agent] | Agent | Player
@@ -181,7 +194,7 @@ def enter(
         raise ValueError(
             f"A bot is a spec such as 'heuristic', an object with act(view) or a function that builds one, not {bot!r}."
         )
-    return Player(name, tuple(_tried(part, name, rules, allow_cheating) for part in parts))
+    return Player(name, tuple(_tried(part, name, rules, allow_cheating, as_adviser) for part in parts))
 
 
 def require_one_seat(player: Player, role: str) -> None:
@@ -192,7 +205,7 @@ def require_one_seat(player: Player, role: str) -> None:
 def _members(bot: Bot) -> Sequence[Bot]:
     if isinstance(bot, str) and is_team(bot):
         return members_of(bot)
-    return bot.members if isinstance(bot, Team) else ()
+    return bot.parts if isinstance(bot, Lineup) and bot.holders == team_holders() else ()
 
 
 def _may_be_shared(agent: Agent, as_adviser: bool) -> bool:
@@ -215,17 +228,41 @@ def _part(spec: str, duty: str, allow_code: bool, timeout: float | None) -> Part
     return Part("built_in", with_versions(spec), duty)
 
 
-def _tried(part: Part, name: str, rules: Rules, allow_cheating: bool) -> Part:
+def _tried(part: Part, name: str, rules: Rules, allow_cheating: bool, as_adviser: bool) -> Part:
     """The part with what a spare instance of it declares."""
-    with Loan() as loan:
-        loan.reseed(global_generators() if part.runs_user_code else (), 0)
+    with ExitStack() as stack:
+        if part.runs_user_code:
+            stack.enter_context(seeded_globals(0))
         agent = part.build(0)
-        check_loads(agent)
+        if isinstance(agent, ChildAgent) and part.kind != "live":
+            stack.enter_context(closing(agent))
         require_whole(agent, part.duty)
         require_game(name, only_game(agent), rules.game)
         require_honest(name, agent, allow_cheating)
         if isinstance(agent, FunctionAgent):
             agent.try_out(rules)
+        seeding, files = _declared(part, agent)
+        if seeding == "none" and agent is not part.source and not as_adviser:
+            require_own_streams(name, agent, lambda: part.build(1), rules)
     is_compiled = type(agent) is Baseline and (part.kind == "built_in" or isinstance(part.source, Baseline))
-    baseline = getattr(agent, "kind", None) if is_compiled else None
-    return replace(part, traits=traits_of(agent), baseline=baseline, with_torch="torch" in sys.modules)
+    return replace(
+        part,
+        hashes=part.hashes | {label_of(file): str(file_hash(file)) for file in files},
+        traits=traits_of(agent),
+        baseline=getattr(agent, "kind", None) if is_compiled else None,
+        seeding=seeding,
+        in_child=part.kind == "outside" and isinstance(agent, ChildAgent),
+        with_torch="torch" in sys.modules,
+    )
+
+
+def _declared(part: Part, agent: Agent) -> tuple[Seeding, list[str]]:
+    """How an agent is seeded, and the files that it lists."""
+    if isinstance(agent, HostedAgent):
+        with suppress(BotFault):  # A class that cannot be imported raises here. Any other fault is for the games.
+            agent.start()
+        return agent.greeting.get("seeding", "ours"), agent.greeting.get("files", [])
+    factory = part.source if part.kind == "object" and is_factory(part.source) else None
+    if part.kind == "outside" and part.spec.startswith("py:"):
+        factory = find_factory(part.spec.removeprefix("py:").strip())
+    return seeding_of(agent, factory), listed_files(agent)

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from belote_agents.protocol.lineup import LEARNED_PHASES
 from belote_agents.table.instances import Instances
 from belote_agents.table.kernels import LEARNER, SNAPSHOT, SeatDraw, baseline_code
 from belote_agents.table.players import Bot, Part, Player, require_one_seat
@@ -19,7 +20,6 @@ Half: TypeAlias = Player | int
 Choice: TypeAlias = Half | tuple[Half, Half]
 """Who takes a seat, or who bids there and who plays the cards."""
 
-LEARNED_PHASES = {"both": [BIDDING, PLAYING], "bidding": [BIDDING], "play": [PLAYING]}
 OPPONENTS, FALLBACK, PARTNER, OWN = range(4)
 
 
@@ -93,12 +93,12 @@ class Seating:
 
     def _codes(self, choice: Choice) -> list[tuple[int, int]]:
         bidder, card_player = choice if isinstance(choice, tuple) else (choice, choice)
-        return [(self._code(bidder, seat, 0), self._code(card_player, seat, -1)) for seat in range(4)]
+        return [(self._code(bidder, seat, BIDDING), self._code(card_player, seat, PLAYING)) for seat in range(4)]
 
-    def _code(self, half: Half, seat: int, which: int) -> int:
+    def _code(self, half: Half, seat: int, phase: int) -> int:
         if isinstance(half, int):
             return half
-        if (part := half.at(seat).parts[which]).baseline is not None:
+        if (part := half.part_at(seat, phase)).baseline is not None:
             return int(baseline_code(part.baseline))
         if not any(part is known for known in self.parts):
             self.parts.append(part)

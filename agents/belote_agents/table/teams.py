@@ -7,22 +7,22 @@ from typing import Any
 
 from belote_agents.outside.python_bots import instantiate
 from belote_agents.protocol.agent import Agent, refuse_bare_model
-from belote_agents.protocol.team import Team
+from belote_agents.protocol.lineup import Lineup, team_holders
 from belote_agents.registry.making import make
 from belote_agents.table.players import Bot, is_factory
 from belote_env.seeding import checked_seed, derive_seed
 
 
-class _TeamOfBots(Team):
+class _TeamOfBots(Lineup):
     """Its agents are built only if it is itself asked to act. A table builds its own, with what its caller allows."""
 
     def __init__(self, lower: Any, upper: Any, seed: int) -> None:
-        super().__init__(lower, upper)
+        super().__init__((lower, upper), team_holders())
         self._seed = seed
 
     @cached_property
     def agents(self) -> Sequence[Agent]:
-        return [_built(bot, derive_seed(self._seed, "member", at)) for at, bot in enumerate(self.members)]
+        return [_built(bot, derive_seed(self._seed, "member", at)) for at, bot in enumerate(self.parts)]
 
 
 def _built(bot: Any, seed: int) -> Agent:

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 import sys
 import threading
 from contextlib import contextmanager
@@ -24,6 +23,9 @@ import helper
 WEIGHTS = open("weights.npy", "rb").read()
 
 class Bot:
+    def files(self):
+        return [helper.__file__, "weights.npy"]
+
     def act(self, view):
         return view.legal_actions()[helper.PICK]
 """
@@ -144,11 +146,37 @@ def test_an_edited_bot_is_refused_by_the_files_name(bot_files, edited):
         contest()
 
 
-@pytest.mark.parametrize("spec", ["py:mybot.py:Bot", "cmd:{} mybot.py", "cmd:{} -m mybot", "basic+py:mybot:Bot"])
+@pytest.mark.parametrize(
+    "spec",
+    ["py:mybot.py:Bot", "basic+py:mybot:Bot", "cmd:true mybot.py helper.py -w=weights.npy"],
+)
 def test_every_way_to_name_a_bot_finds_its_files(bot_files, spec):
-    hashes = head_to_head(spec.format(sys.executable), "basic", deals=1).sha256.values()
+    hashes = head_to_head(spec, "basic", deals=1).sha256.values()
     assert {file_hash(name) for name in ("mybot.py", "helper.py", "weights.npy")} <= set(hashes)
     assert "mybot" not in sys.modules
+
+
+def test_an_object_may_list_its_files_too(bot_files):
+    class Listing(Picks):
+        def files(self):
+            return [Path("weights.npy")]
+
+    contest = partial(head_to_head, Listing(0), "basic", deals=1, checkpoint="c")
+    assert contest().sha256 == {"weights.npy": file_hash("weights.npy")}
+    np.save("weights.npy", np.ones(2))
+    with pytest.raises(ValueError, match=r"changed since, in: weights\.npy"):
+        contest()
+    Path("weights.npy").unlink()
+    with pytest.raises(ValueError, match="which is not a file"):
+        contest()
+
+
+def test_a_file_that_a_program_has_made_since_is_no_part_of_it(every_chunk_saved):
+    contest = partial(head_to_head, "cmd:sh -c 'echo >> $0' trace.txt", "basic", deals=20, checkpoint="c")
+    with stopped_at_deck(10):
+        contest()
+    Path("trace.txt").write_text("more")
+    assert contest().deals == 20
 
 
 @pytest.mark.parametrize("role", ["partner", "bidder", "player"])
@@ -229,7 +257,7 @@ def test_records_that_were_added_after_the_stop_are_set_aside(monkeypatch):
     assert len(Path("games.jsonl").read_text().splitlines()) == 40
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_the_stored_samples_resume(version):
     shutil.copy(FORMATS / f"checkpoint-v{version}.json", "c")
     header, *saves = map(json.loads, Path("c").read_text().splitlines())
@@ -238,18 +266,6 @@ def test_the_stored_samples_resume(version):
     later = head_to_head("basic", "random", deals=5000, keep_margins=True).margins[4096:]
     for _ in range(2):  # The second time, it has been converted.
         assert head_to_head("basic", "random", deals=5000, checkpoint="c").margin == (total / 2 + sum(later)) / 5000
-
-
-def test_settings_and_packages_count_as_part_of_a_bot_but_its_own_output_does_not():
-    Path("pkg").mkdir()
-    for name in ("pkg/__init__.py", "pkg/core.py", "settings.json", "unread.json"):
-        Path(name).touch()
-    bot = "class Bot:\n    def act(self, view): return view.legal_actions()[0]\n"
-    Path("reads.py").write_text(f"import pkg.core\nopen('settings' + '.json').close()\n{bot}")
-    Path("writes.py").write_text(f"open('log.json', 'a').write('x')\nopen('log.json').close()\n{bot}")
-    reads, writes = (head_to_head(f"py:{name}:Bot", "basic", deals=1).sha256 for name in ("reads", "writes"))
-    assert set(reads) == {"py:reads:Bot", "pkg/__init__.py", "pkg/core.py", "settings.json"}
-    assert set(writes) == {"py:writes:Bot"}
 
 
 def test_a_record_file_that_is_replaced_during_a_contest_stops_it(monkeypatch):
@@ -268,6 +284,8 @@ def test_a_stored_contest_of_an_object_plays_only_the_decks_that_are_left():
     hands = set()
 
     class Stopper:
+        def seed(self, _): ...
+
         def act(self, view):
             hands.add(view.opening_hand)
             return view.legal_actions()[0]
@@ -275,39 +293,3 @@ def test_a_stored_contest_of_an_object_plays_only_the_decks_that_are_left():
     shutil.copy(FORMATS.parent / "golden" / "contest.checkpoint", "c")
     assert head_to_head(Stopper, "random-v1", deals=170, seed=1, checkpoint="c").deals == 170
     assert 0 < len(hands) <= 4 * 70
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "named"),
-    [("LIMIT = 99", "LIMIT = 98", "constant LIMIT"), ("> LIMIT", ">= LIMIT", "code of is_rare")],
-)
-def test_a_change_to_what_a_scripts_bot_uses_is_refused_though_it_seldom_matters(old, new, named):
-    script = """
-import belote_agents
-LIMIT = 99
-def is_rare(view): return len(view.hand) > LIMIT
-class Bot:
-    def act(self, view): return view.legal_actions()[-is_rare(view)]
-belote_agents.head_to_head(Bot, "basic", deals=2, checkpoint="c")
-"""
-    errors = []
-    for text in (f"{script}print('The rest of a script may change.')", script, script.replace(old, new)):
-        Path("script.py").write_text(text)
-        errors.append(subprocess.run([sys.executable, "script.py"], capture_output=True, text=True).stderr)
-    assert errors[:2] == ["", ""] and named in errors[2]
-
-
-def test_a_cache_that_compiled_code_writes_is_no_part_of_a_bot():
-    class Caches:
-        def __init__(self):
-            Path("cache").read_bytes()
-
-        def act(self, view):
-            return view.legal_actions()[0]
-
-        def reset(self):
-            if not hasattr(self, "has_saved"):
-                self.has_saved = subprocess.run("echo more >> cache", shell=True)
-
-    Path("cache").touch()
-    assert head_to_head(Caches, "basic", deals=60).deals == 60

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from belote_agents import head_to_head, make
+from belote_agents.protocol.loading import load_object
 from belote_env import Deal
 
 PROGRAM = """
@@ -25,6 +26,7 @@ for line in sys.stdin:
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
 
 
 def program(start="", move="pass"):
@@ -61,23 +63,11 @@ def test_a_bot_pays_for_sleeping_but_not_for_being_suspended(pause, faults):
     assert head_to_head(bot, "basic", deals=1, timeout=0.4, partner="basic").bots[0].faults == faults
 
 
-@pytest.mark.parametrize(
-    "draw",
-    [
-        "random.random()",
-        "np.random.rand()",
-        "OWN.random()",
-        "float(torch.rand(1))",
-        "HELD[0].random()",
-        "compiled()",
-        None,
-    ],
-)
+@pytest.mark.parametrize("draw", ["random.random()", "np.random.rand()", "OWN.random()", "float(torch.rand(1))", None])
 def test_a_game_depends_on_the_seed_and_not_on_the_chunks(draw, monkeypatch):
     imports = "import random, numpy as np\n" + "import torch\n" * ("torch" in str(draw))
-    imports += "import numba\ncompiled = numba.njit(lambda: np.random.random())\nHELD = [random.Random()]\n"
     Path("dice.py").write_text(
-        f"{imports}OWN = np.random.default_rng()\nclass Dice:\n    def act(self, view):\n"
+        f"{imports}OWN = random.Random()\nclass Dice:\n    def seed(self, n): OWN.seed(n)\n    def act(self, view):\n"
         f"        return view.legal_actions()[int({draw} * len(view.legal_actions()))]\n"
     )
     bot = "py:dice.py:Dice" if draw else program()
@@ -96,8 +86,7 @@ def test_a_game_depends_on_the_seed_and_not_on_the_chunks(draw, monkeypatch):
     ],
     ids=["unpickled", "in a package", "in an added folder"],
 )
-def test_helpers_are_kept_apart_however_they_are_found(finds_its_pick, monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
+def test_helpers_are_kept_apart_however_they_are_found(finds_its_pick):
     for version, pick in (("old", 0), ("new", -1)):
         for name in ("knobs.py", "parts/deep.py", "lib/extra.py"):
             (file := Path(version, name)).parent.mkdir(parents=True, exist_ok=True)
@@ -106,15 +95,27 @@ def test_helpers_are_kept_apart_however_they_are_found(finds_its_pick, monkeypat
             f"import importlib, os, pickle, sys\nclass Bot:\n    def __init__(self): {finds_its_pick}\n"
             "    def act(self, view): return view.legal_actions()[self.pick]\n"
         )
-    assert [make(f"py:{version}/bot.py:Bot").pick for version in ("old", "new", "old", "new")] == [0, -1, 0, -1]
+    view = Deal.from_seed(1).view(0)
+    moves = [make(f"py:{version}/bot.py:Bot").act(view) for version in ("old", "new", "old", "new")]
+    assert moves == 2 * view.legal_actions()
 
 
-def test_a_helper_keeps_its_own_name_and_an_edit_is_loaded():
-    Path("only_here.py").write_text("class Table: size = 1")
-    Path("bot.py").write_text("import only_here\nclass Bot:\n    table = only_here.Table\n    def act(self, view): ...")
-    assert make("py:bot.py:Bot").table.__module__ == "only_here"
-    Path("only_here.py").write_text("class Table: size = 20")
-    assert make("py:bot.py:Bot").table.size == 20
+def test_a_clash_that_no_child_process_can_solve_is_refused():
+    Path("net").mkdir()
+    Path("net/numba.py").write_text("")
+    Path("net/bot.py").write_text("class Bot:\n    def act(self, view): ...")
+    for use in (lambda: load_object("net/bot.py:Bot"), lambda: head_to_head("py:net/bot.py:Bot", "basic")):
+        with pytest.raises(ValueError, match=r"helper called numba.*Rename"):
+            use()
+
+
+def test_a_helper_keeps_its_own_name_and_an_edit_of_the_main_file_is_loaded():
+    Path("only_here.py").write_text("class Table: ...")
+    for size in (1, 2):
+        Path("bot.py").write_text(
+            f"import only_here\nclass Bot:\n    table, size = only_here.Table, {size}\n    def act(self, view): ..."
+        )
+        assert (make("py:bot.py:Bot").table.__module__, make("py:bot.py:Bot").size) == ("only_here", size)
 
 
 def test_loading_in_the_first_reset_is_not_charged():

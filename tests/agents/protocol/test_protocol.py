@@ -4,7 +4,7 @@ import pytest
 from agent_positions import views
 from belote_agents import Agent, choose_actions, make
 from belote_agents.protocol.agent import act_batch, probabilities, reset
-from belote_agents.protocol.paired import Paired
+from belote_agents.protocol.lineup import Lineup
 from belote_agents.protocol.traits import Pace, traits_of
 from belote_env import BatchEnv, Deal, IllegalActionError, action_name
 
@@ -66,15 +66,15 @@ def test_a_bot_refuses_a_seat_that_is_not_to_act():
 
 
 def test_each_half_of_a_pair_sees_its_own_phase_and_is_reset():
-    pair = Paired(First(), First())
+    pair = Lineup([First(), First()])
     assert act_batch(pair, views(4)).tolist() == legal(0)
-    assert (pair.bidder.phases, pair.player.phases) == ({"bidding"}, {"playing"})
+    assert tuple(half.phases for half in pair.agents) == ({"bidding"}, {"playing"})
     reset(pair)
-    assert (pair.bidder.resets, pair.player.resets) == (1, 1)
+    assert [half.resets for half in pair.agents] == [1, 1]
 
 
 def test_a_pair_takes_probabilities_from_each_half():
-    chances = probabilities(Paired(make("random"), First()), views(4))
+    chances = probabilities(Lineup([make("random"), First()]), views(4))
     expected = [len(view.legal_actions()) if view.trump is None else 1 for view in views(4)]
     assert (chances > 0).sum(axis=1).tolist() == expected
     assert np.allclose(chances.sum(axis=1), 1)

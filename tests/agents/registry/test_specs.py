@@ -6,7 +6,7 @@ import pytest
 from agent_positions import views
 from belote_agents import Agent, head_to_head, make
 from belote_agents.protocol.agent import probabilities
-from belote_agents.protocol.paired import Paired
+from belote_agents.protocol.lineup import Lineup
 from belote_agents.registry.built_ins import BUILT_INS, NEWEST
 from belote_agents.registry.specs import runs_code, split_spec
 from belote_env import Deal
@@ -49,7 +49,7 @@ def test_a_file_with_a_plus_can_be_half_of_a_pair(tmp_path):
     small_policy().save(path)
     assert split_spec(f"basic+{path}") == ["basic", str(path)]
     assert split_spec(f"{path}+basic") == [str(path), "basic"]
-    assert isinstance(make(f"{path}+{path}"), Paired)
+    assert isinstance(make(f"{path}+{path}"), Lineup)
 
 
 def test_a_run_folder_names_its_policy_unless_it_is_called_like_a_bot(tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from belote_agents import make
-from belote_agents.protocol.paired import Paired
+from belote_agents.protocol.lineup import Lineup
 from belote_agents.table.games import Table
 from belote_agents.table.kernels import LEARNER, RESTART, STOP_AFTER_EPISODE
 from belote_agents.table.players import enter
@@ -89,9 +89,9 @@ def test_a_restart_draws_the_seats_anew_and_goes_on_to_the_learners_next_decisio
 
 
 def test_a_cheat_needs_permission_and_cannot_change_the_deal_that_it_is_shown():
-    for cheat in (Peeker(), Paired(Noting(), Peeker()), "oracle", "basic+oracle"):
+    for cheat in (Peeker(), Lineup([Noting(), Peeker()]), "oracle", "basic+oracle"):
         with pytest.raises(ValueError, match="cheats: it sees every hand"):
             enter(cheat, RULES)
     bidder = Noting()
-    assert deals_at(played([Paired(bidder, Peeker()), Peeker()])) == played_slowly([Noting()] * 2)
+    assert deals_at(played([Lineup([bidder, Peeker()]), Peeker()])) == played_slowly([Noting()] * 2)
     assert {view.phase for view in bidder.asked} == {"bidding"}

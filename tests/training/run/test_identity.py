@@ -149,14 +149,15 @@ def test_a_resume_refuses_settings_that_it_does_not_read(run):
         train(run.path, {"warm_start": {"teacher": "basic"}}, resume=True, quiet=True)
 
 
-def test_an_opponents_own_cache_is_no_change(tmp_path, monkeypatch):
+def test_a_file_that_an_opponent_lists_must_stay_the_same(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("cache.txt").touch()
-    Path("bot.py").write_text(
-        "class Bot:\n    def __init__(self): open('cache.txt').close()\n"
-        "    def act(self, view):\n        with open('cache.txt', 'a') as file: file.write('x')\n"
-        "        return view.legal_actions()[0]\n"
+    Path("book.txt").touch()
+    Path("listing.py").write_text(
+        "class Bot:\n    def files(self): return ['book.txt']\n"
+        "    def act(self, view): return view.legal_actions()[0]\n"
     )
     with interrupted_at(1):
-        train_tiny("run", "iteration", opponents={"py:bot.py:Bot": 1}, allow_code=True)
-    assert "cache.txt" not in load_checkpoint(RunFolder("run").checkpoint_file).identity["contents"]
+        train_tiny("run", "iteration", opponents={"py:listing.py:Bot": 1}, allow_code=True)
+    Path("book.txt").write_text("another")
+    with pytest.raises(ValueError, match=r"changed since, in: book\.txt"):
+        train("run", resume=True, allow_code=True, quiet=True)

@@ -13,7 +13,7 @@ from belote_agents.arena import head_to_head
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.protocol.agent import Agent
-from belote_agents.protocol.paired import with_fixed_part
+from belote_agents.protocol.lineup import with_fixed_part
 from belote_agents.registry.making import make
 from belote_agents.table.players import Bot
 from belote_env.seeding import derive_seed

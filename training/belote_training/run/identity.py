@@ -6,14 +6,13 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from belote_agents.arena.play.pairing import Pairing
-from belote_agents.arena.running.replay import require_same_moves, save_games
 from belote_agents.arena.running.runner import running
+from belote_agents.arena.running.same_bots import describe_bots, require_same_bots
 from belote_agents.arena.running.workers import Workers, in_this_process
 from belote_agents.registry.built_ins import meanings
 from belote_agents.registry.contents import changed_contents, code_files, file_hashes, hashes_of
 from belote_agents.registry.specs import built_in_spec, runs_code, single_specs
 from belote_agents.table.players import Player
-from belote_env import __version__
 from belote_training.run.checkpoint import load_checkpoint
 from belote_training.run.config import TrainConfig
 from belote_training.run.folder import RunFolder, differences
@@ -70,22 +69,21 @@ def require_same_run(stored: dict[str, Any] | None, config: TrainConfig, folder:
             f"Since the checkpoint in {folder.path}, this has changed: {', '.join(changed)}. "
             "Put back what the run began with, or start a new run with --start-from."
         )
-    games = stored.get("saved games", {})
-    if games.get("package version") == __version__ and games["games"]:  # Another release may draw other luck.
+    if (bots := stored.get("saved games")) and any(map(runs_code, config.agent_specs)):
+        bots = {"files": {}, "saved games": bots.get("games")} | bots  # Earlier runs stored only `games`.
         try:
             with _trial_pairings(config) as (pairings, workers):
-                require_same_moves(games["games"], pairings, workers)
+                require_same_bots(bots, pairings, workers)
         except ValueError as error:
             raise ValueError(f"Cannot resume {folder.path}: {error}, or start a new run with --start-from.") from error
 
 
 def saved_games(config: TrainConfig) -> dict[str, Any]:
-    """A few games of each outside bot, which catch the changes that no file's hash shows."""
-    games = []
-    if any(map(runs_code, config.agent_specs)):
-        with _trial_pairings(config) as (pairings, workers):
-            games = save_games(pairings, workers)
-    return {"package version": __version__, "games": games}
+    """The files that each outside bot lists, and a few of its games, which catch the changes that no hash shows."""
+    if not any(map(runs_code, config.agent_specs)):
+        return {}
+    with _trial_pairings(config) as (pairings, workers):
+        return describe_bots(pairings, workers)
 
 
 @contextmanager

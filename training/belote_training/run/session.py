@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager, nullcontext
 import torch
 
 from belote_agents.networks.policy_file import PolicyFile
-from belote_agents.registry.contents import changed_contents, without_outputs
+from belote_agents.registry.contents import changed_contents
 from belote_env import __version__
 from belote_env.seeding import derive_seed
 from belote_training.models.ranks import Ranks
@@ -177,6 +177,5 @@ class Session:
         tensors |= prefixed("learner", self.learner.state())
         if not all(tensor.isfinite().all() for tensor in tensors.values()):
             raise self._divergence()
-        self._identity["contents"] = without_outputs(self._identity["contents"])
         checkpoint = Checkpoint(self.counters, tensors, self._identity | {"policies": self.folder.policy_hashes()})
         self.ranks.from_first(lambda: save_checkpoint(self.folder.checkpoint_file, checkpoint))

@@ -46,11 +46,18 @@ def _from_version_2(stored: dict[str, Any]) -> dict[str, Any]:
         "contest": contest | {"bots": condensed(contest["bots"]), "deals": condensed(contest["deals"])},
         "meanings": stored.get("meanings"),
         "bots": {"package version": None, "files": files},
-        "only save": {"tallies": tallies, "files": {}, "records": [stored["record_bytes"], stored["record_sha256"]]},
+        "only save": {"tallies": tallies, "records": [stored["record_bytes"], stored["record_sha256"]]},
     }
 
 
-CHECKPOINT = Format("belote-checkpoint", (_from_version_1, _from_version_2))
+def _from_version_3(stored: dict[str, Any]) -> dict[str, Any]:
+    """It hashed the code and the data of objects, which their saved games now stand for."""
+    bots = {name: value for name, value in stored["bots"].items() if name != "data"}
+    files = {name: digest for name, digest in bots["files"].items() if not name.startswith("the code of ")}
+    return stored | {"bots": bots | {"files": files}}
+
+
+CHECKPOINT = Format("belote-checkpoint", (_from_version_1, _from_version_2, _from_version_3))
 
 
 def meanings_of_checkpoint(path: str | os.PathLike[str] | None) -> object:

@@ -2,14 +2,13 @@
 
 import os
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.play.tally import Tally
-from belote_agents.arena.running.bot_files import BotFiles, Findings
+from belote_agents.arena.running.bot_files import BotFiles
 from belote_agents.arena.running.checkpoint import Checkpoint, pack_tally, unpack_tally
 from belote_agents.arena.running.identity import require_same_settings, settings_of
 from belote_agents.arena.running.record_file import RecordFile
@@ -92,28 +91,27 @@ class Ledger:
             for index, tally, _ in unsaved:
                 if totals.setdefault(index, tally) is not tally:
                     totals[index].add(tally)
-            save = {"tallies": [pack_tally(*each) for each in totals.items()], "files": self._files.take_news()}
+            save = {"tallies": [pack_tally(*each) for each in totals.items()]}
             self._checkpoint.append(save | {"records": self._record.synced() if self._record else None})
             self._next_save = time.monotonic() + SECONDS_BETWEEN_SAVES
 
     def _resume(self, checkpoint: Checkpoint, workers: Workers) -> None:
         """Nothing on disk changes until every check has passed."""
-        findings: Findings = defaultdict(dict)
         with _explained(checkpoint.path):
             header, records = checkpoint.read_header(), (0, None)
             require_same_settings(header["contest"], self._settings())
             for save in checkpoint.read_saves(header):
                 for index, tally in map(unpack_tally, save["tallies"]):
                     self.tallies[index].add(tally)
-                for spec, hashes in save["files"].items():
-                    findings[spec] |= hashes
+                for hashes in save.get("files", {}).values():  # Version 3 added files here, and marked outputs.
+                    header["bots"]["files"] |= hashes
                 records = save["records"]
         with _explained(checkpoint.path, (ValueError,)):
             if not self._is_empty():
-                require_same_bots(header["bots"], findings, self._files, self._pairings, workers)
+                require_same_bots(header["bots"], self._pairings, workers)
+                self._files.keep_only([label for label, digest in header["bots"]["files"].items() if digest])
             if self._record:
                 self._record.resume(records[0], records[1], self._pairings[0])
-        self._files.restore(findings)
         checkpoint.reopen(header)
 
 

@@ -3,26 +3,25 @@
 import os
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from belote_agents.arena.play.pairing import Pairing, Terms
-from belote_agents.arena.play.tally import Tally, play_chunk
+from belote_agents.arena.play.tally import Tally
 from belote_agents.arena.running.bot_files import BotFiles
 from belote_agents.arena.running.checkpoint import meanings_of_checkpoint
-from belote_agents.arena.running.chunks import IN_PROCESS, Chunk
+from belote_agents.arena.running.chunks import Chunk, play
 from belote_agents.arena.running.identity import players_of
 from belote_agents.arena.running.ledger import Ledger
 from belote_agents.arena.running.progress import progress_display
 from belote_agents.arena.running.workers import Pending, Workers, in_processes, in_this_process
 from belote_agents.arena.scoring import is_known, margin_so_far
-from belote_agents.outside import CODE_PREFIXES, DEFAULT_TIMEOUT
+from belote_agents.outside import DEFAULT_TIMEOUT
 from belote_agents.outside.fork_server import FORK_SERVER
-from belote_agents.protocol.file_use import FILE_USE, FileUse, listening
 from belote_agents.registry.built_ins import using_meanings
 from belote_agents.table.players import Bot, Player, enter, require_one_seat
 from belote_env import GameRecord
@@ -52,7 +51,6 @@ class Runner:
     progress: bool = False
     allow_code: bool = False
     allow_cheating: bool = False
-    _read_on_entering: FileUse = field(default_factory=FileUse, init=False)
 
     def __post_init__(self) -> None:
         whole_number("The number of workers", self.workers, 1, MAX_WORKERS)
@@ -68,8 +66,7 @@ class Runner:
 
     def enter(self, bot: Bot, name: str | None = None, duty: str = "both") -> Player:
         allowed: dict[str, Any] = {"allow_code": self.allow_code, "allow_cheating": self.allow_cheating}
-        with nullcontext() if isinstance(bot, str | os.PathLike) else listening(self._read_on_entering):
-            return enter(bot, self.rules, name=name, duty=duty, timeout=self.timeout, **allowed)
+        return enter(bot, self.rules, name=name, duty=duty, timeout=self.timeout, **allowed)
 
     def terms(self, seed: int, matches: bool = False, **shared: Bot | None) -> Terms:
         bots: dict[str, Any] = dict.fromkeys(_DUTIES)
@@ -91,7 +88,6 @@ class Runner:
                 f"Margins are kept for at most {MAX_KEPT:,} decks over all pairings, not {total:,}. Play fewer."
             )
         files = BotFiles(players_of(pairings))
-        files.note({IN_PROCESS: self._read_on_entering})
         ledger = Ledger(pairings, files, checkpoint, record)
         unit = "matches" if pairings[0].terms.matches else "decks"
         with self._workers(pairings) as workers, ledger.opened(workers):
@@ -99,15 +95,13 @@ class Runner:
             remark = partial(margin_so_far, pairings[0], ledger.tallies[0]) if len(pairings) == 1 else str
             may_stop = pairings[0].terms.until is not None
             with progress_display(self.progress, done, total, unit, remark, may_stop=may_stop) as show:
-                for index, (tally, lines, uses) in _chunks_in_order(pairings, ledger.tallies, workers, recording):
+                for index, (tally, lines) in _chunks_in_order(pairings, ledger.tallies, workers, recording):
                     done += tally.decks
-                    files.note(uses)
-                    files.require_unchanged(pairings[index], workers)
+                    files.require_unchanged()
                     ledger.add(index, tally, lines)
                     if self.keep_games:
                         ledger.tallies[index].games += map(GameRecord.from_json, lines.splitlines())
                     show(done)
-        files.update_players()
         return ledger.tallies
 
     def _workers(self, pairings: Sequence[Pairing]) -> AbstractContextManager[Workers]:
@@ -129,8 +123,6 @@ def running(rules: RulesLike, /, **options: Any) -> Iterator[Runner]:
     if misplaced := [name for name in ("remove_luck", "reference", "until") if name in options]:
         raise ValueError(f"Only head_to_head takes {misplaced[0]}. Call it for each pair of bots.")
     runner = Runner(rules=Rules.of(rules), **options)
-    for name in [name for name in list(FILE_USE) if name.startswith(CODE_PREFIXES)]:
-        FILE_USE.pop(name, None)  # By now the same spec may be another bot.
     try:
         with using_meanings(meanings_of_checkpoint(runner.checkpoint)):
             yield runner
@@ -164,7 +156,7 @@ def _chunks_in_order(
         if stopped[index]:
             continue
         if pending is None or tallies[index].retired is not None:
-            yield index, Chunk(*play_chunk(pairings[index], start, tallies[index].retired, keep_records), {})
+            yield index, play(pairings[index], start, keep_records, tallies[index].retired)
         else:
             yield index, pending()
         stopped[index] = is_known(pairings[index], tallies[index])

@@ -1,7 +1,9 @@
-"""One seed gives one result, wherever a bot keeps its generator and however its games are grouped."""
+"""One seed gives one result, for a bot that takes its seed or draws from the global generators."""
 
 import random
+import sys
 from functools import partial
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -11,10 +13,7 @@ import torch
 from belote_agents import from_function, head_to_head, make
 from belote_agents.arena.play import pairing
 from belote_agents.gym import ENV_ID
-from belote_agents.protocol.luck import Luck, generators_in
-from belote_env import Deal, Encoding
-
-MODULE_DICE = np.random.default_rng()
+from belote_env import Encoding
 
 
 class Dice:
@@ -34,48 +33,39 @@ class Global(Dice):
         self.library = library
 
     def uniform(self):
-        draws = {"random": random.random, "numpy": np.random.random, "module": MODULE_DICE.random}
+        draws = {"random": random.random, "numpy": np.random.random}
         return draws[self.library]() if self.library in draws else torch.rand(()).item()
 
 
-class TorchDice(Dice):
+class Seeded(Dice):
     def __init__(self):
-        self.roll = torch.Generator()
+        self.roll = np.random.RandomState(1)
 
-    def uniform(self):
-        return torch.rand((), generator=self.roll).item()
-
-
-class Rewinds(Dice):
-    def __init__(self):
-        self.reset()
-
-    def reset(self):
-        self.roll = random.Random(0)
+    def seed(self, n):
+        self.roll.seed(n)
 
 
 class Wraps:
-    def __init__(self, spec, seed):
-        self.inner = {"bot": [make(spec, seed)]}
-
-    def act(self, view):
-        return self.inner["bot"][0].act(view)
+    def __init__(self, spec):
+        self.inner = make(spec)
+        self.act, self.seed = self.inner.act, self.inner.seed
 
 
 USERS = {
-    "object": Dice(random.Random(1)),
-    "numpy object": Dice(np.random.default_rng(1)),
-    "legacy numpy object": Dice(np.random.RandomState(1)),
-    "ignores its seed": lambda seed: Dice(random.Random(7)),
-    "unseeded": lambda: Dice(np.random.default_rng()),
-    "torch generator": TorchDice,
-    "rewinds in reset": Rewinds,
+    "seeded object": Seeded(),
+    "seeded class": Seeded,
     "wraps random": partial(Wraps, "random"),
-    **{f"global {name}": partial(Global, name) for name in ("random", "numpy", "torch", "module")},
+    "wraps a pair": partial(Wraps, "random+pretrained:temperature=3"),
+    **{f"global {name}": partial(Global, name) for name in ("random", "numpy", "torch")},
+}
+BUILT_WITH_A_SEED = {
+    "seed argument": lambda seed: Dice(random.Random(seed)),
+    "from the global generator": lambda: Dice(random.Random(random.random())),
 }
 OURS = {
     "compiled": "random",
     "made": make("random"),
+    "made search": make("basic+pimc:worlds=1"),
     "tempered": "pretrained:temperature=3",
     "search": "basic+pimc:worlds=1",
     "wraps search": partial(Wraps, "pimc:worlds=1"),
@@ -96,44 +86,75 @@ def test_a_game_does_not_depend_on_its_chunk_or_on_the_games_before_it(bot, monk
     assert games(bot) == whole
 
 
-@pytest.mark.parametrize("bot", USERS.values(), ids=USERS)
+@pytest.mark.parametrize("bot", BUILT_WITH_A_SEED.values(), ids=BUILT_WITH_A_SEED)
+def test_a_bot_that_is_seeded_when_it_is_built_gives_one_result(bot):
+    assert games(bot) == games(bot)
+
+
+@pytest.mark.parametrize("bot", (USERS | BUILT_WITH_A_SEED).values(), ids=USERS | BUILT_WITH_A_SEED)
 def test_every_seat_and_game_has_a_stream_of_its_own(bot):
     """Copies that shared a stream would all open alike."""
     takes = [actions[0] != 32 for actions in games(bot, 60, player="basic")[::2][::2]]
     assert 5 < sum(takes) < 25
 
 
-def test_a_rare_slip_is_as_rare_in_copies_as_in_the_object():
-    slips = []
+class Slips(Dice):
+    def act(self, view):
+        return view.legal_actions()[-(self.uniform() < 0.02)]
 
-    class Slips(Dice):
-        def act(self, view):
-            slips.append(self.uniform() < 0.01)
-            return view.legal_actions()[-1]
 
-    head_to_head(Slips(random.Random(9)), "basic", deals=300)
-    assert 0.007 < np.mean(slips) < 0.013
+@pytest.mark.parametrize(
+    "bot",
+    [Dice(random.Random(1)), Dice(np.random.default_rng()), Slips(random.Random(9)), lambda: Dice(random.Random(7))],
+    ids=["object", "unseeded object", "rare slip", "fixed seed"],
+)
+def test_a_bot_whose_copies_would_all_draw_the_same_numbers_is_refused(bot, monkeypatch):
+    monkeypatch.setattr("belote_agents.table.trial_moves._MOST_SECONDS", 1000)
+    with pytest.raises(ValueError, match=r"same random numbers.*seed\(self, n\)"):
+        games(bot)
+
+
+def test_so_is_a_file_whose_processes_would(tmp_path):
+    (file := tmp_path / "fixed_dice.py").write_text(
+        "import random\nDICE = random.Random(0)\nclass Bot:\n"
+        "    def act(self, view): return DICE.choice(view.legal_actions())\n"
+    )
+    with pytest.raises(ValueError, match="same random numbers"):
+        games(f"py:{file}:Bot")
+
+
+def test_copies_that_differ_by_themselves_may_play():
+    assert len(games(lambda: Dice(random.SystemRandom()))) == 12
+
+
+def test_a_contest_installs_no_hook_in_the_callers_process(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "addaudithook", lambda _: pytest.fail("an audit hook"))
+    Path("plain.py").write_text("class Bot:\n    def act(self, view): return view.legal_actions()[0]\n")
+    finders = list(sys.meta_path)
+    assert head_to_head(make("py:plain.py:Bot"), "basic", deals=2, checkpoint="c").deals == 2
+    assert sys.meta_path == finders
 
 
 def test_a_contest_leaves_the_callers_generators_as_they_were():
     def states():
-        return random.getstate(), np.random.get_state()[1].tolist(), MODULE_DICE.bit_generator.state
+        return random.getstate(), np.random.get_state()[1].tolist()
 
     before, of_torch = states(), torch.get_rng_state()
-    for name in ("random", "numpy", "torch", "module"):
+    for name in ("random", "numpy", "torch"):
         games(partial(Global, name), 2)
     assert states() == before and torch.equal(torch.get_rng_state(), of_torch)
 
 
-def test_the_two_legs_differ_in_luck_except_for_a_common_bidder():
+def test_the_two_legs_differ_in_their_draws_except_for_a_common_bidder():
     assert head_to_head("random", "random", deals=50).margin != 0
     assert head_to_head("basic", "basic", deals=50, bidder="random").margin == 0
 
 
-@pytest.mark.parametrize("name", ["unseeded", "rewinds in reset", "global numpy", "global torch"])
+@pytest.mark.parametrize("name", ["seeded class", "seed argument", "global numpy", "global torch"])
 def test_an_environments_seed_fixes_the_bots_that_it_builds(name):
     def seen(seed):
-        envs = gymnasium.make_vec(ENV_ID, 3, opponents=USERS[name])
+        envs = gymnasium.make_vec(ENV_ID, 3, opponents=(USERS | BUILT_WITH_A_SEED)[name])
         infos, observations = envs.reset(seed=seed)[1], []
         for _ in range(12):
             observation, *_, infos = envs.step(infos["action_mask"].argmax(axis=1))
@@ -152,29 +173,6 @@ def test_a_function_whose_scores_do_not_repeat_is_refused():
     assert len(games(agent)) == 12
 
 
-def test_a_large_table_is_not_searched():
-    bot = Dice(random.Random())
-    bot.book = [random.Random(number) for number in range(300)]
-    found = [generator for _, generator in generators_in(bot)]
-    assert bot.roll in found and MODULE_DICE in found and bot.book[0] not in found
-
-
-def test_a_generator_is_found_beside_many_numbers_and_when_it_is_made_late():
-    bot = Dice(None)
-    bot.table, bot.deep = [[row + column / 1000 for column in range(100)] for row in range(120)], [[[random.Random()]]]
-    luck = Luck(bot)
-
-    def found():
-        return [generator for _, generator in luck.generators()]
-
-    assert bot.deep[0][0][0] in found()
-    bot.roll = first = random.Random()
-    assert first in found()
-    bot.roll = random.Random()
-    luck.look_again()
-    assert bot.roll in found() and first not in found()
-
-
 def test_a_wrapper_of_a_built_in_bot_makes_its_own_moves():
     class NeverTakes:
         inner = make("heuristic")
@@ -189,10 +187,3 @@ def test_a_wrapper_of_a_built_in_bot_makes_its_own_moves():
             return views.action_mask().argmax(axis=1)
 
     assert head_to_head(NeverTakes, "basic", deals=10).bots[0].contracts == 0
-
-
-@pytest.mark.parametrize("form", [lambda chances: chances, lambda chances: torch.distributions.Categorical(chances)])
-def test_a_function_may_give_probabilities(form):
-    chances = torch.zeros(37).index_fill(0, torch.tensor([33]), 0.1).index_fill(0, torch.tensor([32]), 0.9)
-    agent = from_function(lambda seen, _: form(chances.expand(len(seen), -1)), Encoding(suit_order="sorted"))
-    assert agent.probabilities([Deal.from_seed(1).view(0)])[0, 32] == pytest.approx(0.9, abs=1e-4)

@@ -1,1 +1,0 @@
-"""The one folder that a `cmd:` program has added to its `PYTHONPATH`."""
