@@ -87,7 +87,7 @@ class Rules:
 
     @staticmethod
     def of(rules: "RulesLike") -> "Rules":
-        """Read a preset's name, a mapping of the switches that differ from the game's defaults, or a `Rules`."""
+        """Read text such as `ffb` or `ffb,target=300`, a mapping of the switches that differ, or a `Rules`."""
         if isinstance(rules, Rules):
             return rules
         if isinstance(rules, Mapping):
@@ -98,6 +98,8 @@ class Rules:
             return Rules(**{name: whole_if_exact(value) for name, value in rules.items()})
         if isinstance(rules, str) and _plain(rules) in PRESETS:
             return PRESETS[_plain(rules)]
+        if isinstance(rules, str) and "=" in rules:
+            return read_rules(rules)
         raise unknown("rules preset", rules, PRESETS)
 
     def to_json(self) -> str | dict[str, Any]:

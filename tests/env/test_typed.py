@@ -3,7 +3,7 @@ import pytest
 from belote_env import NotationError, Rules, parse_action
 from belote_env.engine.game import RANKS
 from belote_env.game.notation import SUIT_WORDS, parse_deck
-from belote_env.game.rules import read_rules
+from belote_env.game.rules import read_rules, switches_of
 from belote_env.storage.parsing import read_toml
 from belote_env.typed import read_number, read_switch, read_whole, whole_if_exact
 
@@ -64,6 +64,7 @@ def test_typed_rules_change_only_what_they_name():
     assert read_rules("no_trump=yes", short) == Rules.of(short | {"no_trump": True})
     assert read_rules(None, short) == Rules.of(short) and read_rules("ffb", "contree") == Rules.of("ffb")
     assert read_rules("ffb,target=1000", short) == Rules.of("ffb")
+    assert Rules.of("ffb, target=300") == Rules.of({**switches_of(Rules.of("ffb")), "target": 300})
 
 
 @pytest.mark.parametrize(
