@@ -1,5 +1,6 @@
-"""What a record says about the worth of its scores: its rules, a forfeit, any cheat, and time to think."""
+"""What a record says about the worth of its scores: its deck, its rules, a forfeit, any cheat, and time to think."""
 
+import hashlib
 import json
 import math
 from functools import cache
@@ -14,6 +15,18 @@ def rules_text(rules: Rules) -> str:
     """A preset's name, or else the switches that differ, as JSON."""
     stored = rules.to_json()
     return stored if isinstance(stored, str) else json.dumps(stored)
+
+
+def deck_key(deal: Deal) -> int:
+    """A number that is equal wherever the same cards were dealt, and has few enough digits for a spreadsheet.
+
+    It hashes the hands that were bid on, from the dealer's onward, since a seat cannot tell two such deals apart by
+    its number or by the order in which its cards came.
+    """
+    start = Deal(deal.deck, deal.dealer, deal.rules)
+    cards = [card for place in range(4) for card in sorted(start.hands[(deal.dealer + place) % 4])]
+    turned = [] if start.turned is None else [start.turned]
+    return int.from_bytes(hashlib.sha256(bytes(cards + turned)).digest()[:6])
 
 
 def forfeiting_seat(record: GameRecord, deal: Deal) -> int | None:

@@ -24,13 +24,13 @@ from belote_env.game.deal import positions
 from belote_env.game.raw import game_in, records_of, views_from
 from belote_env.game.rules import Rules
 from belote_env.game.view import View, Views
-from belote_env.storage.circumstances import forfeiting_seat, has_cheat, margin_of, rules_text, thinking_time
+from belote_env.storage.circumstances import deck_key, forfeiting_seat, has_cheat, margin_of, rules_text, thinking_time
 from belote_env.storage.files import move_to_new, require_new
-from belote_env.storage.records import ONCE_ONLY, GameRecord
+from belote_env.storage.records import ONCE_ONLY, GameRecord, PlayedGames, records_in
 from belote_env.storage.versions import Format
 
-# Version 2 adds arrays, and scores a forfeit. NumPy opens either version, and the package reads neither.
-ARRAYS = Format("belote-arrays", (dict,))
+# Version 2 adds arrays and scores a forfeit, and version 3 adds `deck`. NumPy opens each, and the package reads none.
+ARRAYS = Format("belote-arrays", (dict, dict))
 _RECORDS_AT_ONCE = 256
 _FACTS = np.dtype(
     [
@@ -42,13 +42,14 @@ _FACTS = np.dtype(
         ("forfeited", np.bool_),
         ("cheating", np.bool_),
         ("rules", np.int64),
+        ("deck", np.int64),
         ("seconds", np.float32),
     ]
 )
 
 
 def record_arrays(
-    records: Iterable[GameRecord], encoding: Encoding | None = None, *, player: str | None = None
+    records: PlayedGames, encoding: Encoding | None = None, *, player: str | None = None
 ) -> dict[str, Array]:
     """One row for each decision, or for each of those that the named `player` made.
 
@@ -57,17 +58,14 @@ def record_arrays(
         `seat`, and `game`, which numbers the records from 0. `margin`, the acting side's score for the deal minus the
         other side's. It is a true score only where `finished` is set: a deal that was `forfeited` is the worst possible
         loss, as in the arena, and any other has 0. `cheating`, whether a player of that game saw every hand. `rules`,
-        which numbers the different rules among the records, in the order of their names. If any of the decisions was
+        which numbers the different rules among the records, in the order of their names. `deck`, which is equal
+        wherever the same cards were dealt, in any file: split training and test data by it. If any of the decisions was
         timed at the browser table, `seconds` has each one's thinking time, and NaN for the others.
     """
-    if not isinstance(records, Iterable):
-        raise ValueError(
-            f"The records are a list or an iterator, not a {type(records).__name__}. Write [record] for one."
-        )
     if not isinstance(encoding, Encoding | None):
         raise ValueError(f"The encoding is an Encoding, as in Encoding('history'), not {encoding!r}.")
     decisions = _Decisions(player)
-    batches = list(decisions.read(records))
+    batches = list(decisions.read(records_in(records)))
     encoding = decisions.fitted(encoding, encoding.declarations) if encoding else decisions.fitted(Encoding(), None)
     parts = [decisions.columns(*batch, encoding) for batch in batches or [_no_decisions(encoding)]]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -155,10 +153,6 @@ class _Decisions:
         self._check_player()
 
     def _rows(self, number: int, record: GameRecord) -> Iterator[tuple[View, tuple[float, ...]]]:
-        if not isinstance(record, GameRecord):
-            raise ValueError(
-                f"Expected game records, not a {type(record).__name__}. Use read_records(path) or GameRecord(game)."
-            )
         self._tables[tuple(sorted(record.player_names))] += 1
         if self._player not in (None, *record.player_names):
             return
@@ -167,7 +161,13 @@ class _Decisions:
             raise ValueError(f"The records mix the games {' and '.join(sorted(games))}. Export each on its own.")
         for place, played in enumerate(record.deals):
             margins = [margin_of(record, played, side) or 0 for side in range(2)]
-            of_deal = played.is_over, forfeiting_seat(record, played) is not None, has_cheat(record), rules
+            of_deal = (
+                played.is_over,
+                forfeiting_seat(record, played) is not None,
+                has_cheat(record),
+                rules,
+                deck_key(played),
+            )
             for move, (deal, action) in enumerate(zip(positions(played), played.actions, strict=False)):
                 seat = deal.to_act
                 if self._player is None or record.players_at(move, deal=place)[seat] == self._player:

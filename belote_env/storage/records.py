@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -172,6 +172,25 @@ def write_records(
         return _append(path, chain(first, lines))
     with writing_atomically(path) if overwrite and path.exists() else path.open("ab" if append else "xb") as file:
         return _write(file, chain(first, lines), is_compressed(path))
+
+
+_Source: TypeAlias = str | os.PathLike[str] | GameRecord | Deal | Match
+PlayedGames: TypeAlias = _Source | Iterable[_Source]
+
+
+def records_in(games: PlayedGames) -> Iterator[GameRecord]:
+    """The records of one file or game, or of several."""
+    files = set[Path]()
+    for each in games if isinstance(games, Iterable) and not isinstance(games, str) else [games]:
+        if isinstance(each, str | os.PathLike):
+            if (file := Path(each).resolve()) in files:
+                raise ValueError(f"The file {each} is named twice, so its games would count twice. Give it once.")
+            files.add(file)
+            yield from read_records(each)
+        elif isinstance(each, GameRecord | Deal | Match):
+            yield each if isinstance(each, GameRecord) else GameRecord(each)
+        else:
+            raise ValueError(f"Give files of records, or records, deals or matches, not a {type(each).__name__}.")
 
 
 def _append(path: Path, lines: Iterable[bytes]) -> int:

@@ -1,37 +1,47 @@
 """Games as flat rows, which `pandas.DataFrame` and `csv.DictWriter` take as they are."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from belote_agents.arena.results.kinds import Result
 from belote_agents.solver.api import card_costs
-from belote_env import Deal, GameRecord, Match, action_name, read_records
+from belote_env import Deal, GameRecord, action_name
 from belote_env.engine.cards import STRAINS
 from belote_env.game.deal import positions
 from belote_env.game.notation import names
 from belote_env.game.raw import game_in
-from belote_env.storage.circumstances import forfeiting_seat, margin_of, rules_text
+from belote_env.storage.circumstances import deck_key, forfeiting_seat, margin_of, rules_text
+from belote_env.storage.records import PlayedGames, records_in
 
-Games: TypeAlias = Result | str | os.PathLike[str] | Iterable[GameRecord | Deal | Match]
+GameSource: TypeAlias = Result | PlayedGames
 Row: TypeAlias = dict[str, str | int | None]
 
 _NOBODY = (None,) * 4
-_LAST_COLUMNS = "value", "doubled", "auction", "declared", "opponent_declared", "partner", "opponent_partner", "rules"
+_LAST_COLUMNS = (
+    "value",
+    "doubled",
+    "auction",
+    "declared",
+    "opponent_declared",
+    "partner",
+    "opponent_partner",
+    "rules",
+    "deck_number",
+)
 
 
-def play_rows(games: Games) -> list[Row]:
+def play_rows(games: GameSource) -> list[Row]:
     """One row for each deal that was played: who met, who took in what, the outcome and the margin.
 
     A row is written from the side of `bot`: a contest's first bot, or else seats 0 and 2.
 
     Args:
-        games: A result that was played with `keep_games=True`, a file of records, or records.
+        games: A result that was played with `keep_games=True`, files of records, or records.
     """
     return _with_same_columns(list(each_play(games)))
 
 
-def decision_rows(games: Games, *, cost: bool = False) -> list[Row]:
+def decision_rows(games: GameSource, *, cost: bool = False) -> list[Row]:
     """One row for each bid and card, forced ones included. `game` and `deal` join it to `play_rows`.
 
     Args:
@@ -41,18 +51,18 @@ def decision_rows(games: Games, *, cost: bool = False) -> list[Row]:
     return list(each_decision(games, cost))
 
 
-def each_play(games: Games) -> Iterator[Row]:
+def each_play(games: GameSource) -> Iterator[Row]:
     """`play_rows` one at a time, each with the columns of its own game alone."""
     for place, record, deal in _plays(games):
         side, players = int(_whole(record.info, "half") == 1), record.players_in(place["deal"]) or _NOBODY
         partners: Row = {"partner": players[side + 2], "opponent_partner": players[3 - side]}
-        last = partners | {"rules": rules_text(deal.rules)}
+        last = partners | _last_columns(record, deal)
         yield place | _play(record, deal, side, players) | _own_columns(deal, side) | last
 
 
-def each_decision(games: Games, cost: bool) -> Iterator[Row]:
+def each_decision(games: GameSource, cost: bool) -> Iterator[Row]:
     for place, record, deal in _plays(games):
-        last: Row = {"outcome": _outcome(record, deal), "rules": rules_text(deal.rules)}
+        last = {"outcome": _outcome(record, deal)} | _last_columns(record, deal)
         for number, (position, action) in enumerate(zip(positions(deal), deal.actions, strict=False)):
             costs: Row = {"cost": card_costs(position).get(action)} if cost else {}
             players = record.players_at(number, deal=place["deal"]) or _NOBODY
@@ -69,17 +79,20 @@ def _with_same_columns(rows: list[Row]) -> list[Row]:
     return [{name: row.get(name) for name in columns} for row in rows]
 
 
-def _plays(games: Games) -> Iterator[tuple[dict[str, Any], GameRecord, Deal]]:
+def _plays(games: GameSource) -> Iterator[tuple[dict[str, Any], GameRecord, Deal]]:
     if isinstance(games, Result) and not games.games:
         raise ValueError("This result holds no games. Play it with keep_games=True, or give the file of its record=.")
-    if not isinstance(games, Result | str | os.PathLike | Iterable):
-        raise ValueError(f"Give a result, a file of records or a list of games, not a {type(games).__name__}.")
-    source: Any = read_records(games) if isinstance(games, str | os.PathLike) else getattr(games, "games", games)
-    for game, item in enumerate(source):
-        record = item if isinstance(item, GameRecord) else GameRecord(item)
-        origin: Row = {key: _whole(record.info, key) for key in ("seed", "deck")}
+    for game, record in enumerate(records_in(games.games if isinstance(games, Result) else games)):
         for number, deal in enumerate(record.deals):
-            yield {"game": game, "deal": number, **origin}, record, deal
+            yield (
+                {"game": game, "deal": number, "seed": _whole(record.info, "seed"), "deck": deck_key(deal)},
+                record,
+                deal,
+            )
+
+
+def _last_columns(record: GameRecord, deal: Deal) -> Row:
+    return {"rules": rules_text(deal.rules), "deck_number": _whole(record.info, "deck")}
 
 
 def _whole(info: Any, key: str) -> int | None:

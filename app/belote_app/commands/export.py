@@ -28,13 +28,12 @@ def export(
     cost: Annotated[bool, typer.Option("--cost", help="Add each decision's cost by the solver. Slow.")] = False,
 ) -> None:
     """Export game records as arrays for imitation learning, or as rows for analysis."""
-    from belote_env import Encoding, read_records
+    from belote_env import Encoding
     from belote_env.storage.imitation import export_arrays
+    from belote_env.storage.records import records_in
     from belote_env.typed import read_choice
 
-    if len({path.resolve() for path in records}) < len(records):
-        raise ValueError("The same file of records is named twice, so its games would count twice. Give it once.")
-    games = (record for path in records for record in read_records(path))
+    games = records_in(records)
     if out.suffix.lower() == ".csv":
         if (encoding, suit_order, scores, declarations, player) != ("compact", "absolute", False, None, None):
             raise ValueError(

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from belote_agents import decision_rows, head_to_head, load_result, play_rows, tournament
-from belote_env import Deal, GameRecord
+from belote_env import Deal, GameRecord, record_arrays
 
 
 class Clumsy:
@@ -16,7 +16,9 @@ def test_rows_and_kept_margins_add_up_to_the_result(bot, tmp_path):
     result = head_to_head(bot, "basic", deals=60, keep_games=True, keep_margins=True, record=path)
     plays = pd.DataFrame(play_rows(result))
     assert play_rows(path) == play_rows(result) and set(plays.opponent) == {"basic"}
-    assert plays.groupby("deck").margin.mean().tolist() == list(result.margins)
+    assert plays.groupby("deck", sort=False).margin.mean().tolist() == list(result.margins)
+    assert plays.groupby("deck_number").margin.mean().tolist() == list(result.margins)
+    assert set(plays.deck) == set(record_arrays(path)["deck"]) == {row["deck"] for row in decision_rows([path])}
     assert plays.margin.mean() == pytest.approx(result.margin)
     assert (plays.outcome == "forfeit").sum() == sum(result.bots[0].faults.values())
     assert result.for_opponent().margins == tuple(-margin for margin in result.margins)
@@ -43,6 +45,6 @@ def test_every_pairing_and_every_deal_of_a_match_has_its_rows():
 
 def test_any_record_gives_a_row_and_a_result_without_games_says_so():
     (row,) = play_rows([GameRecord(Deal.from_seed(1), info={"half": "x", "forfeit": 3, "deck": [1]})])
-    assert (row["outcome"], row["margin"], row["bot"], row["deck"]) == ("unfinished", None, None, None)
+    assert (row["outcome"], row["margin"], row["bot"], row["deck_number"]) == ("unfinished", None, None, None)
     with pytest.raises(ValueError, match="keep_games=True"):
         play_rows(head_to_head("basic", "basic", deals=2))

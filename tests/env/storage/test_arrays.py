@@ -55,6 +55,17 @@ def test_thinking_times_are_exported_whatever_the_order_and_the_info(tmp_path):
     assert "seconds" not in record_arrays(records[2:])
 
 
+@pytest.mark.parametrize("rules", ["standard", "contree"])
+def test_a_deck_has_one_number_wherever_its_cards_were_dealt(rules):
+    def deck_of(cards, dealer=3):
+        (deal := Deal(cards, dealer, rules)).apply("pass")
+        return int(record_arrays(deal)["deck"][0])
+
+    cards = Deal.from_seed(1).deck
+    assert deck_of(cards) == deck_of(cards, dealer=0) == deck_of([cards[1], cards[0], *cards[2:]]) < 10**15
+    assert len({deck_of(Deal.from_seed(seed, slot).deck) for seed in range(10) for slot in range(10)}) == 100
+
+
 def test_arrays_that_would_be_empty_by_mistake_are_refused():
     with pytest.raises(ValueError, match="only once"):
         record_arrays(iter(()))
@@ -65,7 +76,7 @@ def test_arrays_that_would_be_empty_by_mistake_are_refused():
     assert record_arrays([GameRecord(played(0))])["observation"].shape == (0, 512)
 
 
-@pytest.mark.parametrize(("version", "columns"), [(1, 6), (2, 10)])
+@pytest.mark.parametrize(("version", "columns"), [(1, 6), (2, 10), (3, 11)])
 def test_the_stored_arrays_match_the_stored_games(version, columns):
     stored, arrays = (
         np.load(FORMATS / f"arrays-v{version}.npz"),

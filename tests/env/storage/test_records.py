@@ -175,12 +175,10 @@ def test_the_export_file_holds_the_same_arrays(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["a.npz"]
 
 
-def test_a_lone_game_or_a_path_in_place_of_records_is_refused_and_leaves_no_file(tmp_path):
+def test_a_lone_game_in_place_of_records_is_refused_and_leaves_no_file(tmp_path):
     with pytest.raises(ValueError, match=r"\[game\]"):
         write_records(tmp_path / "games.jsonl", Deal.from_seed(1))
     assert not list(tmp_path.iterdir())
-    with pytest.raises(ValueError, match="read_records"):
-        record_arrays("games.jsonl")
 
 
 def test_nothing_comes_back_empty_or_partial_in_silence(tmp_path):
@@ -201,7 +199,6 @@ def test_one_thing_is_not_taken_for_a_collection_nor_an_iterator_for_nothing(tmp
     deal = Deal.from_seed(1)
     assert len(Views(deal.view(deal.to_act) for _ in range(2))) == 2
     for call in (
-        lambda: record_arrays(GameRecord(deal)),
         lambda: write_records(tmp_path / "games.jsonl", "text"),
         lambda: Views(deal.view(deal.to_act)),
         lambda: Match(decks="7S 8S"),
