@@ -1,10 +1,11 @@
 """Seat a small open chat model from Hugging Face, and score it against basic.
 
 pip install torch "transformers>=5.27"
-python examples/chat_model.py --decks 16
+python examples/chat_model.py --decks 8
 """
 
 import argparse
+import copy
 
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
@@ -12,39 +13,59 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 import belote_agents
 
 
-class Chat:
-    """A function from a prompt to the model's likeliest reply."""
+class LikeliestMove:
+    """A function from a prompt to the legal reply that the model is likeliest to write.
 
-    def __init__(self, name, longest_reply):
-        self.tokenizer, self.longest_reply = AutoTokenizer.from_pretrained(name), longest_reply
-        self.model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
-        self.cache, self.cached = DynamicCache(), []
+    A small model seldom keeps to the legal moves when it writes freely, and its score would then only count forfeits.
+    """
+
+    def __init__(self, tokenizer, model):
+        self.tokenizer, self.model = tokenizer, model
+        self.opening, self.after_opening = [], None
 
     def __call__(self, prompt):
+        moves = prompt.rpartition("Legal moves: ")[2].partition(".")[0].split(", ")
+        likelihoods = self.log_likelihoods(prompt, moves)
+        return f"Move: {moves[likelihoods.index(max(likelihoods))]}"
+
+    @torch.inference_mode()
+    def log_likelihoods(self, prompt, moves):
         messages = [{"role": "user", "content": prompt}]
-        text = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
-        # Starting the reply for the model keeps a small one from wandering off.
-        inputs = self.tokenizer(f"{text}Move:", add_special_tokens=False, return_tensors="pt")
-        tokens = inputs["input_ids"][0].tolist()
-        # Every prompt opens with the same rules, so the model need not read them again. It sees only this prompt.
-        shared = 0
-        while shared < min(len(tokens) - 1, len(self.cached)) and tokens[shared] == self.cached[shared]:
-            shared += 1
-        if self.cached:
-            self.cache.crop(shared - self.cache.get_seq_length())
-        output = self.model.generate(**inputs, cache=self.cache, max_new_tokens=self.longest_reply, do_sample=False)
-        self.cached = tokens
-        return "Move:" + self.tokenizer.decode(output[0, len(tokens) :], skip_special_tokens=True)
+        text = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False) + "Move:"
+        tokens = self.encode(text)
+        # Every prompt opens with the same rules, so the model reads them once. The last token may join what follows.
+        opening = self.encode(text[: text.index(prompt[:100]) + prompt.index("\n\n")])[:-1]
+        if opening != self.opening:
+            self.opening, (_, self.after_opening) = opening, self.read(opening, DynamicCache(config=self.model.config))
+        _, after_prompt = self.read(tokens[len(opening) : -1], self.after_opening)
+        likelihoods = []
+        for move in moves:
+            reply = self.encode(f"{text} {move}")[len(tokens) :]
+            chances, _ = self.read([tokens[-1], *reply[:-1]], after_prompt, keep=len(reply))
+            likelihoods.append(chances[range(len(reply)), reply].sum().item())
+        return likelihoods
+
+    def encode(self, text):
+        return self.tokenizer.encode(text, add_special_tokens=False)
+
+    def read(self, tokens, cache, keep=1):
+        """The log-probabilities of what follows each of the last `keep` tokens, and the cache after them all.
+
+        The cache is copied, since that of a hybrid model cannot be wound back.
+        """
+        cache = copy.deepcopy(cache)
+        logits = self.model(torch.tensor([tokens]), cache=cache, logits_to_keep=keep).logits
+        return logits[0].log_softmax(-1), cache
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="a name on the hub, or a folder")
-    parser.add_argument("--decks", type=int, default=16)
+    parser.add_argument("--decks", type=int, default=8)
     parser.add_argument("--seed", type=int, default=2026)
-    parser.add_argument("--longest-reply", type=int, default=3, help="in tokens")
     args = parser.parse_args()
-    agent = belote_agents.from_text(Chat(args.model, args.longest_reply), name=args.model)
+    model = AutoModelForCausalLM.from_pretrained(args.model, dtype=torch.float32)
+    agent = belote_agents.from_text(LikeliestMove(AutoTokenizer.from_pretrained(args.model), model), name=args.model)
     print(belote_agents.head_to_head(agent, "basic-v1", deals=args.decks, seed=args.seed, remove_luck=True))
 
 

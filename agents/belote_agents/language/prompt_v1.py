@@ -36,6 +36,7 @@ _DECLARATIONS = """\
 Declarations: in the order 7 8 9 T J Q K A, a run of three in a suit (tierce) is worth 20, of four (cinquante) 50 and \
 of five (cent) 100. Four of a rank (carre) are worth 200 in jacks, 150 in nines, and 100 in aces, tens, kings or \
 queens. They are announced for you with your first card. Only the team with the best one shows and counts its own."""
+_BIDDING = {"classic": _CLASSIC_BIDDING, "contree": _AUCTION}
 _TIES = {
     "takers": "A tie goes to the takers.",
     "defenders": "A tie goes to the defenders.",
@@ -53,9 +54,10 @@ _SCORINGS = {
 
 
 def _rules(rules: Rules) -> Iterator[str]:
-    is_classic = rules.game == "classic"
+    if rules.game not in _BIDDING:
+        raise ValueError(f"Version 1 of the prompt does not explain the game {rules.game}.")
     yield _CARDS
-    yield _CLASSIC_BIDDING if is_classic else _AUCTION
+    yield _BIDDING[rules.game]
     if rules.no_trump:
         yield _TRUMPLESS
     yield (
@@ -70,7 +72,7 @@ def _rules(rules: Rules) -> Iterator[str]:
         "Scoring: the last trick adds 10, which makes 162 points, or 252 for winning every trick. The king and queen "
         f"of trumps in one hand (the Belote) add 20{', and are called when the first is played' * rules.belote_called}."
     )
-    if is_classic:
+    if rules.game == "classic":
         yield (
             f"{points} If the taker's team has more than the defenders{', Belote aside' * (not rules.belote_counts)}, "
             f"each team scores its points. If it has less, the defenders score them all"
