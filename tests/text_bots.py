@@ -1,6 +1,9 @@
 """Stand-ins for a language model."""
 
 import re
+import time
+from pathlib import Path
+from urllib.error import URLError
 
 from belote_agents import from_text
 
@@ -10,7 +13,7 @@ def spec(name):
 
 
 def last_legal(prompt):
-    return f"I think that I will play {re.findall('Legal moves: (.*)[.]', prompt)[-1].split(', ')[-1]}."
+    return f"I think that this is best.\nMove: {re.findall('Legal moves: (.*)[.]', prompt)[-1].split(', ')[-1]}"
 
 
 def second_try(prompt):
@@ -19,6 +22,24 @@ def second_try(prompt):
 
 def seat():
     return from_text(second_try)
+
+
+def unreliable(prompt):
+    """Its service answers as many prompts as the file `service` says. Then it hangs if the file `hangs` exists."""
+    if (left := int(Path("service").read_text())) <= 0:
+        time.sleep(60 * Path("hangs").exists())
+        raise RuntimeError("the service is down")
+    Path("service").write_text(str(left - 1))
+    return last_legal(prompt)
+
+
+def served():
+    return from_text(unreliable)
+
+
+class Caller:
+    def act(self, view):
+        raise URLError("the service is down")
 
 
 def mute():

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,8 @@ def compare(
     Every agent of both plays one opponent on the same decks. The other arguments are those of `head_to_head`.
 
     Args:
-        a: A bot or a run; a folder with a run or a policy file for each seed; or a list with a bot for each seed.
+        a: A bot or a run; a folder with a run or a policy file for each seed; or a list with a bot for each seed. A run
+            that handed back its start counts as the network that it trained.
         b: The other set-up.
         against: The opponent.
         names: What to call the two.
@@ -57,10 +59,11 @@ def compare(
         tallies = runner.play(pairings)
     first, second = np.split(np.array([tally.bins for tally in tallies]) / 2, [len(sides[0])])
     alike = len(pairings) == 2 and sides[0][0].is_same_bot(sides[1][0])
-    difference, interval = over_seeds_and_decks([first, -second], count, 2 * terms.worst_margin, alike=alike)
+    measured = partial(over_seeds_and_decks, erratic=any(pairing.is_erratic for pairing in pairings))
+    difference, interval = measured([first, -second], count, 2 * terms.worst_margin, alike=alike)
     paired = first.mean(axis=0, keepdims=True) - second.mean(axis=0)
     means = [
-        over_seeds_and_decks([group], count, terms.worst_margin, alike=all(map(opponent.is_same_bot, side)))
+        measured([group], count, terms.worst_margin, alike=all(map(opponent.is_same_bot, side)))
         for group, side in zip((first, second), sides, strict=True)
     ]
     return ComparisonResult(
@@ -72,7 +75,7 @@ def compare(
         opponent=opponent.label,
         difference=difference,
         ci95=interval,
-        decks_only_ci95=over_seeds_and_decks([paired], count, 2 * terms.worst_margin, alike=alike)[1],
+        decks_only_ci95=measured([paired], count, 2 * terms.worst_margin, alike=alike)[1],
         seeds=(len(first), len(second)),
         means=(_named(labels[0], sides[0], *means[0]), _named(labels[1], sides[1], *means[1])),
     )

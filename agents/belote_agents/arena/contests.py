@@ -20,7 +20,7 @@ from belote_agents.arena.results.kinds import HeadToHeadResult, TournamentResult
 from belote_agents.arena.running.runner import Runner, running
 from belote_agents.arena.scoring import is_known, score
 from belote_agents.arena.summary import common_fields
-from belote_agents.luck import REFERENCE
+from belote_agents.luck.margins import REFERENCE, imagined
 from belote_agents.outside import DEFAULT_TIMEOUT
 from belote_agents.table.players import Bot, Player
 from belote_env.checks import checked_switch, whole_number
@@ -101,7 +101,9 @@ def head_to_head(
         terms = runner.terms(seed, matches is not None, partner=partner, bidder=bidder, player=player)
         pairing = Pairing(runner.enter(a), runner.enter(b), count, replace(terms, until=until))
         if remove_luck:
-            pairing = with_luck_removed(pairing, None if reference is None else runner.enter(reference))
+            pairing = with_luck_removed(
+                pairing, None if reference is None else imagined(reference, terms.rules, allow_code)
+            )
         tallies = runner.play([pairing])
     fields = common_fields([pairing.first, pairing.second], [pairing], tallies)
     stop = None if until is None else Stop(until=until, cap=count, reached=is_known(pairing, tallies[0]))
@@ -159,9 +161,8 @@ def tournament(
         bins[a] += tally.bins
         bins[b] -= tally.bins
     anchor = [player.spec for player in players].index(ANCHOR)
-    points, intervals = statistics.ratings(
-        bins, count, anchor, derive_seed(terms.seed, "bootstrap"), pairings[0].terms.worst_margin
-    )
+    erratic, bootstrap = any(pairing.is_erratic for pairing in pairings), derive_seed(terms.seed, "bootstrap")
+    points, intervals = statistics.ratings(bins, count, anchor, bootstrap, terms.worst_margin, erratic=erratic)
     ratings = [
         Rating(name=player.label, rating=round(rating, 9), ci95=(low, high), deals=count)
         for player, rating, (low, high) in zip(players, points.tolist(), intervals.tolist(), strict=True)

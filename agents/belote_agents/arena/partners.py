@@ -50,7 +50,8 @@ def cross_play(
         pairings = [Pairing(team, opponent, count, terms) for team in teams]
         tallies = runner.play(pairings)
     matrix = np.array([tally.bins for tally in tallies]).reshape(len(members), len(members), -1) / 2
-    over_seeds, decks_only = estimates_of(matrix, count, terms.worst_margin)
+    erratic = any(pairing.is_erratic for pairing in pairings)
+    over_seeds, decks_only = estimates_of(matrix, count, terms.worst_margin, erratic=erratic)
     return CrossPlayResult(
         **common_fields([*teams, opponent], pairings, tallies),
         members=tuple(member.label for member in members),
@@ -86,7 +87,9 @@ def _means(matrix: Array) -> Array:
     return np.array([own, mixed, own - mixed])
 
 
-def estimates_of(matrix: Array, decks: int, worst: int) -> tuple[list[Estimate], list[Estimate]]:
+def estimates_of(
+    matrix: Array, decks: int, worst: int, *, erratic: bool = False
+) -> tuple[list[Estimate], list[Estimate]]:
     """Over seeds and decks, and over decks alone. `matrix[lower, upper]` has a pair's margins, summed by bin.
 
     Pairs that share a seed are not independent, so the jackknife gives each seed one value: what it adds to the mean.
@@ -98,7 +101,10 @@ def estimates_of(matrix: Array, decks: int, worst: int) -> tuple[list[Estimate],
         by_seed = size * means - (size - 1) * without
 
     def estimates(values: Array) -> list[Estimate]:
-        found = [over_seeds_and_decks([values[:, row]], decks, worst * times) for row, times in enumerate((1, 1, 2))]
+        found = [
+            over_seeds_and_decks([values[:, row]], decks, worst * times, erratic=erratic)
+            for row, times in enumerate((1, 1, 2))
+        ]
         return [Estimate(name=name, value=value, ci95=ends) for name, (value, ends) in zip(_NAMES, found, strict=True)]
 
     return estimates(by_seed), estimates(means[None])

@@ -1,18 +1,21 @@
 """From a pairing's tally to its score, and whether that score is known well enough to stop."""
 
-from belote_agents.arena.play.pairing import DECIDED, Pairing
+from belote_agents.arena.play.counts import PROMPTS
+from belote_agents.arena.play.pairing import DECIDED, Pairing, is_erratic, stopped_by
 from belote_agents.arena.play.tally import LUCK_UNITS, Tally
 from belote_agents.arena.results.figures import Interval, LuckFree, Score
 from belote_agents.arena.results.luck import luck_free_estimate
 from belote_agents.arena.results.statistics import bin_sizes, mean_interval, reach_of, variance, win_rate_interval
 from belote_agents.arena.results.tables import plus_or_minus
+from belote_agents.outside.fault import FAULT_KINDS
 
 
 def score(pairing: Pairing, tally: Tally) -> Score:
     decks, total, squares, play_squares, wins, win_squares = tally.sums.tolist()
     independent, terms = 2 * variance(2 * decks, total, play_squares), pairing.terms
     alike, sequential = pairing.first.is_same_bot(pairing.second), terms.until is not None
-    interval = mean_interval(tally.bins / 2, decks, squares / 4, terms.worst_margin, alike=alike, sequential=sequential)
+    kind = {"alike": alike, "erratic": pairing.is_erratic, "sequential": sequential}
+    interval = mean_interval(tally.bins / 2, decks, squares / 4, terms.worst_margin, telling=None, **kind)
     return Score(
         a=pairing.first.label,
         b=pairing.second.label,
@@ -30,7 +33,8 @@ def score(pairing: Pairing, tally: Tally) -> Score:
 def _luck_free(pairing: Pairing, tally: Tally, plain: Interval) -> LuckFree | None:
     if (reference := pairing.terms.reference) is None or tally.luck is None:
         return None
-    sizes = bin_sizes(tally.decks, len(tally.bins))
+    sizes, tested = bin_sizes(tally.decks, len(tally.bins)), pairing.players[pairing.tested]
+    is_reference = tested.is_same_bot(reference)  # Its errors, like its opponent's, then show on the many fresh decks.
     return luck_free_estimate(
         pairing.first.label,
         reference.spec,
@@ -39,7 +43,8 @@ def _luck_free(pairing: Pairing, tally: Tally, plain: Interval) -> LuckFree | No
         sizes,
         plain,
         bound=pairing.terms.worst_margin,
-        departing=tally.decks if pairing.players[pairing.tested].is_same_bot(reference) else tally.departing,
+        departing=tally.decks if is_reference else tally.departing,
+        erratic=is_erratic(tested) and not is_reference,
         sequential=pairing.terms.until is not None,
     )
 
@@ -50,6 +55,15 @@ def is_known(pairing: Pairing, tally: Tally) -> bool:
         return False
     value, (low, high) = score(pairing, tally).best_estimate
     return low > 0 or high < 0 if until == DECIDED else reach_of(value, (low, high)) <= float(until)
+
+
+def require_answers(pairing: Pairing, so_far: Tally, chunk: Tally) -> None:
+    """Stop before a chunk is counted in which a language model ran out of time, as it does when its service hangs."""
+    for role, bot in enumerate(pairing.players[:2]):
+        asks_model = any(part.asks_model for part in bot.parts) or (so_far.counts + chunk.counts)[role, PROMPTS]
+        if asks_model and chunk.faults[role, FAULT_KINDS.index("timeout")]:
+            slow = "If the model is just slow, start a new contest with a longer --timeout"
+            raise stopped_by(bot, f"had no reply from its model within {pairing.terms.timeout:g} seconds. {slow}")
 
 
 def margin_so_far(pairing: Pairing, tally: Tally) -> str:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from belote_agents.arena.running.runner import Runner
 from belote_agents.registry.built_ins import built_in_name
-from belote_agents.registry.run_folders import require_finished_seeds, run_of, runs_in
+from belote_agents.registry.run_folders import as_trained, require_finished_seeds, run_of, runs_in
 from belote_agents.registry.specs import policy_path, policy_spec, weights_path, with_searched_policy
 from belote_agents.table.players import Bot, Player
 
@@ -15,10 +15,12 @@ SetUp: TypeAlias = Bot | Sequence[Bot] | Iterator[Bot]
 
 
 def entered(runner: Runner, set_up: SetUp, label: str) -> list[Player]:
+    """A run that handed back its start is entered as the network that it trained, or a failure would be no loss."""
     seeds: list[Any] = _seeds_in(set_up) if isinstance(set_up, str | os.PathLike) else [set_up]
     seeds = list(set_up) if isinstance(set_up, Iterator | list | tuple) else seeds
     if not seeds:
         raise ValueError(f"{label} has no agent. Give a bot, a list of bots, or a folder of runs or of policy files.")
+    seeds = [as_trained(os.fspath(bot)) if isinstance(bot, str | os.PathLike) else bot for bot in seeds]
     if len(seeds) == 1:
         return [runner.enter(seeds[0], label)]
     return [
@@ -65,5 +67,5 @@ def require_independent(labels: list[str], sides: list[list[Player]]) -> None:
         if len(side) == 1:
             continue
         require_distinct(side, seen)
-        folders = [run for bot in side if (run := run_of(bot.spec)) and run == Path(bot.spec)]
+        folders = [run for bot in side if (run := run_of(bot.spec)) and Path(as_trained(str(run))) == Path(bot.spec)]
         require_finished_seeds(label, folders)

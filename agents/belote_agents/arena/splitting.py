@@ -40,7 +40,7 @@ def split_margin(
     same_bids, same_cards = (_phase(first, at).is_same_bot(_phase(second, at)) for at in (0, -1))
 
     def part(name: str, margins: Array, contests: int, alike: bool) -> Estimate:
-        value, interval = estimate(margins, contests * terms.worst_margin, alike=alike)
+        value, interval = estimate(margins, contests * terms.worst_margin, alike=alike, erratic=pairings[0].is_erratic)
         return Estimate(name=name, value=value, ci95=interval)
 
     return SplitResult(

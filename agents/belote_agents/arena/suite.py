@@ -10,7 +10,7 @@ from belote_agents.arena.contests import check_names, enter_all
 from belote_agents.arena.play.luck import with_luck_removed
 from belote_agents.arena.play.pairing import Pairing, Terms
 from belote_agents.arena.play.tally import Tally
-from belote_agents.arena.results.figures import Rating, Score
+from belote_agents.arena.results.figures import FEWEST_JUDGED_DECKS, Rating, Score
 from belote_agents.arena.results.statistics import estimate
 from belote_agents.arena.results.suites import SuiteResult, partial_scores
 from belote_agents.arena.running.runner import Runner, running
@@ -42,7 +42,6 @@ SUITES = {
     "classic-v2": Suite("standard", 3_000_162_252, 1600, ("pretrained-v2",), "heuristic-v1", 200, 25),
     "contree-v2": Suite("contree", 4_000_160_250, 1600, ("pretrained-v2",), "heuristic-v1", 200, 25),
 }
-_FEWEST = 4  # Decks or matches in a further part of a partial suite, since fewer allow no luck to be removed.
 
 
 def run_suite(
@@ -85,9 +84,7 @@ def run_suite(
         ]
         tallies = runner.play(pairings)
     scores, each, met = tuple(map(score, pairings, tallies)), len(opponents), len(players) * len(opponents)
-    ratings = [
-        _rating(scores[at], tallies[at : at + each], pairings[0].terms.worst_margin) for at in range(0, met, each)
-    ]
+    ratings = [_rating(pairings[at], scores[at], tallies[at : at + each]) for at in range(0, met, each)]
     ratings.sort(key=lambda rating: -rating.rating)
     teams = [player for player in players if player.members and frozen.stranger]
     halved = [f"Beside the stranger, only {team.at(0).name} plays for {team.label}." for team in teams]
@@ -116,7 +113,7 @@ def _parts(suite: Suite, runner: Runner) -> list[tuple[Terms, int]]:
 
 
 def _pairing(suite: Suite, player: Player, opponent: Player, deals: int, terms: Terms, whole: int) -> Pairing:
-    pairing = Pairing(player, opponent, max(whole * deals // suite.deals, min(deals, _FEWEST)), terms)
+    pairing = Pairing(player, opponent, max(whole * deals // suite.deals, min(deals, FEWEST_JUDGED_DECKS)), terms)
     if suite.stranger is None or terms.matches or player.cheats:
         return pairing
     # Testing the opponent is far more precise, but asks the bot about many more deals. A user's model may be slow.
@@ -130,11 +127,11 @@ def built_in_bots(allow_cheating: bool) -> list[str]:
     return [name for name, bot in bots.items() if "to" not in bot.options and (allow_cheating or not bot.cheats)]
 
 
-def _rating(first: Score, tallies: list[Tally], worst: int) -> Rating:
-    """From a bot's score against the first opponent, and its tallies against them all."""
+def _rating(pairing: Pairing, first: Score, tallies: list[Tally]) -> Rating:
+    """From a bot's pairing and score against the first opponent, and its tallies against them all."""
     if len(tallies) == 1:
         rating, interval = first.best_estimate
     else:
         by_deck = np.sum([tally.bins for tally in tallies], axis=0)[: first.deals] / (2 * len(tallies))
-        rating, interval = estimate(by_deck, worst)
+        rating, interval = estimate(by_deck, pairing.terms.worst_margin, erratic=pairing.is_erratic)
     return Rating(name=first.a, rating=rating, ci95=interval, deals=first.deals)

@@ -11,8 +11,10 @@ from belote_agents.arena.play.pairing import FIRST, PARTNER, SECOND, Pairing
 from belote_agents.arena.play.tally import Tally
 from belote_agents.arena.results.figures import BotReport
 from belote_agents.arena.running.identity import players_of
+from belote_agents.language.replies import READER
 from belote_agents.outside.fault import FAULT_KINDS
-from belote_agents.registry.run_folders import is_finished, run_of
+from belote_agents.registry.run_folders import POLICY_FILE, TRAINED_FILE, handed_back, is_finished, run_of
+from belote_agents.registry.specs import weights_path
 from belote_agents.table.players import Player
 from belote_env.game.rules import switches_of
 
@@ -31,6 +33,9 @@ def common_fields(
         if reports[-1].faults:
             forfeits, first = sum(reports[-1].faults.values()), reports[-1].fault_examples[0]
             logging.getLogger(__name__).warning("%r forfeited %d games. The first: %s", player.label, forfeits, first)
+    # Only a program of its own asks a model without `from_text`, and only a bot's name may say so already.
+    unnamed = [bot for bot in reports if bot.prompts and READER not in bot.name and not bot.spec.startswith("cmd:")]
+    readers = [f"The replies of {bot.name} were read by {READER}." for bot in unnamed]
     served = [*players, *terms.shared.values(), *filter(None, [terms.reference])]
     return {
         "unit": "match" if terms.matches else "deal",
@@ -41,15 +46,21 @@ def common_fields(
         "sha256": {path: sha for bot in served for path, sha in bot.hashes.items()},
         "package_version": belote_env.__version__,
         "bots": tuple(reports),
-        "cautions": (*cautions, *_unfinished_runs(pairings)),
+        "cautions": (*cautions, *dict.fromkeys(_about_runs(pairings)), *readers),
         "games": tuple(game for tally in tallies for game in tally.games),
     }
 
 
-def _unfinished_runs(pairings: Sequence[Pairing]) -> Iterator[str]:
-    for run in dict.fromkeys(run_of(part.spec) for bot in players_of(pairings) for part in bot.parts):
+def _about_runs(pairings: Sequence[Pairing]) -> Iterator[str]:
+    files = dict.fromkeys(weights_path(part.spec) for bot in players_of(pairings) for part in bot.parts)
+    for file, run in ((file, run_of(str(file))) for file in files if file):
+        failed = f"The run {run} ended worse than it began"
         if run and not is_finished(run):
             yield f"The run {run} has not finished, so its policy is not its last."
+        elif run and handed_back(run) and file.name == TRAINED_FILE:
+            yield f"{failed}, and handed back its start. What is scored here is the network that it trained."
+        elif run and handed_back(run) and file.name == POLICY_FILE:
+            yield f"{failed}, so what is scored here is its start. The network that it trained is its {TRAINED_FILE}."
 
 
 def _report(player: Player, places: list[tuple[Tally, int]], solver_loss: bool) -> BotReport:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from belote_agents.baselines.agents import Baseline
+from belote_agents.luck.fit import require_fit
 from belote_agents.luck.history import Decisions, decisions_in
-from belote_agents.luck.known import Known, known_agent, may_sample
+from belote_agents.luck.known import Known, known_agent
 from belote_agents.luck.walks import TESTED, other_worlds
 from belote_agents.table.games import Table
 from belote_agents.table.kernels import NO_ACTION, baseline_code
@@ -17,10 +18,8 @@ from belote_env.engine.deal import start_deal
 from belote_env.engine.episode import new_slots
 from belote_env.engine.jit import jit
 from belote_env.engine.random import draw, shuffle
-from belote_env.engine.state import BIDDING, OVER, Array, as_bytes, copy_states, side_of, take_states
-from belote_env.errors import WithFields
-from belote_env.game.notation import names
-from belote_env.game.raw import game_in, views_from
+from belote_env.engine.state import BIDDING, OVER, PLAYING, Array, as_bytes, copy_states, side_of, take_states
+from belote_env.game.raw import views_from
 from belote_env.seeding import derive_seed
 
 # More of any of these leaves less noise, and costs more time. None changes the expectation.
@@ -29,18 +28,12 @@ _BID_WORLDS, _CARD_WORLDS = 128, 48
 _SWAPS_AMONG_BASELINES, _SWAPS_AMONG_POLICIES = 128, 16
 
 _DEALS_AT_ONCE = 64
-_ROUNDING = 0.999  # Two actions whose chances are this close may come out in either order in another batch.
-
-
-class MisfitError(WithFields):
-    """A bot would not have made a move of the seat that it is named for, in the `deal` of this index."""
-
-    deal: int
 
 
 class Verdicts(NamedTuple):
     margins: Array  # For a deal that was cut short, add what it was scored.
     departures: Array
+    endings: Array  # For a deal that was cut short, its margin if the reference plays on at the tested seats.
 
 
 @jit
@@ -85,7 +78,7 @@ class Judge:
             for seat, (bidder, card_player) in enumerate(others)
         ]
         self._seating, self._decks = Seating.fixed(self._players), _DUPLICATE_DECKS if duplicate else _SINGLE_DECKS
-        self._agents: dict[tuple[int, int], Known] = {}
+        self._reference, self._agents = reference, dict[tuple[int, int], Known]()
         self._policies: list[Known] = []
         self._codes, made = np.full((4, 2), TESTED), dict[tuple[int, int], Known]()
         for seat, phase in np.ndindex(4, 2):
@@ -104,20 +97,10 @@ class Judge:
 
     def require_fit(self, ends: Array) -> None:
         """Raise `MisfitError` unless the bots that are not tested could have made their seats' moves."""
-        positions, facts = decisions_in(ends, self._tested)
-        for (seat, phase), agent in self._agents.items():
-            rows = np.flatnonzero((positions["to_act"] == seat) & (positions["phase"] == phase))
-            samples = not isinstance(agent, Baseline) and may_sample(self._players[seat][phase], phase)
-            if self._tested[seat, phase] or samples or not len(rows):
-                continue
-            chances = agent.probabilities(views := views_from(positions, rows))
-            misfits = rows[chances[np.arange(len(rows)), facts["action"][rows]] < _ROUNDING * chances.max(axis=1)]
-            for deal, move, action, _ in facts[misfits[:1]].tolist():
-                raise MisfitError(
-                    f"seat {seat} chose {names([action], game_in(views))} at move {move}, which "
-                    f"{self._players[seat][phase].spec} would not. Name the bots that played, with their versions",
-                    deal=deal,
-                )
+        others = [place for place in self._agents if not self._tested[place]]
+        bots = {(seat, phase): (self._players[seat][phase].spec, self._agents[seat, phase]) for seat, phase in others}
+        reference = [known_agent(self._reference.at(0), phase) for phase in (BIDDING, PLAYING)]
+        require_fit(ends, decisions_in(ends, self._tested), bots, reference)
 
     def verdicts(self, ends: Array) -> Verdicts:
         """For engine records of deals. A deal's random numbers follow from the seed and its deck alone."""
@@ -131,9 +114,10 @@ class Judge:
         if len(facts):
             gains = self._mean_gains(Decisions(positions, facts), usual, _drawn(~keys[facts["deal"]], facts["move"]))
             margins += np.bincount(facts["deal"], gains, len(ends))
+        endings = np.zeros(len(ends))
         if (cut_short := ends["phase"] != OVER).any():
-            margins[cut_short] -= self._finished(take_states(ends, cut_short), NO_ACTION, keys[cut_short])
-        return Verdicts(margins, np.bincount(facts["deal"], minlength=len(ends)) + cut_short)
+            endings[cut_short] = self._finished(take_states(ends, cut_short), NO_ACTION, keys[cut_short])
+        return Verdicts(margins - endings, np.bincount(facts["deal"], minlength=len(ends)) + cut_short, endings)
 
     def _finished(self, states: Array, actions: Array | int, keys: Array) -> Array:
         """The margins after these actions, with the reference at the tested seats. The deals are played in place."""

@@ -3,7 +3,6 @@
 from typing import TypeAlias
 
 from belote_agents.baselines.agents import Baseline
-from belote_agents.networks.fallback import Carried
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.pretrained import Pretrained
 from belote_agents.networks.scoring import FunctionAgent
@@ -26,7 +25,7 @@ def _part_for(player: Player, phase: int) -> Part:
 def known_agent(player: Player, phase: int) -> Known:
     """The agent that bids or plays for this bot."""
     part = _part_for(player, phase)
-    if part.kind != "outside" and part.traits.pace <= Pace.BATCHED:
+    if part.kind != "outside" and part.traits.pace <= Pace.BATCHED and not part.traits.remembers:
         agent = halves_of(part.build(0))[0 if phase == BIDDING else -1]
         if isinstance(agent, Known) and type(agent).__module__.startswith("belote_agents."):  # Not a user's subclass.
             return agent
@@ -36,11 +35,3 @@ def known_agent(player: Player, phase: int) -> Known:
         "thousands of other deals, so it must be random, basic, heuristic, a pretrained bot, a policy file or "
         "from_function's agent."
     )
-
-
-def may_sample(player: Player, phase: int) -> bool:
-    """Whether a policy may have been given a temperature."""
-    part = _part_for(player, phase)
-    fallback = part.source.fallback if part.kind == "policy" else None
-    options = f"{part.spec} {fallback.options if isinstance(fallback, Carried) else fallback}"
-    return part.kind in ("object", "live") or "temperature" in options.lower()

@@ -16,5 +16,18 @@ class BotFault(ValueError):
         return f"The bot failed ({self.kind}): {self.detail}"
 
 
+class BotUnavailable(BotFault):
+    """A bot could not reach its model or its service. That is no way of playing, so it stops a contest."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__("unavailable", detail)
+        self.args = (detail,)
+
+
+def is_outage(error: BaseException) -> bool:
+    """The errors of sockets, `urllib` and `requests` are all of this class."""
+    return isinstance(error, OSError) and not isinstance(error, FileNotFoundError)
+
+
 class BotNotFound(ValueError):
     """A spec names a program or class that cannot be loaded. This stops a contest before it starts."""

@@ -15,12 +15,12 @@ from numba.core import event
 
 from belote_agents.outside import protocol
 from belote_agents.outside.channel import COMPILED, COMPILING
-from belote_agents.outside.fault import BotFault, BotNotFound
+from belote_agents.outside.fault import BotFault, BotNotFound, is_outage
 from belote_agents.outside.fork_server import MAX_REQUEST_BYTES
 from belote_agents.outside.global_seeds import GlobalSeeds
 from belote_agents.outside.python_bots import build_bot, find_factory, listed_files, seeding_of
 from belote_agents.protocol.agent import reset
-from belote_agents.protocol.asking import Asked, counting_prompts
+from belote_agents.protocol.asking import Asked, asks_model, counting_prompts
 from belote_agents.protocol.loading import HelperClashError, prefer_own_helpers
 from belote_agents.protocol.randomness import give_seed
 from belote_env import Deal, View, action_name
@@ -60,6 +60,10 @@ def _explained(error: Exception) -> str:
     return f"{type(error).__name__}: {str(error)[:300]} ({frame.filename}, line {frame.lineno})"
 
 
+def _failure(error: Exception) -> dict[str, Any]:
+    return {"error": _explained(error)} | ({"kind": "unavailable"} if is_outage(error) else {})
+
+
 def _named(action: Any, view: View) -> str:
     try:
         return action_name(action, view.rules)
@@ -75,9 +79,10 @@ def _replies(reference: str, lines: Iterable[bytes], notice: _CompilingNotice) -
         prefer_own_helpers(reference)
         agent = build_bot(reference, seed)
         declared = {"files": listed_files(agent), "seeding": seeding_of(agent, find_factory(reference))}
+        declared |= {"asks_model": asks_model(agent)}
     except Exception as error:
         is_not_found = isinstance(error, BotNotFound | HelperClashError)
-        yield {"not_found": str(error)[:600]} if is_not_found else {"error": _explained(error)}
+        yield {"not_found": str(error)[:600]} if is_not_found else _failure(error)
         return
     yield {"version": protocol.PROTOCOL.version, **declared}
     game_is_new = has_begun = False
@@ -103,7 +108,7 @@ def _replies(reference: str, lines: Iterable[bytes], notice: _CompilingNotice) -
         except BotFault as fault:
             reply = {"error": fault.detail, "kind": fault.kind}
         except Exception as error:
-            reply = {"error": _explained(error)}
+            reply = _failure(error)
         yield reply | (vars(asked) if asked.prompts else {})
 
 

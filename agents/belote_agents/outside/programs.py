@@ -8,7 +8,7 @@ from typing import Any
 
 from belote_agents.outside import protocol
 from belote_agents.outside.channel import Channel
-from belote_agents.outside.fault import BotFault, BotNotFound
+from belote_agents.outside.fault import BotFault, BotNotFound, BotUnavailable
 from belote_agents.outside.fork_server import FORK_SERVER, child_environment
 from belote_env import View
 from belote_env.engine.deal import GAMES
@@ -53,9 +53,13 @@ class ChildAgent:
                 protocol.check_greeting(reply)
             except BotFault as fault:
                 self._kill()
-                raise BotFault("startup", fault.detail) from None
+                raise fault if isinstance(fault, BotUnavailable) else BotFault("startup", fault.detail) from None
             self.greeting = reply
         return self._channel
+
+    @property
+    def asks_model(self) -> bool:
+        return self.greeting.get("asks_model") is True
 
     def seed(self, seed: int) -> None:
         self._draws = CountedDraws(seed)

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from belote_agents.outside.channel import MAX_REPLY_BYTES
-from belote_agents.outside.fault import BotFault
+from belote_agents.outside.fault import BotFault, BotUnavailable
 from belote_agents.protocol.asking import note_asked
 from belote_env import View
 from belote_env.engine.cards import STRAINS
@@ -78,6 +78,8 @@ def read_reply(line: bytes) -> dict[str, Any]:
     if type(prompts) is int and type(retries) is int and 0 <= retries <= prompts <= _MOST_PROMPTS:
         note_asked(prompts, retries)
     if reply.get("error") is not None:
+        if reply.get("kind") == "unavailable":
+            raise BotUnavailable(str(reply["error"]))
         raise BotFault("illegal" if reply.get("kind") == "illegal" else "error", str(reply["error"]))
     return reply
 

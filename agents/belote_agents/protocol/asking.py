@@ -28,3 +28,7 @@ def counting_prompts() -> Iterator[Asked]:
         yield asked
     finally:
         _LISTENER.reset(token)
+
+
+def asks_model(agent: object) -> bool:
+    return getattr(agent, "asks_model", False) is True

@@ -1,5 +1,6 @@
 """Finding training runs, and telling the seeds of one set-up from other set-ups."""
 
+import shlex
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,13 +8,16 @@ from typing import Any
 
 from belote_agents.registry.specs import policy_path
 
+POLICY_FILE = "policy.safetensors"
+TRAINED_FILE = "last.safetensors"
+"""Where a run that hands back its start keeps the network that it trained."""
 _NOT_THE_SET_UP = ("seed", "evaluation", "checkpoint_seconds")
 _MACHINE = ("device", "threads")
 
 
 def runs_in(folder: Path) -> list[Path]:
     """The folder if it is a run, or else the runs in it and in its folders from `train --seeds`."""
-    marks = "config.toml", "policy.safetensors"
+    marks = "config.toml", POLICY_FILE
     if any((folder / mark).exists() for mark in marks):
         return [folder]
     return sorted(
@@ -31,6 +35,19 @@ def is_finished(run: Path) -> bool:
     return (run / "result.json").exists()
 
 
+def handed_back(run: Path) -> bool:
+    """Whether it ended worse than it began, and made its start its policy."""
+    return is_finished(run) and (run / TRAINED_FILE).is_file()
+
+
+def as_trained(spec: str) -> str:
+    """For a run's folder that holds its start, the spec of the network that it trained, with the same options."""
+    if not ((run := run_of(spec)) and handed_back(run)):
+        return spec
+    place, options = (spec, "") if Path(spec) == run else (spec.rpartition(":")[0], spec[spec.rfind(":") :])
+    return f"{run / TRAINED_FILE}{options}" if Path(place) == run else spec
+
+
 def set_up_differences(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[str]:
     """The settings, or tables of them, that make two runs more than two seeds."""
     is_timed = "minutes" in first or "minutes" in second  # Only then does the machine decide how much is learned.
@@ -45,7 +62,8 @@ def require_finished_seeds(label: str, runs: Sequence[Path]) -> None:
     for run in runs:
         settings = _settings(run)
         if not is_finished(run):
-            raise ValueError(f"The run {run} has not finished. Finish it with `train --resume`. {anyway}")
+            resume = f"belote-env train --out {shlex.quote(str(run))} --resume"
+            raise ValueError(f"The run {run} has not finished. Finish it with `{resume}`. {anyway}")
         if names := set_up_differences(_settings(runs[0]), settings):
             raise ValueError(
                 f"The runs of {label} are not seeds of one set-up: {runs[0]} and {run} differ in {', '.join(names)}. "

@@ -18,6 +18,7 @@ from belote_agents.outside.fault import BotFault
 from belote_agents.outside.programs import ChildAgent, HostedAgent
 from belote_agents.outside.python_bots import Seeding, find_factory, instantiate, listed_files, seeding_of
 from belote_agents.protocol.agent import Agent, refuse_bare_model
+from belote_agents.protocol.asking import asks_model
 from belote_agents.protocol.lineup import MEMBER_AT, PAIR, Holders, Lineup, lined_up, team_holders
 from belote_agents.protocol.randomness import seeded_globals
 from belote_agents.protocol.traits import Pace, Traits, only_game, require_game, require_honest, traits_of
@@ -42,6 +43,7 @@ class Part:
         baseline: Its kind, if compiled code plays it.
         in_child: Whether its spec starts a process for each instance.
         with_torch: Whether PyTorch was loaded once it had been built.
+        asks_model: Whether it is `from_text`'s agent, whose service may go down.
     """
 
     kind: Literal["built_in", "policy", "outside", "object", "live"]
@@ -55,6 +57,7 @@ class Part:
     seeding: Seeding = "ours"
     in_child: bool = False
     with_torch: bool = False
+    asks_model: bool = False
 
     @property
     def runs_user_code(self) -> bool:
@@ -253,6 +256,7 @@ def _tried(part: Part, name: str, rules: Rules, allow_cheating: bool, as_adviser
         seeding=seeding,
         in_child=part.kind == "outside" and isinstance(agent, ChildAgent),
         with_torch="torch" in sys.modules,
+        asks_model=asks_model(agent),
     )
 
 

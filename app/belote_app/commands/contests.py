@@ -38,7 +38,7 @@ def arena(
 
 
 def remove_luck(
-    records: Annotated[Path, typer.Argument(help="Recorded games, which need not be duplicate.")],
+    records: Annotated[list[Path], typer.Argument(help="Files of recorded games, which need not be duplicate.")],
     player: Annotated[str, typer.Option(help="The tested player's name in the records.", metavar="NAME")],
     others: Annotated[
         list[str] | None,
@@ -48,15 +48,18 @@ def remove_luck(
     ] = None,
     reference: Annotated[str | None, typer.Option(help=REFERENCE_HELP, metavar="BOT")] = None,
     seed: Annotated[int, typer.Option(help="Seeds the sampling.")] = 0,
+    allow_code: Annotated[bool, typer.Option("--allow-code", help="Allow a policy with a custom network.")] = False,
     style: StyleOption = Style.table,
 ) -> None:
     """Give a person's or a bot's margin in recorded games, with the luck of the cards removed."""
     from belote_agents import arena
-    from belote_env import read_records
+    from belote_env.storage.records import records_in
 
-    games = list(read_records(records))
+    games = list(records_in(records))
     bots = _bots_by_name(others or [], {name for game in games for name in game.player_names} - {player})
-    result = arena.remove_luck(games, player, others=bots, seed=seed, **given(reference=reference))
+    result = arena.remove_luck(
+        games, player, others=bots, seed=seed, allow_code=allow_code, **given(reference=reference)
+    )
     typer.echo(render(result.sheet(), style), nl=False)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from belote_agents.arena.results.figures import Estimate
+from belote_agents.arena.results.figures import FEWEST_JUDGED_DECKS, Estimate
 from belote_agents.arena.results.kinds import HeadToHeadResult, Ranking
 from belote_agents.arena.results.partners import CrossPlayResult
 from belote_agents.arena.results.stored import AnyResult, load_result
@@ -59,7 +59,7 @@ def _headline(result: AnyResult) -> tuple[str, str, Sequence[Estimate]]:
     if isinstance(result, HeadToHeadResult):
         margin = Estimate(name=result.a, value=result.margin, ci95=result.ci95)
         free = [replace(result.luck_free, name="with luck removed")] if result.luck_free else []
-        return f"{result.a} against {result.b}", result.b, [margin, *free]
+        return f"{result.a} against {result.b}", result.b, [margin, *free * (result.deals >= FEWEST_JUDGED_DECKS)]
     ratings = [Estimate(name=rating.name, value=rating.rating, ci95=rating.ci95) for rating in result.ratings]
     if isinstance(result, SuiteResult):
         yardstick = "the suite's opponents, on average" if len(result.opponents) != 1 else result.opponents[0]

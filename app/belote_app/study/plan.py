@@ -121,7 +121,9 @@ class Study:
             if runs_code(spec) and not (allow_code or spec in trusted):
                 raise ValueError(f"The study names the outside bot {spec!r}. If you trust it, pass --allow-code.")
         with using_meanings(self.plan.meanings):
-            bots = {spec: enter(spec, self.rules, allow_code=allow_code) for spec in specs}
+            bots = {spec: enter(spec, self.rules, allow_code=allow_code, allow_cheating=True) for spec in specs}
+        if cheats := [spec for spec, bot in bots.items() if bot.cheats]:
+            raise ValueError(f"{cheats[0]} cheats: it sees every hand, so a study cannot seat it. Choose another bot.")
         now = {name: digest for bot in bots.values() for name, digest in bot.hashes.items()}
         before = {name: digest for name, digest in self.plan.sha256.items() if name in now}
         if changed := changed_contents(before, now):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from belote_agents.arena.results.tables import Grid, Sheet, estimate_cells, span
-from belote_agents.luck import REFERENCE
+from belote_agents.luck.margins import REFERENCE, unfinished_deals
 from belote_app.pages.score_sheet import rules_name
 from belote_app.study.intervals import over_guests_and_decks
 from belote_app.study.margins import Margins, study_margins
@@ -25,7 +25,7 @@ _NOTES = [
 
 def study_sheet(study: Study, *, allow_code: bool) -> Sheet:
     if not (margins := study_margins(study, allow_code=allow_code)):
-        raise ValueError(f"No guest of {study.folder} has finished a deal yet. Make the report again later.")
+        raise ValueError(f"No guest of {study.folder} has begun a deal yet. Make the report again later.")
     bound, everyone = worst_margin(study.rules), slice(None)
     group = [_row("group", each.opponent, [(1, each)], everyone, bound) for each in margins]
     group += [
@@ -81,13 +81,12 @@ def _cells(row: dict[str, Any]) -> list[str]:
 
 
 def _conditions(study: Study, margins: Sequence[Margins]) -> list[str]:
-    plan, finished = study.plan, sum(_played(each.plain).sum(axis=1) for each in margins)
+    plan, begun = study.plan, sum(_played(each.plain).sum(axis=1) for each in margins)
     said = [f"The guests played {plan.decks} decks under the rules {rules_name(study.rules)}, beside {plan.partner}."]
-    if short := int(np.sum(finished < plan.decks)):
-        said.append(
-            f"{short} of the {len(plan.guests)} guests have not played every deck. Only finished deals count, so the "
-            "margins are too high if guests leave when they are doing badly."
-        )
+    if short := int(np.sum(begun < plan.decks)):
+        said.append(f"{short} of the {len(plan.guests)} guests have not been dealt every deck.")
+    if unfinished := sum(each.unfinished for each in margins):
+        said.append(unfinished_deals(unfinished, REFERENCE))
     for each in margins:
         if _played(each.plain).any(axis=1).sum() == 1:
             said.append(f"One guest has met {each.opponent}, so that interval does not cover other people.")

@@ -43,6 +43,32 @@ def test_an_interval_covers_sparse_skewed_and_heavy_tailed_margins(interval, cha
         assert (low < high).all() and np.mean((low <= truth) & (truth <= high)) >= 0.9
 
 
+ERRATIC = {
+    "plain": lambda margins: statistics.estimate(margins, WORST, erratic=True)[1],
+    "seeds": lambda margins: statistics.over_seeds_and_decks([margins[None]], len(margins), WORST, erratic=True)[1],
+    "rating": lambda m: statistics.ratings(np.array([2 * m, -2 * m]), len(m), 1, 0, WORST, erratic=True)[1][0],
+}
+
+
+@pytest.mark.parametrize("interval", ERRATIC.values(), ids=ERRATIC)
+def test_an_interval_covers_a_rare_costly_error_though_every_deck_differs(interval):
+    random = np.random.default_rng(0)
+    contests = np.where(random.random((100, 120)) < 0.02, -WORST, random.normal(20, 10, (100, 120)))
+    low, high = np.array([interval(margins) for margins in contests]).T
+    truth = 0.98 * 20 - 0.02 * WORST
+    assert np.mean((low <= truth) & (truth <= high)) >= 0.93 and (high - low).mean() < 35
+
+
+@pytest.mark.parametrize("seeds", [(2,), (3,), (2, 2), (2, 8)])
+@pytest.mark.parametrize("spread", [4, 12])
+def test_an_interval_covers_with_few_seeds(seeds, spread):
+    random, covered = np.random.default_rng(0), []
+    for _ in range(600):
+        groups = [random.normal(0, spread, (count, 1)) + random.normal(0, 30, 200) for count in seeds]
+        covered.append(np.prod(statistics.over_seeds_and_decks(groups, 200, WORST)[1]) < 0)
+    assert np.mean(covered) >= 0.93
+
+
 @pytest.mark.parametrize("chances", [(0.0, 0.02), (0.0, 0.97), (0.02, 0.02)])
 def test_a_win_rate_covers_when_nearly_every_pair_ends_alike(chances):
     lost, won = chances

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from arena_bots import Highest, Raises, spec
-from belote_agents import from_text, head_to_head, load_result, remove_luck, tournament
+from belote_agents import from_text, head_to_head, load_result, make, remove_luck, tournament
 from belote_agents.arena.results.luck import luck_free_estimate, without_luck
+from belote_agents.arena.results.statistics import mean_interval, reach_of
 from belote_agents.luck import UnknownChoicesError
-from belote_env import GameRecord
+from belote_env import GameRecord, write_records
 from page_samples import command
 
 CHEAP = {"remove_luck": True, "reference": "heuristic-v1"}
@@ -49,7 +50,7 @@ def test_other_contests_agree_with_long_plain_ones(terms):
     free = head_to_head("basic-v1", "heuristic-v1", **terms, **CHEAP).luck_free
     long = {name: 400 * value if name in ("deals", "matches") else value for name, value in terms.items()}
     assert free.ci95[0] < head_to_head("basic-v1", "heuristic-v1", **long).margin < free.ci95[1]
-    assert free.fewer_decks > 5
+    assert free.fewer_decks > 2
 
 
 def test_a_black_box_is_tested_on_either_side_and_in_another_process():
@@ -92,11 +93,57 @@ def test_useless_luck_does_no_harm():
 def test_a_bot_that_seldom_departs_is_allowed_the_swings_that_no_deck_met():
     skill, luck = np.random.default_rng(0).normal(size=(2, 300)) * [[5], [50]]
     seldom, often = (
-        luck_free_estimate("a", "b", skill + luck, luck, np.ones(300), (-9, 9), bound=272, departing=departing)
+        luck_free_estimate(
+            "a", "b", skill + luck, luck, np.ones(300), (-9, 9), bound=272, departing=departing, erratic=False
+        )
         for departing in (0, 250)
     )
     assert width(seldom) == pytest.approx(2 * 3 * 272 / 300)
     assert width(often) == pytest.approx(2 * 1.97 * 5 / 300**0.5, rel=0.1)
+
+
+def drawn_intervals(random, decks, rate, sequential):
+    """The plain and the luck-free interval of a strong bot that forfeits this share of the decks."""
+    luck = random.normal(0, 50, decks) * (kept := random.random(decks) >= rate)
+    margins, kind = (
+        np.where(kept, random.normal(26, 8, decks) + luck, -272),
+        {"erratic": True, "sequential": sequential},
+    )
+    plain = mean_interval(margins, decks, margins @ margins, 272, **kind)
+    return plain, luck_free_estimate(
+        "a", "b", margins, luck, np.ones(decks), plain, bound=272, departing=decks, **kind
+    ).ci95
+
+
+@pytest.mark.parametrize("sequential", [False, True])
+@pytest.mark.parametrize("decks", [4, 10, 30, 100, 1000])
+@pytest.mark.parametrize("expected_errors", [0.6, 2.5])
+def test_both_intervals_cover_a_rare_costly_error(decks, expected_errors, sequential):
+    random, rate = np.random.default_rng(decks), expected_errors / decks
+    low, high = np.array([drawn_intervals(random, decks, rate, sequential) for _ in range(300)]).T
+    truth = 26 - 298 * rate
+    assert ((low <= truth) & (truth <= high)).mean(axis=1).min() >= 0.93
+
+
+def test_only_a_bot_of_your_own_is_allowed_an_error_that_no_deck_met():
+    ours, yours = (head_to_head(bot, "basic-v1", deals=20, **CHEAP) for bot in ("heuristic-v1", make("heuristic-v1")))
+    assert ours.luck_free.value == yours.luck_free.value
+    assert width(ours.luck_free) < 30 and width(yours.luck_free) > 2 * 272 / 8
+
+
+@pytest.mark.parametrize("options", [{"deals": 4}, {"deals": 30}, {"deals": 30, "until": 1}])
+@pytest.mark.parametrize("bot", ["heuristic-v1", Highest])
+def test_what_it_was_worth_agrees_with_the_two_intervals(bot, options):
+    result = head_to_head(bot, "random-v1", **options, **CHEAP)
+    narrower = reach_of(result.margin, result.ci95) / reach_of(*result.best_estimate)
+    assert result.luck_free.fewer_decks == pytest.approx(narrower**2, rel=1e-4) and result.luck_free.fewer_decks >= 1
+
+
+def test_too_few_decks_say_that_no_luck_was_removed():
+    result = head_to_head("heuristic-v1", "basic-v1", deals=3, keep_games=True, **CHEAP)
+    for each in result, remove_luck(result.games, "heuristic-v1", reference="heuristic-v1"):
+        assert (each.luck_free.value, *each.luck_free.ci95) == pytest.approx((each.margin, *each.ci95))
+        assert "No luck was removed" in str(each) and "With luck removed" not in str(each)
 
 
 @pytest.mark.parametrize(
@@ -151,6 +198,32 @@ def test_a_name_in_a_record_never_runs_code(result):
     with pytest.raises(ValueError, match="Unknown player 'me'"):
         remove_luck(games, "me")
     assert remove_luck(games, "you", others="random-v1", reference="basic-v1").deals == 1
+
+
+def test_a_player_gains_nothing_by_leaving_deals_unfinished():
+    games = head_to_head("heuristic-v1", "basic-v1", deals=12, keep_games=True).games[::2]
+    left = [GameRecord(game.position(3), game.players) if game.game.scores[0] < 81 else game for game in games]
+    whole, cut = (remove_luck(each, "heuristic-v1", reference="heuristic-v1") for each in (games, left))
+    assert (cut.deals, cut.margin, cut.luck_free.value) == (12, whole.margin, pytest.approx(whole.luck_free.value))
+    assert "Unfinished deals count" in cut.conditions[0]
+
+
+def test_several_files_count_together(result, tmp_path):
+    files = [tmp_path / "one.jsonl", tmp_path / "two.jsonl"]
+    write_records(files[0], result.games[:4])
+    write_records(files[1], result.games[4:10])
+    whole = remove_luck(result.games[:10], "basic-v1", reference="basic-v1")
+    assert remove_luck(files, "basic-v1", reference="basic-v1") == whole
+    assert (
+        "10 deals of 5 decks" in command("remove-luck", *files, "--player", "basic-v1", "--reference", "basic").stdout
+    )
+    with pytest.raises(ValueError, match="named twice"):
+        remove_luck(files * 2, "basic-v1")
+
+
+def test_a_cheat_is_refused_without_advice_to_allow_it(result):
+    with pytest.raises(ValueError, match=r"because oracle sees every hand\.$"):
+        remove_luck(result.games, "basic-v1", others="oracle")
 
 
 def test_the_commands(tmp_path):

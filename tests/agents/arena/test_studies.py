@@ -73,6 +73,21 @@ def test_an_unfinished_run_is_no_seed_and_is_marked_when_it_plays_alone():
         assert "seed-2 has not finished" in head_to_head(spec, "basic", deals=2).to_csv()
 
 
+def test_a_run_that_handed_back_its_start_is_compared_as_what_it_trained():
+    finished_seeds("seed = 1", "seed = 2")
+    shutil.copy(shipped_file("pretrained-small-v2"), last := "a/seed-1/last.safetensors")
+    for run, trained in [("a/seed-1", last), ("a/seed-1:temperature=9", f"{last}:temperature=9"), ("a", last)]:
+        result = compare(run, "basic", deals=20)
+        assert result.scores[0].margin == head_to_head(trained, "basic", deals=20).margin
+        assert "handed back its start" in result.cautions[0]
+    for spec in "a/seed-1", "a/seed-1/policy.safetensors+basic":
+        assert "what is scored here is its start" in head_to_head(spec, "basic", deals=2).conditions[0]
+    assert "is its start" in compare("a/seed-1/policy.safetensors", "basic", deals=2).cautions[0]
+    Path("a/seed-2/config.toml").write_text("seed = 1")
+    with pytest.raises(ValueError, match="the same seed"):
+        compare("a", "basic", deals=2)
+
+
 @pytest.mark.parametrize("sides", [(["basic", "basic-v1"], "random"), (["basic", "random"], ["heuristic", "random"])])
 def test_one_agent_cannot_count_as_two_seeds(sides):
     with pytest.raises(ValueError, match="are the same agent"):

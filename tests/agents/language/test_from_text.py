@@ -2,6 +2,7 @@ import csv
 import hashlib
 import io
 import re
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +11,8 @@ from belote_agents.language.replies import move_in
 from belote_env import Deal, Rules, action_name, parse_action
 from belote_env.game.deal import positions
 from belote_env.game.rules import game_for
-from text_bots import last_legal, mute, seat, spec
+from page_samples import command
+from text_bots import Caller, last_legal, mute, seat, served, spec
 
 CARDS, TAKE, SUITS, CALLS = "7H JH AS TD", "pass H", "pass S D C", "pass 90S 90H 100H capotH coinche"
 ALL_RULES = ["standard", "ffb-declarations", "colver", {"game": "contree", "no_trump": True}]
@@ -22,35 +24,52 @@ ALL_RULES = ["standard", "ffb-declarations", "colver", {"game": "contree", "no_t
         (CARDS, "JH", "JH"),
         (CARDS, " as.\n", "AS"),
         (CARDS, "**Move:** `10♦️`", "TD"),
-        (CARDS, '{"reason": "AS is risky", "move": "7h"}', "7H"),
-        (CARDS, "Move: 7H? No. AS wins.\nFinal answer:\nthe Jack of Hearts, to save AS", "JH"),
-        (CARDS, "As my partner has a heart, I'll play the ten of diamonds rather than AS.", "TD"),
-        (CARDS, "I will play JH, since they may play AH", "JH"),
-        (CARDS, "JH, because it beats 7H.", "JH"),
-        (CARDS, "7H is too weak, so JH it is", "JH"),
-        (CARDS, "<think>Move: AS</think>Je joue le valet de cœur.", "JH"),
-        (CARDS, "My moves are 7H, JH, AS or TD. I think that ♥7 is best", "7H"),
-        (CARDS, "Legal moves: 7H, JH, AS, TD.", None),
-        (CARDS, "Move: KH\nIt is better than 7H.", None),
-        (CARDS, "I play KH, as 7H is weak.", None),
-        (CARDS, "I will not play AS.", None),
-        (CARDS, "As an assistant, I'd say that it has a spade. Pass!", None),
+        (CARDS, '{"reason": "My first choice: AS. <b>Risky</b>", "move": "7h"}', "7H"),
+        (CARDS, '```json\n{"Move": "jack of hearts"}\n```', "JH"),
+        (CARDS, "AS is risky. Move: 7H.", "7H"),
+        (CARDS, "Legal moves: 7H, JH.\nAnswer: it depends on AS.\n### Final move:\nle valet de cœur", "JH"),
+        (CARDS, "Move: JH\nYes, that is right.\nMove: J♥", "JH"),
+        (CARDS, "If I play JH, I waste it. So $\\boxed{7H}$.", "7H"),
+        (CARDS, "Move: \\boxed{\\text{TD}}", "TD"),
+        (CARDS, "<think>Move: AS</think>Move: JH", "JH"),
+        (CARDS, "Move: AS\n</thinking>\nJH", "JH"),
+        (CARDS, "<think>One option is this.\nMove: AS", None),
+        (CARDS, "<reasoning>\nMove: AS\n</reasoning>", None),
+        (CARDS, "<|channel|>analysis<|message|>Hm.\nMove: AS", None),
+        (CARDS, "[THINK]Hm. \\boxed{AS}", None),
+        (CARDS, "Move: 7H\nNo, wait.\nMove: JH", None),
+        (CARDS, "Move: 2H\nMove: JH", None),
+        (CARDS, "Answer: JH\nMove: 7H", None),
+        (CARDS, "\\boxed{JH}\nMove: 7H", None),
+        (CARDS, '{"move": "7H", "move": "JH"}', None),
+        (CARDS, '{"move": ["7H", "JH"]}', None),
+        (CARDS, '{"reasoning": "Move: JH"}', None),
+        (CARDS, "Move: JH\nOn second thoughts, no.", None),
+        (CARDS, "\\boxed{JH} would be a blunder", None),
+        (CARDS, "Move: not \\boxed{JH}", None),
+        (CARDS, "Move: 7H or JH", None),
+        (CARDS, "Move: JH?", None),
+        (CARDS, "Move: ~~JH~~", None),
+        (CARDS, "Move: a spade", None),
+        (CARDS, "The worst move: JH", None),
+        (CARDS, "JH, because it beats 7H.", None),
+        (CARDS, "Le 7 de cœur plutôt que le valet de cœur.", None),
+        (CARDS, "I could play JH.\nMove: KH", None),
         (CARDS, "", None),
-        (TAKE, "Hearts are weak, so I pass.", "pass"),
-        (TAKE, "With the jack of hearts I won't pass. I take.", "H"),
         (TAKE, "Move: H", "H"),
+        (TAKE, "Move: I pass", "pass"),
+        (TAKE, "I don't want to take hearts.", None),
+        (TAKE, "Je ne prends pas à cœur.", None),
         (TAKE, "Move: JH", None),
-        (TAKE, "Move: pass or H", None),
-        (SUITS, "It's close. I take with clubs.", "C"),
-        (SUITS, "I take hearts", None),
-        (SUITS, "I take.", None),
-        (CALLS, "Partner has hearts, so I bid 100 in hearts.", "100H"),
-        (CALLS, "They will fail 80S. Coinche!", "coinche"),
+        (SUITS, "Move: clubs", "C"),
+        (SUITS, "Move: hearts", None),
+        (CALLS, "Move: 100 in hearts", "100H"),
         (CALLS, "move: capot ♥", "capotH"),
-        (CALLS, "I bid 80H", None),
+        (CALLS, "Coinche!", "coinche"),
+        (CALLS, "I could pass, but this hand is huge.\nMove: 170H", None),
     ],
 )
-def test_a_move_is_read_from_free_text(legal, reply, move):
+def test_a_move_is_read_only_where_it_is_beyond_doubt(legal, reply, move):
     rules = Rules.of("contree" if legal == CALLS else "standard")
     found = move_in(reply, [parse_action(name, rules) for name in legal.split()], game_for(rules))
     assert (found if found is None else action_name(found, rules)) == move
@@ -103,8 +122,55 @@ def test_a_model_that_never_names_a_move_forfeits(bot):
     assert "No idea." in report.fault_examples[0]
 
 
-def test_results_name_the_prompt():
-    assert head_to_head(from_text(last_legal), "basic", deals=1).a == "last_legal (prompt 1)"
+def test_results_name_the_prompt_and_the_reader():
+    assert head_to_head(from_text(last_legal), "basic", deals=1).a == "last_legal (prompt 1, reader 2)"
+    assert "read by reader 2" in head_to_head(spec("seat"), "basic", deals=1).to_json()
+
+
+@pytest.fixture
+def service(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda answers: Path("service").write_text(str(answers))
+
+
+def test_an_outage_stops_a_contest_which_resumes_to_the_same_result(service):
+    service(10**6)
+    whole = head_to_head(served(), "basic", deals=6, checkpoint="whole")
+    service(10**6 - int(Path("service").read_text()) - 1)
+    with pytest.raises(
+        ValueError, match=r"unreliable .* could not answer on deck 5: RuntimeError: the service is down"
+    ):
+        head_to_head(served(), "basic", deals=6, checkpoint="kept")
+    assert Path("kept").exists()
+    service(10**6)
+    assert head_to_head(served(), "basic", deals=6, checkpoint="kept").margin == whole.margin
+
+
+@pytest.mark.parametrize("bot", [spec("served"), spec("Caller"), Caller])
+@pytest.mark.parametrize("role", ["b", "partner"])
+def test_no_kind_of_bot_forfeits_for_an_outage(bot, role, service):
+    service(3)
+    with pytest.raises(ValueError, match=r"The contest stopped.*the service is down"):
+        head_to_head(**{"a": "basic", "b": "random", role: bot}, deals=2, until="decided")
+
+
+def test_the_advice_after_an_outage_can_be_followed(service):
+    contest = "arena", spec("served"), "basic", "--deals", 1, "--out", "result.json", "--record", "games.jsonl"
+    service(3)
+    with pytest.raises(ValueError, match="--resume"):
+        command(*contest)
+    service(10**6)
+    command(*contest, "--resume")
+    assert not load_result("result.json").bots[0].faults
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("answers", [0, 100])
+def test_a_service_that_hangs_stops_the_contest_too(answers, service):
+    service(answers)
+    Path("hangs").touch()
+    with pytest.raises(ValueError, match="no reply from its model within 1 seconds"):
+        head_to_head(spec("served"), "basic", deals=10, timeout=1)
 
 
 def test_mistakes_are_explained():

@@ -43,10 +43,10 @@ def test_a_value_depends_only_on_its_deal_and_the_seed(tmp_path):
     assert (luck_free_margins(games, (0, 2), "random-v1", seed=1, **CHEAP) != margins).all()
 
 
-def test_a_match_gives_a_value_for_each_deal_and_an_unfinished_deal_gives_nan():
+def test_a_match_gives_a_value_for_each_deal_and_so_does_an_unfinished_deal():
     (game,) = games_of("basic-v1", "heuristic-v1", matches=1)
     margins = luck_free_margins([game, Match(1)], (0, 2), "heuristic-v1", **CHEAP)
-    assert np.isnan(margins).tolist() == [False] * len(game.deals) + [True]
+    assert np.isfinite(margins).tolist() == [True] * (len(game.deals) + 1)
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -61,6 +61,32 @@ def test_the_wrong_bot_is_refused_with_the_move_that_shows_it():
     games = games_of("basic-v1", "heuristic-v1", deals=3)
     with pytest.raises(ValueError, match=r"game \d: seat 1 chose .* at move \d+, which pretrained-v2 would not"):
         luck_free_margins(games, (0, 2), "pretrained-v2", **CHEAP)
+
+
+WARM = "pretrained-v2:temperature=1"
+
+
+@pytest.mark.parametrize(
+    ("played", "named"),
+    [
+        ("basic-v1", "random-v1"),
+        ("pretrained-v1", "random-v1"),
+        ("basic-v1", WARM),
+        ("random-v1", WARM),
+        ("pretrained-v2", "pretrained-v2:temperature=20"),
+        (WARM, "pretrained-v2"),
+    ],
+)
+@pytest.mark.parametrize("given_as", [str, belote_agents.make])
+def test_the_wrong_bot_is_refused_though_it_samples_or_is_an_object(played, named, given_as):
+    with pytest.raises(ValueError, match="Name the bots that played"):
+        luck_free_margins(games_of("heuristic-v1", played, deals=12), (0, 2), given_as(named), **CHEAP)
+
+
+@pytest.mark.parametrize("bot", ["random-v1", WARM])
+def test_the_right_bot_that_samples_is_accepted_however_often_its_games_are_repeated(bot):
+    games = games_of("heuristic-v1", bot, deals=3) * 12
+    assert len(luck_free_margins(games, (0, 2), belote_agents.make(bot), **CHEAP)) == 36
 
 
 class Mine:

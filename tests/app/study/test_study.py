@@ -13,7 +13,7 @@ from belote_agents.luck import luck_free_margins
 from belote_app.study.intervals import over_guests_and_decks
 from belote_app.study.margins import study_margins
 from belote_app.study.plan import GuestGames, Study, new_plan, numbered_labels
-from belote_env import Rules, read_records
+from belote_env import GameRecord, Rules, read_records, write_records
 from page_samples import command
 from table_visits import Visitor, check_nothing_hidden, printed_by_example, refused, served
 
@@ -117,6 +117,35 @@ def test_the_interval_covers_guests_and_decks(of_guests, of_decks, missing):
     assert np.mean(covered) > 0.92
 
 
+@pytest.mark.parametrize("guests", [2, 3])
+def test_the_interval_covers_with_few_guests(guests):
+    luck = np.random.default_rng(0)
+    tables = (
+        luck.normal(0, 25, (600, guests, 1)) + luck.normal(0, 8, (600, 1, 20)) + luck.normal(0, 25, (600, guests, 20))
+    )
+    assert np.mean([np.prod(over_guests_and_decks([table], 272)[1]) < 0 for table in tables]) >= 0.93
+
+
+@pytest.mark.parametrize(("guests", "distinct", "rate"), [(1, 1, 0.1), (10, 10, 0.012), (10, 1, 0.1)])
+def test_the_interval_covers_a_rare_costly_error_even_if_the_guests_are_alike(guests, distinct, rate):
+    luck, shape = np.random.default_rng(0), (400, distinct, 20)
+    tables = np.where(luck.random(shape) < rate, -272, luck.normal(0, 10, shape)).repeat(guests // distinct, axis=1)
+    assert (
+        np.mean([np.prod(over_guests_and_decks([table], 272)[1] + np.array(272 * rate)) < 0 for table in tables])
+        >= 0.93
+    )
+
+
+@pytest.mark.parametrize("opponent", ["basic-v1", "pimc-v1:worlds=1"])
+def test_a_deal_that_a_guest_leaves_counts(opponent):
+    study = played_study("basic-v1", 2, [opponent])
+    first, last = study.games(0)
+    write_records(study.file(0), [first, GameRecord(last.position(2), last.players, last.info)], overwrite=True)
+    (margins,) = study_margins(study, allow_code=False)
+    assert margins.unfinished == 1 and np.isfinite([margins.plain, margins.luck_free]).all()
+    assert "Unfinished deals count" in command("study-report", FOLDER).output
+
+
 def test_a_difference_is_paired_and_one_deck_says_nothing():
     luck = np.random.default_rng(1)
     first = luck.normal(0, 40, (20, 1)) + luck.normal(0, 10, (20, 40))
@@ -131,9 +160,9 @@ def test_a_difference_is_paired_and_one_deck_says_nothing():
 def test_the_stored_study_is_reported_with_its_conditions():
     shutil.copytree(FORMATS / "study-v1", FOLDER)
     output = " ".join(command("study-report", FOLDER, "--out", "report.json").output.split())
-    assert "1 of the 2 guests have not played every deck" in output
+    assert "Unfinished deals count" in output
     group, *guests = json.loads(Path("report.json").read_text())
-    assert (group["deals"], [guest["deals"] for guest in guests]) == (3, [2, 1])
+    assert (group["deals"], [guest["deals"] for guest in guests]) == (4, [2, 2])
     with pytest.raises(ValueError, match="already exists"):
         command("study-report", FOLDER, "--out", "report.json")
     with pytest.raises(ValueError, match="is an input"):
@@ -147,7 +176,7 @@ def test_a_study_goes_on_only_as_it_began():
     shutil.copy(FORMATS / "policy-v1.safetensors", "mine.safetensors")
     with served("study", "--out", FOLDER, "--guests", 2, "--opponents", "mine.safetensors", "--partner", "basic"):
         pass
-    with pytest.raises(ValueError, match="has finished a deal yet"):
+    with pytest.raises(ValueError, match="has begun a deal yet"):
         command("study-report", FOLDER)
     for option in (("--guests", 3), ("--rules", "ffb"), ("--opponents", "basic"), ("--decks", 5)):
         with pytest.raises(ValueError, match=f"has {option[0]}"):
@@ -172,7 +201,7 @@ def test_a_study_goes_on_only_as_it_began():
         (("--labels", "a,pretrained"), "named twice"),
         (("--labels", "a,,b"), "a line of text"),
         (("--guests", 1, "--decks", 0), "number of decks"),
-        (("--guests", 1, "--opponents", "oracle"), "cheat"),
+        (("--guests", 1, "--opponents", "oracle"), "a study cannot seat it"),
     ],
 )
 def test_bad_options_write_nothing(options, message):

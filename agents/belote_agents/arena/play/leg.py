@@ -19,8 +19,8 @@ from belote_agents.arena.play.counts import (
     close_deals,
     count_decisions,
 )
-from belote_agents.arena.play.pairing import Pairing
-from belote_agents.outside.fault import BotFault
+from belote_agents.arena.play.pairing import Pairing, stopped_by
+from belote_agents.outside.fault import BotFault, BotUnavailable, is_outage
 from belote_agents.protocol.agent import ChoiceError
 from belote_agents.protocol.asking import counting_prompts
 from belote_agents.registry.built_ins import using_meanings
@@ -113,7 +113,10 @@ class Leg(Table):
         try:
             actions = self.ask(code, games)
         except (Exception, SystemExit) as error:
-            fault = self._as_fault(error, code)
+            if isinstance(fault := self._as_fault(error, code), BotUnavailable):
+                seat, phase = self.states[["to_act", "phase"]][games[0]].tolist()
+                bot = self._pairing.decider(self._half, seat, phase)
+                raise stopped_by(bot, f"could not answer on deck {self._start + games[0]}: {fault.detail}") from error
             if len(games) == 1:
                 self._forfeit(games, int(self.states["to_act"][games[0]]), fault, self.states["phase"][games[0]])
             else:  # Find the games that are at fault, and play on in the others.
@@ -127,6 +130,8 @@ class Leg(Table):
             return error
         if not (part := self.seating.parts[code]).runs_user_code or part.kind == "outside":
             raise error  # A bug in this package must not pass for a forfeit.
+        if is_outage(error):
+            return BotUnavailable(f"{type(error).__name__}: {error}")
         if isinstance(error, IllegalActionError | NotationError):
             return BotFault("illegal", error.choice if isinstance(error, ChoiceError) else str(error))
         return BotFault("exit" if isinstance(error, SystemExit) else "error", f"{type(error).__name__}: {error}")

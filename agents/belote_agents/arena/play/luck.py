@@ -65,6 +65,6 @@ def luck_of(leg: Leg, pairing: Pairing, half: int) -> tuple[Array, Array]:
     games = np.concatenate([games for games, _ in leg.ends])
     ends = np.concatenate([as_bytes(ends) for _, ends in leg.ends]).view(leg.states.dtype)[:, 0]
     judge = _judge(pairing, half)
-    margins, departures = judge.verdicts(ends)
+    margins, departures, _ = judge.verdicts(ends)
     luck = ends["scores"][:, half] - ends["scores"][:, 1 - half] - (margins if judge.side == half else -margins)
     return np.bincount(games, luck), np.bincount(games, departures)

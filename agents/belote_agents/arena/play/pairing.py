@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from belote_agents.language.agent import TextAgent
 from belote_agents.protocol.traits import Pace
-from belote_agents.registry.built_ins import meanings
+from belote_agents.registry.built_ins import built_in_name, meanings
+from belote_agents.registry.specs import searched_policy
 from belote_agents.table.players import Player
 from belote_agents.table.seating import Seating
 from belote_env import Rules
@@ -20,6 +22,7 @@ DECIDED = "decided"
 
 _DECKS_PER_CHUNK = {Pace.COMPILED: 4096, Pace.BATCHED: 1024, Pace.SINGLE: 50, Pace.SEARCH: 2}
 _DECKS_PER_SOLVED_CHUNK, _DECKS_PER_JUDGED_CHUNK = 10, 50
+_DECKS_PER_PROMPTED_CHUNK = 2  # An outage loses the chunk that is being played, and prompts are dear.
 _FEWEST_BETWEEN_LOOKS = 10
 _GROWTH_BETWEEN_LOOKS = 20  # A contest that may stop grows by one part in this many at a time.
 _DEALS_PER_MATCH = 8  # Roughly.
@@ -76,11 +79,17 @@ class Pairing:
         return [self.first, self.second, *self.terms.shared.values()]
 
     @property
+    def is_erratic(self) -> bool:
+        return any(map(is_erratic, self.players))
+
+    @property
     def chunk_size(self) -> int:
         """It never depends on the machine, because a bot whose generator the table cannot reach is seeded by chunk."""
         size = min(_DECKS_PER_CHUNK[player.pace] for player in self.players)
         size = min(size, _DECKS_PER_SOLVED_CHUNK) if self.terms.solver_loss else size
         size = min(size, _DECKS_PER_JUDGED_CHUNK) if self.terms.reference else size
+        if any(isinstance(part.source, TextAgent) for player in self.players for part in player.parts):
+            size = min(size, _DECKS_PER_PROMPTED_CHUNK)
         return max(1, size // _DEALS_PER_MATCH) if self.terms.matches else size
 
     def chunk_at(self, start: int) -> int:
@@ -104,6 +113,9 @@ class Pairing:
         common = "bidder" if phase == BIDDING else "player"
         return common if common in self.terms.shared else "partner" if self.role(0, seat) == PARTNER else None
 
+    def decider(self, half: int, seat: int, phase: int) -> Player:
+        return (self.terms.bidder if phase == BIDDING else self.terms.player) or self.contestant(half, seat)
+
     def deciders(self, half: int, seat: int) -> list[Player]:
         """The seat's bot, with the common bidder before it or the common player after it."""
         return [bot for bot in (self.terms.bidder, self.contestant(half, seat), self.terms.player) if bot]
@@ -118,6 +130,24 @@ class Pairing:
         streams[:, [phase for phase, bot in ((BIDDING, terms.bidder), (PLAYING, terms.player)) if not bot]] += 8 * half
         bots = [self.contestant(half, seat) for seat in range(4)]
         return Seating.fixed([(terms.bidder or bot, terms.player or bot) for bot in bots], streams)
+
+
+def stopped_by(bot: Player, cause: str) -> ValueError:
+    """The error for an outage, which says nothing of how a bot plays."""
+    return ValueError(
+        f"The contest stopped, because {bot.name} {cause.rstrip('.')}. No game was forfeited for that. If it was given "
+        "--out (checkpoint= in Python), run it again with --resume (the same call in Python) to go on."
+    )
+
+
+def is_erratic(player: Player) -> bool:
+    """Whether it may hide a rare, costly error. Only the built-in bots have been measured at length, and have none."""
+    return not all(part.kind == "built_in" or _is_response(part.spec) for part in player.parts)
+
+
+def _is_response(spec: str) -> bool:
+    """This bot is built in, whichever file it responds to."""
+    return str(built_in_name(spec)).startswith("response-") and bool(searched_policy(spec))
 
 
 def _joined(bots: list[Player]) -> str:

@@ -5,6 +5,9 @@ from typing import Literal, TypeAlias
 
 Interval: TypeAlias = tuple[float, float]
 
+FEWEST_JUDGED_DECKS = 4
+"""With fewer, no luck is removed, since how much to remove from each deck is fitted on the others."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class BotReport:
@@ -73,7 +76,8 @@ class LuckFree(Estimate):
 
     Attributes:
         reference: The spec of the bot that stood in for the tested one.
-        fewer_decks: The plain margin's variance over this one's: it needs so many times the decks for this precision.
+        fewer_decks: The square of how many times narrower its interval is than the plain one, which is about how many
+            times the decks that would take. It is `None` if no luck was removed.
     """
 
     reference: str

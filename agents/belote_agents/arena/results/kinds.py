@@ -190,7 +190,7 @@ class HeadToHeadResult(Result, Score):
         rows = [["", "Estimate", "95% interval"]]
         if self.win_rate is not None and self.win_rate_ci95:
             rows.append(["Win rate", f"{self.win_rate:.1%}", span(self.win_rate_ci95, ".1%")])
-        rows += margin_rows(self.unit, self.margin, self.ci95, self.luck_free)
+        rows += margin_rows(self.unit, self.margin, self.ci95, self.luck_free, self.deals)
         played = Grid("How they played", [list(column) for column in zip(*self._bot_rows(), strict=True)])
         return [Grid(f"{self.a} against {self.b}, {self.deals:,} {self._samples()}", rows), played]
 
@@ -208,7 +208,8 @@ class HeadToHeadResult(Result, Score):
     def notes(self, *particular: str) -> list[str]:
         removed = self.variance_removed or 0
         return super().notes(
-            *[f"Duplicate play removed {removed:.0%} of the variance."] * (removed > 0), *luck_notes(self.luck_free)
+            *[f"Duplicate play removed {removed:.0%} of the variance."] * (removed > 0),
+            *luck_notes(self.luck_free, self.deals),
         )
 
 

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from belote_agents.arena.results.figures import Interval, LuckFree
+from belote_agents.arena.results.figures import FEWEST_JUDGED_DECKS, Interval, LuckFree
 from belote_agents.arena.results.statistics import mean_interval, reach_of
 from belote_env.engine.state import Array
-
-_FEWEST_GROUPS = 4
 
 
 def without_luck(margins: Array, luck: Array) -> Array:
@@ -15,8 +13,6 @@ def without_luck(margins: Array, luck: Array) -> Array:
     Luck has an expectation of zero, and a sample has no say in its own share, so the mean stays unbiased.
     """
     count = len(margins)
-    if count < _FEWEST_GROUPS:
-        return np.asarray(margins, float)
     gaps, luck_gaps = margins - margins.mean(), luck - luck.mean()
     products, squares = (each.sum() - each * count / (count - 1) for each in (gaps * luck_gaps, luck_gaps**2))
     return np.asarray(margins - (products / squares.clip(min=1e-9)).clip(0, 1) * luck)
@@ -38,6 +34,7 @@ def luck_free_estimate(
     *,
     bound: float,
     departing: int,
+    erratic: bool,
     sequential: bool = False,
 ) -> LuckFree:
     """From the sums of the margins and of the luck in groups of decks, and the `plain` margin's interval.
@@ -45,18 +42,21 @@ def luck_free_estimate(
     Noise makes every luck-free value differ. A deck says how large the players' differences can be only if its plain
     margin is not the commonest one, and it is among the `departing`, where the tested player left the reference.
     """
-    decks, sums = int(sizes.sum()), without_luck(margins / sizes, luck / sizes) * sizes
-    value, margin = float(sums.sum() / decks), float(margins.sum() / decks)
-    squares, usual = _squares(sums, sizes), np.unique(margins.round(9), return_counts=True)[1].max()
+    decks, margin = int(sizes.sum()), float(margins.sum() / sizes.sum())
+    if decks < FEWEST_JUDGED_DECKS:
+        return LuckFree(name=name, value=margin, ci95=plain, reference=reference, fewer_decks=None)
+    sums = without_luck(margins / sizes, luck / sizes) * sizes
+    value, usual = float(sums.sum() / decks), np.unique(margins.round(9), return_counts=True)[1].max()
     telling = min(departing, int(len(margins) - usual))
-    interval = mean_interval(sums, decks, squares, bound, telling=telling, sequential=sequential)
+    interval = mean_interval(
+        sums, decks, _squares(sums, sizes), bound, telling=telling, erratic=erratic, sequential=sequential
+    )
     # The allowance for swings that no deck has met need not exceed all that the plain interval allows.
-    reach = min(reach_of(value, interval), reach_of(margin, plain))
-    before, after = _squares(margins, sizes) - decks * margin**2, squares - decks * value**2
+    reach = min(reach_of(value, interval), plain_reach := reach_of(margin, plain))
     return LuckFree(
         name=name,
         value=round(value, 9),
         ci95=(round(max(value - reach, -bound), 9), round(min(value + reach, bound), 9)),
         reference=reference,
-        fewer_decks=round(before / after, 6) if min(before, after) > 1e-6 else None,
+        fewer_decks=round((plain_reach / reach) ** 2, 6) if reach else None,
     )

@@ -1,11 +1,13 @@
 """Intervals and ratings. A deck, with its two plays, is always one sample.
 
 `bound` is the most that a sample can be from zero. `alike` says that a bot is compared with itself: only then do
-samples that are all zero give an interval of no width.
+samples that are all zero give an interval of no width. `erratic` says that a player may make a rare, costly error,
+as a person or a user's bot may. However alike the samples are, the interval then allows for one that none has met.
 """
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -73,7 +75,23 @@ def bin_sizes(decks: int, bins: int) -> Array:
     return decks // used + (np.arange(used) < decks % used)
 
 
-def _widened_for_bins(reach: float, bins: Array, decks: int, bound: float, telling: int | None = None) -> float:
+def unmet_swing(mean: float, bound: float, samples: float) -> float:
+    """How far the worst possible swing moves a mean, at the highest rate that one set of samples in 20 would miss."""
+    return float((bound + abs(mean)) * (1 - 0.05 ** (1 / samples)))
+
+
+def _widened_for_errors(reach: float, bins: Array, decks: int, bound: float, standard_errors: float = _Z95) -> float:
+    """The same two allowances as `_widened`, which here stay however many decks differ."""
+    sizes = bin_sizes(decks, len(bins))
+    reach = _widened_for_skew(reach, bins[: len(sizes)] / sizes, sizes / decks, standard_errors)
+    return max(reach, unmet_swing(bins.sum() / decks, bound, decks))
+
+
+def _widened_for_bins(
+    reach: float, bins: Array, decks: int, bound: float, erratic: bool, telling: int | None = None
+) -> float:
+    if erratic:
+        return _widened_for_errors(reach, bins, decks, bound)
     sizes = bin_sizes(decks, len(bins))
     if telling is not None:
         return _widened(reach, bins[: len(sizes)] / sizes, sizes, bound / decks * (1 - telling / decks), telling)
@@ -91,6 +109,7 @@ def mean_interval(
     bound: float,
     *,
     alike: bool = False,
+    erratic: bool = False,
     sequential: bool = False,
     telling: int | None = None,
 ) -> Interval:
@@ -106,17 +125,15 @@ def mean_interval(
         return -bound, bound
     total = float(bins.sum())
     reach = factor * math.sqrt(variance(decks, total, squares) / decks)
-    if not sequential:
-        return _around(total / decks, _widened_for_bins(reach, bins, decks, bound, telling), bound)
-    # A contest would stop just when a rare swing is overdue, so these allowances stay however many decks differ.
-    sizes = bin_sizes(decks, len(bins))
-    reach = _widened_for_skew(reach, bins[: len(sizes)] / sizes, sizes / decks, factor)
-    return _around(total / decks, max(reach, 3 * bound / decks), bound)
+    if sequential:  # A contest would stop just when a rare swing is overdue.
+        return _around(total / decks, _widened_for_errors(reach, bins, decks, bound, factor), bound)
+    return _around(total / decks, _widened_for_bins(reach, bins, decks, bound, erratic, telling), bound)
 
 
-def estimate(values: Array, bound: float, *, alike: bool = False) -> tuple[float, Interval]:
+def estimate(values: Array, bound: float, *, alike: bool = False, erratic: bool = False) -> tuple[float, Interval]:
     """The mean of independent samples, and its interval."""
-    return float(values.mean()), mean_interval(values, len(values), float(values @ values), bound, alike=alike)
+    interval = mean_interval(values, len(values), float(values @ values), bound, alike=alike, erratic=erratic)
+    return float(values.mean()), interval
 
 
 def weighted_interval(values: Array, weights: Array, bound: float, *, alike: bool = False) -> tuple[float, Interval]:
@@ -145,13 +162,28 @@ def reach_of(value: float, interval: Interval) -> float:
     return max(value - interval[0], interval[1] - value)
 
 
+def joint_reach(parts: Iterable[tuple[float, int]]) -> float:
+    """Half a 95% interval for a sum of independent parts, each given as its variance and degrees of freedom.
+
+    Welch and Satterthwaite's rule joins only parts with equal degrees. Between two seeds and many decks, it would trust
+    the seeds whenever they happened to agree. So unequal parts keep their own Student factors, by Banerjee's rule.
+    """
+    by_freedom, squared = defaultdict[int, list[float]](list), 0.0
+    for part, freedom in parts:
+        by_freedom[freedom].append(part)
+    for freedom, equals in by_freedom.items():
+        if total := sum(equals):
+            squared += _t95(1 + freedom * total**2 / sum(part**2 for part in equals)) ** 2 * total
+    return math.sqrt(squared)
+
+
 def over_seeds_and_decks(
-    groups: Sequence[Array], decks: int, bound: float, *, alike: bool = False
+    groups: Sequence[Array], decks: int, bound: float, *, alike: bool = False, erratic: bool = False
 ) -> tuple[float, Interval]:
     """The sum of each group's mean margin, and its interval over both seeds and decks. Negate a group to subtract it.
 
     A group has a row for each seed, with its margins summed by bin of the same decks. The luck of the decks is
-    measured on the paired total, and each group adds the spread of its seeds, by Welch and Satterthwaite's rule.
+    measured on the paired total, and each group adds the spread of its seeds.
     """
     sizes = bin_sizes(decks, groups[0].shape[1])
     used = len(sizes)
@@ -162,12 +194,9 @@ def over_seeds_and_decks(
     if used < 2:
         return mean, (-bound, bound)
     of_decks = ((total - mean * sizes) ** 2).sum() / decks**2 * used / (used - 1)
-    of_decks = (_widened_for_bins(_t95(used) * math.sqrt(of_decks), total, decks, bound) / _t95(used)) ** 2
-    parts = [(of_decks, used - 1)]
-    parts += [((g.sum(axis=1) / decks).var(ddof=1) / len(g), len(g) - 1) for g in groups if len(g) > 1]
-    spread = sum(part for part, _ in parts)
-    freedom = spread**2 / sum(part**2 / count for part, count in parts)
-    return mean, _around(mean, _t95(freedom + 1) * math.sqrt(spread), bound)
+    deck_reach = _widened_for_bins(_t95(used) * math.sqrt(of_decks), total, decks, bound, erratic)
+    seed_reach = joint_reach(((g.sum(axis=1) / decks).var(ddof=1) / len(g), len(g) - 1) for g in groups if len(g) > 1)
+    return mean, _around(mean, math.hypot(deck_reach, seed_reach), bound)
 
 
 def win_rate_interval(pairs: int, total: int, squares: int, *, sequential: bool = False) -> Interval:
@@ -181,7 +210,9 @@ def win_rate_interval(pairs: int, total: int, squares: int, *, sequential: bool 
     return max(0.5 + (centre - reach) / 4, 0.0), min(0.5 + (centre + reach) / 4, 1.0)
 
 
-def ratings(bins: Array, decks: int, anchor: int, seed: int, bound: float) -> tuple[Array, Array]:
+def ratings(
+    bins: Array, decks: int, anchor: int, seed: int, bound: float, *, erratic: bool = False
+) -> tuple[Array, Array]:
     """Least-squares ratings and their 95% bootstrap intervals, widened where few decks differ.
 
     `bins[i]` holds bot i's margins against all the others, summed over both plays and by bin of decks. When everyone
@@ -202,6 +233,6 @@ def ratings(bins: Array, decks: int, anchor: int, seed: int, bound: float) -> tu
     widening = _t95(used) / _Z95 * math.sqrt(used / (used - 1))
     spread = widening * (np.percentile(resampled, [2.5, 97.5], axis=0).T - estimates[:, None])
     for bot in np.flatnonzero(is_rated):
-        down, up = (_widened_for_bins(abs(end), strengths[bot], decks, bound) for end in spread[bot])
+        down, up = (_widened_for_bins(abs(end), strengths[bot], decks, bound, erratic) for end in spread[bot])
         spread[bot] = -down, up
     return estimates, (estimates[:, None] + spread).clip(-2 * bound, 2 * bound).round(9)

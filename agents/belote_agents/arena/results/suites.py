@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from belote_agents.arena.results.figures import Rating, Score
+from belote_agents.arena.results.figures import FEWEST_JUDGED_DECKS, Rating, Score
 from belote_agents.arena.results.kinds import Ranking
 from belote_agents.arena.results.tables import Grid, estimate_cells, plus_or_minus, span
 
@@ -50,6 +50,11 @@ class SuiteResult(Ranking):
         plain = [score.a for score in self.scores if self.stranger and not score.luck_free]
         with_luck = [
             f"Luck is not removed from the margins of {name}, since that needs an honest bot." for name in plain
+        ]
+        few = [score.a for score in self.scores if score.luck_free and score.deals < FEWEST_JUDGED_DECKS]
+        with_luck += [
+            f"Luck is not removed from the margins of {name}, since that takes at least {FEWEST_JUDGED_DECKS} decks."
+            for name in few
         ]
         return super()._conditions() + with_luck + partial_scores(self.ratings, self.deals)
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import IO, Any, NamedTuple
 
-from belote_agents.arena.results.figures import BotReport, Interval, LuckFree, Score
+from belote_agents.arena.results.figures import FEWEST_JUDGED_DECKS, BotReport, Interval, LuckFree, Score
 from belote_agents.arena.results.statistics import reach_of
 
 _MARKDOWN_MARKS = re.compile(r"([\\`*_\[\]<>|&~!#${}])")
@@ -190,14 +190,22 @@ def bot_cells(bot: BotReport) -> dict[str, str]:
     }
 
 
-def margin_rows(unit: str, margin: float, interval: Interval, free: LuckFree | None) -> list[list[str]]:
+def margin_rows(unit: str, margin: float, interval: Interval, free: LuckFree | None, decks: int) -> list[list[str]]:
     rows = [[f"Margin, points a {unit}", f"{margin:+.2f}", span(interval, "+.2f")]]
-    return [*rows, ["With luck removed", f"{free.value:+.2f}", span(free.ci95, "+.2f")]] if free else rows
+    if free and decks >= FEWEST_JUDGED_DECKS:
+        rows.append(["With luck removed", f"{free.value:+.2f}", span(free.ci95, "+.2f")])
+    return rows
 
 
-def luck_notes(free: LuckFree | None) -> list[str]:
-    gain = f", which was worth {free.fewer_decks:.1f} times the decks" if free and free.fewer_decks else ""
-    return [f"Luck was removed with the reference {free.reference}{gain}."] if free else []
+def luck_notes(free: LuckFree | None, decks: int) -> list[str]:
+    if free is None:
+        return []
+    if decks < FEWEST_JUDGED_DECKS:
+        return [f"No luck was removed, since that takes at least {FEWEST_JUDGED_DECKS} decks."]
+    gain = f", which was worth {free.fewer_decks:.1f} times the decks" if free.fewer_decks else ""
+    if free.fewer_decks == 1:
+        gain = ". The interval is no narrower for it, since it allows for a large swing that no deck has met"
+    return [f"Luck was removed with the reference {free.reference}{gain}."]
 
 
 def luck_cells(free: LuckFree | None) -> dict[str, Any]:

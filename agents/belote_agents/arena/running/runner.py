@@ -19,7 +19,7 @@ from belote_agents.arena.running.identity import players_of
 from belote_agents.arena.running.ledger import Ledger
 from belote_agents.arena.running.progress import progress_display
 from belote_agents.arena.running.workers import Pending, Workers, in_processes, in_this_process
-from belote_agents.arena.scoring import is_known, margin_so_far
+from belote_agents.arena.scoring import is_known, margin_so_far, require_answers
 from belote_agents.outside import DEFAULT_TIMEOUT
 from belote_agents.outside.fork_server import FORK_SERVER
 from belote_agents.registry.built_ins import using_meanings
@@ -98,6 +98,7 @@ class Runner:
                 for index, (tally, lines) in _chunks_in_order(pairings, ledger.tallies, workers, recording):
                     done += tally.decks
                     files.require_unchanged()
+                    require_answers(pairings[index], ledger.tallies[index], tally)
                     ledger.add(index, tally, lines)
                     if self.keep_games:
                         ledger.tallies[index].games += map(GameRecord.from_json, lines.splitlines())
