@@ -1,5 +1,8 @@
 """Going on from a policy: who plays the deals out, and what happens if the result is worse."""
 
+import json
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -11,6 +14,7 @@ from belote_training.run.folder import RunFolder
 from belote_training.run.new_runs import new_config
 from belote_training.run.settings import merge
 from belote_training.run.unread import Unread, without
+from belote_training.seed_runs import spread_cautions, spreads_of
 from tiny_runs import before_iteration, interrupted_at, tiny
 
 SMALL = {
@@ -93,6 +97,10 @@ def test_a_network_that_ends_worse_is_not_handed_back(episode, tmp_path):
     assert "policy is therefore its start" in result.margins["basic"].cautions[0]
     assert head_to_head(tmp_path, "pretrained-v2", deals=50).variance_removed == 1
     assert head_to_head(tmp_path / "last.safetensors", "pretrained-v2", deals=50).ci95[1] < 0
+    assert result.trained["its start"].ci95[1] < result.margins["its start"].margin == 0
+    assert spreads_of([result, replace(result, trained={})])["basic"].lowest == result.trained["basic"].margin
+    assert "handed back its start" in spread_cautions({1: result})[0]
+    assert json.loads((tmp_path / "result.json").read_text())["trained"].keys() == result.margins.keys()
     assert train(tmp_path, resume=True, quiet=True).margins == result.margins and not list(tmp_path.glob("kept-*"))
 
 

@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +53,7 @@ class TrainResult:
         margins: The duplicate margin against each evaluation opponent, on deals that the run never saw. A run with
             a starting policy also has one for `"its start"`.
         rules: The rules of those deals.
+        trained: If the run handed back its start, the same margins for the network that it trained. Otherwise empty.
     """
 
     policy: Path
@@ -60,6 +61,7 @@ class TrainResult:
     seconds: float
     margins: dict[str, Margin]
     rules: str = "standard"
+    trained: dict[str, Margin] = field(default_factory=dict)
 
 
 def train(
@@ -160,8 +162,10 @@ def _new_session(config: TrainConfig, folder: RunFolder, ranks: Ranks, allow_cod
 
 def _finish(session: Session) -> TrainResult:
     policy, folder, counters = session.policy(), session.folder, session.counters
+    trained: dict[str, Margin] = {}
     if loss := loss_to_start(policy, session.config, folder, allow_code=session.allow_code):
         policy.save(folder.last_file)
+        trained = final_margins(policy, session.config, folder, allow_code=session.allow_code)
         policy = PolicyFile.load(folder.start_file)
     policy.save(folder.policy_file)
     margins = final_margins(policy, session.config, folder, allow_code=session.allow_code)
@@ -172,13 +176,14 @@ def _finish(session: Session) -> TrainResult:
             f"and {folder.last_file.name} has that network."
         )
         margins = {name: replace(margin, cautions=(kept, *margin.cautions)) for name, margin in margins.items()}
-    stored = {
-        name: {key: value for key, value in asdict(m).items() if value or key in ("margin", "ci95")}
-        for name, m in margins.items()
+    stored = {"margins": _stored(margins)} | ({"trained": _stored(trained)} if trained else {})
+    folder.write_result({"steps": counters.steps, "seconds": counters.seconds, "rules": session.config.rules} | stored)
+    rules = rules_text(session.config.game_rules)
+    return TrainResult(folder.policy_file, counters.steps, counters.seconds, margins, rules, trained)
+
+
+def _stored(margins: Mapping[str, Margin]) -> dict[str, Any]:
+    return {
+        name: {key: value for key, value in asdict(margin).items() if value or key in ("margin", "ci95")}
+        for name, margin in margins.items()
     }
-    folder.write_result(
-        {"steps": counters.steps, "seconds": counters.seconds, "rules": session.config.rules, "margins": stored}
-    )
-    return TrainResult(
-        folder.policy_file, counters.steps, counters.seconds, margins, rules_text(session.config.game_rules)
-    )

@@ -1,7 +1,7 @@
 """One set of settings trained on several seeds, and the spread between them."""
 
 import statistics
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -65,6 +65,20 @@ def _resumed(out: Path, settings: Mapping[str, Any]) -> Mapping[str, Any]:
     if not (begun := _begun(out)):
         raise ValueError(f"{out} holds no run of several seeds to resume: it has no seed-N/config.toml.")
     return begun[0].resumed_config({name: value for name, value in settings.items() if name != "seed"}).settings()
+
+
+def spreads_of(results: Iterable[TrainResult]) -> dict[str, Spread]:
+    """Against each opponent. A seed that handed back its start counts as the network that it trained."""
+    trained = [result.trained or result.margins for result in results]
+    return {opponent: spread([margins[opponent] for margins in trained]) for opponent in trained[0]}
+
+
+def spread_cautions(results: Mapping[int, TrainResult]) -> list[str]:
+    return [
+        f"Seed {seed} handed back its start, so it counts here as the network that it trained."
+        for seed, result in results.items()
+        if result.trained
+    ]
 
 
 def spread(results: Sequence[Margin]) -> Spread:

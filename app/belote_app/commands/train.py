@@ -102,17 +102,16 @@ def interval(bounds: tuple[float, float]) -> str:
 
 
 def _train_seeds(out: Path, seeds: list[int], settings: dict[str, Any], common: options.TrainingFlags) -> None:
-    from belote_training.seed_runs import spread, train_seeds
+    from belote_training.seed_runs import spread_cautions, spreads_of, train_seeds
 
     results: dict[int, TrainResult] = {}
     for seed, result in train_seeds(out, seeds, settings, **common.switches):
         results[seed] = result
         if not common.as_json:
             report(f"Seed {seed}: {describe(result)}")
-    opponents = results[seeds[0]].margins
-    spreads = {name: spread([each.margins[name] for each in results.values()]) for name in opponents}
+    spreads, cautions = spreads_of(results.values()), spread_cautions(results)
     if common.as_json:
-        report(json.dumps({"seeds": results, "spread": spreads}, default=_plain))
+        report(json.dumps({"seeds": results, "spread": spreads, "cautions": cautions}, default=_plain))
         return
     report(
         f"Across {len(seeds)} seeds, on the same decks. Each interval covers the luck of the seeds and of the decks:"
@@ -123,6 +122,8 @@ def _train_seeds(out: Path, seeds: list[int], settings: dict[str, Any], common: 
             f"{interval(found.ci95)}, standard deviation {found.deviation:.1f}, "
             f"range {interval((found.lowest, found.highest))}"
         )
+    for caution in cautions:
+        report(f"Caution: {caution}")
 
 
 def _plain(value: Any) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from belote_agents.arena.results.statistics import reach_of, seeds_interval
-from belote_agents.registry.run_folders import set_up_differences
+from belote_agents.registry.run_folders import handed_back, set_up_differences
 from belote_app.pages.charts import Point, Series
 from belote_env.engine.state import Array
 from belote_env.storage.circumstances import rules_text
@@ -33,6 +33,8 @@ class Run:
     config: TrainConfig
     rows: list[Row]
     final: dict[str, FinalMargin]
+    handed_back: bool
+    trained: dict[str, FinalMargin]  # The margins of the network that it trained, if they are known.
 
     @property
     def rules(self) -> str:
@@ -73,8 +75,8 @@ class SetUp:
         return Series(name, number, found)
 
     def final(self, opponent: str) -> FinalMargin | None:
-        """The mean of the seeds' final margins, once all have finished."""
-        finals = [run.final[opponent] for run in self.runs if opponent in run.final]
+        """The mean of the seeds' final margins, once all have finished. Each is that of the network it trained."""
+        finals = [run.trained[opponent] for run in self.runs if opponent in run.trained]
         if len(finals) < len(self.runs) or len(finals) == 1:
             return finals[0] if len(finals) == len(self.runs) else None
         margins = [final.margin for final in finals]
@@ -86,7 +88,9 @@ def read_set_ups(paths: Sequence[Path], each_seed: bool) -> list[SetUp]:
     groups: list[list[Run]] = []
     paths = sorted(paths, key=Path.resolve)
     for folder, name in zip(map(RunFolder, paths), _names(paths), strict=True):
-        run = Run(name, folder.read_config(), folder.read_metrics(), _final_margins(folder.result_file))
+        config, rows, failed = folder.read_config(), folder.read_metrics(), handed_back(folder.path)
+        final, trained = (_final_margins(folder.result_file, key) for key in ("margins", "trained"))
+        run = Run(name, config, rows, final, failed, trained if failed else final)
         group = next((group for group in groups if not each_seed and all(map(run.is_other_seed_of, group))), None)
         groups.append([run]) if group is None else group.append(run)
     return [SetUp(_name_of(group, paths), group) for group in groups]
@@ -109,13 +113,13 @@ def _names(paths: Sequence[Path]) -> list[str]:
     return [folder.relative_to(shared).as_posix() for folder in folders]
 
 
-def _final_margins(file: Path) -> dict[str, FinalMargin]:
+def _final_margins(file: Path, key: str) -> dict[str, FinalMargin]:
     """Empty for a run that has not finished."""
     if not file.exists():
         return {}
     try:
-        stored = RUN_RESULT.read(json.loads(file.read_bytes()))
-        return {name: FinalMargin.model_validate(margin) for name, margin in stored["margins"].items()}
+        stored = {"trained": {}} | RUN_RESULT.read(json.loads(file.read_bytes()))
+        return {name: FinalMargin.model_validate(margin) for name, margin in stored[key].items()}
     except VersionError as error:
         raise ValueError(f"Cannot read {file}: {error}.") from error
     except (ValueError, LookupError, TypeError, AttributeError, ValidationError) as error:

@@ -89,7 +89,11 @@ def _conditions(set_ups: Sequence[SetUp]) -> Iterator[str]:
         for run in set_up.runs:
             if not run.final:
                 yield f"{run.name} has not finished: it is {run.latest('progress'):.0%} through its training."
-            for opponent, final in run.final.items():
+            if run.handed_back:
+                scored = "so its margins here are those of the network that it trained"
+                unknown = "and kept no margins for the network that it trained. belote-env compare measures that"
+                yield f"{run.name} ended worse and handed back its start, {scored if run.trained else unknown}."
+            for opponent, final in run.trained.items():
                 yield from (f"{run.name} against {opponent}: {caution}" for caution in final.cautions)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import html
+import json
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -101,3 +102,20 @@ def test_the_columns_of_an_export_do_not_depend_on_the_order_of_its_files():
         command("export", "standard.jsonl", "./standard.jsonl", "--out", "twice.csv")
     with pytest.raises(FileExistsError):
         command("export", "standard.jsonl", "--out", "forwards.csv")
+
+
+def test_a_seed_that_handed_back_its_start_counts_as_what_it_trained():
+    write_run(Path("runs/seed-1"), [5], seed=1)
+    failed = write_run(Path("runs/seed-2"), [5], seed=2)
+    failed.last_file.touch()
+    command("report", "runs", "--out", "unknown.csv")
+    mean, *_ = csv.DictReader(Path("unknown.csv").read_text().splitlines())
+    assert not mean["margin/basic"] and "kept no margins" in mean["conditions"]
+    trained = {"basic": {"margin": -52.5, "ci95": [-54.0, -51.0], "deals": 4000}}
+    failed.result_file.write_text(json.dumps(json.loads(failed.result_file.read_text()) | {"trained": trained}))
+    assert all("handed back its start" in text for text in printed("runs"))
+    assert [row["margin/basic"] for row in csv.DictReader(Path("out.csv").read_text().splitlines())] == [
+        "-20.0",
+        "12.5",
+        "-52.5",
+    ]

@@ -13,6 +13,7 @@ from typing import Any
 import tomli_w
 
 from belote_agents.registry.contents import file_hash
+from belote_agents.registry.run_folders import POLICY_FILE, TRAINED_FILE
 from belote_env.storage.files import held_lock, write_atomically
 from belote_env.storage.versions import Format
 from belote_training.run.config import TrainConfig
@@ -31,9 +32,9 @@ class RunFolder:
         self.path = Path(path)
         self.config_file = self.path / "config.toml"
         self.checkpoint_file = self.path / "checkpoint.safetensors"
-        self.policy_file = self.path / "policy.safetensors"
+        self.policy_file = self.path / POLICY_FILE
         self.best_file = self.path / "best.safetensors"
-        self.start_file, self.last_file = self.path / "start.safetensors", self.path / "last.safetensors"
+        self.start_file, self.last_file = self.path / "start.safetensors", self.path / TRAINED_FILE
         self.metrics_file = self.path / "metrics.csv"
         self.result_file = self.path / "result.json"
         self.tensorboard = self.path / "tensorboard"
