@@ -9,22 +9,25 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from belote_agents.networks.policy_file import Architecture, PolicyFile
-from belote_agents.networks.simd import BLOCK, padded, sum_rows
+from belote_agents.networks.simd import BLOCK, add_rows, in_blocks, padded, positive_lanes, sum_rows
 from belote_agents.networks.suit_model import SuitModel, score_actions, suit_model, with_own_memory
 from belote_env.encoding.raw import packing_of
 from belote_env.engine.actions import first_action
-from belote_env.engine.cards import lowest, without_lowest
+from belote_env.engine.cards import count, lowest, without_lowest
 from belote_env.engine.deal import legal_actions
 from belote_env.engine.jit import by_class, inline, jit
+from belote_env.engine.machine import pick
 from belote_env.engine.observing.packing import Packing, absolute_action, layout_in, pack_observation, suit_order
 from belote_env.engine.random import below, draw
-from belote_env.engine.state import Array, State
+from belote_env.engine.state import PLAYING, Array, State, mover
 
 _INT16_ROOM = 32_000  # A little under the limit, to allow for rounding each weight.
+_BLANK = 36  # Follows a remembered position for each seat, in the auction and in each trick. It observes nothing.
+_LISTED_AT_ONCE = 4
 
 
 class Layer(NamedTuple):
-    weights: Array  # One row for each input.
+    weights: Array  # In blocks, with a row for each input.
     bias: Array
     sums: Array  # The latest outputs, before the ReLU.
 
@@ -32,13 +35,15 @@ class Layer(NamedTuple):
 class MlpModel(NamedTuple):
     """The weights and working memory of an `mlp` with two hidden layers. One thread may use it at a time."""
 
-    first: Layer
+    first: Array  # The first layer's weights, as integers, with a row for each input.
+    remembered: Array  # Some earlier observations, in words of 64 bits.
+    first_sums: Array  # The first layer's sums for each of those.
     second: Layer
     last: Layer
     packing: Packing
     words: Array
     rows: Array
-    scales: Array
+    signs: Array
     scores: Array  # The last layer's sums, which are in the encoding's suit order.
     logits: Array  # By absolute action id. Only the legal actions of the latest position are meaningful.
 
@@ -46,8 +51,8 @@ class MlpModel(NamedTuple):
 PlayerModel: TypeAlias = MlpModel | SuitModel
 
 
-def _layer(weights: Array, bias: Array, dtype: type) -> Layer:
-    return Layer(padded(weights, dtype), padded(bias, dtype), padded(bias, dtype))
+def _layer(weights: Array, bias: Array) -> Layer:
+    return Layer(in_blocks(weights, np.float32), padded(bias, np.float32), padded(bias, np.float32))
 
 
 def can_compile(architecture: Architecture) -> bool:
@@ -66,16 +71,17 @@ def player_model(policy: PolicyFile) -> PlayerModel:
     # The first layer runs in 16-bit integers. Each unit is scaled so that no input overflows it; the next undoes that.
     reach = np.maximum(weights[0].clip(min=0).sum(axis=0), -weights[0].clip(max=0).sum(axis=0)) + abs(biases[0])
     scale = (_INT16_ROOM - policy.encoding.size) / np.maximum(reach, 1e-6)
-    most_rows = max(policy.encoding.size, *policy.architecture.hidden) + BLOCK
-    last = _layer(weights[2], biases[2], np.float32)
+    last, long_words = _layer(weights[2], biases[2]), -(-policy.encoding.size // 64)
     return MlpModel(
-        first=_layer(np.rint(weights[0] * scale), np.rint(biases[0] * scale), np.int16),
-        second=_layer(weights[1] / scale[:, None], biases[1], np.float32),
+        first=padded(np.rint(weights[0] * scale), np.int16),
+        remembered=np.zeros((_BLANK + 1, long_words), np.int64),
+        first_sums=padded(np.tile(np.rint(biases[0] * scale), (_BLANK + 1, 1)), np.int16),
+        second=_layer(weights[1] / scale[:, None], biases[1]),
         last=last,
         packing=packing_of(policy.encoding),
-        words=np.zeros(policy.encoding.size // 32, np.int32),
-        rows=np.zeros(most_rows, np.int64),
-        scales=np.zeros(most_rows, np.float32),
+        words=np.zeros(2 * long_words, np.int32),
+        rows=np.zeros(64 * long_words + _LISTED_AT_ONCE, np.int64),
+        signs=np.zeros(64 * long_words + _LISTED_AT_ONCE, np.int16),
         scores=last.sums,
         logits=np.zeros(len(biases[2]), np.float32),
     )
@@ -85,40 +91,76 @@ def for_another_thread(model: PlayerModel) -> PlayerModel:
     """The same weights, with working memory of their own."""
     if isinstance(model, SuitModel):
         return with_own_memory(model)
-    first, second, last = (layer._replace(sums=padded(layer.sums, layer.sums.dtype.type)) for layer in model[:3])
-    words, rows, scales, logits = (array.copy() for array in (model.words, model.rows, model.scales, model.logits))
-    return MlpModel(first, second, last, model.packing, words, rows, scales, last.sums, logits)
+    second, last = (layer._replace(sums=padded(layer.sums, np.float32)) for layer in (model.second, model.last))
+    own = {name: getattr(model, name).copy() for name in ("words", "rows", "signs", "logits")}
+    # Another thread may be halfway through writing any remembered position but the blank one.
+    first_sums = padded(np.tile(model.first_sums[_BLANK], (_BLANK + 1, 1)), np.int16)
+    own |= {"remembered": np.zeros_like(model.remembered), "first_sums": first_sums}
+    return model._replace(second=second, last=last, scores=last.sums, **own)
 
 
 @inline
-def _read_observation(model: MlpModel) -> None:
-    active = 0
-    for word in range(len(model.words)):
-        bits = model.words[word] & 0xFFFFFFFF
-        while bits:
-            model.rows[np.uint64(active)] = 32 * word + lowest(bits)
-            active += 1
-            bits = without_lowest(bits)
-    sum_rows(model.first.weights, model.rows[:active], None, model.first.bias, model.first.sums)
+def _long_word(words: Array, index: int) -> int:
+    return int(words[np.uint64(2 * index)] & 0xFFFFFFFF | words[np.uint64(2 * index + 1)] << 32)
 
 
 @inline
-def _feed(model: MlpModel, inputs: Array, layer: Layer) -> None:
-    active = 0
-    for unit in range(len(inputs)):  # Writing every unit and keeping the positive ones avoids a hard branch.
-        model.rows[np.uint64(active)], model.scales[np.uint64(active)] = unit, inputs[unit]
-        active += inputs[unit] > 0
-    sum_rows(layer.weights, model.rows[:active], model.scales, layer.bias, layer.sums)
+def _nearest(model: MlpModel, place: int) -> int:
+    """The seat's remembered position in this trick or the last, or the blank one: whichever differs in fewest bits."""
+    earlier, to_same, to_earlier, to_blank = max(place - 4, 0), 0, 0, 0
+    for index in range(model.remembered.shape[1]):
+        word = _long_word(model.words, index)
+        to_same += count(word ^ model.remembered[np.uint64(place), index])
+        to_earlier += count(word ^ model.remembered[np.uint64(earlier), index])
+        to_blank += count(word)
+    return pick(to_blank < min(to_same, to_earlier), _BLANK, pick(to_same < to_earlier, place, earlier))
 
 
 @inline
-def _score_by_mlp(model: MlpModel, legal: int) -> None:
-    _read_observation(model)
-    _feed(model, model.first.sums, model.second)
-    _feed(model, model.second.sums, model.last)
+def _read_observation(model: MlpModel, place: int) -> None:
+    """Play-outs meet many positions that are nearly alike, so the sums of one are corrected to those of the next.
+
+    They are integers, so the result is exact, and never depends on what was remembered.
+    """
+    nearest, listed = _nearest(model, place), 0
+    for index in range(model.remembered.shape[1]):
+        word = _long_word(model.words, index)
+        changed = word ^ model.remembered[nearest, index]
+        at, listed, model.remembered[place, index] = listed, listed + count(changed), word
+        while True:
+            for _ in range(_LISTED_AT_ONCE):  # Writing a few too many spares most of the hard branches.
+                bit = lowest(changed) & 63
+                model.rows[np.uint64(at)], model.signs[np.uint64(at)] = 64 * index + bit, 2 * (word >> bit & 1) - 1
+                at, changed = at + 1, without_lowest(changed)
+            if not changed:
+                break
+    sum_rows(model.first, model.rows[:listed], model.signs, model.first_sums[nearest], model.first_sums[place])
 
 
-_score = by_class({MlpModel: _score_by_mlp, SuitModel: score_actions})
+@inline
+def _feed(inputs: Array, layer: Layer) -> None:
+    for column in range(layer.weights.shape[1]):
+        start, sums = layer.bias[BLOCK * column :], layer.sums[BLOCK * column :]
+        for row in range(len(layer.weights)):
+            units = inputs[BLOCK * row :]
+            add_rows(layer.weights[row, column], positive_lanes(units), units, start, sums)
+            start = sums
+
+
+@inline
+def _score_by_mlp(model: MlpModel, state: State, legal: int) -> None:
+    place = mover(state) + (4 + (state.num_played & 28)) * (state.phase == PLAYING)
+    _read_observation(model, place)
+    _feed(model.first_sums[place], model.second)
+    _feed(model.second.sums, model.last)
+
+
+@inline
+def _score_by_suits(model: SuitModel, state: State, legal: int) -> None:
+    score_actions(model, legal)
+
+
+_score = by_class({MlpModel: _score_by_mlp, SuitModel: _score_by_suits})
 
 
 @jit
@@ -128,7 +170,7 @@ def score_views(views: Array, model: PlayerModel, logits: Array) -> None:
         legal = pack_observation(views[row], views[row].to_act, model.packing, model.words)
         logits[row] = -np.inf
         if without_lowest(legal):
-            _score(model, legal)
+            _score(model, views[row], legal)
             while legal:
                 logits[row, first_action(legal)], legal = model.scores[first_action(legal)], without_lowest(legal)
         else:
@@ -139,7 +181,7 @@ def score_views(views: Array, model: PlayerModel, logits: Array) -> None:
 def predict(model: PlayerModel, state: State) -> int:
     """Fill `model.logits` for the seat to act, from its own view alone, and return its likeliest action."""
     legal = pack_observation(state, state.to_act, model.packing, model.words)
-    _score(model, legal)
+    _score(model, state, legal)
     order, best = suit_order(state, state.to_act, layout_in(model.packing)), first_action(legal)
     while legal:
         action = first_action(legal)

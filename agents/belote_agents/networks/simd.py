@@ -1,4 +1,4 @@
-"""The inner loop of a sparse layer, in explicit vector code.
+"""The inner loops of a sparse layer, in explicit vector code.
 
 Numba's own loops store the running sums after every row. This keeps a block of them in registers, which is several
 times faster. LLVM lowers the vectors to whatever the processor has, and each lane adds in the same order everywhere.
@@ -31,6 +31,13 @@ def padded(values: Array, dtype: DTypeLike) -> Array:
     return result
 
 
+def in_blocks(matrix: Array, dtype: DTypeLike) -> Array:
+    """A padded matrix as square blocks. `[i, j]` is the block of its i-th rows and j-th columns."""
+    whole = padded(matrix, dtype)
+    blocks = whole.reshape(len(whole) // BLOCK, BLOCK, -1, BLOCK).swapaxes(1, 2)
+    return padded(blocks.ravel(), dtype).reshape(blocks.shape)
+
+
 def narrowed(weights: Array) -> Array:
     """Half the memory for the same sums, if the weights fit half precision and the processor can widen it."""
     triple, _, features = cpu_target.target_context.codegen().magic_tuple()
@@ -41,23 +48,29 @@ def narrowed(weights: Array) -> Array:
     return padded(weights, np.float32)
 
 
+def _in_every_lane(builder: Any, value: Any) -> Any:
+    single = builder.insert_element(ir.VectorType(value.type, BLOCK)(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), BLOCK)(None))
+
+
+def _block_at(builder: Any, array: Any, offset: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(array.data, [offset]), kind.as_pointer())
+
+
 def _row_sum(weights: Any, sums: Any, flags: tuple[str, ...]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         table, chosen, factors, first, out = (
-            None if kind == types.none else context.make_array(kind)(context, builder, value)
+            context.make_array(kind)(context, builder, value)
             for kind, value in zip(signature.args, arguments, strict=True)
         )
-        assert table is not None and chosen is not None and first is not None and out is not None
         vector = ir.VectorType(context.get_data_type(sums.dtype), BLOCK)
         stored = ir.VectorType(ir.HalfType(), BLOCK) if weights.dtype == types.uint16 else vector
-        add = partial(builder.fadd, flags=flags) if isinstance(sums.dtype, types.Float) else builder.add
+        is_float = isinstance(sums.dtype, types.Float)
+        add = partial(builder.fadd, flags=flags) if is_float else builder.add
+        multiply = partial(builder.fmul, flags=flags) if is_float else builder.mul
 
         def block_at(array: Any, offset: Any, kind: Any = vector) -> Any:
-            return builder.bitcast(builder.gep(array.data, [offset]), kind.as_pointer())
-
-        def in_every_lane(value: Any) -> Any:
-            single = builder.insert_element(vector(ir.Undefined), value, ir.IntType(32)(0))
-            return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), BLOCK)(None))
+            return _block_at(builder, array, offset, kind)
 
         total, width = cgutils.alloca_once(builder, vector), first.nitems
         with cgutils.for_range_slice(builder, width.type(0), width, width.type(BLOCK)) as (column, _):
@@ -66,9 +79,7 @@ def _row_sum(weights: Any, sums: Any, flags: tuple[str, ...]) -> Any:
                 row = builder.load(builder.gep(chosen.data, [loop.index]))
                 term = builder.load(block_at(table, builder.add(builder.mul(row, width), column), stored), align=1)
                 term = term if stored is vector else builder.fpext(term, vector)
-                if factors is not None:
-                    factor = in_every_lane(builder.load(builder.gep(factors.data, [loop.index])))
-                    term = builder.fmul(term, factor, flags=flags)
+                term = multiply(term, _in_every_lane(builder, builder.load(builder.gep(factors.data, [loop.index]))))
                 builder.store(add(builder.load(total), term), total)
             builder.store(builder.load(total), block_at(out, column), align=1)
 
@@ -77,10 +88,10 @@ def _row_sum(weights: Any, sums: Any, flags: tuple[str, ...]) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def sum_rows(_context: Any, weights: Any, rows: Any, scales: Any, bias: Any, sums: Any) -> Any:
-    """`sums = bias + scales @ weights[rows]`, with `scales=None` for all ones. Every processor rounds it alike.
+    """`sums = bias + scales @ weights[rows]`. Every processor rounds it alike.
 
-    The arrays are contiguous, and the width is a multiple of `BLOCK`. Only float weights can be scaled. Unsigned
-    weights are the bits of half-precision floats.
+    The arrays are contiguous, and the width is a multiple of `BLOCK`. Unsigned weights are the bits of half-precision
+    floats.
     """
     return types.void(weights, rows, scales, bias, sums), _row_sum(weights, sums, ())
 
@@ -89,3 +100,69 @@ def sum_rows(_context: Any, weights: Any, rows: Any, scales: Any, bias: Any, sum
 def sum_rows_fused(_context: Any, weights: Any, rows: Any, scales: Any, bias: Any, sums: Any) -> Any:
     """The same, but faster where the processor can multiply and add with one rounding."""
     return types.void(weights, rows, scales, bias, sums), _row_sum(weights, sums, ("contract",))
+
+
+def _lanes(comparison: str) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = signature.args[0]
+        vector = ir.VectorType(context.get_data_type(kind.dtype), BLOCK)
+        row = context.make_array(kind)(context, builder, arguments[0])
+        values = builder.load(builder.bitcast(row.data, vector.as_pointer()), align=1)
+        compare = builder.fcmp_unordered if isinstance(kind.dtype, types.Float) else builder.icmp_signed
+        return builder.bitcast(compare(comparison, values, vector(None)), ir.IntType(BLOCK))
+
+    return generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def positive_lanes(_context: Any, row: Any) -> Any:
+    """As a set, which of the first `BLOCK` entries of a contiguous array are positive."""
+    return types.int64(row), _lanes(">")
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def nonzero_lanes(_context: Any, row: Any) -> Any:
+    """The same, for those that are not zero."""
+    return types.int64(row), _lanes("!=")
+
+
+def _chosen_row_sum(flags: tuple[str, ...]) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        block, factors, first, out = (
+            context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (0, 2, 3, 4)
+        )
+        vector, whole = ir.VectorType(ir.FloatType(), BLOCK), ir.IntType(64)
+        start, sums = (builder.bitcast(array.data, vector.as_pointer()) for array in (first, out))
+        total = cgutils.alloca_once_value(builder, builder.load(start, align=1))
+        left = cgutils.alloca_once_value(builder, arguments[1])
+        loop, end = builder.append_basic_block(), builder.append_basic_block()
+        builder.cbranch(cgutils.is_true(builder, arguments[1]), loop, end)
+        with builder.goto_block(loop):
+            rows = builder.load(left)
+            row = builder.cttz(rows, cgutils.true_bit)
+            factor = builder.load(cgutils.get_item_pointer(context, builder, signature.args[2], factors, [row]))
+            factor = context.cast(builder, factor, signature.args[2].dtype, types.float32)
+            term = builder.load(_block_at(builder, block, builder.mul(row, whole(BLOCK)), vector), align=1)
+            term = builder.fmul(term, _in_every_lane(builder, factor), flags=flags)
+            builder.store(builder.fadd(builder.load(total), term, flags=flags), total)
+            builder.store(rest := builder.and_(rows, builder.sub(rows, whole(1))), left)
+            builder.cbranch(cgutils.is_true(builder, rest), loop, end)
+        builder.position_at_end(end)
+        builder.store(builder.load(total), sums, align=1)
+
+    return generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_rows(_context: Any, block: Any, chosen: Any, scales: Any, start: Any, sums: Any) -> Any:
+    """`sums = start + scales[chosen] @ block[chosen]`, for a set of rows. Every processor rounds it alike.
+
+    The block is contiguous, square and in single precision. Only the first `BLOCK` sums are written.
+    """
+    return types.void(block, types.int64, scales, start, sums), _chosen_row_sum(())
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_rows_fused(_context: Any, block: Any, chosen: Any, scales: Any, start: Any, sums: Any) -> Any:
+    """The same, but faster where the processor can multiply and add with one rounding."""
+    return types.void(block, types.int64, scales, start, sums), _chosen_row_sum(("contract",))

@@ -204,18 +204,18 @@ def _run_plain_head(model: SuitModel, suit: int) -> None:
 
 
 @inline
-def _has_entry(model: SuitModel, entry: int) -> bool:
-    return bool(model.words[entry >> 5] >> (entry & 31) & 1)
+def _has_entry(words: Array, entry: int) -> bool:
+    return bool(words[entry >> 5] >> (entry & 31) & 1)
 
 
 @inline
-def _place(model: SuitModel, suit: int, card: int) -> int:
-    """How many live cards of its suit are stronger."""
+def place_of_card(words: Array, trumpless: int, suit: int, card: int) -> int:
+    """In a packed observation, how many live cards of its suit are stronger."""
     played, is_plain = 0, suit > 0
     for seat in range(4):
-        played |= model.words[_FIRST_PLAYED + seat]
-    if model.trumpless >= 0:
-        is_plain = (is_plain or _has_entry(model, model.trumpless)) and not _has_entry(model, model.trumpless + 1)
+        played |= words[_FIRST_PLAYED + seat]
+    if trumpless >= 0:
+        is_plain = (is_plain or _has_entry(words, trumpless)) and not _has_entry(words, trumpless + 1)
     return count(_STRONGER_RANKS[int(is_plain), rank_of(card)] & ~holding(played, suit))
 
 
@@ -239,5 +239,7 @@ def score_actions(model: SuitModel, legal: int) -> None:
         while rest:
             action, rest = first_action(rest), without_lowest(rest)
             if model.outputs[action, 0] == suit:
-                by_place = outputs[8 + _place(model, suit, action)] if action < PASS else np.float32(0)
+                by_place = np.float32(0)
+                if action < PASS:
+                    by_place = outputs[8 + place_of_card(model.words, model.trumpless, suit, action)]
                 model.scores[action] = np.float32(LOGIT_SCALE) * (outputs[model.outputs[action, 1]] + by_place)

@@ -17,10 +17,10 @@ from belote_env.engine.contree import auction
 from belote_env.game.raw import deal_from, records_of
 from belote_training import train
 from belote_training.learners.iteration.decisions import RolloutPlayers
+from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import NO_TEACHER
 from belote_training.learners.iteration.learner import IterationLearner
 from belote_training.learners.iteration.rounds import Rounds
-from belote_training.models import losses
 from belote_training.models.ranks import Ranks
 from belote_training.run.folder import RunFolder
 from belote_training.run.pool import SnapshotPool
@@ -34,7 +34,7 @@ MODEL = player_model(SMALL)
 def round_of(teacher=NO_TEACHER, helpers=0, model=MODEL, **settings):
     sizes = {"games": 6, "horizon": 40, "blur": 0.0, "bid_blur": 0.0, **settings.pop("iteration", {})}
     config = build_config({"iteration": sizes, "opponents": {"self": 1, "basic": 1}, **settings})
-    rounds = Rounds(config, Ranks(), False, helpers)
+    rounds = Rounds(config, Ranks(), False, Helpers(helpers))
     rounds.play(model, teacher, make("random"), seed=1)
     return rounds
 
@@ -141,7 +141,7 @@ def test_helpers_change_no_batch():
     alone, helped = (list(round_of(helpers=n).batches(players, 80, seed=2)) for n in (0, 2))
     assert len(alone) == 3
     for (first,), (second,) in zip(alone, helped, strict=True):
-        assert all(map(torch.equal, first, second))
+        np.testing.assert_equal(first, second)
 
 
 def test_each_variant_gets_its_share_of_the_games_and_its_own_deals():
@@ -171,12 +171,6 @@ def test_each_variant_gets_its_share_of_the_games_and_its_own_deals():
 def test_variants_that_cannot_be_learned_are_refused(variants, encoding, cause):
     with pytest.raises(ValueError, match=cause):
         build_config({"network": {"encoding": encoding}, "iteration": {"variants": variants}})
-
-
-def test_the_belief_loss_counts_only_hidden_cards_and_possible_holders():
-    possible, held = torch.zeros(2, 1, 3, 32)
-    possible[0, :2, 5] = possible[0, :, 6] = held[0, 0, 5] = held[0, 2, 6] = held[0, 1, 7] = 1
-    assert losses.holder_error(torch.zeros(1, 3, 32), possible, held) == pytest.approx(np.log(6) / 2)
 
 
 def test_a_first_try_nears_basic_and_knows_more_of_the_hidden_cards_than_chance(tmp_path):
@@ -210,7 +204,7 @@ def test_an_opponents_rollout_policy_learns_its_moves():
     theirs = np.flatnonzero(decisions.movers == 0)
     copied = [
         np.mean([predict(model, decisions.positions.flat[row]) == decisions.played.flat[row] for row in theirs])
-        for model in (each.compiled() for each in learner._rollout_policies)
+        for model in (player_model(each.policy()) for each in learner._rollout_policies)
     ]
     assert copied[1] > 0.75 > 0.6 > copied[0]
 

@@ -5,7 +5,7 @@ from torch import Tensor
 
 _ILLEGAL_LOGIT = -1e4  # Finite, so that an illegal action's zero chance times its logarithm is zero.
 POINTS_PER_LOGIT = 2.0  # An action that is two points worse is taken e times less often.
-_POINTS_OF_INTEREST = 20.0
+POINTS_OF_INTEREST = 20.0
 
 
 def log_chances(logits: Tensor, mask: Tensor) -> Tensor:
@@ -47,20 +47,13 @@ def play_out_error(log_chance: Tensor, action_value: Tensor) -> Tensor:
 
     Actions that look far worse than the best count for less: their exact value never changes a choice.
     """
-    weight = (log_chance.detach() * (POINTS_PER_LOGIT / _POINTS_OF_INTEREST)).softmax(-1)
+    weight = (log_chance.detach() * (POINTS_PER_LOGIT / POINTS_OF_INTEREST)).softmax(-1)
     error = POINTS_PER_LOGIT * log_chance - action_value
     centred = error - (weight * error).sum(-1, keepdim=True)
-    return (weight * centred.square()).sum(-1) / _POINTS_OF_INTEREST**2
+    return (weight * centred.square()).sum(-1) / POINTS_OF_INTEREST**2
 
 
 def clipped_gain(log_ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:
     """PPO's objective."""
     ratio = log_ratio.clamp(max=10).exp()
     return torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
-
-
-def holder_error(logits: Tensor, possible: Tensor, held: Tensor) -> Tensor:
-    """The mean log loss of who holds each card that is in a hidden hand. All three are `(N, 3, 32)`."""
-    log_chance = torch.where(possible != 0, logits, _ILLEGAL_LOGIT).log_softmax(1)
-    known = (held * possible).float()  # While bidding, `held` also has the turned card.
-    return -(known * log_chance).sum() / known.sum().clamp(min=1)

@@ -3,15 +3,16 @@
 PyTorch's own Muon computes in bfloat16 only, which crawls on CPUs without it, and takes one matrix at a time.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import groupby
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from belote_training.models.tensors import Tensors, load_optimizer_state, optimizer_state, prefixed, section
 
+LARGEST_NORM = 1.0  # Of a gradient.
 _MOMENTUM = 0.9
 _WEIGHT_DECAY = 0.1
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # Coefficients from Jordan et al., "Muon" (2024).
@@ -43,20 +44,34 @@ class Muon:
         others = [p for p in self.parameters if not any(p is matrix for matrix in matrices)]
         self._adam = torch.optim.Adam([{"params": others}], betas=(0.9, 0.99), fused=True)
 
-    @torch.no_grad()
     def step(self, learning_rate: float) -> None:
         """Apply the gradients and clear them."""
-        nn.utils.clip_grad_norm_(self.parameters, 1.0)
-        for stack, momentum in zip(self._stacks, self._momenta, strict=True):
-            gradient = torch.stack([torch.zeros_like(p) if p.grad is None else p.grad for p in stack])
-            momentum.copy_(functional.hardshrink(momentum.lerp_(gradient, 1 - _MOMENTUM), _NEGLIGIBLE))
-            update = orthogonalised(gradient.lerp_(momentum, _MOMENTUM).to(self._dtype)).float()
-            rate = learning_rate * _ADAM_STEP_SIZE * max(update.shape[1:]) ** 0.5
-            torch._foreach_mul_(list(stack), 1 - learning_rate * _WEIGHT_DECAY)
-            torch._foreach_add_(list(stack), update.contiguous().unbind(), alpha=-rate)
+        nn.utils.clip_grad_norm_(self.parameters, LARGEST_NORM)
+        for update in self.updates(learning_rate):
+            update()
+
+    def updates(self, learning_rate: float) -> list[Callable[[], None]]:
+        """A step for gradients that are already clipped, as jobs that threads may share. The longest comes first."""
+        stacks = sorted(zip(self._stacks, self._momenta, strict=True), key=lambda each: -each[1].numel())
+        return [
+            *(partial(self._update_stack, *each, learning_rate) for each in stacks),
+            partial(self._update_others, learning_rate),
+        ]
+
+    @torch.no_grad()
+    def _update_stack(self, stack: list[nn.Parameter], momentum: Tensor, learning_rate: float) -> None:
+        gradient = torch.stack([torch.zeros_like(p) if p.grad is None else p.grad for p in stack])
+        torch.hardshrink(momentum.lerp_(gradient, 1 - _MOMENTUM), _NEGLIGIBLE, out=momentum)
+        updates = orthogonalised(gradient.lerp_(momentum, _MOMENTUM).to(self._dtype))
+        rate = learning_rate * _ADAM_STEP_SIZE * max(updates.shape[1:]) ** 0.5
+        for parameter, update in zip(stack, updates, strict=True):
+            parameter.mul_(1 - learning_rate * _WEIGHT_DECAY).add_(update.contiguous(), alpha=-rate)
+            parameter.grad = None
+
+    def _update_others(self, learning_rate: float) -> None:
         self._adam.param_groups[0]["lr"] = learning_rate
         self._adam.step()
-        for parameter in self.parameters:
+        for parameter in self._adam.param_groups[0]["params"]:
             parameter.grad = None
 
     def state(self) -> Tensors:

@@ -58,12 +58,17 @@ class Ranks:
         self._average_gradients(optimizer.parameters)
         optimizer.step(rate)
 
+    def average(self, values: torch.Tensor) -> None:
+        """Over the ranks, in place."""
+        if self.count > 1:
+            dist.all_reduce(values.div_(self.count))
+
     def _average_gradients(self, parameters: Iterable[nn.Parameter]) -> None:
         if self.count == 1:
             return
         gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
-        flat = torch.cat([gradient.reshape(-1) for gradient in gradients]) / self.count
-        dist.all_reduce(flat)
+        flat = torch.cat([gradient.reshape(-1) for gradient in gradients])
+        self.average(flat)
         for gradient, part in zip(gradients, torch.split(flat, [g.numel() for g in gradients]), strict=True):
             gradient.copy_(part.view_as(gradient))
 

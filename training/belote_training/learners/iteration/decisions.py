@@ -16,20 +16,23 @@ from belote_agents.values.along_games import SCRATCH_SIZE, value_along_games
 from belote_agents.values.matches import match_chances
 from belote_agents.values.players import CompiledPolicy, Network
 from belote_env import Rules
-from belote_env.encoding.raw import encoded_actions, layout_of, observe
+from belote_env.backends.cpu import CPU
+from belote_env.encoding.layouts import split_observation
+from belote_env.encoding.raw import encoded_actions, layout_of, pack
 from belote_env.engine.state import BIDDING, Array, as_bytes, take_states
 from belote_env.engine.utility import Utility
 from belote_env.game.raw import views_from
 from belote_env.game.rules import game_for
 from belote_env.seeding import derive_seed
 from belote_training.learners.games import TrainingGames
-from belote_training.learners.iteration.examples import Examples
+from belote_training.learners.iteration.examples import Examples, decision_weights
+from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import NO_TEACHER, choose_moves
 from belote_training.learners.iteration.strong_hands import deal_strong_hands
 from belote_training.models.tensors import Tensors
 from belote_training.run.config import TrainConfig
 
-_ROW_BLOCK = 128  # PyTorch holds on to memory for every shape that it meets, so parts come in few sizes.
+_LEAST_SHARE = 64  # Fewer games are not worth waking a thread for.
 _STRONG_HANDS = 128  # A part has one for this many decisions.
 
 
@@ -63,8 +66,10 @@ class _Rows(NamedTuple):
 class Decisions:
     """Games and play-outs run on the CPU, wherever the networks learn."""
 
-    def __init__(self, config: TrainConfig, rules: Rules, games: TrainingGames) -> None:
-        self._config, self._rules, self.games = config, rules, games
+    def __init__(self, config: TrainConfig, rules: Rules, games: TrainingGames, helpers: Helpers) -> None:
+        self._config, self._rules, self.games, self._helpers = config, rules, games, helpers
+        words = split_observation(np.arange(config.encoding.state_size) // 32)
+        self._possible, self._held = words["possible"][:, 0], words["hands"][1:, 0]
         shape = games.count, config.iteration.horizon
         kinds = games.table.states.dtype, np.int32, np.int64, np.int64
         self.positions, self.movers, self.played, self._to_try = (np.zeros(shape, kind) for kind in kinds)
@@ -77,11 +82,13 @@ class Decisions:
 
     def play(self, model: PlayerModel, teacher: int, snapshot: BatchedAgent, seed: int, optimism: float) -> None:
         """Move every game on by a round of decisions. The learner's are made by the teacher, or else by the model."""
-        table, temperature, model = self.games.table, self._config.iteration.temperature, for_another_thread(model)
+        table, temperature = self.games.table, self._config.iteration.temperature
+        shares = np.array_split(table.games, min(self._helpers.count + 1, -(-len(table.games) // _LEAST_SHARE)))
+        jobs = [partial(choose_moves, games, table.states, table.movers, for_another_thread(model)) for games in shares]
         self.games.begin_round()
         for tick in range(self.played.shape[1]):
             (actions, to_try), key = np.zeros((2, len(table.games)), np.int64), derive_seed(seed, "moves", tick)
-            choose_moves(table.states, table.movers, model, teacher, temperature, optimism, key, actions, to_try)
+            self._helpers.run([partial(job, teacher, temperature, optimism, key, actions, to_try) for job in jobs])
             if len(waiting := np.flatnonzero(table.movers == SNAPSHOT)):
                 actions[waiting] = snapshot.act_batch(views_from(table.states, waiting))
             self.positions.view(np.uint8).reshape(*self.played.shape, -1)[:, tick] = as_bytes(table.states)
@@ -146,14 +153,15 @@ class Decisions:
         worth = np.full((len(rows.played), encoding.num_actions), np.nan, np.float32)  # Where no action is tried.
         if players is not None:
             self._worth(rows, players, key, worth)
-        wanted = (rows.to_try != 0) | (rows.movers > LEARNER) | (players is None)
-        kept = np.argsort(~wanted, kind="stable")[: max(1, -(-wanted.sum() // _ROW_BLOCK)) * _ROW_BLOCK]
+        kept = np.flatnonzero((rows.to_try != 0) | (rows.movers > LEARNER) | (players is None))
         positions, worth = take_states(rows.positions, kept), worth[kept]
         seats = positions["to_act"].astype(np.int64)
-        state, mask = observe(positions, seats, encoding, hidden=True)
-        compact = observe(positions, seats, self._config.copy_encoding)[0]
+        words, legal = pack(positions, seats, encoding, CPU, hidden=True)
+        has_small = self._config.iteration.rollouts != "network"
+        small = pack(positions, seats, self._config.copy_encoding, CPU)[0] if has_small else words[:, :0]
         actions = encoded_actions(positions, rows.played[kept], encoding)
-        stage = np.where(positions["phase"] == BIDDING, 0, 1 + positions["num_played"] // 4).astype(np.int64)
-        valued = ~np.isnan(worth)
-        arrays = state, compact, mask, rows.movers[kept], actions, np.where(valued, worth, 0), mask * valued, stage
-        return Examples(*map(torch.from_numpy, arrays))
+        stage = np.where(positions["phase"] == BIDDING, 0, 1 + positions["num_played"] // 4)
+        possible = words.take(self._possible, axis=1)
+        held = words.take(self._held, axis=1) & possible  # While bidding, a hand also has the turned card.
+        weight = decision_weights(worth, stage)
+        return Examples(words, small, legal, rows.movers[kept], actions, worth, weight, possible, held)

@@ -2,32 +2,33 @@
 
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
-from torch.nn import functional
+import numpy as np
+
+from belote_env.engine.state import Array
 
 _LEAST_NOISE = 5.0  # In points.
 
 
 class Examples(NamedTuple):
-    """Decisions, with every action in the actor's suit order."""
+    """Decisions, with observations packed into words, and every action and card in the actor's suit order."""
 
-    state: Tensor  # The observation, then the hidden cards.
-    compact: Tensor  # What a rollout policy sees.
-    mask: Tensor
-    code: Tensor  # Who decided, as the table numbers them.
-    played: Tensor
-    worth: Tensor  # By action, for the learner's decisions.
-    valued: Tensor  # The legal actions whose worth was found, if any was.
-    stage: Tensor  # 0 for a bid, and from 1 the number of the trick.
+    observed: Array
+    for_rollouts: Array  # What a rollout policy sees, if there is one.
+    legal: Array  # As a set.
+    code: Array  # Who decided, as the table numbers them.
+    played: Array
+    worth: Array  # By action, or NaN where it was not played out.
+    weight: Array  # Of each decision in the play-outs' loss.
+    possible: Array  # For each other seat, the cards that it may hold.
+    held: Array  # Those among them that it does hold.
 
-    def to(self, device: torch.device) -> "Examples":
-        return Examples(*(tensor.to(device) for tensor in self))
 
-    def weights(self) -> Tensor:
-        """Luck swamps a bid's worth and barely touches a late card's, so the noisy stages of a deal count for less."""
-        own, choices = self.valued.sum(-1) > 1, self.valued.sum(-1).clamp(min=1)
-        variance = self.worth.square().sum(-1) / choices - (self.worth.sum(-1) / choices).square()
-        in_stage = (functional.one_hot(self.stage, 9) * own[:, None]).float()
-        noise = (variance.clamp(min=0) @ in_stage / in_stage.sum(0).clamp(min=1)).sqrt()
-        return in_stage @ (1 / (_LEAST_NOISE + noise))
+def decision_weights(worth: Array, stage: Array) -> Array:
+    """Luck swamps a bid's worth and barely touches a late card's, so the noisy stages of a deal count for less."""
+    valued = ~np.isnan(worth)
+    choices, values = np.einsum("ij->i", valued, dtype=np.float32), np.where(valued, worth, 0)
+    counted, choices = choices > 1, choices.clip(min=1)
+    variance = np.einsum("ij,ij->i", values, values) / choices - (np.einsum("ij->i", values) / choices) ** 2
+    noise = np.sqrt(np.bincount(stage, variance.clip(min=0) * counted) / np.bincount(stage, counted).clip(min=1))
+    weights: Array = counted / (_LEAST_NOISE + noise[stage])
+    return weights / max(weights.sum(), 1e-9)

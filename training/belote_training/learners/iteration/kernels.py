@@ -92,6 +92,7 @@ def _bolder(state: State, logits: Array, action: int, optimism: float, key: int)
 
 @jit
 def choose_moves(
+    games: Array,
     states: Array,
     movers: Array,
     model: PlayerModel,
@@ -102,8 +103,8 @@ def choose_moves(
     actions: Array,
     to_try: Array,
 ) -> None:
-    """In each game that waits for the learner: its action, or the teacher's if there is one, and those to play out."""
-    for game in range(len(states)):
+    """In each of these games that waits for the learner: its action, or the teacher's, and those to play out."""
+    for game in games:
         state, noise = states[game], draw(key, game)
         if movers[game] != LEARNER:
             continue

@@ -7,35 +7,29 @@ A trained network is well ahead of any small copy, so in a fine-tune it plays th
 
 import copy
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import partial
+from itertools import repeat, zip_longest
+from statistics import fmean
 
 import torch
-from torch import Tensor, nn
-from torch.nn import functional
 
 from belote_agents.baselines.kernels import HEURISTIC
-from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.networks.player_model import player_model
+from belote_agents.networks.policy_file import Architecture
 from belote_agents.registry.specs import baseline_kind
-from belote_agents.table.kernels import LEARNER
-from belote_env.encoding.layouts import split_observation
-from belote_env.engine.cards import NUM_CARDS
 from belote_training.learners.iteration.decisions import RolloutPlayers
 from belote_training.learners.iteration.examples import Examples
 from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import NO_TEACHER
-from belote_training.learners.iteration.rollout_policy import RolloutPolicy, compiled
+from belote_training.learners.iteration.lessons import Lesson, lesson
 from belote_training.learners.iteration.rounds import Rounds
-from belote_training.models import losses
+from belote_training.learners.iteration.students import Student, compiled
 from belote_training.models.hardware import Hardware
 from belote_training.models.live_agent import NetworkAgent
-from belote_training.models.muon import Muon
 from belote_training.models.ranks import Ranks
-from belote_training.models.suits import SuitNetwork
 from belote_training.models.tensors import Tensors, prefixed, section
 from belote_training.run.config import TrainConfig
 from belote_training.run.learner import between, ramped, rehearse
-from belote_training.run.policies import build_actor
 from belote_training.run.pool import SnapshotPool
 from belote_training.run.source_policies import suits_policy
 
@@ -49,32 +43,29 @@ _WAITING_BATCH, _WAITING_RATE = 2048, 0.012
 _OPTIMISM, _SOBER_AT = 5.0, 0.85
 _CHANCES_EVERY = 0.1  # The share of the budget after which the chances of winning a match are learned again.
 
-_Gradients = Sequence[Tensor | None]
-
 
 class IterationLearner:
     def __init__(self, config: TrainConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
         self._config, self._pool, self._ranks = config, pool, ranks
         self._teacher = _teacher_kind(config.iteration.teacher)
         self._hardware = hardware = Hardware(config.device, ranks)
-        self.actor = build_actor(config).to(hardware.device)
-        self._optimizer = Muon(self.actor.parameters(), hardware.dtype)
+        self._student = Student(config.architecture, config.encoding, config.game_rules, hardware)
+        self.actor = self._student.network
         self._snapshot = copy.deepcopy(self.actor)
         # PyTorch scales poorly on networks this small, so each thread takes whole parts of a batch instead.
-        helpers = torch.get_num_threads() - 1
+        self._helpers = Helpers(torch.get_num_threads() - 1)
         torch.set_num_threads(1)
-        self._rounds = Rounds(config, ranks, allow_code, helpers)
-        # A custom network may draw random numbers or keep statistics, and then the order of its calls matters.
-        self._helpers = Helpers(0 if hardware.is_gpu or config.architecture.is_custom else helpers)
+        self._rounds = Rounds(config, ranks, allow_code, self._helpers)
+        if hardware.is_gpu or config.architecture.is_custom:
+            self._helpers = Helpers(0)  # A custom network may draw random numbers or keep statistics, so order matters.
         # Each other player has a model too, so that the play-outs answer it and not the learner itself.
         others, game = self._rounds.other_players, config.game_rules.game
         self._has_copies = config.iteration.rollouts != "network"
         imitated = 1 + len(others) if self._has_copies else 0
         policies = [] if config.iteration.rollouts == "copy" else [suits_policy(part.spec, game) for part in others]
         self._others_models = [compiled(policy) for policy in policies if policy]
-        self._rollout_policies = [RolloutPolicy(config, hardware) for _ in range(imitated)]
-        optimizers = [self._optimizer, *(each.optimizer for each in self._rollout_policies)]
-        self._weights = [weight for optimizer in optimizers for weight in optimizer.parameters]
+        small = Architecture("mlp", tuple(config.iteration.copy_hidden)), config.copy_encoding, config.game_rules
+        self._rollout_policies = [Student(*small, hardware) for _ in range(imitated)]
         self._moves = 0  # By every seat that is not compiled, on every rank.
         self._chances_due = 0.0
 
@@ -102,101 +93,66 @@ class IterationLearner:
             size, rate = settings.batch, rate * between(_FIRST_SHARE, 1.0, self._moves / settings.gentle_steps)
         if waits:  # The rollout policy starts from nothing, however gently the network goes on.
             size, copy_rate = _WAITING_BATCH, between(_WAITING_RATE, copy_rate, waited)
-        figures: dict[str, list[Tensor]] = defaultdict(list)
+        figures: dict[str, list[float]] = defaultdict(list)
         for batch in rounds.batches(None if waits else players, size, seed):
-            # Imitation needs less data, so the rollout policies see every other part.
-            jobs = [
-                partial(self._gradients, part, not waits, waits or number % 2 == 0) for number, part in enumerate(batch)
-            ]
-            for found, gradients in self._helpers.in_order(jobs):
-                _add_gradients(self._weights, gradients, 1 / len(batch))
-                for name, figure in found.items():
+            for part in self._learn(batch, None if waits else rate, copy_rate):
+                for name, figure in part.figures.items():
                     figures[name].append(figure)
-            if not waits:
-                self._ranks.step(self._optimizer, rate)
-            for each in self._rollout_policies:
-                self._ranks.step(each.optimizer, copy_rate)
         self._moves += rounds.size * self._ranks.count
 
-        metrics = {name: float(torch.stack(values).mean()) for name, values in figures.items()}
+        metrics = {name: fmean(values) for name, values in figures.items()}
         times = {"time/play": played - began, "time/learn": clock() - played}
         return metrics | times | {"learning_rate": rate, "steps": float(rounds.learners_moves)}
 
+    def _learn(self, batch: list[Examples], rate: float | None, copy_rate: float) -> list[Lesson]:
+        """Take one step with each network. With no rate, the actor stays as it is."""
+        students, learning = [self._student, *self._rollout_policies], rate is not None
+        self._helpers.run([each.gradients.read_weights for each in students])
+        # Imitation needs less data, so the rollout policies see every other part.
+        imitators = [[] if learning and number % 2 else self._rollout_policies for number in range(len(batch))]
+        teach = partial(lesson, share=1 / len(batch), actor=self._student, learning=learning)
+        lessons = self._helpers.run(
+            [partial(teach, part, imitators=some) for part, some in zip(batch, imitators, strict=True)]
+        )
+        updates = []
+        for student, its_rate, gradients in zip(
+            students,
+            [rate, *repeat(copy_rate, len(students) - 1)],
+            zip_longest(*(each.gradients for each in lessons)),
+            strict=True,
+        ):
+            if its_rate is not None:
+                updates += student.updates([each for each in gradients if each is not None], its_rate, self._ranks)
+        self._helpers.run(updates)
+        return lessons
+
     def _players(self, teacher: int) -> RolloutPlayers:
-        config, copies = self._config, tuple(each.compiled() for each in self._rollout_policies)
+        config, copies = self._config, tuple(player_model(each.policy()) for each in self._rollout_policies)
         if config.iteration.rollouts == "copy":
             return RolloutPlayers(copies, copies, teacher)
-        weights = {name: tensor.numpy(force=True) for name, tensor in self.actor.state_dict().items()}
-        own = PolicyFile(weights, config.architecture, config.encoding, config.game_rules)
-        networks = compiled(own), *self._others_models
+        networks = compiled(self._student.policy()), *self._others_models
         return RolloutPlayers(networks, copies or networks, teacher)
 
     def _snapshot_player(self, seed: int) -> NetworkAgent:
         self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
         return NetworkAgent(self._snapshot, self._config.encoding, self._hardware.device)
 
-    def _gradients(self, on_host: Examples, learning: bool, imitating: bool) -> tuple[dict[str, Tensor], _Gradients]:
-        """One part's figures, and the gradients of its losses."""
-        part = on_host.to(self._hardware.device)
-        log_chance, found = self._network_errors(part, learning=learning)
-        if imitating and self._has_copies:
-            found["copy_loss"] = self._imitation_error(part, losses.chances(log_chance.detach()))
-        errors = [figure for figure in found.values() if figure.requires_grad]
-        gradients = torch.autograd.grad(errors, self._weights, allow_unused=True) if errors else ()
-        return {name: figure.detach() for name, figure in found.items()}, gradients
-
-    def _network_errors(self, part: Examples, *, learning: bool) -> tuple[Tensor, dict[str, Tensor]]:
-        """The network's log-chances, and how far it is from the play-outs and from the hidden cards."""
-        encoding = self._config.encoding
-        options = {"with_holders": True} if isinstance(self.actor, SuitNetwork) else {}
-        with torch.set_grad_enabled(learning):
-            outputs = self._hardware.forward(self.actor, part.state[:, : encoding.size], **options)
-        log_chance = losses.log_chances(outputs[:, : encoding.num_actions], part.mask)
-        found = {"entropy": _mean(losses.entropy(log_chance.detach()), part.code == LEARNER)}
-        if learning:
-            among_valued = losses.log_chances(outputs[:, : encoding.num_actions], part.valued)
-            found["policy_loss"] = _mean(losses.play_out_error(among_valued, part.worth), part.weights())
-        if learning and options:
-            parts = split_observation(part.state)
-            logits = outputs[:, encoding.num_actions :].reshape(-1, 3, NUM_CARDS)
-            found["belief_loss"] = losses.holder_error(logits, parts["possible"], parts["hands"][:, 1:])
-        return log_chance, found
-
-    def _imitation_error(self, part: Examples, chances: Tensor) -> Tensor:
-        """The learner's rollout policy follows the network, and each other player's the moves that it made."""
-        errors = []
-        for code, each in enumerate(self._rollout_policies, LEARNER):
-            log_chance = losses.log_chances(self._hardware.forward(each.network, part.compact), part.mask)
-            target = chances if code == LEARNER else functional.one_hot(part.played, chances.shape[1])
-            errors.append(_mean(-(target * log_chance).sum(-1), part.code == code))
-        return torch.stack(errors).sum()
-
     def compile(self) -> None:
         rehearse(self, [_LONGEST_WAIT])
 
     def state(self) -> Tensors:
-        state = {"moves": torch.tensor([self._moves])} | prefixed("optimizer", self._optimizer.state())
+        state = {"moves": torch.tensor([self._moves])} | prefixed("optimizer", self._student.optimizer.state())
         for number, each in enumerate(self._rollout_policies):
             state |= prefixed(f"copy{number}", each.state())
         return state | self._rounds.save() | {"chances_due": torch.tensor([self._chances_due], dtype=torch.float64)}
 
     def load_state(self, state: Tensors) -> None:
         self._moves = int(state["moves"])
-        self._optimizer.load_state(section("optimizer", state))
+        self._student.optimizer.load_state(section("optimizer", state))
         for number, each in enumerate(self._rollout_policies):
             each.load_state(section(f"copy{number}", state))
         self._chances_due = float(state.get("chances_due", 0.0))
         self._rounds.load(state)
-
-
-def _add_gradients(weights: list[nn.Parameter], gradients: _Gradients, share: float) -> None:
-    for weight, gradient in zip(weights, gradients, strict=False):
-        if gradient is not None:
-            weight.grad = share * gradient if weight.grad is None else weight.grad.add_(gradient, alpha=share)
-
-
-def _mean(values: Tensor, weights: Tensor) -> Tensor:
-    return (values * weights).sum() / weights.float().sum().clamp(min=1e-9)
 
 
 def _teacher_kind(spec: str) -> int:

@@ -20,18 +20,16 @@ from belote_training.models.ranks import Ranks
 from belote_training.models.tensors import Tensors, prefixed, section
 from belote_training.run.config import TrainConfig
 
-_PART_SIZE = 1024  # Decisions. A larger part's activations would not stay in the processor's cache.
+_PART_SIZE = 1024  # Decisions. A thread takes one part at a time.
 
 
 class Rounds:
-    """`helpers` threads do nothing but play out."""
-
-    def __init__(self, config: TrainConfig, ranks: Ranks, allow_code: bool, helpers: int) -> None:
-        self._helpers, self.variants = Helpers(helpers), dict[str, Decisions]()
+    def __init__(self, config: TrainConfig, ranks: Ranks, allow_code: bool, helpers: Helpers) -> None:
+        self._helpers, self.variants = helpers, dict[str, Decisions]()
         for number, (rules, share) in enumerate(config.rule_shares.items()):
             count = max(1, round(share * config.iteration.games))
             games = TrainingGames(config, count, ABSOLUTE, CPU, ranks, allow_code, number)
-            self.variants[f"games{number or ''}"] = Decisions(config, rules, games)
+            self.variants[f"games{number or ''}"] = Decisions(config, rules, games, helpers)
         self.other_players = games.table.seating.parts
         self.size = sum(each.played.size for each in self.variants.values())
 
@@ -53,7 +51,8 @@ class Rounds:
     def batches(self, players: RolloutPlayers | None, size: int, seed: int) -> Iterator[list[Examples]]:
         """The examples of about `size` decisions at a time, in parts."""
         jobs = [job for each, key in self._seeded(seed) for job in each.parts(players, min(size, _PART_SIZE), key)]
-        parts = self._helpers.in_order([jobs[at] for at in np.random.default_rng(seed).permutation(len(jobs))])
+        shuffled = [jobs[at] for at in np.random.default_rng(seed).permutation(len(jobs))]
+        parts = self._helpers.in_order(shuffled, can_wait=True)
         with closing(parts):
             for batch in np.array_split(range(len(jobs)), min(len(jobs), max(1, round(self.size / size)))):
                 yield list(itertools.islice(parts, len(batch)))
