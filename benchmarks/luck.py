@@ -1,6 +1,6 @@
 """What removing luck gains and costs, whether its intervals hold, and where contests with `until` stop.
 
-python benchmarks/luck.py [gain] [coverage] [person] [stopping] [--pools FOLDER]
+python benchmarks/luck.py [gain] [coverage] [person] [stopping] [rare_errors] [--pools FOLDER]
 
 Each pairing plays one pool of decks. The coverage and the stops come from contests that are drawn from those pools, and
 scored by the arena's own code.
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from belote_agents import head_to_head, luck_free_margins
+from belote_agents import head_to_head, luck_free_margins, make
 from belote_agents.arena.play.counts import DECISIONS
 from belote_agents.arena.play.leg import Leg
 from belote_agents.arena.play.luck import luck_of
@@ -27,6 +27,7 @@ from belote_agents.arena.results.tables import plus_or_minus
 from belote_agents.arena.running.runner import running
 from belote_agents.arena.scoring import is_known, score
 from belote_agents.networks.pretrained import shipped_file
+from belote_env import Encoding, Views, parse_action, split_observation
 
 SEED = 2026
 SMALL = "pretrained-small-v2"
@@ -42,6 +43,31 @@ class FirstLegal:
         return views.action_mask().argmax(axis=1)
 
 
+class RareError:
+    """It plays as its reference does, but forfeits if it must bid when one of two cards is turned."""
+
+    def __init__(self):
+        self.usual = make("heuristic-v1")
+
+    def act(self, view):
+        return self.act_batch(Views([view]))[0]
+
+    def act_batch(self, views):
+        observations, masks = views.encode(Encoding())
+        errs = self.errs(split_observation(observations)) & (masks[:, parse_action("pass")] == 1)
+        return np.where(errs, parse_action("7S"), self.usual.act_batch(views))
+
+    def errs(self, parts):
+        return parts["turned"][:, [parse_action("7S"), parse_action("7H")]].any(axis=1)
+
+
+class RarerError(RareError):
+    """The same, only if it also holds the seven of clubs."""
+
+    def errs(self, parts):
+        return super().errs(parts) & (parts["hand"][:, parse_action("7C")] == 1)
+
+
 class Case(NamedTuple):
     a: object
     b: str
@@ -54,6 +80,7 @@ class Case(NamedTuple):
         return f"{getattr(self.a, '__name__', self.a)} against {self.b}, {self.rules}, reference {self.reference}"
 
 
+RARE_ERRORS = [Case(bot, "basic-v1", 2000, 100_000, "heuristic-v1") for bot in (RareError, RarerError)]
 CASES = [
     Case("pretrained-v2", "basic-v1", 1000, 40_000),
     Case("pretrained-v2", "basic-v1", 600, 40_000, SMALL),
@@ -65,6 +92,7 @@ CASES = [
     Case("basic-v1", "random-v1", 3000, 400_000, "heuristic-v1"),
     Case("pretrained-v2", "heuristic-v1", 500, 30_000, rules="contree"),
     Case("pretrained-v2", "heuristic-v1", 400, 30_000, SMALL, "contree"),
+    *RARE_ERRORS,
 ]
 
 
@@ -140,7 +168,8 @@ def gain(args):
     for case, pairing, pool in pools(args):
         found, (margins, luck, _) = score(pairing, tally_of(pool["decks"])), pool["decks"]
         free, long = found.luck_free, max(2, int(case.long * args.scale))
-        pays = 1000 * pool["seconds"] / (free.fewer_decks - 1) / pool["moves"] if free.fewer_decks > 1 else np.inf
+        ratio = margins.var() / without_luck(margins, luck).var()
+        pays = 1000 * pool["seconds"] / (ratio - 1) / pool["moves"] if ratio > 1 else np.inf
         print(f"{case}, {pairing.count:,} decks: {fewer_decks(margins, luck)} fewer decks")
         print(f"  plain {plus_or_minus(found.margin, found.ci95)}, luck-free {plus_or_minus(free.value, free.ci95)}")
         if case.long:
@@ -157,15 +186,17 @@ def population(pool):
 
 def coverage(args):
     random = np.random.default_rng(0)
-    print(f"Coverage of the luck-free interval, and its width against the plain one's, in {args.trials:,} contests")
+    print(
+        f"Coverage of the luck-free and the plain interval, and the ratio of their widths, in {args.trials:,} contests"
+    )
     for case, pairing, pool in pools(args):
         (decks, truth), cells = population(pool), []
-        for size in (10, 30, 100, 300, 2000):
+        for size in (4, 10, 30, 100, 300, 2000):
             draws = random.integers(pairing.count, size=(args.trials, size))
             scores = [score(pairing, tally_of(decks[:, rows])) for rows in draws]
-            held = np.mean([each.luck_free.ci95[0] <= truth <= each.luck_free.ci95[1] for each in scores])
-            widths = np.mean([[np.ptp(each.luck_free.ci95), np.ptp(each.ci95)] for each in scores], axis=0)
-            cells.append(f"{size}: {held:.1%}, {widths[0] / widths[1]:.2f}")
+            lows, highs = np.array([[each.luck_free.ci95, each.ci95] for each in scores]).T
+            held, widths = ((lows <= truth) & (truth <= highs)).mean(axis=1), (highs - lows).mean(axis=1)
+            cells.append(f"{size}: {held[0]:.1%}, {held[1]:.1%}, {widths[0] / widths[1]:.2f}")
         print(f"  {case}\n    {'   '.join(cells)}")
 
 
@@ -236,8 +267,16 @@ def stopping(args):
     report_stops("equal bots, luck removed", pairing, level(decks), "decided", cap // 4, few)
 
 
+def rare_errors(args):
+    print("Stops of bots that seldom forfeit, with luck removed")
+    for case in RARE_ERRORS:
+        pairing, pool = pool_of(case, args.scale, args.pools)
+        for until in ("decided", 20.0):
+            report_stops(case, pairing, population(pool)[0], until, max(20, int(1000 * args.scale)), args.trials)
+
+
 def main():
-    parts = {part.__name__: part for part in (gain, coverage, person, stopping)}
+    parts = {part.__name__: part for part in (gain, coverage, person, stopping, rare_errors)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts), help="default: all")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every number of decks")

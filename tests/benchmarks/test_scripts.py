@@ -15,7 +15,7 @@ BRIEF_RUNS = {
     "decisions.py heuristic pretrained --deals 1": r"pretrained +[\d.]+ ms a decision",
     "guests.py --guests 2 --decks 1 --think 0": r"The bots have answered it \| \d+",
     "learners.py --minutes 0.02": r"`sb3` \| 1 \| [\d,]+ \| [\d.]+ GB",
-    "luck.py --scale 0.001 --trials 2 --only FirstLegal": r"luck removed, until=decided.*\n +median [\d,]+ decks",
+    "luck.py --scale 0.001 --trials 2 --only FirstLegal": r"RarerError.*until=20.*\n +median [\d,]+ decks",
     "limits.py --rounds 1 --seconds 0.01 --games 64 --thread-games 64": r"the network takes [\d.]+",
     "policies.py --deals 50": r"At 1425 to 1900 it opens [\d.]+%",
     "review.py basic random --deals 2": r"in the real deals\.\n[\d.]+ s a deal",
