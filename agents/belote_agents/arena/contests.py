@@ -94,7 +94,7 @@ def head_to_head(
     _check_reference(checked_switch("remove_luck", remove_luck), reference)
     files: dict[str, Any] = {"record": record, "checkpoint": checkpoint, "progress": progress}
     files |= {"keep_margins": keep_margins, "keep_games": keep_games}
-    allowed = {"allow_code": allow_code, "allow_cheating": allow_cheating}
+    allowed = {"allow_code": allow_code, "allow_cheating": allow_cheating or remove_luck}  # That refuses any cheat.
     with running(
         rules, solver_loss=solver_loss, workers=workers, ray=ray, timeout=timeout, **files, **allowed
     ) as runner:

@@ -17,7 +17,7 @@ from belote_agents.arena.running.runner import Runner, running
 from belote_agents.arena.scoring import score
 from belote_agents.arena.summary import common_fields
 from belote_agents.networks.onnx_policy import OnnxPolicy
-from belote_agents.protocol.traits import Pace
+from belote_agents.protocol.traits import OtherGameError, Pace
 from belote_agents.registry.built_ins import BUILT_INS, meanings
 from belote_agents.table.players import Bot, Player
 from belote_env.checks import unknown, whole_number
@@ -71,7 +71,7 @@ def run_suite(
     count = whole_number("The number of deals", frozen.deals if deals is None else deals, 1, frozen.deals)
     search_count = count if search_deals is None else whole_number("The search deals", search_deals, 1, frozen.deals)
     with running(frozen.rules, **options) as runner:
-        players, opponents = enter_all(runner, bots), [runner.enter(spec) for spec in frozen.opponents]
+        players, opponents = _entered(runner, bots, name), [runner.enter(spec) for spec in frozen.opponents]
         if not players:
             raise ValueError("Name at least one bot to score.")
         check_names(players)
@@ -99,6 +99,14 @@ def run_suite(
         beside_stranger=scores[met : 2 * met],
         matches=scores[2 * met :],
     )
+
+
+def _entered(runner: Runner, bots: Any, suite: str) -> list[Player]:
+    try:
+        return enter_all(runner, bots)
+    except OtherGameError as error:
+        twin = f"{error.learned}-{suite.partition('-')[2]}"
+        raise ValueError(f"{error.reason} Its suite is --name {twin} (suite= in Python).") from None
 
 
 def _parts(suite: Suite, runner: Runner) -> list[tuple[Terms, int]]:

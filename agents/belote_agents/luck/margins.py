@@ -7,6 +7,7 @@ import numpy as np
 
 from belote_agents.luck.fit import MisfitError
 from belote_agents.luck.judge import Judge
+from belote_agents.protocol.traits import with_fixed_rules
 from belote_agents.table.players import Bot, Player, enter
 from belote_env import Deal, GameRecord, Rules
 from belote_env.checks import whole_number
@@ -97,6 +98,7 @@ def judged_at(
     return Judged(*figures)
 
 
+@with_fixed_rules()
 def imagined(bot: Bot, rules: Rules, allow_code: bool) -> Player:
     """A bot that the judge will ask about other deals."""
     if (player := enter(bot, rules, allow_code=allow_code, allow_cheating=True)).cheats:

@@ -1,11 +1,14 @@
 """What an agent declares about itself. Every place that seats one reads it from here."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from typing import NamedTuple
 
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.lineup import parts_of
 from belote_env.engine.deal import GAMES_BY_NAME
+from belote_env.errors import WithFields
 
 
 class Pace(IntEnum):
@@ -34,20 +37,40 @@ def only_game(agent: Agent) -> str | None:
     return next(filter(None, (getattr(part, "learned_game", None) for part in parts_of(agent))), None)
 
 
+class OtherGameError(WithFields):
+    """A bot was asked to play a game other than the one that it `learned`."""
+
+    learned: str
+    reason: str
+
+
 def require_game(name: object, learned: str | None, game: str) -> None:
     if learned not in (None, game):
-        raise ValueError(
-            f"{name} learned the game {learned}, and cannot play {game}: the two have other bids and observations. "
-            f"Give --rules {next(iter(GAMES_BY_NAME[str(learned)].presets))}, or choose a bot for {game}."
-        )
+        reason = f"{name} learned the game {learned}, and cannot play {game}: the two have other bids and observations."
+        advice = f"Give --rules {next(iter(GAMES_BY_NAME[str(learned)].presets))}, or choose a bot for {game}."
+        raise OtherGameError(f"{reason} {advice}", learned=learned, reason=reason)
+
+
+@contextmanager
+def with_fixed_rules() -> Iterator[None]:
+    """Where records set the rules, it is no use advising others."""
+    try:
+        yield
+    except OtherGameError as error:
+        raise ValueError(f"{error.reason} Choose another bot.") from None
 
 
 def require_honest(name: object, agent: Agent, allow_cheating: bool) -> None:
     if not allow_cheating and traits_of(agent).cheats:
         raise ValueError(
             f"{name} cheats: it sees every hand. A contest, a match or an environment can seat it with "
-            "--allow-cheating (allow_cheating=True in Python). Training and advice cannot use it."
+            "--allow-cheating (allow_cheating=True in Python)."
         )
+
+
+def refuse_cheat(name: object, agent: Agent) -> None:
+    if traits_of(agent).cheats:
+        raise ValueError(f"{name} cheats: it sees every hand. Training and advice cannot use it. Choose another bot.")
 
 
 def traits_of(agent: Agent) -> Traits:

@@ -21,7 +21,7 @@ from belote_agents.protocol.agent import Agent, refuse_bare_model
 from belote_agents.protocol.asking import asks_model
 from belote_agents.protocol.lineup import MEMBER_AT, PAIR, Holders, Lineup, lined_up, team_holders
 from belote_agents.protocol.randomness import seeded_globals
-from belote_agents.protocol.traits import Pace, Traits, only_game, require_game, require_honest, traits_of
+from belote_agents.protocol.traits import Pace, Traits, only_game, refuse_cheat, require_game, require_honest, traits_of
 from belote_agents.registry.contents import file_hash, file_hashes, label_of
 from belote_agents.registry.halves import require_whole
 from belote_agents.registry.making import load_policy, make
@@ -241,6 +241,8 @@ def _tried(part: Part, name: str, rules: Rules, allow_cheating: bool, as_adviser
             stack.enter_context(closing(agent))
         require_whole(agent, part.duty)
         require_game(name, only_game(agent), rules.game)
+        if as_adviser:
+            refuse_cheat(name, agent)
         require_honest(name, agent, allow_cheating)
         if isinstance(agent, FunctionAgent):
             agent.try_out(rules)

@@ -54,6 +54,7 @@ def replay(
 
     from belote_agents.analysis.cards import guesser
     from belote_agents.analysis.judging import Reviewer
+    from belote_agents.protocol.traits import with_fixed_rules
     from belote_agents.registry.contents import source_files
     from belote_agents.registry.specs import policy_path
     from belote_agents.table.advisers import Adviser
@@ -78,15 +79,16 @@ def replay(
     cuts = " The first match began before this page." * (shown[0].number > 0)
     cuts += f" The last match goes on after this page: see the rest with --skip {last}." * (shown[-1].deals_to_come > 0)
     console = Console(stderr=True)
-    page = replay_page(
-        track(shown, "Reviewing", console=console, transient=True, disable=not console.is_terminal),
-        title=f"Replay of {records.name}",
-        note=f"{extent} of the file.{cuts}",
-        adviser_for=adviser_for,
-        agent_name=agent,
-        guess=guess,
-        reviewer_for=reviewer_for,
-    )
+    with with_fixed_rules():
+        page = replay_page(
+            track(shown, "Reviewing", console=console, transient=True, disable=not console.is_terminal),
+            title=f"Replay of {records.name}",
+            note=f"{extent} of the file.{cuts}",
+            adviser_for=adviser_for,
+            agent_name=agent,
+            guess=guess,
+            reviewer_for=reviewer_for,
+        )
     write_page(out, page, overwrite)
     more = f" For any that follow, add --skip {last}." if len(shown) >= deals else ""
     typer.echo(f"Wrote {out}: {extent.lower()}.{more}")

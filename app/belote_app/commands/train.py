@@ -10,7 +10,7 @@ import typer
 
 from belote_app.commands import training_options as options
 from belote_app.commands.flags import flag
-from belote_app.commands.training_options import GAME, NETWORK, PLAYERS, RUN
+from belote_app.commands.training_options import PLAYERS, RUN
 
 if TYPE_CHECKING:
     from belote_training.runs import TrainResult
@@ -23,22 +23,11 @@ def train(
     seeds: Annotated[
         str | None, flag("--seeds", "Train each of these seeds in turn, and report their spread.", RUN, "1,2,3")
     ] = None,
-    episode: Annotated[
-        str | None, flag("--episode", "deal (the default), or match to learn to win matches.", GAME, "KIND")
-    ] = None,
-    learn: Annotated[str | None, flag("--learn", "both (the default), bidding or play.", GAME, "PART")] = None,
-    fixed: Annotated[
-        str | None, flag("--fixed", "Who does the part that is not learned. Default: heuristic.", PLAYERS, "AGENT")
-    ] = None,
     opponents: Annotated[list[str] | None, flag("--opponent", _MIX, PLAYERS, "AGENT")] = None,
     partners: Annotated[list[str] | None, flag("--partner", _MIX, PLAYERS, "AGENT")] = None,
     teacher: Annotated[
         str | None, flag("--teacher", "Who starts the learner off. Default: heuristic.", PLAYERS, "AGENT")
     ] = None,
-    network: Annotated[
-        str | None, flag("--network", "suits (iteration's default), mlp, residual or file.py:Class.", NETWORK, "KIND")
-    ] = None,
-    hidden: Annotated[str | None, flag("--hidden", "That network's layer widths.", NETWORK, "96,256,64")] = None,
 ) -> None:
     """Train an agent, then print its margin against each baseline on unseen deals."""
     from belote_env.extras import import_extra
@@ -46,15 +35,7 @@ def train(
     runs = import_extra("belote_training.runs", "train", "Training")
     if seeds is not None and "seed" in replace(common, config=None).settings({}):
         raise ValueError("Give --seed or --seeds, not both.")
-    flags = {
-        "episode": episode,
-        "learn": learn,
-        "fixed": fixed,
-        "opponents": options.weighted(opponents),
-        "partners": options.weighted(partners),
-        "network.kind": network,
-        "network.hidden": options.numbers("--hidden", hidden),
-    }
+    flags: dict[str, Any] = {"opponents": options.weighted(opponents), "partners": options.weighted(partners)}
     path = options.run_path(common.out, "train", resume=common.resume)
     learner = common.settings(flags).get("learner") or (_learner_of(path) if common.resume else "iteration")
     flags["iteration.teacher" if learner == "iteration" else "warm_start.teacher"] = teacher

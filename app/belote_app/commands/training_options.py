@@ -35,6 +35,17 @@ class TrainingFlags:
     device: Annotated[str | None, flag("--device", "cpu (the default), cuda or cuda:N.", BUDGET, "NAME")] = None
     threads: Annotated[int | None, flag("--threads", "CPU threads. By default, one for each core.", BUDGET, "N")] = None
     rules: Annotated[str | None, flag("--rules", RULES_HELP, GAME, "RULES")] = None
+    episode: Annotated[
+        str | None, flag("--episode", "deal (the default), or match to learn to win matches.", GAME, "KIND")
+    ] = None
+    learn: Annotated[str | None, flag("--learn", "both (the default), bidding or play.", GAME, "PART")] = None
+    fixed: Annotated[
+        str | None, flag("--fixed", "Who does the part that is not learned. Default: heuristic.", PLAYERS, "AGENT")
+    ] = None
+    network: Annotated[
+        str | None, flag("--network", "suits (iteration's default), mlp, residual or file.py:Class.", NETWORK, "KIND")
+    ] = None
+    hidden: Annotated[str | None, flag("--hidden", "That network's layer widths.", NETWORK, "96,256,64")] = None
     start_from: Annotated[
         str | None, flag("--start-from", "A policy or run to go on from, with its own rules.", NETWORK, "POLICY")
     ] = None
@@ -45,7 +56,9 @@ class TrainingFlags:
 
     def settings(self, more: Mapping[str, Any]) -> dict[str, Any]:
         names = ("learner", "seed", "minutes", "steps", "device", "threads", "rules", "start_from")
-        return gather_settings(self.config, {name: vars(self)[name] for name in names} | {**more}, self.assignments)
+        flags = {name: vars(self)[name] for name in (*names, "episode", "learn", "fixed")}
+        flags |= {"network.kind": self.network, "network.hidden": numbers("--hidden", self.hidden)}
+        return gather_settings(self.config, flags | {**more}, self.assignments)
 
 
 def gather_settings(config: Path | None, flags: Mapping[str, Any], assignments: list[str] | None) -> dict[str, Any]:

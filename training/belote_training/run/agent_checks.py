@@ -1,7 +1,7 @@
 """Checking the agents that a run names before its folder is created, so that a mistake leaves nothing behind."""
 
 from belote_agents.protocol.agent import Agent, act_batch, reset
-from belote_agents.protocol.traits import only_game, require_game
+from belote_agents.protocol.traits import only_game, refuse_cheat, require_game
 from belote_agents.registry.making import make
 from belote_agents.registry.specs import is_team, runs_code
 from belote_env import Deal, Rules, Views
@@ -21,11 +21,12 @@ def check_agents(config: TrainConfig, *, allow_code: bool) -> None:
         raise ValueError(f"A partner, a teacher or a fixed agent is one bot, not the team {teams[0]}. Name a member.")
     for spec in config.agent_specs:
         try:
-            agent = make(spec, allow_code=allow_code)
+            agent = make(spec, allow_code=allow_code, allow_cheating=True)
         except UnknownNameError as error:
             if spec in (*config.opponents, *config.partners) and error.kind == "agent":
                 raise ValueError(f"{error} Opponents and partners may also be {SELF} or {SNAPSHOTS}.") from error
             raise
+        refuse_cheat(spec, agent)
         require_game(spec, only_game(agent), config.game_rules.game)
         if runs_code(spec):
             _require_a_move(
