@@ -25,9 +25,11 @@ def seat():
 
 
 def unreliable(prompt):
-    """Its service answers as many prompts as the file `service` says. Then it hangs if the file `hangs` exists."""
+    """It answers as many prompts as the file `service` says. The files `hangs` and `dies` say how it then fails."""
     if (left := int(Path("service").read_text())) <= 0:
         time.sleep(60 * Path("hangs").exists())
+        if Path("dies").exists():
+            raise SystemExit
         raise RuntimeError("the service is down")
     Path("service").write_text(str(left - 1))
     return last_legal(prompt)

@@ -58,10 +58,13 @@ def is_known(pairing: Pairing, tally: Tally) -> bool:
 
 
 def require_answers(pairing: Pairing, so_far: Tally, chunk: Tally) -> None:
-    """Stop before a chunk is counted in which a language model ran out of time, as it does when its service hangs."""
+    """Stop before a chunk is counted in which a language model ran out of time, or its process died."""
     for role, bot in enumerate(pairing.players[:2]):
         asks_model = any(part.asks_model for part in bot.parts) or (so_far.counts + chunk.counts)[role, PROMPTS]
-        if asks_model and chunk.faults[role, FAULT_KINDS.index("timeout")]:
+        faults = dict(zip(FAULT_KINDS, chunk.faults[role], strict=True))
+        if asks_model and faults["exit"]:
+            raise stopped_by(bot, "exited while its model was being asked")
+        if asks_model and faults["timeout"]:
             slow = "If the model is just slow, start a new contest with a longer --timeout"
             raise stopped_by(bot, f"had no reply from its model within {pairing.terms.timeout:g} seconds. {slow}")
 

@@ -3,7 +3,7 @@
 import itertools
 import shlex
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
@@ -43,6 +43,7 @@ def play(
     resume: Annotated[Path | None, typer.Option(help="Continue the match saved in this file.", metavar="FILE")] = None,
 ) -> None:
     """Play a match against bots in the terminal. It is saved after every move."""
+    from belote_agents.protocol.traits import with_fixed_rules
     from belote_agents.registry.built_ins import using_meanings
     from belote_app.playing.bots import BotChoices, new_record
     from belote_app.playing.match import LiveMatch
@@ -61,9 +62,10 @@ def play(
             command = f"belote-env replay {shlex.quote(str(resume))}"
             raise ValueError(f"The match in {resume} is over. Look back at it with: {command}")
     choices = BotChoices(**asdict(flags))
-    record, bots = choices.join(record)
-    with using_meanings(record.info.get("meanings")):
-        adviser = choices.adviser(match)
+    with with_fixed_rules() if resume else nullcontext():
+        record, bots = choices.join(record)
+        with using_meanings(record.info.get("meanings")):
+            adviser = choices.adviser(match)
     live = LiveMatch(SavedGames(resume or _new_file(out)), [record], bots)
     live.save()
     if sys.stdin.isatty():
@@ -84,8 +86,8 @@ def _new_file(path: Path | None) -> Path:
     """Without a path, the first match-N.jsonl that is free."""
     path = path or next(p for n in itertools.count(1) if not (p := Path(f"match-{n}.jsonl")).exists())
     if path.exists():
-        flag = f"--resume {shlex.quote(str(path))}"
-        raise ValueError(f"{path} already exists. Give --out another name, or continue it with {flag}.")
+        resume = f"If it is a match of yours, write --resume {shlex.quote(str(path))} in place of --out to continue it"
+        raise ValueError(f"{path} already exists. Give --out another name. {resume}.")
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
 

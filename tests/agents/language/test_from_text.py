@@ -173,6 +173,13 @@ def test_a_service_that_hangs_stops_the_contest_too(answers, service):
         head_to_head(spec("served"), "basic", deals=10, timeout=1)
 
 
+def test_a_model_whose_process_dies_stops_the_contest(service):
+    service(100)
+    Path("dies").touch()
+    with pytest.raises(ValueError, match="exited while its model was being asked"):
+        head_to_head(spec("served"), "basic", deals=10)
+
+
 def test_mistakes_are_explained():
     with pytest.raises(ValueError, match="function from a prompt"):
         from_text("gpt")

@@ -51,3 +51,10 @@ def test_exploit_takes_the_flags_that_it_advises(setting, flag):
         command("exploit", "basic", "--set", setting)
     with pytest.raises(ValueError, match="nonsense"):
         command("exploit", "basic", "--set", setting, flag, "nonsense")
+
+
+def test_a_resumed_match_does_not_advise_other_rules():
+    bots = "--opponents", "basic", "--hints", "basic", "--partner"
+    command("play", *bots, "basic", "--out", "mine.jsonl", typed="quit\n")
+    with pytest.raises(ValueError, match=r"Choose another bot\.$"):
+        command("play", *bots, "contree.safetensors", "--resume", "mine.jsonl")
