@@ -169,7 +169,7 @@ def main() -> None:
             losses = f"value loss {value_loss:.3f}, entropy {entropy:.2f}"
             print(f"{update * HORIZON * GAMES:,} moves: {losses}, {margin_over_basic(actor, env.encoding)}", flush=True)
 
-    belote_agents.save_policy(actor, options.out, env.encoding)
+    belote_agents.save_policy(actor, options.out, env.encoding, output="logits")
     print(belote_agents.run_suite(options.out, deals=options.suite_deals))
 
 

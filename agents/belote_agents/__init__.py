@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from belote_agents.gym import register as _register_gymnasium
-from belote_agents.networks.scoring import from_function
+from belote_agents.networks.functions import from_function
 from belote_agents.protocol.agent import Agent
 from belote_agents.registry.making import make
 from belote_env.game.sampler import sample_deals

@@ -210,3 +210,8 @@ def raw_games(batch: BatchEnv) -> tuple[Backend, Any]:
     """A batch's backend, and its engine records there. The four packages share this. It is not public."""
     batch._require_reset()
     return batch._backend, batch._states
+
+
+def raw_slots(batch: BatchEnv) -> Any:
+    """The records that name each game's episode and deal, beside `raw_games`."""
+    return batch._slots

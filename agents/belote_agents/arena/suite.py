@@ -1,7 +1,7 @@
 """Frozen benchmarks. Once released, a suite's rules, decks and opponents never change."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,11 +16,12 @@ from belote_agents.arena.results.suites import SuiteResult, partial_scores
 from belote_agents.arena.running.runner import Runner, running
 from belote_agents.arena.scoring import score
 from belote_agents.arena.summary import common_fields
+from belote_agents.luck.known import UnknownChoicesError, known_agent
 from belote_agents.networks.onnx_policy import OnnxPolicy
 from belote_agents.protocol.traits import OtherGameError, Pace
 from belote_agents.registry.built_ins import BUILT_INS, meanings
 from belote_agents.table.players import Bot, Player
-from belote_env.checks import unknown, whole_number
+from belote_env.checks import checked_switch, unknown, whole_number
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ def run_suite(
     suite: str = "classic-v1",
     deals: int | None = None,
     search_deals: int | None = None,
+    fast: bool = False,
     **options: Any,
 ) -> SuiteResult:
     """Score one bot or several on a frozen suite: the mean duplicate margin over its opponents.
@@ -62,12 +64,16 @@ def run_suite(
         deals: Play only this many of its decks, from the first, and that share of its further parts. The result
             is then marked as partial.
         search_deals: The same, for the built-in search bots alone.
+        fast: Say that your functions and ONNX files are fast enough for some 50 times as many moves. A `v2` suite
+            then asks them about other deals, as it does a built-in network, which makes the interval much narrower.
         **options: The arguments of `head_to_head` from `solver_loss` on.
     """
     name = suite.strip().lower()
     if name not in SUITES:
         raise unknown("suite", suite, SUITES)
     frozen = SUITES[name]
+    if fast and frozen.stranger is None:
+        raise ValueError(f"fast is for the suites that remove luck, and {name} does not. Choose a v2 suite.")
     count = whole_number("The number of deals", frozen.deals if deals is None else deals, 1, frozen.deals)
     search_count = count if search_deals is None else whole_number("The search deals", search_deals, 1, frozen.deals)
     with running(frozen.rules, **options) as runner:
@@ -75,7 +81,7 @@ def run_suite(
         if not players:
             raise ValueError("Name at least one bot to score.")
         check_names(players)
-        parts = _parts(frozen, runner)
+        parts = [(replace(terms, fast=checked_switch("fast", fast)), whole) for terms, whole in _parts(frozen, runner)]
         pairings = [
             _pairing(frozen, player, opponent, search_count if player.pace is Pace.SEARCH else count, *part)
             for part in parts
@@ -126,7 +132,15 @@ def _pairing(suite: Suite, player: Player, opponent: Player, deals: int, terms: 
         return pairing
     # Testing the opponent is far more precise, but asks the bot about many more deals. A user's model may be slow.
     may_be_slow = any(part.runs_user_code or isinstance(part.source, OnnxPolicy) for part in player.parts)
-    return with_luck_removed(pairing, None, tests_first=may_be_slow)
+    if may_be_slow and terms.fast:
+        for seat, phase in np.ndindex(4, 2):
+            try:
+                known_agent(player.at(seat), phase)
+            except UnknownChoicesError as error:
+                raise ValueError(
+                    f"Leave out --fast (fast=True), which asks the bot about other deals. {error}"
+                ) from error
+    return with_luck_removed(pairing, None, tests_first=may_be_slow and not terms.fast)
 
 
 def built_in_bots(allow_cheating: bool) -> list[str]:

@@ -1,1 +1,1 @@
-"""Turning a user's PyTorch model into a policy file."""
+"""Turning a user's model into a policy file."""

@@ -1,18 +1,16 @@
 """`save_policy`."""
 
-import copy
-import logging
 import os
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from belote_agents.networks.onnx_policy import INPUT, OnnxPolicy, runtime
+from belote_agents.export.checking import answers_of, check_choices
+from belote_agents.export.tasks import Learned, Stated, learned_by_module
+from belote_agents.networks.onnx_policy import Behaviour, OnnxPolicy, is_policy, runtime
+from belote_agents.networks.outputs import Output
+from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.policy_file import is_onnx
 from belote_env import Encoding
-from belote_env.engine.state import Array
 from belote_env.extras import import_extra
 from belote_env.game.rules import RulesLike
 from belote_env.storage.files import require_folder, write_atomically
@@ -23,6 +21,9 @@ def save_policy(
     path: str | os.PathLike[str],
     encoding: Encoding | None = None,
     *,
+    output: Output = None,
+    temperature: float = 0.0,
+    memory: Any = None,
     rules: RulesLike | None = None,
     learn: str | None = None,
     fallback: str | os.PathLike[str] | None = None,
@@ -35,10 +36,15 @@ def save_policy(
     its encoding, rules, part and fallback from the environment that it learned in, so they can be left out.
 
     Args:
-        model: A MaskablePPO, or a PyTorch module from float observations to action scores, probabilities or a
-            `Categorical`, alone or first in a tuple.
+        model: A MaskablePPO; a PyTorch module from float observations to action scores or a `Categorical`, alone or
+            first in a tuple; or an ONNX graph from any framework, as a path or an `onnx.ModelProto`.
         path: Where to write it. The name ends in `.onnx`.
         encoding: What the model learned on.
+        output: Whether the scores are `"logits"` or `"probabilities"`. Without it, the file can play its best action,
+            but cannot sample or guide a search.
+        temperature: Above zero, the file samples its actions, unless its spec gives another temperature.
+        memory: One seat's memory at the start of an episode, as an array or a tuple of arrays. The model then takes
+            `(observations, memory)` and returns `(scores, memory)`. A graph has an input and an output for each array.
         rules: What it learned under. If they are of contrée without `no_trump`, the file never bids no-trump or
             all-trump.
         learn: `"bidding"` or `"play"`, if it learned that part alone.
@@ -55,80 +61,57 @@ def save_policy(
         raise FileExistsError(f"{path} already exists. Choose another name, or pass overwrite=True to replace it.")
     require_folder(path)
     runtime()
-    import_extra("onnxscript", "onnx", "save_policy")
-    torch = import_extra("torch", "train,onnx", "save_policy")
-    from belote_agents.export.checking import check_choices, live_scores, sample_positions
-    from belote_agents.export.models import Logits, model_of
-    from belote_agents.export.tasks import Stated
+    stated, behaviour = Stated(encoding, rules, learn, fallback), Behaviour.checked(output, temperature, memory)
+    if (graph := _foreign_graph(model)) is not None:
+        if normalizer:
+            raise ValueError("normalizer is for a Stable-Baselines3 model. Have a graph normalise its own input.")
+        policy, epsilon = _policy(graph, learned := learned_by_module(stated), behaviour), 0.0
+        answers = answers_of(
+            lambda states, given: policy.step(states[:, : learned.encoding.size], given),
+            learned.encoding,
+            learned.rules,
+            behaviour.memory,
+            behaviour.output,
+        )
+    else:
+        import_extra("onnxscript", "onnx", "save_policy")
+        import_extra("torch", "train,onnx", "save_policy")
+        from belote_agents.export.models import model_of
+        from belote_agents.export.torch_graphs import exported
 
-    found = model_of(model, Stated(encoding, rules, learn, fallback), normalizer)
-    learned = found.learned
-    states, masks = sample_positions(learned.encoding, learned.rules)
-    with _evaluating(found.module), torch.no_grad():
-        expected, are_chances = live_scores(found, states, masks)
-        kinds = {weight.dtype for weight in found.module.parameters() if weight.is_floating_point()} - {torch.float32}
-        single = copy.deepcopy(found.module).float() if kinds else found.module  # Other precisions lack many operators.
-        graph = _graph(Logits(single).eval() if are_chances else single, states[:3, : learned.encoding.size].copy())
-    try:
-        policy = OnnxPolicy.of(graph.SerializeToString(), *learned)
-    except ValueError as error:
-        raise ValueError(f"The exported model was not written: {error}. from_function can still enter it.") from error
-    check_choices(policy, states, masks, expected, max((torch.finfo(kind).eps for kind in kinds), default=0))
+        found = model_of(model, stated, normalizer, memory)
+        graph, behaviour, answers, epsilon = exported(found, behaviour)
+        policy = _policy(graph, found.learned, behaviour)
+    check_choices(policy, answers, epsilon)
     write_atomically(path, policy.content, replace=overwrite)
     return path
 
 
-@contextmanager
-def _evaluating(module: Any) -> Iterator[None]:
-    """Dropout and the like are off inside, and every layer is as it was afterwards."""
-    modes = {layer: layer.training for layer in module.modules()}
-    module.eval()
+def _foreign_graph(model: Any) -> bytes | None:
+    """With the weights that it keeps in files beside it, as large exports do."""
+    onnx = import_extra("onnx", "onnx", "save_policy")
+    if isinstance(model, str | os.PathLike) and is_onnx(source := Path(model)):
+        if not source.is_file():
+            raise FileNotFoundError(f"There is no file {source}. Check the path.")
+        try:
+            model = onnx.load(source)
+        except Exception as error:  # The error's type belongs to protobuf, which is not ours to import.
+            raise ValueError(f"{source} is damaged or is not an ONNX file ({error}). Export it again.") from error
+    if not isinstance(model, onnx.ModelProto):
+        return None
+    if is_policy(model):
+        raise ValueError(
+            "This graph is a policy already, and saving it again would lose what its header says. Save its model "
+            "again, or sample from it with the spec FILE:temperature=1."
+        )
+    return bytes(model.SerializeToString())
+
+
+def _policy(graph: bytes, learned: Learned, behaviour: Behaviour) -> OnnxPolicy:
     try:
-        yield
-    finally:
-        for layer, mode in modes.items():
-            layer.training = mode
-
-
-def _graph(module: Any, example: Array) -> Any:
-    import torch
-
-    names: dict[str, Any] = {"input_names": [INPUT], "output_names": ["scores"]}
-    batches = ({0: torch.export.Dim("batch")},)
-    try:
-        with _quiet(), _distributions_unchecked():
-            program = torch.onnx.export(
-                module, (torch.from_numpy(example),), dynamic_shapes=batches, verbose=False, **names
-            )
-    except torch.onnx.OnnxExporterError as error:
-        cause = str(error.__cause__ or error).strip().partition("\n")[0]
-        raise ValueError(f"PyTorch cannot export this model ({cause}). from_function can still enter it.") from error
-    assert program is not None
-    for node in program.model.graph.all_nodes():
-        node.metadata_props.clear()  # Stack traces, with the paths of the author's files.
-    return program.model_proto
-
-
-@contextmanager
-def _distributions_unchecked() -> Iterator[None]:
-    """A distribution's check of its arguments branches on their values, which no graph can do."""
-    from torch.distributions import Distribution
-
-    before = Distribution._validate_args  # noqa: SLF001 - It has a setter and no getter.
-    Distribution.set_default_validate_args(False)
-    try:
-        yield
-    finally:
-        Distribution.set_default_validate_args(before)
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """The exporter warns about its own internals. The check of the result is what counts."""
-    before = logging.root.manager.disable
-    logging.disable(max(before, logging.WARNING))
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logging.disable(before)
+        policy = OnnxPolicy.of(graph, *learned, behaviour)
+    except ValueError as error:
+        cause = str(error).rstrip(".")
+        raise ValueError(f"The model was not written: {cause}. from_function can still enter it.") from error
+    PolicyAgent(policy)  # It refuses a temperature with no output.
+    return policy

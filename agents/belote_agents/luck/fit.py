@@ -8,7 +8,7 @@ import numpy as np
 from belote_agents.baselines.agents import Baseline
 from belote_agents.baselines.kernels import RANDOM
 from belote_agents.luck.history import Decisions
-from belote_agents.luck.known import Known
+from belote_agents.luck.known import Known, preferences
 from belote_env import Views
 from belote_env.engine.state import Array
 from belote_env.game.notation import names
@@ -46,7 +46,7 @@ def require_fit(
         )
         if not len(rows):
             continue
-        chances, actions = agent.probabilities(views := views_from(positions, rows)), facts["action"][rows]
+        chances, actions = preferences(agent, views := views_from(positions, rows)), facts["action"][rows]
         if samples:
             evidence[spec] = evidence[spec] + _log_ratios(views, actions, chances, reference[phase])
             continue
@@ -62,7 +62,7 @@ def require_fit(
 def _log_ratios(views: Views, actions: Array, chances: Array, reference: Known) -> Array:
     """For each rival and each of the `_SHARES`: how much likelier the moves are if the rival chose that share."""
     rows, masks = np.arange(len(actions)), views.action_mask()
-    likeliest = [each.argmax(axis=1) for each in (chances, reference.probabilities(views), masks)]
+    likeliest = [each.argmax(axis=1) for each in (chances, preferences(reference, views), masks)]
     choices = [*likeliest, masks.cumsum(axis=1).argmax(axis=1)]  # With the first legal action, the last.
     choices += [Baseline(name).act_batch(views) for name in ("basic", "heuristic")]
     rivals = np.array([1 / masks.sum(axis=1), *(choice == actions for choice in choices)])

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from belote_env.engine.cards import NUM_CARDS, count
-from belote_env.engine.deal import apply_action, count_bids, game_of, legal_actions, nth_bid, start_deal
-from belote_env.engine.jit import inline, jit
-from belote_env.engine.state import Array, State, copy_state, dealt_cards, mover, one_bit
+from belote_env.engine.deal import apply_action, game_of, legal_actions, start_deal
+from belote_env.engine.jit import jit
+from belote_env.engine.moves import moves_made, nth_move
+from belote_env.engine.state import Array, copy_state, dealt_cards, mover, one_bit
 
 _DECISION = np.dtype([("deal", "i8"), ("move", "i8"), ("action", "i8"), ("pinned", "i8")])
 
@@ -21,18 +22,6 @@ class Decisions(NamedTuple):
 
     positions: Array
     facts: Array
-
-
-@inline
-def moves_made(state: State) -> int:
-    moves: int = count_bids(state) + state.num_played
-    return moves
-
-
-@inline
-def nth_move(state: State, index: int) -> int:
-    bids = count_bids(state)
-    return nth_bid(state, index) if index < bids else int(state.plays[index - bids])
 
 
 @jit

@@ -3,13 +3,14 @@
 from typing import TypeAlias
 
 from belote_agents.baselines.agents import Baseline
+from belote_agents.networks.functions import FunctionAgent
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.pretrained import Pretrained
-from belote_agents.networks.scoring import FunctionAgent
 from belote_agents.protocol.lineup import halves_of
 from belote_agents.protocol.traits import Pace
 from belote_agents.table.players import Part, Player
-from belote_env.engine.state import BIDDING
+from belote_env import Views
+from belote_env.engine.state import BIDDING, Array
 
 Known: TypeAlias = Baseline | PolicyAgent | Pretrained | FunctionAgent
 
@@ -29,9 +30,19 @@ def known_agent(player: Player, phase: int) -> Known:
         agent = halves_of(part.build(0))[0 if phase == BIDDING else -1]
         if isinstance(agent, Known) and type(agent).__module__.startswith("belote_agents."):  # Not a user's subclass.
             return agent
+    if part.traits.has_memory:
+        raise UnknownChoicesError(
+            f"Luck cannot be removed, because {player.label} has memory, which would have to be replayed in thousands "
+            "of other deals. It can only be the tested bot, among bots that have none."
+        )
     reason = "searches, which is too slow" if part.traits.pace is Pace.SEARCH else "is a black box"
     raise UnknownChoicesError(
         f"Luck cannot be removed, because {player.label} {reason}. Every bot but the tested one is asked about "
         "thousands of other deals, so it must be random, basic, heuristic, a pretrained bot, a policy file or "
         "from_function's agent."
     )
+
+
+def preferences(agent: Known, views: Views) -> Array:
+    """Its probabilities. For a model that does not state its output, and so never samples, they only rank its moves."""
+    return agent.preferences(views) if isinstance(agent, PolicyAgent | FunctionAgent) else agent.probabilities(views)

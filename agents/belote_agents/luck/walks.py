@@ -13,7 +13,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from belote_agents.baselines.kernels import RANDOM, baseline_action
-from belote_agents.luck.history import moves_made, nth_move
 from belote_agents.luck.known import Known
 from belote_agents.table.kernels import ENDED, FIRST_COMPILED, LEARNER, baseline_code
 from belote_env.engine.actions import allows
@@ -21,6 +20,7 @@ from belote_env.engine.cards import ALL_CARDS, NUM_CARDS, count
 from belote_env.engine.deal import apply_action, legal_actions, start_deal
 from belote_env.engine.episode import Slot
 from belote_env.engine.jit import inline, jit
+from belote_env.engine.moves import moves_made, nth_move
 from belote_env.engine.random import below, draw, random_member
 from belote_env.engine.state import (
     BIDDING,

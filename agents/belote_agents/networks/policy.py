@@ -10,10 +10,11 @@ import numpy as np
 import safetensors.numpy
 
 from belote_agents.networks.fallback import Carried, LeftOut
-from belote_agents.networks.onnx_policy import OnnxPolicy
+from belote_agents.networks.onnx_policy import Behaviour, OnnxPolicy
+from belote_agents.networks.outputs import Memory, checked_scores
 from belote_agents.networks.player_model import for_another_thread, player_model, score_views
 from belote_agents.networks.policy_file import PolicyFile, is_onnx
-from belote_agents.networks.scoring import ScoringAgent, checked_scores
+from belote_agents.networks.scoring import ScoringAgent
 from belote_agents.protocol.traits import require_game
 from belote_env import Views
 from belote_env.engine.actions import FIRST_BID
@@ -81,14 +82,20 @@ def knows_no_trump(policy: Policy) -> bool:
 
 
 class PolicyAgent(ScoringAgent):
-    def __init__(self, policy: Policy, seed: int = 0, *, temperature: float = 0.0, allow_code: bool = False) -> None:
-        super().__init__(policy.encoding, seed, temperature)
+    def __init__(
+        self, policy: Policy, seed: int = 0, *, temperature: float | None = None, allow_code: bool = False
+    ) -> None:
+        """With no `temperature`, it takes the one in its file."""
+        self._graph = policy if isinstance(policy, OnnxPolicy) else None
+        self.output, stored, self.first_memory = self._graph.behaviour if self._graph else Behaviour("logits")
+        super().__init__(policy.encoding, seed, stored if temperature is None else temperature)
+        if self.temperature:
+            self.require_output()
         self._model = None
         if isinstance(policy, PolicyFile) and policy.architecture.kind == "suits":
             self._model = player_model(policy)
-        else:
-            self._network = policy if isinstance(policy, OnnxPolicy) else _network(policy, allow_code)
-        self._may_give_nan = isinstance(policy, OnnxPolicy) or policy.architecture.is_custom
+        elif isinstance(policy, PolicyFile):
+            self._network, self._may_give_nan = _network(policy, allow_code), policy.architecture.is_custom
         self.learned_game = policy.encoding.game
         # Its scores for strains that it never met mean nothing.
         strains = enumerate((bid.strain or 0 for bid in game_for(policy.rules).bids), FIRST_BID)
@@ -111,9 +118,16 @@ class PolicyAgent(ScoringAgent):
             masks[:, self._unlearned] = 0
         return observations, masks
 
-    def _scores(self, observations: Array, masks: Array) -> Array:
+    def step(self, views: Views, memory: Memory) -> tuple[Array, Memory]:
+        require_game("This policy", self.learned_game, game_in(views).name)
+        return super().step(views, memory)
+
+    def _scores(self, observations: Array, masks: Array, memory: Memory) -> tuple[Array, Memory]:
+        if self._graph:
+            scores, memory = self._graph.step(observations, memory)
+            return checked_scores(scores, masks, self.__name__, self.output), memory
         scores = self._network(observations)
-        return checked_scores(scores, masks, "The policy") if self._may_give_nan else scores
+        return checked_scores(scores, masks, self.__name__) if self._may_give_nan else scores, ()
 
 
 def read_policy(path: Path) -> Policy:
@@ -124,7 +138,7 @@ def carry(policy: Policy, options: str) -> Carried:
     """A policy as another's fallback. It will never need its own, which is dropped."""
     fallback = None if policy.fallback is None else LeftOut()
     if isinstance(policy, OnnxPolicy):
-        alone = OnnxPolicy.of(policy.content, policy.encoding, policy.rules, policy.learned, fallback)
+        alone = OnnxPolicy.of(policy.content, policy.encoding, policy.rules, policy.learned, fallback, policy.behaviour)
         return Carried(alone.content, None, options)
     header, tensors = replace(policy, fallback=fallback).parts()
     return Carried(safetensors.numpy.save(tensors), header, options)

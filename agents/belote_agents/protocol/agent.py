@@ -1,6 +1,7 @@
 """What an agent is, and calling one on a batch whether or not it supports batches."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -34,6 +35,10 @@ class ChoiceError(WithFields, IllegalActionError):
     choice: str
 
 
+class UnstatedOutputError(ValueError):
+    """The chances of a model's actions are needed, and it does not say how its scores give them."""
+
+
 class BatchedAgent:
     """Base for agents that work on batches; a single decision is a batch of one."""
 
@@ -63,6 +68,11 @@ def is_ours(agent: object) -> bool:
     return type(agent).__module__.startswith("belote_agents.")
 
 
+def has_memory(agent: object) -> bool:
+    """Whether it is a model that was given `memory=`. Whoever plays it in many games keeps its rows."""
+    return is_ours(agent) and hasattr(agent, "has_memory")
+
+
 def reset(agent: Agent) -> None:
     if hasattr(agent, "reset"):
         agent.reset()
@@ -89,12 +99,13 @@ def checked_actions(agent: Agent, chosen: Any, views: Views) -> Array:
 def probabilities(agent: Agent, views: Views) -> Array:
     """An agent's action probabilities, or certainty in the action that it picks if it gives none."""
     actions = game_in(views).num_actions
-    if hasattr(agent, "probabilities"):
-        chances = np.asarray(agent.probabilities(views), np.float32)
-        if chances.shape != (len(views), actions) or not np.isfinite(chances).all():
-            raise ValueError(
-                f"{type(agent).__name__}.probabilities must return finite numbers of shape "
-                f"{(len(views), actions)}, one row for each view. It returned the shape {chances.shape}."
-            )
-        return chances
+    with suppress(UnstatedOutputError):
+        if hasattr(agent, "probabilities"):
+            chances = np.asarray(agent.probabilities(views), np.float32)
+            if chances.shape != (len(views), actions) or not np.isfinite(chances).all():
+                raise ValueError(
+                    f"{type(agent).__name__}.probabilities must return finite numbers of shape "
+                    f"{(len(views), actions)}, one row for each view. It returned the shape {chances.shape}."
+                )
+            return chances
     return np.eye(actions, dtype=np.float32)[act_batch(agent, views)]

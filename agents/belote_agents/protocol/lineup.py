@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from belote_agents.protocol.agent import Agent, BatchedAgent, act_batch, probabilities, reset
+from belote_agents.protocol.agent import Agent, BatchedAgent, act_batch, has_memory, probabilities, reset
 from belote_agents.protocol.randomness import give_seed
 from belote_env import View, Views
 from belote_env.engine.state import BIDDING, PLAYING, Array
@@ -52,6 +52,10 @@ class Lineup(BatchedAgent):
         records = records_of(views)
         holders = np.array(self.holders)[records["to_act"], records["phase"]] % len(self.parts)
         return ((agent, holders == index) for index, agent in enumerate(self.agents) if index in holders)
+
+    def act(self, view: View) -> int:
+        agent, _ = next(self.shares(views := Views([view])))
+        return agent.act(view) if has_memory(agent) or isinstance(agent, Lineup) else int(act_batch(agent, views)[0])
 
     def act_batch(self, views: Sequence[View]) -> Array:
         views, actions = as_views(views), np.empty(len(views), np.int64)

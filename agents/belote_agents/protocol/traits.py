@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import NamedTuple
 
-from belote_agents.protocol.agent import Agent
+from belote_agents.protocol.agent import Agent, has_memory
 from belote_agents.protocol.lineup import parts_of
 from belote_env.engine.deal import GAMES_BY_NAME
 from belote_env.errors import WithFields
@@ -25,6 +25,7 @@ class Traits(NamedTuple):
     batches: bool  # It can be in many games at once. One with `reset`, or only `act`, may keep track of a game.
     remembers: bool  # It has `reset()`.
     cheats: bool  # It has the one door to hidden cards, `act_with_open_cards(deal)`.
+    has_memory: bool = False  # It has rows of `memory=`, which let it follow many games at once.
 
 
 def declared_pace(kind: object) -> Pace | None:
@@ -76,8 +77,9 @@ def refuse_cheat(name: object, agent: Agent) -> None:
 def traits_of(agent: Agent) -> Traits:
     """A pair is as slow as its slower part, and remembers or cheats if either does."""
     parts = parts_of(agent)
-    remembers = any(hasattr(part, "reset") for part in parts)
+    remembers = any(hasattr(part, "reset") and not has_memory(part) for part in parts)
     batches = not remembers and all(hasattr(part, "act_batch") for part in parts)
     usual = Pace.BATCHED if batches else Pace.SINGLE
     pace = max(usual if (own := declared_pace(type(part))) is None else own for part in parts)
-    return Traits(pace, batches, remembers, any(hasattr(part, "act_with_open_cards") for part in parts))
+    cheats = any(hasattr(part, "act_with_open_cards") for part in parts)
+    return Traits(pace, batches, remembers, cheats, any(map(has_memory, parts)))

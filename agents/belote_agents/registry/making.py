@@ -7,6 +7,7 @@ from typing import Any
 from belote_agents.networks.fallback import OTHER_PART, Carried, LeftOut
 from belote_agents.networks.policy import Policy, PolicyAgent, read_carried, read_policy
 from belote_agents.networks.policy_file import loading
+from belote_agents.networks.recurrent import scorers_of, with_any_memory
 from belote_agents.outside import CODE_PREFIXES, make_outside
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.lineup import Lineup, lined_up, team_holders, with_fixed_part
@@ -103,7 +104,7 @@ def _policy_to_search(place: str, seed: int, allow_code: bool, policy: Policy | 
     if policy.learned == "bidding":
         raise ValueError(f"{place} learned only the bidding, and the search is for cards. Use the spec {place}+expert.")
     agent = load_policy(place, seed=seed, allow_code=allow_code, policy=policy)
-    require_whole(agent)
+    _require_searchable(place, agent)
     if traits_of(agent).pace is Pace.SEARCH:
         raise ValueError(f"{place} leaves its bids to a search bot, which is too slow to stand for the other seats.")
     return policy, agent
@@ -120,10 +121,21 @@ def _agent_to_answer(spec: str, seed: int, allow_code: bool, policy: Policy | No
         raise refusal
     else:
         agent = _make_built_in(spec, seed, allow_cheating=True)
-    require_whole(agent)
+    _require_searchable(spec, agent)
     if traits_of(agent).pace > Pace.BATCHED:
         raise refusal
     return agent
+
+
+def _require_searchable(spec: str, agent: Agent) -> None:
+    require_whole(agent)
+    if traits_of(agent).has_memory:
+        raise ValueError(
+            f"{spec} has memory, so a search cannot use it: each seat's memory would have to be replayed for every "
+            "guess at the hidden hands. Distil it into a policy without memory first, with train --start-from."
+        )
+    for scorer in scorers_of(agent):
+        scorer.require_output()
 
 
 def _unknown_agent(spec: str) -> ValueError:
@@ -173,7 +185,7 @@ def load_policy(
         raise _unknown_agent(spec)
     if policy.learned != "both" and part == OTHER_PART[policy.learned]:
         return _make_fallback(spec, policy, seed, allow_code)
-    agent = PolicyAgent(policy, seed, allow_code=allow_code, **options)
+    agent = with_any_memory(PolicyAgent(policy, seed, allow_code=allow_code, **options), policy.learned)
     if part != "both":
         return agent
     return with_fixed_part(agent, policy.learned, lambda: _make_fallback(spec, policy, seed, allow_code))
@@ -189,7 +201,7 @@ def _make_fallback(spec: str, policy: Policy, seed: int, allow_code: bool) -> Ag
             half, options = read_carried(fallback), read_options("fallback", fallback.options, POLICY_OPTIONS)
             if half.learned == policy.learned:
                 raise ValueError(f"both it and its fallback learned only the {half.learned}")
-            return PolicyAgent(half, seed, allow_code=allow_code, **options)
+            return with_any_memory(PolicyAgent(half, seed, allow_code=allow_code, **options), half.learned)
         if fallback is None or fallback.partition(":")[0] not in BUILT_INS or may_name_a_file(fallback):
             raise ValueError(f"{fallback!r} is not a built-in bot with its version, and no file")
         return _make_built_in(fallback, seed)

@@ -37,7 +37,7 @@ class Table:
     """Moves engine records on, in place.
 
     The baselines play in compiled code, as does a forced move, unless its player may be following the game: that is,
-    unless it has `reset` or lacks `act_batch`. Who sits where, and every bot's random numbers, follow from
+    unless it has `reset` or memory, or lacks `act_batch`. Who sits where, and every bot's random numbers, follow from
     `seed` and the slots.
 
     Args:
@@ -80,7 +80,8 @@ class Table:
         self.games, self.no_actions = backend.arange(count), backend.put(np.full(count, NO_ACTION))
         self.seat_draw = tuple(map(backend.put, seating.seat_draw))
         # The special codes are negative, so they count from the end.
-        forced = [*(not part.traits.batches for part in parts), *[False] * (SPECIAL_CODES - 1), asks_forced]
+        follows = [part.traits.has_memory or not part.traits.batches for part in parts]
+        forced = [*follows, *[False] * (SPECIAL_CODES - 1), asks_forced]
         self.options: TableOptions = backend.put(np.array(forced)), layout, ending
         self.take_over(states, slots)
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from belote_agents.networks.memory_rows import MemoryRows
+from belote_agents.networks.recurrent import RecurrentAgent
 from belote_agents.outside.programs import ChildAgent
 from belote_agents.protocol.agent import Agent, act_batch, checked_actions, is_ours, reset
 from belote_agents.protocol.lineup import Lineup, parts_of
@@ -18,9 +20,16 @@ from belote_env.seeding import derive_seed
 
 
 class _Instance:
-    def __init__(self, part: Part, key: int) -> None:
+    def __init__(self, part: Part, key: int, memories: dict[object, MemoryRows]) -> None:
         self.agent, self.episode = part.build(derive_seed(key, "instance")), (-1, -1)
         self._is_seeded = part.kind != "live"  # A live object's stream is its owner's.
+        self._rows = {  # A part's instances share them, since a row belongs to one seat of one game anyway.
+            id(agent): memories.setdefault(
+                (at, *(first.tobytes() for first in agent.scorer.first_memory)), agent.new_rows()
+            )
+            for at, agent in enumerate(parts_of(self.agent))
+            if isinstance(agent, RecurrentAgent)
+        }
 
     def begin(self, episode: tuple[int, int], key: int) -> None:
         if self.episode != episode:
@@ -32,14 +41,16 @@ class _Instance:
         if self._is_seeded:
             give_seed(agent, key)
 
-    def actions(self, agent: Any, states: Array, games: Array, keys: Array, *, at_once: bool) -> Array:
+    def actions(self, agent: Any, states: Array, slots: Array, games: Array, keys: Array, *, at_once: bool) -> Array:
         """Those of its agent, or of a part of that. Each move is seeded, or each batch if it is asked `at_once`."""
         views = views_from(states, games)
         if isinstance(agent, Lineup):
             actions = np.empty(len(games), np.int64)
             for part, rows in agent.shares(views):
-                actions[rows] = self.actions(part, states, games[rows], keys[rows], at_once=at_once)
+                actions[rows] = self.actions(part, states, slots, games[rows], keys[rows], at_once=at_once)
             return actions
+        if isinstance(agent, RecurrentAgent):
+            return agent.act_in_games(self._rows[id(agent)], states, slots, games, views, keys)
         if is_ours(agent) and hasattr(agent, "act_with_keys"):  # It takes a key for each row.
             return checked_actions(agent, agent.act_with_keys(views, keys), views)
         cheats = hasattr(agent, "act_with_open_cards")  # `enter` lets such an agent in only where that is allowed.
@@ -61,12 +72,14 @@ class _Instance:
 class Instances:
     """No instance of a user's bot sees two seats' cards, and one with `reset()` follows one game at a time.
 
-    The built-in bots and policies keep no memory, so one instance serves every seat, as a live object does.
+    The built-in bots and policies keep nothing but their rows of memory, so one instance serves every seat, as a live
+    object does.
     `nanoseconds` is the time that they have spent deciding, without building and resetting.
     """
 
     def __init__(self, part: Part, *, one_game_at_a_time: bool) -> None:
         self.part, self._made = part, dict[int, _Instance]()
+        self._memories: dict[object, MemoryRows] = {}
         self.may_draw_globals = part.runs_user_code and part.kind != "live" and not part.in_child
         if self.may_draw_globals and part.with_torch:
             import_module("torch")  # In a worker, its generator must exist before the first game is seeded.
@@ -93,7 +106,7 @@ class Instances:
         groups = []
         for place, rows in self._groups(states, games):
             if place not in self._made:
-                self._made[place] = _Instance(self.part, int(keys[rows][0]))
+                self._made[place] = _Instance(self.part, int(keys[rows][0]), self._memories)
             if self.part.traits.remembers:
                 slot = slots[games[rows][0]]
                 self._made[place].begin((int(slot["index"]), int(slot["episode"])), int(keys[rows][0]))
@@ -105,12 +118,14 @@ class Instances:
         groups, actions = self._ready(states, slots, games, keys), np.empty(len(games), np.int64)
         at_once, began = self.part.traits.batches, time.perf_counter_ns()
         for instance, rows in groups:
-            actions[rows] = instance.actions(instance.agent, states, games[rows], keys[rows], at_once=at_once)
+            actions[rows] = instance.actions(instance.agent, states, slots, games[rows], keys[rows], at_once=at_once)
         self.nanoseconds += time.perf_counter_ns() - began
         return actions
 
     def forget(self, games: Array) -> None:
         """These games may deal an episode again, which calls for a reset all the same."""
+        for rows in self._memories.values():
+            rows.forget(games)
         chosen = set(games.tolist())
         for place, instance in self._made.items():
             if place // 4 in chosen:
@@ -118,7 +133,7 @@ class Instances:
 
     def close(self) -> None:
         """Close the agents that were made from a spec. An object, and what its copies share, is the caller's."""
-        made, self._made = self._made, {}
+        made, self._made, self._memories = self._made, {}, {}
         for instance in made.values() if self._by_seat else ():
             for agent in parts_of(instance.agent):
                 if hasattr(agent, "close") and (self.part.kind == "outside" or isinstance(agent, ChildAgent)):

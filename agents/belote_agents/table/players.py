@@ -10,9 +10,10 @@ from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 from belote_agents.baselines.agents import Baseline
+from belote_agents.networks.functions import FunctionAgent
 from belote_agents.networks.policy import read_policy
 from belote_agents.networks.policy_file import PolicyFile
-from belote_agents.networks.scoring import FunctionAgent
+from belote_agents.networks.recurrent import RecurrentAgent, scorers_of
 from belote_agents.outside import CODE_PREFIXES, make_isolated, make_outside
 from belote_agents.outside.fault import BotFault
 from belote_agents.outside.programs import ChildAgent, HostedAgent
@@ -66,7 +67,7 @@ class Part:
 
     @property
     def is_built_for_each_seat(self) -> bool:
-        return self.kind in ("object", "outside")
+        return self.kind in ("object", "outside") and not isinstance(self.source, FunctionAgent | RecurrentAgent)
 
     def build(self, seed: int) -> Agent:
         # `enter` has already refused code and cheats that the user did not allow.
@@ -244,8 +245,9 @@ def _tried(part: Part, name: str, rules: Rules, allow_cheating: bool, as_adviser
         if as_adviser:
             refuse_cheat(name, agent)
         require_honest(name, agent, allow_cheating)
-        if isinstance(agent, FunctionAgent):
-            agent.try_out(rules)
+        for scorer in scorers_of(agent):
+            if isinstance(scorer, FunctionAgent):
+                scorer.try_out(rules)
         seeding, files = _declared(part, agent)
         if seeding == "none" and agent is not part.source and not as_adviser:
             require_own_streams(name, agent, lambda: part.build(1), rules)

@@ -150,6 +150,9 @@ def suite(
     ] = "classic-v1",
     deals: Annotated[int | None, typer.Option(help="Play only the suite's first decks: a partial result.")] = None,
     search_deals: Annotated[int | None, typer.Option(help="The same, for the built-in search bots alone.")] = None,
+    fast: Annotated[
+        bool, typer.Option("--fast", help="Ask your ONNX files for 50 times as many moves, for a narrower v2 interval.")
+    ] = False,
     *,
     flags: RunFlags,
 ) -> None:
@@ -163,7 +166,8 @@ def suite(
         """Read once the contest is open, so that a resumed ladder keeps the versions with which it began."""
         yield from dict.fromkeys([*(bots or ()), *(built_in_bots(flags.allow_cheating) if ladder else ())])
 
-    run_contest(partial(run_suite, entered(), **given(suite=name, deals=deals, search_deals=search_deals)), flags)
+    options = given(suite=name, deals=deals, search_deals=search_deals)
+    run_contest(partial(run_suite, entered(), fast=fast, **options), flags)
 
 
 def show(

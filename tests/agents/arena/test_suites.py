@@ -5,12 +5,15 @@ import io
 from dataclasses import astuple
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from belote_agents import from_function, head_to_head, load_result, run_suite
 from belote_agents.arena.running import ledger
 from belote_agents.arena.suite import SUITES
-from belote_env import Encoding
+from belote_agents.networks.policy import NumpyNetwork
+from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.networks.pretrained import shipped_file
 from page_samples import command
 
 
@@ -20,9 +23,9 @@ def in_a_folder(tmp_path, monkeypatch):
 
 
 def test_their_terms_are_frozen():
-    company = ("pretrained-v2",), "heuristic-v1", 200, 25
-    assert astuple(SUITES["classic-v2"]) == ("standard", 3_000_162_252, 1600, *company)
-    assert astuple(SUITES["contree-v2"]) == ("contree", 4_000_160_250, 1600, *company)
+    others = ("pretrained-v2",), "heuristic-v1", 200, 25
+    assert astuple(SUITES["classic-v2"]) == ("standard", 3_000_162_252, 1600, *others)
+    assert astuple(SUITES["contree-v2"]) == ("contree", 4_000_160_250, 1600, *others)
 
 
 @pytest.mark.parametrize("name", ["classic-v2", "contree-v2"])
@@ -38,15 +41,22 @@ def test_each_part_is_the_contest_that_the_manual_names(name):
     assert result.matches[0].win_rate_ci95 == contest(2, matches=4).win_rate_ci95
 
 
-def test_a_bot_of_the_users_is_asked_only_about_the_games_that_it_plays():
-    asked = []
+def test_a_model_of_the_users_is_asked_about_other_deals_only_if_they_say_that_it_is_fast():
+    policy, seen = PolicyFile.load(shipped_file("pretrained-v1")), set()
+    network = NumpyNetwork(policy)
 
-    def first_legal(observations, masks):
-        asked.append(len(masks))
-        return masks.astype(float)
+    def mine(observations, _):
+        seen.update(map(bytes, observations.astype(np.int8)))
+        return network(observations)
 
-    result = run_suite(from_function(first_legal, Encoding("compact", "sorted")), suite="classic-v2", deals=4)
-    assert 0 < sum(asked) < result.bots[0].decisions and result.scores[0].luck_free
+    agent, options = from_function(mine, policy.encoding), {"suite": "classic-v2", "deals": 4}
+    result = run_suite(agent, **options)
+    assert 0 < len(seen) < result.bots[0].decisions and result.scores[0].luck_free
+    policy.save("ours.safetensors")
+    fast, ours = run_suite(agent, fast=True, **options), run_suite("ours.safetensors", **options)
+    assert fast.ratings[0].ci95 == ours.ratings[0].ci95 != result.ratings[0].ci95
+    with pytest.raises(ValueError, match="Choose a v2 suite"):
+        run_suite(agent, fast=True)
 
 
 def test_every_part_is_in_every_form_and_a_cheat_keeps_its_luck():

@@ -91,8 +91,9 @@ def test_a_distribution_keeps_its_chances_however_unlikely_the_legal_actions_are
 
     actor = Actor(512, 37)
     actor.bias.data[32] = 25
-    plain = from_function(lambda observations, _: nn.Linear.forward(actor, torch.from_numpy(observations)), SORTED)
-    saved = make(save_policy(actor, "mine.onnx", SORTED))
+    plain = from_function(lambda seen, _: nn.Linear.forward(actor, torch.from_numpy(seen)), SORTED, output="logits")
+    stated = "probabilities" if isinstance(output(torch.zeros(1, 37)), torch.Tensor) else None
+    saved = make(save_policy(actor, "mine.onnx", SORTED, output=stated))
     np.testing.assert_allclose(saved.probabilities(VIEWS), plain.probabilities(VIEWS), atol=1e-4)
     with pytest.raises(ValueError, match="Simplex"):
         Categorical(probs=torch.tensor([-1.0, 2.0]))
@@ -199,7 +200,7 @@ def test_the_released_sample_plays_in_workers_and_without_pytorch():
     ("changes", "message"),
     [
         (None, "names no encoding"),
-        ({"version": 3}, "Upgrade"),
+        ({"version": 4}, "Upgrade"),
         ({"game": "skat"}, "Unknown game"),
         ({"rules": "ffb"}, "edited"),
     ],

@@ -9,7 +9,7 @@ from onnx.external_data_helper import set_external_data
 
 from belote_agents import make
 from belote_agents.networks import onnx_policy
-from belote_agents.networks.onnx_policy import OnnxPolicy
+from belote_agents.networks.onnx_policy import Behaviour, OnnxPolicy
 from belote_env import Encoding, Rules
 
 WEIGHTS = np.random.default_rng(0).normal(size=(512, 37)).astype(np.float32)
@@ -32,7 +32,7 @@ def model(*nodes, weights=None):
 
 
 def policy(content):
-    return OnnxPolicy.of(content, Encoding(), Rules(), "both", None)
+    return OnnxPolicy.of(content, Encoding(), Rules(), "both", None, Behaviour())
 
 
 def in_a_branch(node):

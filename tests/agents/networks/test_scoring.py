@@ -4,6 +4,7 @@ import zipfile
 import numpy as np
 import pytest
 import torch
+from torch.distributions import Categorical
 
 from belote_agents import from_function, head_to_head, make
 from belote_agents.networks.policy import NumpyNetwork
@@ -45,6 +46,22 @@ def test_the_best_legal_action_is_played_whatever_the_others_score():
 def test_mistakes_are_explained(function, encoding, message):
     with pytest.raises(ValueError, match=message):
         head_to_head(from_function(function, encoding), "basic", deals=2)
+
+
+def test_scores_are_read_as_the_user_says_and_never_by_their_range():
+    def masked(_, masks):
+        return np.linspace(0.001, 0.05, 37) * masks
+
+    views, scores = Views(VIEWS), masked(None, Views(VIEWS).action_mask())
+    for output, odds in ("probabilities", scores), ("logits", np.exp(scores) * views.action_mask()):
+        chances = from_function(masked, Encoding(), output=output).probabilities(views)
+        np.testing.assert_allclose(chances, odds / odds.sum(axis=1, keepdims=True))
+    with pytest.raises(ValueError, match="Pass output="):
+        from_function(masked, Encoding(), temperature=1)
+    with pytest.raises(ValueError, match="Pass output="):
+        from_function(masked, Encoding()).probabilities(views)
+    said = from_function(lambda *given: Categorical(torch.tensor(masked(*given))), Encoding(), temperature=1)
+    np.testing.assert_allclose(said.probabilities(views), scores / scores.sum(axis=1, keepdims=True))
 
 
 def test_scores_that_do_not_repeat_are_refused():

@@ -69,7 +69,9 @@ OURS = {
     "tempered": "pretrained:temperature=3",
     "search": "basic+pimc:worlds=1",
     "wraps search": partial(Wraps, "pimc:worlds=1"),
-    "function": from_function(lambda observations, masks: np.zeros(masks.shape), Encoding(), temperature=1),
+    "function": from_function(
+        lambda observations, masks: np.zeros(masks.shape), Encoding(), output="logits", temperature=1
+    ),
 }
 
 

@@ -43,6 +43,7 @@ class Terms:
     keep_margins: bool = False
     reference: Player | None = None  # With one, luck is removed.
     until: str | float | None = None  # `DECIDED`, or half an interval's width.
+    fast: bool = False  # Whether a suite may ask the user's models about other deals, to remove more luck.
     meanings: dict[str, str] = field(default_factory=meanings)  # For a user's factory that makes a bot in a worker.
 
     @property

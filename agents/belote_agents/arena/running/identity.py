@@ -26,6 +26,7 @@ def settings_of(pairings: Sequence[Pairing], record: Path | None) -> dict[str, A
         "kept margins": terms.keep_margins,
         "luck removal": terms.reference and [terms.reference.spec, *terms.reference.hashes.values()],
         "until": terms.until,
+        "fast": terms.fast or None,
     }
 
 
