@@ -98,9 +98,9 @@ class Trials:
             else agent
             for (member, half, own), agent in zip(seated, agents, strict=True)
         ]
-        with closing(seat_players(bots, view.rules)) as seated:
+        with closing(seat_players(bots, view.rules)) as players:
             is_fast = all(traits_of(agent).batches for agent in agents)
-            yield lambda deals, actions, key: action_values(deals, actions, seated, seating, key=key), is_fast
+            yield lambda deals, actions, key: action_values(deals, actions, players, seating, key=key), is_fast
 
 
 def _fast_player(agent: Agent, view: View) -> Agent:

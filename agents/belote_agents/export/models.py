@@ -83,7 +83,7 @@ class _Actor(nn.Module):
         return self.policy.action_net(self.policy.mlp_extractor.forward_actor(features))
 
 
-def model_of(source: Any, stated: Stated, normalizer: Any, memory: Any) -> Model:
+def model_of(source: Any, stated: Stated, normalizer: Any, memory: Any = None) -> Model:
     policy = getattr(source, "policy", source)
     if hasattr(policy, "mlp_extractor") and hasattr(policy, "get_distribution"):
         if memory is not None or hasattr(policy, "lstm_actor"):

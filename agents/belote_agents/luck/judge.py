@@ -122,7 +122,7 @@ class Judge:
     def _finished(self, states: Array, actions: Array | int, keys: Array) -> Array:
         """The margins after these actions, with the reference at the tested seats. The deals are played in place."""
         slots = new_slots(len(states), 0, 0, 0)
-        slots["index"] = 0  # So that a deal's luck follows from its key, wherever it stands among the others.
+        slots["index"] = 0  # So that a deal's random numbers follow from its key, wherever it stands among the others.
         table = Table(states, slots, self._seating, 0)
         table.keys[:] = keys
         table.play_on(table.games, np.full(len(states), actions))
@@ -154,7 +154,7 @@ class Judge:
         rows, content = np.repeat(np.arange(len(counts)), counts), as_bytes(worlds).view(np.int64)
         new = np.flatnonzero(np.r_[True, (content[1:] != content[:-1]).any(axis=1) | (rows[1:] != rows[:-1])])
         worlds, stays, rows = take_states(worlds, new), np.diff(new, append=len(rows)), rows[new]
-        luck = _drawn(~keys[rows], new - (counts.cumsum() - counts)[rows])
-        gains = self._finished(copy_states(worlds), facts["action"][rows], luck)
-        gains -= self._finished(worlds, usual[rows], luck)
+        draws = _drawn(~keys[rows], new - (counts.cumsum() - counts)[rows])
+        gains = self._finished(copy_states(worlds), facts["action"][rows], draws)
+        gains -= self._finished(worlds, usual[rows], draws)
         return np.asarray(np.bincount(rows, gains * stays) / counts)

@@ -32,7 +32,7 @@ def _replay_past(last: int, state: State, phases: Array, position: State) -> int
     seat, is_past = mover(state), last == _NONE
     copy_state(position, state)
     start_deal(position, state.dealer)
-    history = draw(draw(np.int64(state.opening[seat]), state.dealer), state.turned)
+    history = draw(draw(state.opening[seat], state.dealer), state.turned)
     for move in range(moves_made(state)):
         if mover(position) == seat and phases[position.phase]:
             if is_past:
@@ -59,7 +59,7 @@ def _find_next_turns(
             turn = _replay_past(last.turn, state, phases, positions[row])
             kinds[row] = _DEAL_AGAIN if turn == _NONE else _NEXT_TURN
         if turn == _NONE:
-            turn = _replay_past(np.int64(_NONE), state, phases, positions[row])
+            turn = _replay_past(turn, state, phases, positions[row])
         last.episode, last.deal, last.turn = episode, slot.deal, turn
         due[row] = moves_made(positions[row]) == moves_made(state)
 

@@ -78,7 +78,7 @@ def _replies(reference: str, lines: Iterable[bytes], notice: _CompilingNotice) -
     try:
         prefer_own_helpers(reference)
         agent = build_bot(reference, seed)
-        declared = {"files": listed_files(agent), "seeding": seeding_of(agent, find_factory(reference))}
+        declared: dict[str, Any] = {"files": listed_files(agent), "seeding": seeding_of(agent, find_factory(reference))}
         declared |= {"asks_model": asks_model(agent)}
     except Exception as error:
         is_not_found = isinstance(error, BotNotFound | HelperClashError)

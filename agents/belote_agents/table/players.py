@@ -259,7 +259,7 @@ def _tried(part: Part, name: str, rules: Rules, allow_cheating: bool, as_adviser
         baseline=getattr(agent, "kind", None) if is_compiled else None,
         seeding=seeding,
         in_child=part.kind == "outside" and isinstance(agent, ChildAgent),
-        with_torch="torch" in sys.modules,
+        with_torch=sys.modules.get("torch") is not None,
         asks_model=asks_model(agent),
     )
 

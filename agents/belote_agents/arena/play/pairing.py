@@ -127,7 +127,7 @@ class Pairing:
 
     def seating(self, half: int) -> Seating:
         terms, streams = self.terms, np.arange(8).reshape(4, 2)
-        # A common bidder or card player has the same luck in both halves, so that it cancels.
+        # A common bidder or card player draws the same numbers in both halves, so that it cancels.
         streams[:, [phase for phase, bot in ((BIDDING, terms.bidder), (PLAYING, terms.player)) if not bot]] += 8 * half
         bots = [self.contestant(half, seat) for seat in range(4)]
         return Seating.fixed([(terms.bidder or bot, terms.player or bot) for bot in bots], streams)
