@@ -30,7 +30,7 @@ async def call(session, method, address, waits, **request):
         await asyncio.sleep(1)
 
 
-async def play(link, think, luck, waits):
+async def play(link, think, generator, waits):
     async with aiohttp.ClientSession() as session:
         began, kind, mark, frame = time.perf_counter(), FIRST, "", None
         while True:
@@ -43,8 +43,8 @@ async def play(link, think, luck, waits):
             waits[kind].append(time.perf_counter() - began)
             if news["over"]:
                 return
-            await asyncio.sleep(seconds := luck.uniform(0, 2 * think))
-            action = frame["legal"][0] if frame["scene"]["trump"] is None else luck.choice(frame["legal"])
+            await asyncio.sleep(seconds := generator.uniform(0, 2 * think))
+            action = frame["legal"][0] if frame["scene"]["trump"] is None else generator.choice(frame["legal"])
             began, kind = time.perf_counter(), ANSWERED
             move = {"match": news["match"], "at": frame["at"], "action": action, "seconds": seconds}
             await call(session, "POST", f"{link}move", waits, json=move)

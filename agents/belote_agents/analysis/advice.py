@@ -33,7 +33,7 @@ class Advice:
         action: Its id.
         name: Its name, such as `"JH"` or `"pass"`.
         value: The deal's expected margin after it, in points, for the seat's side.
-        ci95: The 95% interval of `value`. It covers the luck of the sample, and not the adviser's faults.
+        ci95: The 95% interval of `value`. It covers the noise of the sample, and not the adviser's faults.
         gap: How far `value` is below the best action's.
         gap_ci95: The 95% interval of `gap`. Both actions are tried in the same deals, so it is far narrower.
         worlds: The sampled deals in which it was tried. Weighing drops the least likely ones first.

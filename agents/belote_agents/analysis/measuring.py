@@ -76,8 +76,8 @@ class _Samples:
     def gains(self, numbers: range, rivals: Array) -> tuple[Array, Array, Array]:
         """The deals, what each rival gains in each, and their weights."""
         deals, weights = self._trial.draw(numbers)
-        luck = derive_seed(self._key, "play-outs", numbers.start)
-        margins = self._trial.margins(deals, np.append(rivals, self._action), luck)
+        key = derive_seed(self._key, "play-outs", numbers.start)
+        margins = self._trial.margins(deals, np.append(rivals, self._action), key)
         self.swing = max(self.swing, 2 * float(abs(margins).max()))
         return deals, margins[:, :-1] - margins[:, -1:], weights
 

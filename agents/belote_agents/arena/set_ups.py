@@ -61,7 +61,7 @@ def require_distinct(bots: Sequence[Player], seen: dict[tuple[object, ...], Play
 
 
 def require_independent(labels: list[str], sides: list[list[Player]]) -> None:
-    """The interval reads the spread between a side's agents as the luck of training, so they must be true seeds."""
+    """The interval reads the spread between a side's agents as that of training, so they must be true seeds."""
     seen: dict[tuple[object, ...], Player] = {}
     for label, side in zip(labels, sides, strict=True):
         if len(side) == 1:

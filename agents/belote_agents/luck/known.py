@@ -8,7 +8,7 @@ from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.pretrained import Pretrained
 from belote_agents.protocol.lineup import halves_of
 from belote_agents.protocol.traits import Pace
-from belote_agents.table.players import Part, Player
+from belote_agents.table.players import Player
 from belote_env import Views
 from belote_env.engine.state import BIDDING, Array
 
@@ -19,13 +19,9 @@ class UnknownChoicesError(ValueError):
     """Luck cannot be removed, because a bot that is not being tested is slow or a black box."""
 
 
-def _part_for(player: Player, phase: int) -> Part:
-    return player.parts[0 if phase == BIDDING else -1]
-
-
 def known_agent(player: Player, phase: int) -> Known:
     """The agent that bids or plays for this bot."""
-    part = _part_for(player, phase)
+    part = player.part_at(0, phase)
     if part.kind != "outside" and part.traits.pace <= Pace.BATCHED and not part.traits.remembers:
         agent = halves_of(part.build(0))[0 if phase == BIDDING else -1]
         if isinstance(agent, Known) and type(agent).__module__.startswith("belote_agents."):  # Not a user's subclass.

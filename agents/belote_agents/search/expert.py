@@ -138,8 +138,8 @@ class ExpertV2(_Expert):
         settings, beliefs = self._BY_TRICK[len(view.plays) // 4], self.beliefs(view, key)
 
         def trial(numbers: range, cards: Array) -> tuple[Array, Array]:
-            model, luck = self._model(view), derive_seed(key, "play-outs", numbers.start)
-            return sampled_values(beliefs, numbers, cards, model, seat=view.seat, solved=settings.solved, key=luck)
+            model, draws = self._model(view), derive_seed(key, "play-outs", numbers.start)
+            return sampled_values(beliefs, numbers, cards, model, seat=view.seat, solved=settings.solved, key=draws)
 
         cards, log_odds = self._candidates(view, math.exp(-settings.reach))
         return self._best_of(cards, settings.prior_points * log_odds, beliefs, 500, trial)

@@ -95,7 +95,7 @@ def _train_seeds(out: Path, seeds: list[int], settings: dict[str, Any], common: 
         report(json.dumps({"seeds": results, "spread": spreads, "cautions": cautions}, default=_plain))
         return
     report(
-        f"Across {len(seeds)} seeds, on the same decks. Each interval covers the luck of the seeds and of the decks:"
+        f"Across {len(seeds)} seeds, on the same decks. Each interval covers the spread of the seeds and of the decks:"
     )
     for name, found in spreads.items():
         report(

@@ -68,7 +68,7 @@ def _tables(set_ups: Sequence[SetUp]) -> Sheet:
     grids = [Grid(title, [header, *(_cells(row, opponents) for row in rows)]) for title, rows in titles.items() if rows]
     rules = dict.fromkeys(run.rules for run in _runs(set_ups))
     notes = [
-        "An interval covers the decks, and also the luck of the training seed where a row has several.",
+        "An interval covers the decks, and also the spread between training seeds where a row has several.",
         f"Rules {', '.join(rules)}, reported by belote-env {__version__}.",
     ]
     rows = [_figures(set_up, opponents) for set_up in (*set_ups, *alone)]

@@ -29,7 +29,7 @@ def test_single_bots_give_the_paired_interval_over_decks_and_say_what_it_leaves_
     assert result.difference == pytest.approx(first.margin - second.margin)
     assert result.ci95 == result.decks_only_ci95
     assert result.ci95 == pytest.approx(stats.ttest_rel(first.margins, second.margins).confidence_interval())
-    assert sum("luck of its training seed" in condition for condition in result.conditions) == 2
+    assert sum("spread between training seeds" in condition for condition in result.conditions) == 2
 
 
 def test_seeds_that_differ_widen_the_interval_and_folders_are_read():

@@ -9,8 +9,15 @@ import pytest
 
 from belote_agents import advise, choose_actions, from_function, head_to_head, run_suite, team
 from belote_agents.networks.functions import BATCH_SIZES
-from belote_env import BatchEnv, Deal, Match, Rules, Views
+from belote_agents.networks.policy_file import PolicyFile
+from belote_app.terminal.screen import Screen
+from belote_env import BatchEnv, Deal, Match, Rules, Views, action_name, read_records
+from belote_training import train
+from page_samples import command
 from recurrent_models import FIRST, SORTED, OneSeat, hashing, hashing_agent
+from tiny_runs import tiny
+
+MODELS = f"py:{Path(__file__).parents[2] / 'recurrent_models.py'}"
 
 
 def moves(bot, other="basic", **options):
@@ -31,8 +38,28 @@ def test_against_itself_in_a_team_and_in_workers():
 
 
 def test_in_a_process_of_its_own():
-    spec = f"py:{Path(__file__).parents[2] / 'recurrent_models.py'}:hashing_agent"
-    assert moves(spec, matches=1) == moves(OneSeat, matches=1)
+    assert moves(f"{MODELS}:hashing_agent", matches=1) == moves(OneSeat, matches=1)
+
+
+def test_at_a_persons_table(tmp_path, monkeypatch):
+    monkeypatch.setattr(Screen, "ask", lambda _, view: action_name(view.legal_actions()[0]))
+
+    def played(name):
+        bots = "--opponents", f"{MODELS}:{name}", "--partner", f"{MODELS}:{name}", "--hints", "basic"
+        command("play", *bots, "--seed", 1, "--rules", "target=300", "--out", out := tmp_path / f"{name}.jsonl")
+        return [deal.actions for record in read_records(out) for deal in record.deals]
+
+    deals = played("hashing_agent")
+    assert len(deals) > 1 and deals == played("OneSeat")
+
+
+def test_as_a_training_opponent(tmp_path):
+    def weights(name):
+        settings = tiny("native", episode="match", opponents={f"{MODELS}:{name}": 9})
+        train(tmp_path / name, settings, allow_code=True, quiet=True)
+        return PolicyFile.load(tmp_path / name / "policy.safetensors").weights
+
+    np.testing.assert_equal(weights("hashing_agent"), weights("OneSeat"))
 
 
 @pytest.mark.parametrize("episode", ["deal", "match"])

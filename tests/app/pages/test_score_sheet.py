@@ -22,12 +22,12 @@ RULES = {
 
 def random_match(seed, rules):
     """Low bids and many passes, so that contracts are made too."""
-    match, luck = Match(seed, rules), random.Random(seed)
+    match, generator = Match(seed, rules), random.Random(seed)
     while not match.is_over:
         legal = match.legal_actions()
         if match.deal.trump is None:
             legal = [legal[0]] * 12 + legal[1:7] + legal[-1:]
-        match.apply(luck.choice(legal))
+        match.apply(generator.choice(legal))
     return match
 
 

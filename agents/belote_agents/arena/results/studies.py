@@ -88,7 +88,7 @@ class ComparisonResult(Study):
     def _conditions(self) -> list[str]:
         single = [name for name, count in zip((self.a, self.b), self.seeds, strict=True) if count == 1]
         return super()._conditions() + [
-            f"{name} is a single agent, so the interval does not cover the luck of its training seed."
+            f"{name} is a single agent, so the interval does not cover the spread between training seeds."
             for name in single
         ]
 
