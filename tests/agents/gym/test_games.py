@@ -156,6 +156,9 @@ def test_an_agent_with_reset_gets_an_instance_for_each_seat_and_sees_every_turn(
     episodes = []
 
     class Diarist(Taker):
+        def seed(self, _):
+            """With this, no spare copy is tried on other deals."""
+
         def reset(self):
             self.views = []
             episodes.append(self.views)

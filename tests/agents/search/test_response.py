@@ -85,7 +85,7 @@ def test_a_policy_file_cannot_lead_to_another_through_a_response():
 def test_a_pair_after_to_is_not_taken_for_a_response_that_only_bids():
     with pytest.raises(ValueError, match="one bot, not a pair"):
         make("response:worlds=20,to=heuristic+basic")
-    assert make("response:to=heuristic,worlds=20+basic").player.kind == make("basic").kind
+    assert make("response:to=heuristic,worlds=20+basic").agents[-1].kind == make("basic").kind
 
 
 def test_its_advice_is_played_out_against_that_opponent():
