@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
@@ -118,7 +119,7 @@ def _final_margins(file: Path, key: str) -> dict[str, FinalMargin]:
     if not file.exists():
         return {}
     try:
-        stored = {"trained": {}} | RUN_RESULT.read(json.loads(file.read_bytes()))
+        stored: dict[str, Any] = {"trained": {}} | RUN_RESULT.read(json.loads(file.read_bytes()))
         return {name: FinalMargin.model_validate(margin) for name, margin in stored[key].items()}
     except VersionError as error:
         raise ValueError(f"Cannot read {file}: {error}.") from error
