@@ -12,7 +12,7 @@ from belote_agents.networks.holders import HolderHead
 from belote_env import Deal, Rules
 from belote_env.game.sampler import sample_worlds
 from belote_env.seeding import derive_seed
-from belote_training.run.source_policies import starting_policy
+from belote_training.learners.source_policies import trainable_policy
 
 SAMPLES = 2000
 
@@ -33,7 +33,7 @@ def main():
     parser.add_argument("--deals", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=2026)
     args = parser.parse_args()
-    head = HolderHead(starting_policy(args.policy, Rules.game))
+    head = HolderHead(trainable_policy(args.policy, Rules.game))
     bot, by_deck = make("heuristic-v1"), np.zeros((args.deals, 3))
     for slot in range(args.deals):
         deal = Deal.from_seed(args.seed, slot)

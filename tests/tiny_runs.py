@@ -2,13 +2,15 @@
 
 import signal
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 
 from belote_training import train
+from belote_training.learners.config import without
+from belote_training.learners.kinds import LEARNERS as SCHEMAS
 from belote_training.run.session import Session, TrainingInterrupted
-from belote_training.run.settings import defaults_for, merge
-from belote_training.run.unread import unread_by, without
+from belote_training.run.settings import SECTIONS, defaults_for, merge
 
 WITH_CRITIC = ("native", "sb3")
 LEARNERS = ("iteration", *WITH_CRITIC)
@@ -25,10 +27,17 @@ TINY = {
 }
 
 
+def of_learner(learner, settings):
+    others = {name for schema in SCHEMAS.values() for name in schema.needs()} - SCHEMAS[learner].needs().keys()
+    return without(settings, others) | {"learner": learner}
+
+
 def tiny(learner, **changes):
     """The settings of a tiny run, less those that it would not read."""
-    settings = merge(TINY, {"learner": learner, **changes})
-    return without(settings, unread_by(merge(defaults_for(settings), settings)))
+    settings = of_learner(learner, merge(TINY, changes))
+    unchecked = merge(defaults_for(settings), settings)  # Some tests are about bad values.
+    tables = {name: SimpleNamespace(**unchecked[name]) for name in SECTIONS if name in unchecked}
+    return without(settings, SCHEMAS[learner].model_construct(**unchecked | tables).unread())
 
 
 def train_tiny(out, learner, *, allow_code=False, **changes):

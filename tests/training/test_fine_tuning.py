@@ -13,7 +13,6 @@ from belote_training.run.checkpoint import load_checkpoint
 from belote_training.run.folder import RunFolder
 from belote_training.run.new_runs import new_config
 from belote_training.run.settings import merge
-from belote_training.run.unread import Unread, without
 from belote_training.seed_runs import spread_cautions, spreads_of
 from tiny_runs import before_iteration, interrupted_at, tiny
 
@@ -31,9 +30,9 @@ SMALL = {
     [
         ({}, "network"),
         ({"opponents": {"self": 1, "snapshots": 1, "basic+pretrained-v2": 1}}, "network"),
-        ({"opponents": {"pretrained-v1": 1}}, "copy"),
-        ({"start_from": "pretrained-v1"}, "copy"),
-        ({"iteration": {"copy_hidden": [8, 8]}}, "copy"),
+        ({"opponents": {"pretrained-v1": 1}}, "small"),
+        ({"start_from": "pretrained-v1"}, "small"),
+        ({"iteration": {"rollout_hidden": [8, 8]}}, "small"),
     ],
 )
 def test_the_network_plays_out_where_compiled_code_has_every_player(changes, rollouts):
@@ -41,7 +40,7 @@ def test_the_network_plays_out_where_compiled_code_has_every_player(changes, rol
 
 
 def test_it_is_refused_elsewhere():
-    with pytest.raises(ValueError, match=r"Set iteration\.rollouts to copy"):
+    with pytest.raises(ValueError, match=r"Set iteration\.rollouts to small"):
         new_config({"opponents": {"pimc": 1}, "iteration": {"rollouts": "network"}})
 
 
@@ -80,7 +79,8 @@ def test_a_policy_that_learned_matches_goes_on_in_matches(learn, tmp_path):
 
 @pytest.mark.parametrize("learner", ["iteration", "native", "sb3"])
 def test_every_learner_starts_from_the_newest_shipped_policy(learner, tmp_path):
-    settings = without(tiny(learner, start_from="pretrained", steps=100), [Unread(("network", "warm_start"), "")])
+    settings = tiny(learner, start_from="pretrained", steps=100)
+    settings = {name: value for name, value in settings.items() if name not in ("network", "warm_start")}
     train(tmp_path, settings, quiet=True)
     assert PolicyFile.load(tmp_path / "policy.safetensors").encoding.name == "situated"
 
@@ -93,10 +93,11 @@ def spoil(session):
 @pytest.mark.parametrize("episode", ["deal", "match"])
 def test_a_network_that_ends_worse_is_not_handed_back(episode, tmp_path):
     with before_iteration(1, spoil):
-        result = train(tmp_path, SMALL | {"episode": episode}, quiet=True)
+        result = train(tmp_path, merge(SMALL, {"episode": episode, "evaluation": {"deals": 200}}), quiet=True)
     assert "policy is therefore its start" in result.margins["basic"].cautions[0]
     assert head_to_head(tmp_path, "pretrained-v2", deals=50).variance_removed == 1
     assert head_to_head(tmp_path / "last.safetensors", "pretrained-v2", deals=50).ci95[1] < 0
+    assert head_to_head(tmp_path / "best.safetensors", "pretrained-v2", deals=50).variance_removed == 1
     assert result.trained["its start"].ci95[1] < result.margins["its start"].margin == 0
     assert spreads_of([result, replace(result, trained={})])["basic"].lowest == result.trained["basic"].margin
     assert "handed back its start" in spread_cautions({1: result})[0]

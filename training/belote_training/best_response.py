@@ -9,21 +9,21 @@ from belote_agents.arena.contests import MAX_DEALS, head_to_head
 from belote_agents.arena.results.kinds import HeadToHeadResult
 from belote_agents.arena.results.stored import load_result
 from belote_agents.arena.running.runner import MAX_WORKERS
-from belote_agents.networks.policy import read_policy
-from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.built_ins import built_in_name, using_meanings
 from belote_agents.registry.making import make
-from belote_agents.registry.specs import policy_file_of, policy_path, single_specs, weights_path
+from belote_agents.registry.specs import baseline_kind, policy_path, single_specs
 from belote_env.checks import whole_number
 from belote_env.seeding import derive_seed
 from belote_env.storage.files import write_atomically
+from belote_training.learners.config import SELF, SNAPSHOTS
+from belote_training.learners.kinds import schema_of
+from belote_training.learners.source_policies import game_of_agent, trainable_policy
 from belote_training.models.ranks import join_ranks
-from belote_training.run.config import SELF, SNAPSHOTS
 from belote_training.run.evaluation import Margin, final_seed
 from belote_training.run.folder import RunFolder
 from belote_training.run.identity import meanings_of_run
+from belote_training.run.new_runs import DISTIL_SHARE
 from belote_training.run.settings import by_dotted_name, game_named, given_settings, merge
-from belote_training.run.source_policies import game_of_policy
 from belote_training.runs import TrainResult, train
 
 SEARCH_DEALS = 200
@@ -58,8 +58,9 @@ def exploit(
     """Train a side against `agent` alone, then play `response:to=AGENT` against it, and give the better lower bound.
 
     Both are measured on decks that neither has seen. Against a policy, the run keeps its rules and episode unless the
-    settings change them. It starts as a copy of the policy, unless they choose `start_from`, a `network.kind` or a
-    teacher. The search plays `search_deals` decks, or none with 0, in `workers` processes. The other arguments are
+    settings change them. It starts from the agent's weights, or else from a network that is distilled from it.
+    It starts from nothing against a baseline, or if the settings choose a `network.kind` or a teacher.
+    The search plays `search_deals` decks, or none with 0, in `workers` processes. The other arguments are
     those of `train`.
     """
     spec = os.fspath(agent)
@@ -87,9 +88,9 @@ def settings_against(
             raise ValueError(f"A best response meets {spec} alone, so leave the setting {name} out.")
     against: dict[str, Any] = {"opponents": {spec: 1.0}, "evaluation": {"opponents": [spec]}}
     if not resume:
-        against |= _game_of_agent(spec, given)
-        if (weights := _weights_of(spec, game_named(given))) and not _chooses_its_start(given):
-            against["start_from"] = weights
+        against |= game_of_agent(spec, given)
+        if not _chooses_its_start(given):
+            against |= _start_against(spec, game_named(given))
     return merge(against, given)
 
 
@@ -125,23 +126,14 @@ def _search(spec: str, folder: RunFolder, deals: int, options: dict[str, Any]) -
     return Margin(result.luck_free.value, result.luck_free.ci95, deals, result.cautions)
 
 
-def _game_of_agent(spec: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The rules and episode of the agent's policy files. If the two of a pair differ, the settings must choose."""
-    games = [game_of_policy(read_policy(path)) for path in map(weights_path, single_specs(spec)) if path]
-    for name in ("rules", "episode"):
-        if name not in given and len({game[name] for game in games}) > 1:
-            raise ValueError(f"The two halves of {spec} differ in their {name}. Choose with --set {name}=...")
-    return games[0] if games else {}
-
-
-def _weights_of(spec: str, game: str) -> str | None:
-    """The agent without its options, if it is a whole policy that can be trained further."""
-    path = policy_file_of(spec, game) if len(single_specs(spec)) == 1 else None
-    if path is None or not isinstance(policy := read_policy(path), PolicyFile) or policy.learned != "both":
-        return None
-    return spec if os.path.exists(spec) else str(path) if policy_path(spec) else built_in_name(spec)  # noqa: PTH110
+def _start_against(spec: str, game: str) -> dict[str, Any]:
+    """A whole policy's weights, without its options, or else an imitation. A run from nothing soon beats a baseline."""
+    if (policy := trainable_policy(spec, game)) is None or policy.learned != "both":
+        return {} if baseline_kind(spec) is not None else {"start_from": spec, "distil_share": DISTIL_SHARE}
+    path = policy_path(spec)
+    return {"start_from": spec if os.path.exists(spec) else str(path) if path else built_in_name(spec)}  # noqa: PTH110
 
 
 def _chooses_its_start(settings: Mapping[str, Any]) -> bool:
-    choices = {"start_from", "network.kind", "warm_start.teacher", "iteration.teacher"}
+    choices = {"start_from", "network.kind", schema_of(settings).teacher_setting}
     return not choices.isdisjoint(by_dotted_name(settings))

@@ -19,27 +19,24 @@ from belote_env.backends.cpu import usable_cores
 from belote_env.extras import import_extra
 from belote_env.seeding import derive_seed
 from belote_env.storage.circumstances import rules_text
+from belote_training.learners.config import TrainConfig
 from belote_training.learners.memory import check_memory
+from belote_training.learners.policies import export_policy
+from belote_training.learners.pool import SnapshotPool
+from belote_training.learners.protocol import Learner
+from belote_training.learners.source_policies import trainable_policy
 from belote_training.models.networks import load_weights
 from belote_training.models.ranks import Ranks, join_ranks
 from belote_training.run.agent_checks import check_agents
 from belote_training.run.checkpoint import Checkpoint, load_checkpoint
-from belote_training.run.config import TrainConfig
-from belote_training.run.evaluation import Margin, final_margins, loss_to_start
+from belote_training.run.distillation import distilled
+from belote_training.run.evaluation import Margin, final_margins, loss_to_start, margin_of_distilled
 from belote_training.run.folder import RunFolder
 from belote_training.run.identity import meanings_of_run, require_same_run
-from belote_training.run.learner import Learner
 from belote_training.run.new_runs import new_config
-from belote_training.run.pool import SnapshotPool
+from belote_training.run.reporting import console
 from belote_training.run.session import Session
 from belote_training.run.settings import given_settings
-from belote_training.run.source_policies import starting_policy
-
-_LEARNERS = {
-    "iteration": ("belote_training.learners.iteration.learner", "IterationLearner"),
-    "native": ("belote_training.learners.native.learner", "NativeLearner"),
-    "sb3": ("belote_training.learners.sb3.learner", "Sb3Learner"),
-}
 
 
 @dataclass(frozen=True)
@@ -54,6 +51,7 @@ class TrainResult:
             a starting policy also has one for `"its start"`.
         rules: The rules of those deals.
         trained: If the run handed back its start, the same margins for the network that it trained. Otherwise empty.
+        distilled: If the start was distilled from an agent, its margin against that agent.
     """
 
     policy: Path
@@ -62,6 +60,7 @@ class TrainResult:
     margins: dict[str, Margin]
     rules: str = "standard"
     trained: dict[str, Margin] = field(default_factory=dict)
+    distilled: Margin | None = None
 
 
 def train(
@@ -89,8 +88,10 @@ def train(
             ranks.from_first(folder.require_unused)
         held.enter_context(using_meanings(ranks.from_first(lambda: meanings_of_run(folder))))
         config = ranks.from_first(lambda: folder.resumed_config(given) if resume else new_config(given))
-        check_agents(config, allow_code=allow_code)
-        held.enter_context(_threads(config.threads or max(1, usable_cores() // ranks.local_count), config.device))
+        begins = not ranks.from_first(folder.checkpoint_file.exists)
+        check_agents(config, allow_code=allow_code, begins=begins)
+        threads = config.threads or max(1, usable_cores() // ranks.local_count)
+        held.enter_context(_threads(threads, config.device))
         held.enter_context(_callers_generators_kept(config.device))
         check_memory(config)
         session = _new_session(config, folder, ranks, allow_code)
@@ -113,8 +114,8 @@ def train(
             return None
 
         start = None
-        if config.start_from is not None and not ranks.from_first(folder.checkpoint_file.exists):
-            start = starting_policy(config.start_from, config.game_rules.game)
+        if config.start_from is not None and begins:
+            start = ranks.from_first(lambda: _start(config, threads, allow_code=allow_code, quiet=quiet))
             load_weights(session.learner.actor, start, config.encoding)
         if checkpoint := ranks.from_first(claim_folder):
             session.restore(checkpoint)
@@ -153,11 +154,29 @@ def _callers_generators_kept(device: str) -> AbstractContextManager[Any]:
 
 
 def _new_session(config: TrainConfig, folder: RunFolder, ranks: Ranks, allow_code: bool) -> Session:
-    module, name = _LEARNERS[config.learner]
+    module, name = config.implementation
     torch.manual_seed(derive_seed(config.seed, "weights"))
     pool = SnapshotPool(config.pool)
     learner: Learner = getattr(import_extra(module, "train", "Training"), name)(config, pool, ranks, allow_code)
     return Session(config, folder, learner, pool, ranks, allow_code)
+
+
+def _start(config: TrainConfig, threads: int, *, allow_code: bool, quiet: bool) -> PolicyFile:
+    """A distilled one keeps its margin among its notes, so that a resumed run needs the agent no more."""
+    if config.exact_start and (policy := trainable_policy(config.exact_start, config.game_rules.game)):
+        return policy
+    console(quiet=quiet).print(f"Distilling {config.start_from} into a network to start from.")
+    network, moves = distilled(config, threads, allow_code=allow_code)
+    policy = export_policy(network, config, {})
+    margin = margin_of_distilled(policy, config, moves, allow_code=allow_code)
+    return replace(policy, notes=policy.notes | {"distilled": asdict(margin)})
+
+
+def _distilled_margin(config: TrainConfig, folder: RunFolder) -> Margin | None:
+    if not config.distil_share or not folder.start_file.exists():
+        return None
+    noted = PolicyFile.load(folder.start_file).notes["distilled"]
+    return Margin(**noted | {"ci95": tuple(noted["ci95"]), "cautions": tuple(noted["cautions"])})
 
 
 def _finish(session: Session) -> TrainResult:
@@ -177,9 +196,11 @@ def _finish(session: Session) -> TrainResult:
         )
         margins = {name: replace(margin, cautions=(kept, *margin.cautions)) for name, margin in margins.items()}
     stored = {"margins": _stored(margins)} | ({"trained": _stored(trained)} if trained else {})
+    if gap := _distilled_margin(session.config, folder):
+        stored |= _stored({"distilled": gap})
     folder.write_result({"steps": counters.steps, "seconds": counters.seconds, "rules": session.config.rules} | stored)
     rules = rules_text(session.config.game_rules)
-    return TrainResult(folder.policy_file, counters.steps, counters.seconds, margins, rules, trained)
+    return TrainResult(folder.policy_file, counters.steps, counters.seconds, margins, rules, trained, gap)
 
 
 def _stored(margins: Mapping[str, Margin]) -> dict[str, Any]:

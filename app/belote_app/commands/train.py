@@ -33,12 +33,14 @@ def train(
     from belote_env.extras import import_extra
 
     runs = import_extra("belote_training.runs", "train", "Training")
+    from belote_training.learners.kinds import schema_of
+
     if seeds is not None and "seed" in replace(common, config=None).settings({}):
         raise ValueError("Give --seed or --seeds, not both.")
     flags: dict[str, Any] = {"opponents": options.weighted(opponents), "partners": options.weighted(partners)}
     path = options.run_path(common.out, "train", resume=common.resume)
-    learner = common.settings(flags).get("learner") or (_learner_of(path) if common.resume else "iteration")
-    flags["iteration.teacher" if learner == "iteration" else "warm_start.teacher"] = teacher
+    stored = _stored_settings(path) if common.resume else {}
+    flags[schema_of(stored | common.settings(flags)).teacher_setting] = teacher
     settings = common.settings(flags)
     if teacher is not None and "start_from" in settings:
         raise ValueError("A run that starts from a policy has no teacher. Give --teacher or --start-from, not both.")
@@ -50,12 +52,12 @@ def train(
             report(json.dumps(result, default=_plain) if common.as_json else describe(result))
 
 
-def _learner_of(run: Path) -> object:
-    """The learner of a run, or of its first seed."""
+def _stored_settings(run: Path) -> dict[str, Any]:
+    """Those of a run, or of its first seed."""
     from belote_training.run.settings import read_settings
 
     stored = [*run.glob("config.toml"), *run.glob("seed-*/config.toml")]
-    return read_settings(stored[0]).get("learner") if stored else None
+    return read_settings(stored[0]) if stored else {}
 
 
 def report(text: str) -> None:
@@ -72,8 +74,13 @@ def describe(result: "TrainResult") -> str:
         f"over {found.deals:,} unseen duplicate deals"
         for name, found in result.margins.items()
     ]
+    if gap := result.distilled:
+        lines.append(
+            f"Its start was distilled from an agent, and scores {gap.margin:+.1f} points a deal against that agent, "
+            f"95% interval {interval(gap.ci95)}, over {gap.deals:,} duplicate deals."
+        )
     lines += [f"Played under the rules {result.rules}."] * (result.rules != "standard")
-    cautions = (caution for found in result.margins.values() for caution in found.cautions)
+    cautions = (caution for found in filter(None, [*result.margins.values(), gap]) for caution in found.cautions)
     lines += [f"Caution: {caution}" for caution in dict.fromkeys(cautions)]
     return "\n".join(lines)
 

@@ -47,7 +47,7 @@ class TrainingFlags:
     ] = None
     hidden: Annotated[str | None, flag("--hidden", "That network's layer widths.", NETWORK, "96,256,64")] = None
     start_from: Annotated[
-        str | None, flag("--start-from", "A policy or run to go on from, with its own rules.", NETWORK, "POLICY")
+        str | None, flag("--start-from", "A policy to go on from, or any agent to distil first.", NETWORK, "AGENT")
     ] = None
 
     @property

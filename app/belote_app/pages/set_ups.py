@@ -17,7 +17,7 @@ from belote_app.pages.charts import Point, Series
 from belote_env.engine.state import Array
 from belote_env.storage.circumstances import rules_text
 from belote_env.storage.versions import VersionError
-from belote_training.run.config import TrainConfig
+from belote_training.learners.config import TrainConfig
 from belote_training.run.folder import RUN_RESULT, Row, RunFolder
 
 

@@ -21,9 +21,9 @@ from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import NO_TEACHER
 from belote_training.learners.iteration.learner import IterationLearner
 from belote_training.learners.iteration.rounds import Rounds
+from belote_training.learners.pool import SnapshotPool
 from belote_training.models.ranks import Ranks
 from belote_training.run.folder import RunFolder
-from belote_training.run.pool import SnapshotPool
 from belote_training.run.settings import build_config
 from tiny_runs import train_tiny
 
@@ -85,7 +85,7 @@ def test_every_label_is_the_margin_of_its_own_play_out_or_an_equal_cards(teacher
             ]
 
 
-def test_the_network_bids_in_play_outs_and_its_copy_plays_the_cards():
+def test_the_network_bids_in_play_outs_and_the_small_one_plays_the_cards():
     bot, network = make("pretrained-v2"), player_model(PolicyFile.load(shipped_file("pretrained-v2")))
     labels = labels_of(round_of(model=network), RolloutPlayers((network,), (MODEL,), NO_TEACHER))
     bids = [label for label in labels if label[0].trump is None]
@@ -212,6 +212,6 @@ def test_an_opponents_rollout_policy_learns_its_moves():
 def test_the_number_of_threads_changes_no_weight(tmp_path):
     iteration = {"games": 256, "batch": 4096, "guided_steps": 0, "teacher_steps": 0}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("belote_training.learners.iteration.learner._SMALLEST_BATCH", 4096)  # Four parts.
+        patch.setattr("belote_training.learners.iteration.learner.SMALLEST_BATCH", 4096)  # Four parts.
         runs = [train_tiny(tmp_path / f"{n}", "iteration", steps=5000, threads=n, iteration=iteration) for n in (1, 3)]
     assert runs[0].policy.read_bytes() == runs[1].policy.read_bytes()

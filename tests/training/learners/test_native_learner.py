@@ -18,11 +18,11 @@ from belote_training.learners.games import TrainingGames
 from belote_training.learners.native.actor_critic import ActorCritic
 from belote_training.learners.native.round import Round
 from belote_training.learners.native.stages import Distillation
+from belote_training.learners.policies import build_actor, export_policy
+from belote_training.learners.pool import SnapshotPool
 from belote_training.models import losses
 from belote_training.models.muon import Muon, orthogonalised
 from belote_training.models.ranks import Ranks
-from belote_training.run.policies import build_actor, export_policy
-from belote_training.run.pool import SnapshotPool
 from belote_training.run.settings import build_config
 from tiny_runs import train_tiny
 
@@ -84,7 +84,7 @@ def test_a_dead_units_momentum_reaches_zero_before_its_square_is_subnormal():
 
 @pytest.mark.parametrize("kind", ["mlp", "residual"])
 def test_numpy_runs_the_same_network_as_pytorch(kind):
-    config = build_config({"network": {"kind": kind, "hidden": [24] * 5, "critic_hidden": [8]}})
+    config = build_config({"network": {"kind": kind, "hidden": [24] * 5}})
     torch.manual_seed(0)
     actor = build_actor(config)
     for weight in actor.parameters():

@@ -7,10 +7,10 @@ from belote_agents import make
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.protocol.agent import act_batch
 from belote_env.game.raw import views_from
+from belote_training.learners.policies import export_policy
+from belote_training.learners.pool import SnapshotPool
 from belote_training.learners.sb3.learner import Sb3Learner
 from belote_training.models.ranks import Ranks
-from belote_training.run.policies import export_policy
-from belote_training.run.pool import SnapshotPool
 from belote_training.run.settings import build_config
 from tiny_runs import tiny
 

@@ -5,11 +5,11 @@ import pytest
 import torch
 
 from belote_env import BatchEnv
+from belote_training.learners.policies import build_actor
 from belote_training.models.gradients import TorchGradients
 from belote_training.models.hardware import Hardware
 from belote_training.models.ranks import Ranks
 from belote_training.models.sparse.gradients import SparseGradients
-from belote_training.run.policies import build_actor
 from belote_training.run.settings import build_config
 from sample_games import TRUMPLESS, random_actions
 

@@ -14,8 +14,8 @@ from belote_agents.networks.holders import _HolderNetwork
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.policy_file import PolicyFile
 from belote_env import BatchEnv
+from belote_training.learners.policies import build_actor, export_policy
 from belote_training.models.networks import load_weights
-from belote_training.run.policies import build_actor, export_policy
 from belote_training.run.settings import build_config
 from sample_games import TRUMPLESS, random_actions
 from tiny_runs import WITH_CRITIC, train_tiny

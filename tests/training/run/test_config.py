@@ -4,18 +4,21 @@ import pytest
 
 from belote_training import train
 from belote_training.run.new_runs import new_config
-from belote_training.run.settings import PRESETS, build_config, read_settings, validate
+from belote_training.run.settings import build_config, read_settings, validate
 from tiny_runs import LEARNERS, train_tiny
 
 
-@pytest.mark.parametrize("preset", sorted(PRESETS.glob("*.toml")), ids=lambda path: path.stem)
-def test_every_preset_is_valid_and_survives_saving(preset):
-    config = build_config(read_settings(preset))
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("kind", ["mlp", "residual", "suits"])
+@pytest.mark.parametrize("rules", ["standard", "contree"])
+def test_the_defaults_are_valid_and_survive_saving(learner, kind, rules):
+    config = build_config({"learner": learner, "network": {"kind": kind}, "rules": rules})
     assert validate(tomllib.loads(config.to_toml())).settings() == config.settings()
 
 
 def test_sections_merge_while_agent_tables_and_the_budget_are_replaced():
-    config, usual = build_config({"steps": 5, "ppo": {"clip": 0.1}, "opponents": {"random": 2}}), build_config({})
+    usual = build_config({"learner": "native"})
+    config = build_config({"learner": "native", "steps": 5, "ppo": {"clip": 0.1}, "opponents": {"random": 2}})
     assert (config.minutes, config.steps, config.opponents) == (None, 5, {"random": 2})
     assert (config.ppo.clip, config.ppo.games) == (0.1, usual.ppo.games)
 
@@ -27,7 +30,7 @@ def test_sections_merge_while_agent_tables_and_the_budget_are_replaced():
         ({"ppo": {"learningrate": 0.1}}, "Did you mean 'learning_rate'"),
         ({"learning_rate": 0.1}, r"ppo\.learning_rate"),
         ({"ppo": {"minutes": 1}}, r"put minutes above the first \[table\]"),
-        ({"learner": "sb4"}, "'native' or 'sb3'"),
+        ({"learner": "sb4"}, "Did you mean 'sb3'"),
         ({"network": {"kind": "suits", "hidden": [8, 8]}}, "as in 96,256,64"),
         ({"network": {"kind": "suits", "encoding": "compact"}}, "reads the per_suit or situated encoding"),
         ({"iteration": {"teacher": "pimc"}}, "teacher must be random, basic or heuristic"),
@@ -45,7 +48,10 @@ def test_sections_merge_while_agent_tables_and_the_budget_are_replaced():
         ({"opponents": {"oracle": 1}}, "cheats"),
         ({"network": {"kind": "resnet"}}, "Unknown network"),
         ({"network": 3}, "network"),
-        ({"start_from": "basic"}, "must be a policy file"),
+        ({"start_from": "basik"}, "Did you mean 'basic'"),
+        ({"start_from": "oracle"}, "cheats"),
+        ({"start_from": "py:mine.py:Bot"}, "allow.code"),
+        ({"distil_share": 0.5}, "Add --start-from"),
         ({"checkpoint_seconds": 61}, "checkpoint_seconds"),
     ],
 )

@@ -37,8 +37,8 @@ def config_of(settings):
         ({"warm_start": {"teacher": "basic"}, "network": {"hidden": [8]}}, "Add --learner native"),
         ({"network": {"critic_hidden": [8]}}, "Add --learner native"),
         ({"learner": "sb3", "iteration": {"games": 8}}, "--learner iteration"),
-        ({"pool": {"size": 2}}, "--opponent snapshots"),
-        ({**NATIVE, "opponents": {"self": 1, "snapshots": 0}, "pool": {"every": 0.5}}, "--opponent snapshots"),
+        ({"pool": {"size": 2}}, "Give snapshots a weight"),
+        ({**NATIVE, "opponents": {"self": 1, "snapshots": 0}, "pool": {"every": 0.5}}, "Give snapshots a weight"),
         ({"fixed": "heuristic"}, "Add --learn bidding"),
         ({"learn": "bidding", "iteration": {"blur": 1.0}}, "Set iteration.bid_blur"),
         ({"learn": "play", "iteration": {"bid_blur": 1.0}}, "Set iteration.blur"),
@@ -108,7 +108,7 @@ def test_a_policy_brings_its_task_to_a_run_and_to_its_best_response(changes, rul
         config_of(best_response.settings_against("basic+matches", changes)),
         config_of(best_response.settings_against("matches", {"network": {"kind": "suits"}, **changes})),
     ]
-    assert [config.start_from for config in configs] == ["matches", "matches", None, None]
+    assert [config.start_from for config in configs] == ["matches", "matches", "basic+matches", None]
     for config in configs:
         assert (config.game_rules, config.episode) == (read_rules(rules), episode)
         assert config_of(tomllib.loads(config.to_toml())) == config
@@ -135,6 +135,12 @@ def test_a_stored_runs_settings_repeat_it(file):
 def test_the_one_blur_of_version_1_settings_still_applies_to_bids():
     stages = config_of(ROOT / "tests/data/formats/run-v2-iteration/config.toml").iteration
     assert stages.blur == stages.bid_blur == 2.0
+
+
+def test_the_former_names_of_the_small_network_still_open():
+    Path("mine.toml").write_text('[iteration]\nrollouts = "copy"\ncopy_hidden = [8, 4]')
+    stages = config_of("mine.toml").iteration
+    assert (stages.rollouts, stages.rollout_hidden) == ("small", [8, 4])
 
 
 def test_a_flag_may_leave_the_defaults_in_a_runs_settings_unread():

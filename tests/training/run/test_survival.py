@@ -138,7 +138,7 @@ def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint(learner, network
     def poison(session):
         kept.update({path: path.read_bytes() for path in tmp_path.glob("*.safetensors")})
         tensors = session.learner.actor.state_dict() if network == "actor" else session.learner.state()
-        helper = "copy0/network" if learner == "iteration" else "critic"
+        helper = "rollout0/network" if learner == "iteration" else "critic"
         tensors["layers.0.weight" if network == "actor" else f"{helper}/layers.0.weight"].fill_(float("nan"))
 
     with before_iteration(6, poison), pytest.raises(FloatingPointError, match="last good checkpoint"):
@@ -225,6 +225,7 @@ def test_every_stored_run_still_resumes(sample, tmp_path):
     earlier = folder.read_metrics()
     result = train(folder.path, resume=True, quiet=True)
     assert 0 < earlier[-1]["steps"] < folder.read_config().steps <= result.steps
+    earlier = [{name.replace("copy_", "rollout_"): value for name, value in row.items()} for row in earlier]
     assert folder.read_metrics()[: len(earlier)] == earlier
 
 
@@ -274,3 +275,9 @@ def test_real_signals_and_a_second_process(learner, tmp_path):
     train(folder.path, resume=True, quiet=True)
     train(tmp_path / "whole", settings, quiet=True)
     assert_same_run(folder.path, RunFolder(tmp_path / "whole"))
+
+
+def test_a_stored_runs_rollout_policy_and_its_log_go_on_under_their_new_names():
+    checkpoint = load_checkpoint(FORMATS / "run-v2-iteration" / "checkpoint.safetensors")
+    assert "learner/rollout0/network/layers.0.weight" in checkpoint.tensors
+    assert "rollout_loss" in checkpoint.counters.rows[-1]

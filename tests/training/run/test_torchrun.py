@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 
 from belote_training import train
 from belote_training.run.folder import RunFolder
-from belote_training.run.unread import for_other_learners, without
+from tiny_runs import of_learner
 
 pytestmark = pytest.mark.slow
 
@@ -55,7 +55,7 @@ save_file(held | {f"other.{k}": v for k, v in other.state_dict().items()}, f"{ou
 
 
 def settings_for(learner):
-    return without(SETTINGS, [for_other_learners(learner)]) | {"learner": learner}
+    return of_learner(learner, SETTINGS)
 
 
 def torchrun(*arguments):

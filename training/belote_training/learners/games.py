@@ -11,10 +11,10 @@ from belote_env.engine.episode import SLOT
 from belote_env.engine.state import Array, as_bytes, copy_states
 from belote_env.envs.episodes import EpisodeOptions
 from belote_env.seeding import derive_seed
+from belote_training.learners.config import SELF, SNAPSHOTS, TrainConfig
 from belote_training.learners.seating import mixes_of
 from belote_training.models.ranks import Ranks
 from belote_training.models.tensors import Tensors
-from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig
 
 
 class TrainingGames:
@@ -35,7 +35,7 @@ class TrainingGames:
     ) -> None:
         self.count, self.layout, self.backend, self._ranks = count, layout, backend, ranks
         self._options = EpisodeOptions(list(config.rule_shares)[variant], config.episode, config.reward)
-        self._single_deals = round(count * config.iteration.single_deals)
+        self._single_deals = round(count * config.single_deals)
         self._seed = derive_seed(config.seed, "training deals", *[variant] * (variant > 0))
         mixes = mixes_of(config, {SELF: LEARNER, SNAPSHOTS: SNAPSHOT}, allow_code)
         seating = Seating.around_learner(0, config.learn, mixes)

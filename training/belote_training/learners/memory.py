@@ -7,10 +7,8 @@ import torch
 from belote_agents.networks.policy_file import Architecture
 from belote_env import Encoding
 from belote_env.memory import require_memory
+from belote_training.learners.config import TrainConfig
 from belote_training.models.networks import build_player
-from belote_training.run.config import TrainConfig
-
-_FEWEST_ROWS = 512  # The iteration learner puts at least this many decisions through a network at once.
 
 
 def _weight_bytes(architecture: Architecture, encoding: Encoding) -> int:
@@ -21,17 +19,12 @@ def _weight_bytes(architecture: Architecture, encoding: Encoding) -> int:
 
 def check_memory(config: TrainConfig) -> None:
     on_host, encoding = config.device == "cpu", config.encoding
-    if config.learner == "iteration":
-        table, games, horizon = "iteration", config.iteration.games, config.iteration.horizon
-        rows = min(config.iteration.batch, _FEWEST_ROWS)
-        second = {"iteration.copy_hidden": Architecture("mlp", tuple(config.iteration.copy_hidden))}
-    else:
-        table, games, horizon, rows = "ppo", config.ppo.games, config.ppo.horizon, config.ppo.batch
-        second = {"network.critic_hidden": config.critic_architecture}
+    table, rows = config.round_table, config.rows_at_once
+    games, horizon = getattr(config, table).games, getattr(config, table).horizon
     needs: dict[str, float] = {
         f"{table}.games or {table}.horizon": games * (horizon * encoding.state_size * on_host + 512)
     }
-    for name, architecture in ({"network.hidden": config.architecture} | second).items():
+    for name, architecture in ({"network.hidden": config.architecture} | config.other_networks()).items():
         weights = _weight_bytes(architecture, encoding)
         needs[name] = (6 if on_host else 2) * weights
         if on_host and not architecture.is_custom:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from belote_agents.registry.specs import split_spec
 from belote_agents.table.players import Player, enter
 from belote_agents.table.seating import FALLBACK, OPPONENTS, PARTNER, Half
-from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig
+from belote_training.learners.config import SELF, SNAPSHOTS, TrainConfig
 
 Mixes = dict[int, list[tuple[tuple[Half, Half], float]]]
 """For each role, who bids and who plays the cards in each choice, with its weight."""

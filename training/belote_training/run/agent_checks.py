@@ -6,11 +6,14 @@ from belote_agents.registry.making import make
 from belote_agents.registry.specs import is_team, runs_code
 from belote_env import Deal, Rules, Views
 from belote_env.errors import UnknownNameError
-from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig
+from belote_training.learners.config import SELF, SNAPSHOTS, TrainConfig
 
 
-def check_agents(config: TrainConfig, *, allow_code: bool) -> None:
-    outside = [spec for spec in config.agent_specs if runs_code(spec)]
+def check_agents(config: TrainConfig, *, allow_code: bool, begins: bool) -> None:
+    """An agent to distil is needed only when the run `begins`."""
+    start = [config.start_from] if begins and config.start_from and config.distil_share else []
+    specs = list(dict.fromkeys(config.agent_specs + start))
+    outside = [spec for spec in specs if runs_code(spec)]
     outside += [config.network.kind] if config.architecture.is_custom else []
     if outside and not allow_code:
         raise ValueError(
@@ -19,7 +22,7 @@ def check_agents(config: TrainConfig, *, allow_code: bool) -> None:
         )
     if teams := [spec for spec in (config.fixed, config.teacher, *config.partners) if is_team(spec)]:
         raise ValueError(f"A partner, a teacher or a fixed agent is one bot, not the team {teams[0]}. Name a member.")
-    for spec in config.agent_specs:
+    for spec in specs:
         try:
             agent = make(spec, allow_code=allow_code, allow_cheating=True)
         except UnknownNameError as error:

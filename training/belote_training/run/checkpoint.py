@@ -19,7 +19,14 @@ def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
     return header | {"identity": None, "tensors": header["checksum"], "checksum": None}
 
 
-RUN_CHECKPOINT = Format("belote-run-checkpoint", (_from_version_1,))
+def _from_version_2(header: dict[str, Any]) -> dict[str, Any]:
+    """It called a rollout policy a copy, in its log and in its tensors' names."""
+    renamed = {"copy_loss": "rollout_loss"}
+    rows = [{renamed.get(name, name): value for name, value in row.items()} for row in header["tally"]["rows"]]
+    return header | {"tally": header["tally"] | {"rows": rows}, "renamed": ("learner/copy", "learner/rollout")}
+
+
+RUN_CHECKPOINT = Format("belote-run-checkpoint", (_from_version_1, _from_version_2))
 
 
 @dataclass
@@ -47,14 +54,16 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
 
 def load_checkpoint(path: Path) -> Checkpoint:
     try:
-        header, arrays = read_tensors(path)
-        header = RUN_CHECKPOINT.read(header)
+        stored, arrays = read_tensors(path)
+        header = RUN_CHECKPOINT.read(stored)
         counters = Counters(**header["tally"])
-        if header["tensors"] != checksum(arrays) or header["checksum"] not in (None, _whole_checksum(header, arrays)):
+        if header["tensors"] != checksum(arrays) or header["checksum"] not in (None, _whole_checksum(stored, arrays)):
             raise ValueError("its checksum differs")
         if any(row["steps"] > counters.steps for row in counters.rows):  # All that version 1 can show.
             raise ValueError("its counters disagree with its log")
-        return Checkpoint(counters, {name: torch.tensor(array) for name, array in arrays.items()}, header["identity"])
+        old, new = header.get("renamed", ("", ""))
+        tensors = {name.replace(old, new): torch.tensor(array) for name, array in arrays.items()}
+        return Checkpoint(counters, tensors, header["identity"])
     except VersionError as error:
         raise ValueError(f"Cannot read the checkpoint {path}: {error}.") from error
     except (safetensors.SafetensorError, ValueError, KeyError, TypeError, AttributeError) as error:

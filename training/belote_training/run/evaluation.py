@@ -4,9 +4,9 @@ import contextvars
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from belote_agents.arena import head_to_head
@@ -17,10 +17,11 @@ from belote_agents.protocol.lineup import with_fixed_part
 from belote_agents.registry.making import make
 from belote_agents.table.players import Bot
 from belote_env.seeding import derive_seed
-from belote_training.run.config import SELF, TrainConfig
+from belote_training.learners.config import SELF, TrainConfig
 from belote_training.run.folder import Row, RunFolder
 
 START = "its start"
+_MOVES_A_DECK = 32
 _DEALS_A_MATCH = 4  # Fewer than a match has, since a win says less than a margin.
 
 
@@ -54,16 +55,16 @@ def _factory(policy: PolicyFile, config: TrainConfig, allow_code: bool) -> Calla
 
 def _opponents(config: TrainConfig, folder: RunFolder, allow_code: bool) -> dict[str, Bot]:
     opponents: dict[str, Bot] = {spec: spec for spec in config.evaluation.opponents}
-    if folder.start_file.exists() and config.start_from not in opponents:
+    if folder.start_file.exists() and config.exact_start not in opponents:
         opponents[START] = _factory(PolicyFile.load(folder.start_file), config, allow_code)
     return opponents
 
 
 def _margins(
-    policy: PolicyFile, config: TrainConfig, folder: RunFolder, deals: int, seed: int, allow_code: bool
+    policy: PolicyFile, config: TrainConfig, opponents: Mapping[str, Bot], deals: int, seed: int, allow_code: bool
 ) -> dict[str, Margin]:
     learner, margins = _factory(policy, config, allow_code), {}
-    for opponent, bot in _opponents(config, folder, allow_code).items():
+    for opponent, bot in opponents.items():
         result = head_to_head(learner, bot, deals=deals, seed=seed, rules=config.game_rules, allow_code=allow_code)
         forfeits = [
             f"{bot.name} forfeited {sum(bot.faults.values()):,} games. The first: {bot.fault_examples[0]}"
@@ -76,7 +77,18 @@ def _margins(
 
 
 def final_margins(policy: PolicyFile, config: TrainConfig, folder: RunFolder, *, allow_code: bool) -> dict[str, Margin]:
-    return _margins(policy, config, folder, config.evaluation.final_deals, final_seed(config), allow_code)
+    opponents = _opponents(config, folder, allow_code)
+    return _margins(policy, config, opponents, config.evaluation.final_deals, final_seed(config), allow_code)
+
+
+def margin_of_distilled(policy: PolicyFile, config: TrainConfig, moves: int, *, allow_code: bool) -> Margin:
+    """Against the agent that it imitates. A slow agent is asked no more than the `moves` that it has just made."""
+    whole, agent = replace(policy, learned="both", fallback=None), str(config.start_from)
+    deals, seed = (
+        min(config.evaluation.final_deals, max(2, moves // _MOVES_A_DECK)),
+        derive_seed(config.seed, "distilled"),
+    )
+    return _margins(whole, config.model_copy(update={"learn": "both"}), {agent: agent}, deals, seed, allow_code)[agent]
 
 
 def loss_to_start(policy: PolicyFile, config: TrainConfig, folder: RunFolder, *, allow_code: bool) -> str | None:
@@ -84,7 +96,7 @@ def loss_to_start(policy: PolicyFile, config: TrainConfig, folder: RunFolder, *,
 
     A run that never meets itself or its start is learning to beat someone else, and may well lose to its start.
     """
-    if not folder.start_file.exists() or not (config.opponents.get(SELF) or config.start_from in config.opponents):
+    if not folder.start_file.exists() or not (config.opponents.get(SELF) or config.exact_start in config.opponents):
         return None
     bots = [_factory(each, config, allow_code) for each in (policy, PolicyFile.load(folder.start_file))]
     options: dict[str, Any] = {"seed": derive_seed(config.seed, "safety deals"), "rules": config.game_rules}
@@ -103,7 +115,8 @@ def loss_to_start(policy: PolicyFile, config: TrainConfig, folder: RunFolder, *,
 def evaluate(policy: PolicyFile, config: TrainConfig, folder: RunFolder, *, allow_code: bool) -> Row:
     """Margins on the selection deals, and how the policy bids against itself."""
     row, deals, seed = {}, config.evaluation.deals, selection_seed(config)
-    for opponent, result in _margins(policy, config, folder, deals, seed, allow_code).items():
+    opponents = _opponents(config, folder, allow_code)
+    for opponent, result in _margins(policy, config, opponents, deals, seed, allow_code).items():
         row[f"margin/{opponent}"] = result.margin
         row[f"margin_low/{opponent}"], row[f"margin_high/{opponent}"] = result.ci95
         row |= {f"forfeits/{opponent}": result.forfeits} if result.forfeits else {}
@@ -129,6 +142,7 @@ class Evaluations:
     def __init__(self, config: TrainConfig, folder: RunFolder, allow_code: bool) -> None:
         self._config, self._folder, self._allow_code = config, folder, allow_code
         self._thread = ThreadPoolExecutor(1) if config.device != "cpu" and not allow_code else None
+        self._starts_margin: float | None = None
         self._waiting: deque[tuple[Row, PolicyFile | None, Future[Row] | None]] = deque()
 
     @property
@@ -152,8 +166,17 @@ class Evaluations:
             if policy is not None:
                 policy.save(self._folder.policy_file)
                 if all(row[yardstick] >= other.get(yardstick, -math.inf) for other in earlier):
-                    policy.save(self._folder.best_file)
+                    self._better_of_start_and(policy, row[yardstick]).save(self._folder.best_file)
             yield row
+
+    def _better_of_start_and(self, policy: PolicyFile, margin: float) -> PolicyFile:
+        if not self._folder.start_file.exists():
+            return policy
+        config, start = self._config, PolicyFile.load(self._folder.start_file)
+        if self._starts_margin is None:
+            first, terms = config.evaluation.opponents[0], (config.evaluation.deals, selection_seed(config))
+            self._starts_margin = _margins(start, config, {first: first}, *terms, self._allow_code)[first].margin
+        return policy if margin >= self._starts_margin else start
 
     def close(self) -> None:
         """After an error, rows that no checkpoint holds are dropped."""

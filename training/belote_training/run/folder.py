@@ -16,9 +16,8 @@ from belote_agents.registry.contents import file_hash
 from belote_agents.registry.run_folders import POLICY_FILE, TRAINED_FILE
 from belote_env.storage.files import held_lock, write_atomically
 from belote_env.storage.versions import Format
-from belote_training.run.config import TrainConfig
-from belote_training.run.settings import by_dotted_name, merge, read_settings, rules_of, validate
-from belote_training.run.unread import refuse_unread, unread_by
+from belote_training.learners.config import TrainConfig
+from belote_training.run.settings import by_dotted_name, merge, read_settings, refuse_unread, rules_of, tidy, validate
 
 Row = dict[str, float]
 RUN_RESULT = Format("belote-run-result")
@@ -57,7 +56,7 @@ class RunFolder:
         if not self.config_file.is_file():
             hint = " To resume its seeds, name them with --seeds." if any(self.path.glob("seed-*")) else ""
             raise ValueError(f"{self.path} holds no training run: it has no {self.config_file.name}.{hint}")
-        return read_settings(self.config_file)
+        return tidy(read_settings(self.config_file))
 
     def read_config(self) -> TrainConfig:
         return validate(self._stored_settings())
@@ -77,7 +76,7 @@ class RunFolder:
                 "Leave them out to resume it, or start a new run from its policy with --start-from."
             )
         new = [key for key, value in by_dotted_name(settings).items() if by_dotted_name(stored).get(key) != value]
-        refuse_unread(new, unread_by(config.model_dump(exclude_none=True)))
+        refuse_unread(new, config.unread())
         return config
 
     def keep_final_evaluation(self, config: TrainConfig) -> None:

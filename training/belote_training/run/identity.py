@@ -13,8 +13,8 @@ from belote_agents.registry.built_ins import meanings
 from belote_agents.registry.contents import changed_contents, code_files, file_hashes, hashes_of
 from belote_agents.registry.specs import built_in_spec, runs_code, single_specs
 from belote_agents.table.players import Player
+from belote_training.learners.config import TrainConfig
 from belote_training.run.checkpoint import load_checkpoint
-from belote_training.run.config import TrainConfig
 from belote_training.run.folder import RunFolder, differences
 from belote_training.run.settings import validate
 

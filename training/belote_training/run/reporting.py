@@ -14,10 +14,14 @@ COLLAPSED_THROWN_IN_RATE = 0.3  # Good players throw in about 3% of deals.
 OVERBID_MADE_RATE = 0.4
 
 
+def console(*, quiet: bool = False) -> Console:
+    return Console(stderr=True, markup=False, highlight=False, emoji=False, quiet=quiet)
+
+
 class Reporter:
-    def __init__(self, folder: RunFolder, counters: Counters, *, quiet: bool) -> None:
-        self._folder, self._quiet = folder, quiet
-        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    def __init__(self, folder: RunFolder, counters: Counters, *, quiet: bool, self_play: bool) -> None:
+        self._folder, self._quiet, self._self_play = folder, quiet, self_play
+        self._console = console()
         self._events = EventFile(folder.tensorboard, first_step=counters.steps + 1)
         columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}")
         self._bar = Progress(*columns, console=self._console, disable=quiet, refresh_per_second=2)
@@ -48,7 +52,8 @@ class Reporter:
             bids = f", bids of {row['mean_value']:.0f}, {row['made_rate']:.0%} made" if "mean_value" in row else ""
             self._console.print(f"{row['progress']:4.0%}  {margins}; {row['thrown_in_rate']:.0%} thrown in{bids}")
         # A young network often bids badly at its first evaluation, and then recovers.
-        if "thrown_in_rate" in row and (sum("thrown_in_rate" in each for each in rows) > 1 or row["progress"] >= 0.5):
+        is_late = sum("thrown_in_rate" in each for each in rows) > 1 or row["progress"] >= 0.5
+        if self._self_play and "thrown_in_rate" in row and is_late:
             self._warn_of_bidding(row)
 
     def _warn_of_bidding(self, row: Row) -> None:

@@ -13,16 +13,16 @@ from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.contents import changed_contents
 from belote_env import __version__
 from belote_env.seeding import derive_seed
+from belote_training.learners.config import SELF, TrainConfig
+from belote_training.learners.policies import export_policy
+from belote_training.learners.pool import SnapshotPool
+from belote_training.learners.protocol import Learner
 from belote_training.models.ranks import Ranks
 from belote_training.models.tensors import prefixed, section
 from belote_training.run.checkpoint import Checkpoint, Counters, save_checkpoint
-from belote_training.run.config import TrainConfig
 from belote_training.run.evaluation import Evaluations
 from belote_training.run.folder import Row, RunFolder
 from belote_training.run.identity import run_identity, saved_games
-from belote_training.run.learner import Learner
-from belote_training.run.policies import export_policy
-from belote_training.run.pool import SnapshotPool
 from belote_training.run.reporting import Reporter
 
 _LOG_ROWS = 100
@@ -88,7 +88,8 @@ class Session:
 
     def run(self, *, quiet: bool) -> None:
         config, counters = self.config, self.counters
-        reporting = Reporter(self.folder, counters, quiet=quiet) if self.ranks.is_first else nullcontext()
+        shown = {"quiet": quiet, "self_play": SELF in config.opponents}
+        reporting = Reporter(self.folder, counters, **shown) if self.ranks.is_first else nullcontext()
         with reporting as reporter, _stop_requests() as stop_requested, closing(self._evaluations):
             if self.progress < 1:
                 self.learner.compile()

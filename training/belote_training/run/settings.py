@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from belote_env import Rules
 from belote_env.checks import unknown
@@ -16,27 +16,32 @@ from belote_env.game.rules import read_rules, switches_of
 from belote_env.storage.parsing import read_toml
 from belote_env.storage.versions import Format
 from belote_env.typed import read_choice
-from belote_training.run.config import TrainConfig
-from belote_training.run.unread import for_absent_parts, without
+from belote_training.learners.config import TrainConfig, without
+from belote_training.learners.kinds import LEARNERS, learner_named, schema_of
 
 PRESETS = Path(__file__).parents[1] / "presets"
 
 
 def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
-    """It had one blur and one set of rules, and played out by a copy. The unread fields that it stored do no harm."""
+    """It had one blur, one set of rules and one kind of play-out. The unread fields that it stored do no harm."""
     if not isinstance(table := stored.get("iteration"), Mapping):
         return stored
-    implied = {"rollouts": "copy", "variants": {}, "single_deals": 0.0, "gentle_steps": 3_000_000}
+    implied = {"rollouts": "small", "variants": {}, "single_deals": 0.0, "gentle_steps": 3_000_000}
     return stored | {"iteration": implied | ({"bid_blur": table["blur"]} if "blur" in table else {}) | dict(table)}
 
 
-SETTINGS = Format("belote-settings", (_from_version_1,))
-SECTIONS = {
-    name: field.annotation
-    for name, field in TrainConfig.model_fields.items()
-    if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel)
-}
+def _from_version_2(stored: dict[str, Any]) -> dict[str, Any]:
+    """It called the small network of the play-outs a copy."""
+    if not isinstance(table := stored.get("iteration"), Mapping):
+        return stored
+    names = {} if "rollout_hidden" in table else {"copy_hidden": "rollout_hidden"}
+    renamed = {names.get(key, key): value for key, value in table.items()}
+    return stored | {"iteration": renamed | ({"rollouts": "small"} if table.get("rollouts") == "copy" else {})}
 
+
+SETTINGS = Format("belote-settings", (_from_version_1, _from_version_2))
+_NAMES = list({name: None for schema in LEARNERS.values() for name in schema.needs()})
+SECTIONS = list({name.partition(".")[0]: None for name in _NAMES if "." in name})
 
 Source = Mapping[str, Any] | str | os.PathLike[str] | None
 
@@ -63,7 +68,7 @@ def given_settings(source: Source) -> dict[str, Any]:
         with suppress(ValueError):
             config = validate(given)
             if given["version"] == 1:
-                given = without(_from_version_1(given), list(for_absent_parts(config.model_dump(exclude_none=True))))
+                given = without(_from_version_1(given), config.unread())
             return given | {"version": config.version, "rules": config.game_rules}
     return given
 
@@ -116,24 +121,40 @@ def game_named(settings: Mapping[str, Any]) -> str:
 
 
 def by_dotted_name(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings, with those of a section as `section.name`. Unknown names in one are left for `validate`."""
+    """The settings, with those of a section as `section.name`."""
     flat = {name: value for name, value in settings.items() if name not in SECTIONS}
-    for name, section in SECTIONS.items():
+    for name in SECTIONS:
         if isinstance(table := settings.get(name), Mapping):
-            flat |= {f"{name}.{key}": value for key, value in table.items() if key in section.model_fields}
+            flat |= {f"{name}.{key}": value for key, value in table.items()}
     return flat
 
 
+def _of_other_learners(settings: Mapping[str, Any]) -> dict[str, str]:
+    """By dotted name, why the chosen learner does not have a setting."""
+    learner, needs = learner_named(settings), {name: schema.needs() for name, schema in LEARNERS.items()}
+    flags = {key: " or ".join(f"--learner {name}" for name in needs if key in needs[name]) for key in _NAMES}
+    return {key: f"the learner is {learner}. Add {flags[key]}" for key in _NAMES if key not in needs[learner]}
+
+
+def refuse_unread(keys: Iterable[str], unread: Mapping[str, str]) -> None:
+    if idle := [key for key in keys if key in unread]:
+        alike = [key for key in idle if unread[key] == unread[idle[0]]]
+        them = "it" if len(alike) == 1 else "them"
+        raise ValueError(f"Setting {', '.join(alike)} would change nothing: {unread[idle[0]]}, or leave {them} out.")
+
+
+def _with_presets(settings: dict[str, Any], *names: str) -> dict[str, Any]:
+    files = (file for name in names for file in PRESETS.iterdir() if file.name == f"{name}.toml")
+    return reduce(merge, map(read_settings, files), settings)
+
+
 def defaults_for(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The presets of the chosen learner, network and game."""
-    learner = settings.get("learner", "iteration")
-    kind = by_dotted_name(settings).get("network.kind", "suits" if learner == "iteration" else "mlp")
-    presets = ["default"]
-    presets += [learner] if learner in ("iteration", "sb3") else []
-    presets += [kind] if kind in ("suits", "residual") else []
-    if learner == "iteration" and (PRESETS / f"{game_named(settings)}.toml").is_file():
-        presets.append(game_named(settings))
-    return reduce(merge, (read_settings(PRESETS / f"{name}.toml") for name in presets))
+    """The presets of the chosen learner, then those of its network, then those of that learner for the game."""
+    learner = learner_named(settings)
+    usual = _with_presets({"learner": learner}, "default", *schema_of(settings).presets)
+    kind = by_dotted_name(settings).get("network.kind", usual["network"]["kind"])
+    usual = _with_presets(usual, "network-mlp", f"network-{kind}", f"{learner}-{game_named(settings)}")
+    return without(usual, _of_other_learners(settings))
 
 
 def build_config(settings: Mapping[str, Any]) -> TrainConfig:
@@ -148,9 +169,12 @@ def validate(settings: Mapping[str, Any], *, complete: bool = True) -> TrainConf
     except ValueError as error:
         raise ValueError(f"Cannot read the settings: {error}.") from None
     given = {key: current[key] for key in current if key != "format" or key in settings}
-    filled = merge(read_settings(PRESETS / "default.toml"), given)
+    if problems := [_unknown(name) for name in by_dotted_name(given) if name not in _NAMES]:
+        raise ValueError(" ".join(problems))
+    refuse_unread(by_dotted_name(given), others := _of_other_learners(given))
+    filled = merge(defaults_for(given), without(given, others))
     try:
-        config = TrainConfig.model_validate(filled | {"rules": rules_of(filled).to_json()})
+        config = schema_of(given).model_validate(filled | {"rules": rules_of(filled).to_json()})
     except ValidationError as error:
         raise ValueError(" ".join(map(_explain, error.errors()))) from None
     if complete and (missing := by_dotted_name(config.settings()).keys() - by_dotted_name(given).keys()):
@@ -158,16 +182,20 @@ def validate(settings: Mapping[str, Any], *, complete: bool = True) -> TrainConf
     return config
 
 
+def _unknown(name: str) -> str:
+    table, _, key = name.rpartition(".")
+    if key in _NAMES and table:
+        return f"Unknown setting {name}. In a file, put {key} above the first [table]."
+    if homes := [known for known in _NAMES if known.endswith(f".{key}")]:
+        return f"Unknown setting {name}. Did you mean {' or '.join(homes)}?"
+    if table in SECTIONS:
+        keys = [known.removeprefix(f"{table}.") for known in _NAMES if known.startswith(f"{table}.")]
+        return str(unknown(f"{table} setting", key, keys))
+    return str(unknown("setting", name, dict.fromkeys(known.partition(".")[0] for known in _NAMES)))
+
+
 def _explain(fault: Any) -> str:
     place = [str(part) for part in fault["loc"]]
-    if fault["type"] == "extra_forbidden":
-        homes = [f"{name}.{place[-1]}" for name, model in SECTIONS.items() if place[-1] in model.model_fields]
-        if place[-1] in TrainConfig.model_fields:
-            return f"Unknown setting {'.'.join(place)}. In a file, put {place[-1]} above the first [table]."
-        if homes:
-            return f"Unknown setting {'.'.join(place)}. Did you mean {' or '.join(homes)}?"
-        section: Any = SECTIONS[place[0]] if len(place) > 1 else TrainConfig
-        return str(unknown(f"{place[0]} setting" if len(place) > 1 else "setting", place[-1], section.model_fields))
     reason = fault["msg"].removeprefix("Value error, ").rstrip(".")
     given = "" if fault["type"] == "value_error" else f", not {fault['input']!r}"
     return f"Bad setting{' ' if place else 's'}{'.'.join(place)}: {reason}{given}."
@@ -175,7 +203,7 @@ def _explain(fault: Any) -> str:
 
 def tidy(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings, with fixed names such as `SB3` or `Trump-First` as the package spells them."""
-    tidied = dict(settings)
+    tidied = _from_version_2(dict(settings))  # A file that states no version may be of any.
     for name in ("learner", "device", "episode", "learn", "encoding", "suit_order", "kind"):
         if isinstance(value := tidied.get(name), str) and not (name == "kind" and ":" in value):
             tidied[name] = read_choice(value)

@@ -17,7 +17,6 @@ from belote_agents.values.matches import match_chances
 from belote_agents.values.players import CompiledPolicy, Network
 from belote_env import Rules
 from belote_env.backends.cpu import CPU
-from belote_env.encoding.layouts import split_observation
 from belote_env.encoding.raw import encoded_actions, layout_of, pack
 from belote_env.engine.state import BIDDING, Array, as_bytes, take_states
 from belote_env.engine.utility import Utility
@@ -25,12 +24,12 @@ from belote_env.game.raw import views_from
 from belote_env.game.rules import game_for
 from belote_env.seeding import derive_seed
 from belote_training.learners.games import TrainingGames
-from belote_training.learners.iteration.examples import Examples, decision_weights
+from belote_training.learners.iteration.examples import Examples, decision_weights, hidden_cards
 from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import NO_TEACHER, choose_moves
+from belote_training.learners.iteration.settings import IterationConfig
 from belote_training.learners.iteration.strong_hands import deal_strong_hands
 from belote_training.models.tensors import Tensors
-from belote_training.run.config import TrainConfig
 
 _LEAST_SHARE = 64  # Fewer games are not worth waking a thread for.
 _STRONG_HANDS = 128  # A part has one for this many decisions.
@@ -66,10 +65,8 @@ class _Rows(NamedTuple):
 class Decisions:
     """Games and play-outs run on the CPU, wherever the networks learn."""
 
-    def __init__(self, config: TrainConfig, rules: Rules, games: TrainingGames, helpers: Helpers) -> None:
+    def __init__(self, config: IterationConfig, rules: Rules, games: TrainingGames, helpers: Helpers) -> None:
         self._config, self._rules, self.games, self._helpers = config, rules, games, helpers
-        words = split_observation(np.arange(config.encoding.state_size) // 32)
-        self._possible, self._held = words["possible"][:, 0], words["hands"][1:, 0]
         shape = games.count, config.iteration.horizon
         kinds = games.table.states.dtype, np.int32, np.int64, np.int64
         self.positions, self.movers, self.played, self._to_try = (np.zeros(shape, kind) for kind in kinds)
@@ -157,11 +154,10 @@ class Decisions:
         positions, worth = take_states(rows.positions, kept), worth[kept]
         seats = positions["to_act"].astype(np.int64)
         words, legal = pack(positions, seats, encoding, CPU, hidden=True)
-        has_small = self._config.iteration.rollouts != "network"
-        small = pack(positions, seats, self._config.copy_encoding, CPU)[0] if has_small else words[:, :0]
+        has_small = self._config.has_rollout_policies
+        small = pack(positions, seats, self._config.rollout_encoding, CPU)[0] if has_small else words[:, :0]
         actions = encoded_actions(positions, rows.played[kept], encoding)
         stage = np.where(positions["phase"] == BIDDING, 0, 1 + positions["num_played"] // 4)
-        possible = words.take(self._possible, axis=1)
-        held = words.take(self._held, axis=1) & possible  # While bidding, a hand also has the turned card.
+        possible, held = hidden_cards(words, encoding)
         weight = decision_weights(worth, stage)
         return Examples(words, small, legal, rows.movers[kept], actions, worth, weight, possible, held)

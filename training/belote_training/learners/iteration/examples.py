@@ -1,9 +1,12 @@
 """What the iteration learner learns from."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from belote_env import Encoding
+from belote_env.encoding.layouts import split_observation
 from belote_env.engine.state import Array
 
 _LEAST_NOISE = 5.0  # In points.
@@ -21,6 +24,22 @@ class Examples(NamedTuple):
     weight: Array  # Of each decision in the play-outs' loss.
     possible: Array  # For each other seat, the cards that it may hold.
     held: Array  # Those among them that it does hold.
+
+
+@cache
+def _card_words(encoding: Encoding) -> tuple[Array, Array]:
+    words = split_observation(np.arange(encoding.state_size) // 32)
+    return words["possible"][:, 0], words["hands"][1:, 0]
+
+
+def hidden_cards(words: Array, encoding: Encoding) -> tuple[Array, Array]:
+    """`possible` and `held`, from observations that were packed with the hidden hands."""
+    possible, hands = (words.take(columns, axis=1) for columns in _card_words(encoding))
+    return possible, hands & possible  # While bidding, a hand also has the turned card.
+
+
+def count_cards(sets: Array) -> int:
+    return int(np.bitwise_count(sets.view(np.uint32)).sum())
 
 
 def decision_weights(worth: Array, stage: Array) -> Array:

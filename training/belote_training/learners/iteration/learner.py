@@ -2,7 +2,7 @@
 
 A rollout policy, which is small and compiled, plays the seats and plays out every legal action. The network learns from
 the results, which makes it a step better than the rollout policy. That policy then imitates the network.
-A trained network is well ahead of any small copy, so in a fine-tune it plays the deals out itself.
+A trained network is well ahead of any small imitator, so in a fine-tune it plays the deals out itself.
 """
 
 import copy
@@ -15,7 +15,6 @@ import torch
 
 from belote_agents.baselines.kernels import HEURISTIC
 from belote_agents.networks.player_model import player_model
-from belote_agents.networks.policy_file import Architecture
 from belote_agents.registry.specs import baseline_kind
 from belote_training.learners.iteration.decisions import RolloutPlayers
 from belote_training.learners.iteration.examples import Examples
@@ -23,17 +22,16 @@ from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import NO_TEACHER
 from belote_training.learners.iteration.lessons import Lesson, lesson
 from belote_training.learners.iteration.rounds import Rounds
+from belote_training.learners.iteration.settings import SMALLEST_BATCH, IterationConfig
 from belote_training.learners.iteration.students import Student, compiled
+from belote_training.learners.pool import SnapshotPool
+from belote_training.learners.protocol import between, ramped, rehearse
+from belote_training.learners.source_policies import suits_policy
 from belote_training.models.hardware import Hardware
 from belote_training.models.live_agent import NetworkAgent
 from belote_training.models.ranks import Ranks
 from belote_training.models.tensors import Tensors, prefixed, section
-from belote_training.run.config import TrainConfig
-from belote_training.run.learner import between, ramped, rehearse
-from belote_training.run.pool import SnapshotPool
-from belote_training.run.source_policies import suits_policy
 
-_SMALLEST_BATCH = 512
 _BATCH_GROWTH = 2  # A batch is this times the root of the moves so far. Early on, updates are scarce.
 _IMITATION_SPEED = 2  # A rollout policy's learning rate over the network's. Its targets have no noise.
 _FIRST_SHARE = 0.05  # A fine-tune's rate rises from this share of its peak.
@@ -45,7 +43,7 @@ _CHANCES_EVERY = 0.1  # The share of the budget after which the chances of winni
 
 
 class IterationLearner:
-    def __init__(self, config: TrainConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
+    def __init__(self, config: IterationConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
         self._config, self._pool, self._ranks = config, pool, ranks
         self._teacher = _teacher_kind(config.iteration.teacher)
         self._hardware = hardware = Hardware(config.device, ranks)
@@ -56,15 +54,14 @@ class IterationLearner:
         self._helpers = Helpers(torch.get_num_threads() - 1)
         torch.set_num_threads(1)
         self._rounds = Rounds(config, ranks, allow_code, self._helpers)
-        if hardware.is_gpu or config.architecture.is_custom:
-            self._helpers = Helpers(0)  # A custom network may draw random numbers or keep statistics, so order matters.
+        if not self._student.takes_threads:
+            self._helpers = Helpers(0)
         # Each other player has a model too, so that the play-outs answer it and not the learner itself.
         others, game = self._rounds.other_players, config.game_rules.game
-        self._has_copies = config.iteration.rollouts != "network"
-        imitated = 1 + len(others) if self._has_copies else 0
-        policies = [] if config.iteration.rollouts == "copy" else [suits_policy(part.spec, game) for part in others]
+        imitated = 1 + len(others) if config.has_rollout_policies else 0
+        policies = [] if config.iteration.rollouts == "small" else [suits_policy(part.spec, game) for part in others]
         self._others_models = [compiled(policy) for policy in policies if policy]
-        small = Architecture("mlp", tuple(config.iteration.copy_hidden)), config.copy_encoding, config.game_rules
+        small = config.rollout_architecture, config.rollout_encoding, config.game_rules
         self._rollout_policies = [Student(*small, hardware) for _ in range(imitated)]
         self._moves = 0  # By every seat that is not compiled, on every rank.
         self._chances_due = 0.0
@@ -78,7 +75,9 @@ class IterationLearner:
         teacher_moves = self._moves < settings.guided_steps
         # A starting policy is better than any baseline, so it waits instead, until it has been imitated.
         waited = max(self._moves / max(settings.teacher_steps, 1e-9), progress / _LONGEST_WAIT)
-        waits = bool(self._config.start_from) and self._has_copies and settings.teacher_steps > 0 and waited < 1
+        waits = (
+            bool(self._config.start_from) and bool(self._rollout_policies) and settings.teacher_steps > 0 and waited < 1
+        )
 
         began, players = clock(), self._players(self._teacher if teacher_plays_out else NO_TEACHER)
         if self._config.episode == "match" and progress >= self._chances_due and not waits:
@@ -87,15 +86,15 @@ class IterationLearner:
             self._chances_due = progress + _CHANCES_EVERY
         mover, optimism = self._teacher if teacher_moves else NO_TEACHER, between(_OPTIMISM, 0.0, progress / _SOBER_AT)
         rounds.play(players.bidders[0], mover, self._snapshot_player(seed), seed, optimism)
-        played, copy_rate = clock(), _IMITATION_SPEED * rate
-        size = min(settings.batch, max(_SMALLEST_BATCH, int(_BATCH_GROWTH * self._moves**0.5)))
+        played, rollout_rate = clock(), _IMITATION_SPEED * rate
+        size = min(settings.batch, max(SMALLEST_BATCH, int(_BATCH_GROWTH * self._moves**0.5)))
         if self._config.start_from:  # Noisy steps cost a trained network more than a short run can win back.
             size, rate = settings.batch, rate * between(_FIRST_SHARE, 1.0, self._moves / settings.gentle_steps)
         if waits:  # The rollout policy starts from nothing, however gently the network goes on.
-            size, copy_rate = _WAITING_BATCH, between(_WAITING_RATE, copy_rate, waited)
+            size, rollout_rate = _WAITING_BATCH, between(_WAITING_RATE, rollout_rate, waited)
         figures: dict[str, list[float]] = defaultdict(list)
         for batch in rounds.batches(None if waits else players, size, seed):
-            for part in self._learn(batch, None if waits else rate, copy_rate):
+            for part in self._learn(batch, None if waits else rate, rollout_rate):
                 for name, figure in part.figures.items():
                     figures[name].append(figure)
         self._moves += rounds.size * self._ranks.count
@@ -104,7 +103,7 @@ class IterationLearner:
         times = {"time/play": played - began, "time/learn": clock() - played}
         return metrics | times | {"learning_rate": rate, "steps": float(rounds.learners_moves)}
 
-    def _learn(self, batch: list[Examples], rate: float | None, copy_rate: float) -> list[Lesson]:
+    def _learn(self, batch: list[Examples], rate: float | None, rollout_rate: float) -> list[Lesson]:
         """Take one step with each network. With no rate, the actor stays as it is."""
         students, learning = [self._student, *self._rollout_policies], rate is not None
         self._helpers.run([each.gradients.read_weights for each in students])
@@ -117,7 +116,7 @@ class IterationLearner:
         updates = []
         for student, its_rate, gradients in zip(
             students,
-            [rate, *repeat(copy_rate, len(students) - 1)],
+            [rate, *repeat(rollout_rate, len(students) - 1)],
             zip_longest(*(each.gradients for each in lessons)),
             strict=True,
         ):
@@ -127,11 +126,11 @@ class IterationLearner:
         return lessons
 
     def _players(self, teacher: int) -> RolloutPlayers:
-        config, copies = self._config, tuple(player_model(each.policy()) for each in self._rollout_policies)
-        if config.iteration.rollouts == "copy":
-            return RolloutPlayers(copies, copies, teacher)
+        config, small = self._config, tuple(player_model(each.policy()) for each in self._rollout_policies)
+        if config.iteration.rollouts == "small":
+            return RolloutPlayers(small, small, teacher)
         networks = compiled(self._student.policy()), *self._others_models
-        return RolloutPlayers(networks, copies or networks, teacher)
+        return RolloutPlayers(networks, small or networks, teacher)
 
     def _snapshot_player(self, seed: int) -> NetworkAgent:
         self._snapshot.load_state_dict(self._pool.draw(seed, self.actor))
@@ -143,14 +142,14 @@ class IterationLearner:
     def state(self) -> Tensors:
         state = {"moves": torch.tensor([self._moves])} | prefixed("optimizer", self._student.optimizer.state())
         for number, each in enumerate(self._rollout_policies):
-            state |= prefixed(f"copy{number}", each.state())
+            state |= prefixed(f"rollout{number}", each.state())
         return state | self._rounds.save() | {"chances_due": torch.tensor([self._chances_due], dtype=torch.float64)}
 
     def load_state(self, state: Tensors) -> None:
         self._moves = int(state["moves"])
         self._student.optimizer.load_state(section("optimizer", state))
         for number, each in enumerate(self._rollout_policies):
-            each.load_state(section(f"copy{number}", state))
+            each.load_state(section(f"rollout{number}", state))
         self._chances_due = float(state.get("chances_due", 0.0))
         self._rounds.load(state)
 
@@ -159,6 +158,6 @@ def _teacher_kind(spec: str) -> int:
     if (kind := baseline_kind(spec)) is None:
         raise ValueError(
             f"The iteration learner's teacher must be random, basic or heuristic, not {spec!r}. "
-            "To go on from a policy, use --start-from. To distil one, use --learner native."
+            "To go on from any other agent, use --start-from."
         )
     return kind

@@ -10,7 +10,7 @@ from torch import Tensor
 from belote_agents.table.kernels import LEARNER
 from belote_env.engine.state import Array
 from belote_training.learners.iteration import errors
-from belote_training.learners.iteration.examples import Examples
+from belote_training.learners.iteration.examples import Examples, count_cards
 from belote_training.learners.iteration.students import Student
 
 
@@ -25,7 +25,7 @@ def lesson(part: Examples, share: float, actor: Student, imitators: Sequence[Stu
     The first imitator follows the actor, and each other one the moves that its player made.
     """
     figures, chances = defaultdict[str, float](float), np.zeros_like(part.worth)
-    is_own, cards = part.code == LEARNER, max(1, int(np.bitwise_count(part.held.view(np.uint32)).sum()))
+    is_own, cards = part.code == LEARNER, max(1, count_cards(part.held))
     own_weight, weight = is_own / max(1, is_own.sum()), share * part.weight
 
     def actors_loss(rows: slice, outputs: Array) -> Array:
@@ -50,7 +50,7 @@ def lesson(part: Examples, share: float, actor: Student, imitators: Sequence[Stu
         def loss(rows: slice, outputs: Array) -> Array:
             slopes = np.zeros_like(outputs)
             error = errors.imitation_error(outputs, legal[rows], targets[rows], share / max(1, len(theirs)), slopes)
-            figures["copy_loss"] += error / share
+            figures["rollout_loss"] += error / share
             return slopes
 
         return student.gradients.gradient(part.for_rollouts[theirs], loss)

@@ -16,15 +16,15 @@ from belote_training.learners.games import TrainingGames
 from belote_training.learners.iteration.decisions import Decisions, RolloutPlayers
 from belote_training.learners.iteration.examples import Examples
 from belote_training.learners.iteration.helpers import Helpers
+from belote_training.learners.iteration.settings import IterationConfig
 from belote_training.models.ranks import Ranks
 from belote_training.models.tensors import Tensors, prefixed, section
-from belote_training.run.config import TrainConfig
 
 _PART_SIZE = 1024  # Decisions. A thread takes one part at a time.
 
 
 class Rounds:
-    def __init__(self, config: TrainConfig, ranks: Ranks, allow_code: bool, helpers: Helpers) -> None:
+    def __init__(self, config: IterationConfig, ranks: Ranks, allow_code: bool, helpers: Helpers) -> None:
         self._helpers, self.variants = helpers, dict[str, Decisions]()
         for number, (rules, share) in enumerate(config.rule_shares.items()):
             count = max(1, round(share * config.iteration.games))

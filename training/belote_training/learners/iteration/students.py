@@ -31,6 +31,8 @@ class Student:
         self._described = architecture, encoding, rules
         self.network: nn.Module = build_player(architecture, encoding).to(hardware.device)
         self.optimizer = Muon(self.network.parameters(), hardware.dtype)
+        # A custom network may draw random numbers or keep statistics, so its order matters.
+        self.takes_threads = not hardware.is_gpu and not architecture.is_custom
         self.gradients: Gradients = (
             SparseGradients(self.network, architecture, encoding)
             if architecture.kind in PLANS and not hardware.is_gpu

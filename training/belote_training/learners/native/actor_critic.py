@@ -11,13 +11,13 @@ from belote_agents.table.kernels import LEARNER, SNAPSHOT
 from belote_env.encoding.raw import layout_of
 from belote_training.learners.games import TrainingGames
 from belote_training.learners.native.round import RIVAL_KINDS, Round
+from belote_training.learners.policies import build_actor, build_critic
+from belote_training.learners.pool import SnapshotPool
+from belote_training.learners.ppo_settings import NativeConfig
 from belote_training.models import losses
 from belote_training.models.hardware import Hardware
 from belote_training.models.muon import Muon
 from belote_training.models.ranks import Ranks
-from belote_training.run.config import TrainConfig
-from belote_training.run.policies import build_actor, build_critic
-from belote_training.run.pool import SnapshotPool
 
 _ROWS_AT_ONCE = 64
 
@@ -33,7 +33,7 @@ def pick(buffer: Tensor, rows: Tensor) -> Tensor:
 class ActorCritic:
     """Every stage uses the same two optimisers, so their momentum carries over from one to the next."""
 
-    def __init__(self, config: TrainConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
+    def __init__(self, config: NativeConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
         self._config, self._pool, self._ranks = config, pool, ranks
         self.hardware = hardware = Hardware(config.device, ranks)
         self.actor = build_actor(config).to(hardware.device)

@@ -3,15 +3,15 @@
 from belote_agents.registry.specs import baseline_kind
 from belote_training.learners.native.actor_critic import ActorCritic
 from belote_training.learners.native.stages import CriticAlone, Distillation, PlayOuts, Ppo, Stage
+from belote_training.learners.pool import SnapshotPool
+from belote_training.learners.ppo_settings import NativeConfig
+from belote_training.learners.protocol import rehearse
 from belote_training.models.ranks import Ranks
 from belote_training.models.tensors import Tensors, prefixed, section
-from belote_training.run.config import TrainConfig
-from belote_training.run.learner import rehearse, self_play_progress
-from belote_training.run.pool import SnapshotPool
 
 
 class NativeLearner:
-    def __init__(self, config: TrainConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
+    def __init__(self, config: NativeConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
         self._config, self._actor_critic = config, ActorCritic(config, pool, ranks, allow_code)
         self.actor = self._actor_critic.actor
         self._warm_start, self._ppo = self._first_stage(), Ppo(config, self._actor_critic)
@@ -27,7 +27,7 @@ class NativeLearner:
         share = self._config.warm_start.share
         if progress < share:
             return self._warm_start.train(progress / share, seed)
-        return self._ppo.train(self_play_progress(self._config, progress), seed)
+        return self._ppo.train(self._config.ppo_progress(progress), seed)
 
     def compile(self) -> None:
         share = self._config.warm_start.share

@@ -8,19 +8,20 @@ from functools import partial
 
 from torch import Tensor
 
+from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.registry.specs import policy_file_of
 from belote_training.learners.native.actor_critic import ActorCritic, pick
+from belote_training.learners.ppo_settings import NativeConfig
+from belote_training.learners.protocol import between, ramped
 from belote_training.models import losses
 from belote_training.models.networks import build_player, load_weights
-from belote_training.run.config import TrainConfig
-from belote_training.run.learner import between, ramped
-from belote_training.run.source_policies import teacher_policy
 
 _CRITIC_JOINS_AT = 0.8  # The share of the warm start after which the critic starts to learn.
 _CRITIC_SPEED = 10  # Its learning rate over the actor's in PPO. It starts from nothing, and the actor does not.
 
 
 class Stage:
-    def __init__(self, config: TrainConfig, actor_critic: ActorCritic) -> None:
+    def __init__(self, config: NativeConfig, actor_critic: ActorCritic) -> None:
         self._config, self._actor_critic = config, actor_critic
 
     def train(self, progress: float, seed: int) -> dict[str, float]:
@@ -53,7 +54,7 @@ class _WarmStart(Stage):
 class PlayOuts(_WarmStart):
     """The labels are the margins that a baseline reaches after each action."""
 
-    def __init__(self, config: TrainConfig, actor_critic: ActorCritic, teacher: int) -> None:
+    def __init__(self, config: NativeConfig, actor_critic: ActorCritic, teacher: int) -> None:
         super().__init__(config, actor_critic)
         self._teacher = teacher
 
@@ -67,9 +68,9 @@ class PlayOuts(_WarmStart):
 class Distillation(_WarmStart):
     """The labels are a policy's probabilities."""
 
-    def __init__(self, config: TrainConfig, actor_critic: ActorCritic) -> None:
+    def __init__(self, config: NativeConfig, actor_critic: ActorCritic) -> None:
         super().__init__(config, actor_critic)
-        policy = teacher_policy(config)
+        policy = _teacher_policy(config)
         is_whole = policy.encoding.is_situated or config.encoding.is_situated  # That one has no options to share.
         self._encoding = policy.encoding if is_whole else replace(config.encoding, name=policy.encoding.name)
         self._teacher = build_player(policy.architecture, self._encoding).to(actor_critic.hardware.device)
@@ -83,6 +84,22 @@ class Distillation(_WarmStart):
 
     def _gain(self, log_chance: Tensor, rows: Tensor) -> Tensor:
         return (pick(self._actor_critic.round.action_value, rows) * log_chance).sum(-1)
+
+
+def _teacher_policy(config: NativeConfig) -> PolicyFile:
+    spec = config.warm_start.teacher
+    path = policy_file_of(spec, config.game_rules.game)
+    if path is None:
+        raise ValueError(f"The native learner's teacher must be random, basic, heuristic or a policy, not {spec!r}.")
+    policy = PolicyFile.load(path)
+    if policy.learned not in ("both", config.learn):
+        raise ValueError(
+            f"The teacher {spec} learned only the {policy.learned}, so it cannot teach the rest. "
+            f"Add --learn {policy.learned}, or choose another."
+        )
+    if policy.encoding.suit_order != config.network.suit_order:
+        raise ValueError(f"The teacher {spec} needs network.suit_order = {policy.encoding.suit_order!r}.")
+    return policy
 
 
 class CriticAlone(Stage):

@@ -14,6 +14,11 @@ from stable_baselines3.common.utils import ConstantSchedule
 from belote_agents.table.players import Player, enter
 from belote_agents.table.seating import FALLBACK, OPPONENTS, PARTNER
 from belote_env.seeding import derive_seed
+from belote_training.learners.config import SELF, SNAPSHOTS
+from belote_training.learners.policies import build_actor, build_critic
+from belote_training.learners.pool import SnapshotPool
+from belote_training.learners.ppo_settings import Sb3Config
+from belote_training.learners.protocol import between
 from belote_training.learners.sb3.policy import ActorAndCritic, AllHandsCriticPolicy
 from belote_training.learners.sb3.vec_env import TrainingVecEnv
 from belote_training.learners.sb3.warm_start import collect_choices, study
@@ -23,10 +28,6 @@ from belote_training.models.live_agent import NetworkAgent
 from belote_training.models.muon import Muon
 from belote_training.models.ranks import Ranks
 from belote_training.models.tensors import Tensors, prefixed, section
-from belote_training.run.config import SELF, SNAPSHOTS, TrainConfig
-from belote_training.run.learner import between, self_play_progress
-from belote_training.run.policies import build_actor, build_critic
-from belote_training.run.pool import SnapshotPool
 
 _PPO_METRICS = {
     "policy_loss": "policy_gradient_loss",
@@ -50,7 +51,7 @@ def _numpy_seeded(seed: int) -> Iterator[None]:
 class Sb3Learner:
     """Each game slot is one side, or one seat if other partners are seated. Only its decisions are learned from."""
 
-    def __init__(self, config: TrainConfig, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
+    def __init__(self, config: Sb3Config, pool: SnapshotPool, ranks: Ranks, allow_code: bool) -> None:
         if ranks.count > 1:
             raise ValueError("The sb3 learner runs in one process. Under torchrun, use --learner native or iteration.")
         self._config, self._pool = config, pool
@@ -131,7 +132,7 @@ class Sb3Learner:
         return study(self.model, self._networks, settings.batch, imitate=imitate)
 
     def _reinforce(self, progress: float) -> dict[str, float]:
-        settings, model, share = self._config.ppo, self.model, self_play_progress(self._config, progress)
+        settings, model, share = self._config.ppo, self.model, self._config.ppo_progress(progress)
         model.lr_schedule = ConstantSchedule(between(settings.learning_rate, 0, share))
         model.ent_coef = between(settings.entropy_start, settings.entropy_end, share)
         # Without these, learn() would reset the games that the warm start or a checkpoint left in progress.

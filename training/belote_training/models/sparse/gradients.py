@@ -27,7 +27,7 @@ _ROWS = 256  # Positions in one pass. More would leave the cache, and fewer woul
 def _take_inputs(observed_bytes: Array, input_bytes: Array, inputs: Array) -> None:
     for panel in range(len(inputs)):
         for row in range(inputs.shape[1]):
-            word = 0
+            word = np.int64(0)
             for byte in range(8 * (row < len(observed_bytes))):
                 at = input_bytes[8 * panel + byte]
                 word |= np.int64(observed_bytes[row, at]) << 8 * byte if at >= 0 else 0

@@ -130,5 +130,5 @@ def suits_plan(network: nn.Module, encoding: Encoding, hidden: tuple[int, ...]) 
     )
     holders = np.stack([each[-24:].reshape(3, 8) for each in heads], axis=1).ravel()
     plan.outputs = np.concatenate([actions[layout.actions], holders])
-    plan.scales = np.repeat(np.float32([LOGIT_SCALE, 1]), [len(actions), len(holders)])
+    plan.scales = np.repeat(np.array([LOGIT_SCALE, 1], np.float32), [len(actions), len(holders)])
     return plan

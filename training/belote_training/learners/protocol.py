@@ -7,7 +7,6 @@ from typing import Protocol
 from torch import nn
 
 from belote_training.models.tensors import Tensors
-from belote_training.run.config import TrainConfig
 
 
 class Learner(Protocol):
@@ -42,12 +41,6 @@ def between(start: float, end: float, share: float) -> float:
 def ramped(rate: float, progress: float) -> float:
     """A learning rate that starts from a tenth of its value, over the first 2% of a stage."""
     return rate * between(0.1, 1.0, progress / 0.02)
-
-
-def self_play_progress(config: TrainConfig, progress: float) -> float:
-    """How far the stage after the warm start has come, from 0 to 1."""
-    share = config.warm_start.share
-    return max(0.0, progress - share) / (1 - share) if share < 1 else 0.0
 
 
 def rehearse(learner: Learner, stages: Iterable[float]) -> None:

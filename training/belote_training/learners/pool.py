@@ -3,8 +3,8 @@
 import torch
 from torch import nn
 
+from belote_training.learners.config import PoolSettings
 from belote_training.models.tensors import Tensors, prefixed, section
-from belote_training.run.config import PoolSettings
 
 
 class SnapshotPool:
