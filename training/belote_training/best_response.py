@@ -105,8 +105,8 @@ def _why_no_search(spec: str, allow_code: bool) -> str | None:
         return f"The search's spec cannot hold the comma in {spec}. Rename that file or folder."
     try:
         make(_response_to(spec), allow_code=allow_code)
-    except ValueError:  # The run has shown that the spec itself is sound.
-        return f"The search asks its opponent about thousands of deals, and {spec} is too slow or a black box."
+    except ValueError as error:  # The run has shown that the spec itself is sound.
+        return f"The search asks its opponent about thousands of deals, and cannot ask {spec}: {error}"
     return None
 
 

@@ -250,7 +250,7 @@ def _tried(part: Part, name: str, rules: Rules, allow_cheating: bool, as_adviser
                 scorer.try_out(rules)
         seeding, files = _declared(part, agent)
         if seeding == "none" and agent is not part.source and not as_adviser:
-            require_own_streams(name, agent, lambda: part.build(1), rules)
+            require_own_streams(name, agent, lambda: part.build(1), rules, part.duty)
     is_compiled = type(agent) is Baseline and (part.kind == "built_in" or isinstance(part.source, Baseline))
     return replace(
         part,

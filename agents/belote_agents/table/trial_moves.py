@@ -12,15 +12,16 @@ from belote_agents.protocol.randomness import give_seed, seed_globals
 from belote_env import Rules, View, Views
 
 _MOST_DEALS, _MOST_SECONDS = 40, 1.0  # That many deals show a slip in one move of a hundred. A slow bot gets one.
+_NOT_ASKED = {"bidding": "playing", "play": "bidding"}
 
 Moves = list[list[int] | None]
 
 
-def require_own_streams(name: str, agent: Agent, another: Callable[[], Agent], rules: Rules) -> None:
+def require_own_streams(name: str, agent: Agent, another: Callable[[], Agent], rules: Rules, duty: str) -> None:
     """It is refused if it answers one deal in two ways, and another copy then does exactly the same."""
     deals, moves, deadline = [], [], time.monotonic() + _MOST_SECONDS
-    for deal in trial_deals(0, rules, _MOST_DEALS):
-        deals.append(deal)
+    for whole in trial_deals(0, rules, _MOST_DEALS):
+        deals.append(deal := [view for view in whole if view.phase != _NOT_ASKED.get(duty)])
         moves.append(pair := _twice(agent, deal))
         if time.monotonic() > deadline or not any(pair[0]):
             break
@@ -54,7 +55,8 @@ def _moves(agent: Agent, deal: list[View]) -> Moves:
         try:
             if not index:
                 reset(agent)
-            moves[index] = act_batch(agent, Views([view for view in deal if view.phase == phase])).tolist()
+            if views := [view for view in deal if view.phase == phase]:
+                moves[index] = act_batch(agent, Views(views)).tolist()
         except (Exception, SystemExit) as error:
             if isinstance(error, BotFault) and error.kind not in ("error", "illegal"):
                 return [None, None]

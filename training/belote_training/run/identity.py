@@ -90,7 +90,9 @@ def saved_games(config: TrainConfig) -> dict[str, Any]:
 def _trial_pairings(config: TrainConfig) -> Iterator[tuple[list[Pairing], Workers]]:
     with running(config.game_rules, allow_code=True) as runner, in_this_process() as workers:
         terms, basic = runner.terms(0), runner.enter("basic-v1")
-        bots = {spec: runner.enter(spec) for spec in filter(runs_code, config.agent_specs)}
+        duties = {config.fixed: {"bidding": "play", "play": "bidding"}.get(config.learn, "both")}
+        outside = filter(runs_code, config.agent_specs)
+        bots = {spec: runner.enter(spec, duty=duties.get(spec, "both")) for spec in outside}
         if config.learn != "both" and (fixed := bots.get(config.fixed)):  # It is asked for its own part alone.
             bots[config.fixed] = Player.pair(
                 fixed.name, *((basic, fixed) if config.learn == "bidding" else (fixed, basic))
