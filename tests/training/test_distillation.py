@@ -13,6 +13,7 @@ from belote_env import Deal, Encoding, Views
 from belote_training import exploit, train
 from belote_training.best_response import settings_against
 from belote_training.run.folder import RunFolder
+from belote_training.run.new_runs import new_config
 from tiny_runs import LEARNERS, interrupted_at, tiny
 
 
@@ -62,6 +63,14 @@ def test_a_policy_goes_into_another_network_if_asked(tmp_path):
     train(tmp_path, settings | {"distil_share": 0.25}, quiet=True)
     start = PolicyFile.load(tmp_path / "start.safetensors")
     assert (start.architecture.hidden, start.learned) == ((16,), "play")
+
+
+def test_the_strains_of_a_file_that_was_saved_with_no_rules_are_asked_for(tmp_path):
+    encoding = Encoding(game="contree")
+    agent = str(save_policy(torch.nn.Linear(encoding.size, encoding.num_actions), tmp_path / "mine.onnx", encoding))
+    with pytest.raises(ValueError, match="--rules contree"):
+        settings_against(agent)
+    assert not new_config(settings_against(agent, {"rules": "contree,no_trump=false"})).game_rules.no_trump
 
 
 def test_exploit_starts_from_an_imitation_of_an_onnx_policy_and_gives_no_advice_that_it_refuses(tmp_path, capsys):

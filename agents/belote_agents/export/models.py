@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,8 @@ from torch.distributions import Categorical, OneHotCategorical
 
 from belote_agents.export.checking import Live
 from belote_agents.export.tasks import Learned, Stated, learned_by_module, learned_by_sb3
-from belote_agents.networks.outputs import Memory, memory_in
+from belote_agents.networks.outputs import Memory, logits_of, memory_in
 from belote_env.engine.state import Array
-
-_SMALLEST = float(np.finfo(np.float32).tiny)
 
 
 class Model(NamedTuple):
@@ -29,11 +28,8 @@ def _as_input(values: Tensor, module: nn.Module) -> Tensor:
 
 
 def _scores_in(output: Any) -> Any:
-    if isinstance(output, Categorical) and "probs" in vars(output) and "logits" not in vars(output):
-        # Its own logits tie all unlikely actions, and those may be the legal ones.
-        return output.probs.float().clamp(min=_SMALLEST).log()
-    if hasattr(output, "logits"):
-        return output.logits
+    if (logits := logits_of(output)) is not None:
+        return logits
     if isinstance(output, Mapping):
         distributions = [value for value in output.values() if isinstance(value, Categorical | OneHotCategorical)]
         return _scores_in(distributions[0]) if len(distributions) == 1 else output.get("logits")
@@ -59,8 +55,19 @@ class _Scores(nn.Module):
         output = self._output(torch.tensor(observations), [torch.tensor(part) for part in memory])
         if not isinstance(scores := _scores_in(output), Tensor):
             raise ValueError(f"The model returns a {type(output).__name__}. Have it return its scores, alone or first.")
+        if not memory and self._remembers(observations, output, scores):
+            raise ValueError("The model scores differently when its last output is passed back, so it needs memory=.")
         self.gives_logits = not isinstance(output[0] if isinstance(output, tuple | list) else output, Tensor)
         return scores, memory_in(output, "The model") if memory else ()
+
+    def _remembers(self, observations: Array, output: Any, scores: Tensor) -> bool:
+        """A recurrent model often makes its own first memory when it is given none, and would then never keep any."""
+        last = output[-1] if isinstance(output, tuple) and len(output) > 1 else None
+        if isinstance(last, tuple) or (isinstance(last, Tensor) and last.numel() > len(scores)):
+            with suppress(Exception):  # Most models take no second argument.
+                again = self.inner(_as_input(torch.tensor(observations), self.inner), last)
+                return not torch.allclose(_scores_in(again), scores, equal_nan=True)
+        return False
 
 
 class _Actor(nn.Module):

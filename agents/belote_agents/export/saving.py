@@ -7,7 +7,7 @@ from typing import Any
 from belote_agents.export.checking import answers_of, check_choices
 from belote_agents.export.tasks import Learned, Stated, learned_by_module
 from belote_agents.networks.onnx_policy import Behaviour, OnnxPolicy, is_policy, runtime
-from belote_agents.networks.outputs import Output
+from belote_agents.networks.outputs import Output, Span
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.policy_file import is_onnx
 from belote_env import Encoding
@@ -24,6 +24,7 @@ def save_policy(
     output: Output = None,
     temperature: float = 0.0,
     memory: Any = None,
+    memory_lasts: Span = "episode",
     rules: RulesLike | None = None,
     learn: str | None = None,
     fallback: str | os.PathLike[str] | None = None,
@@ -45,6 +46,7 @@ def save_policy(
         temperature: Above zero, the file samples its actions, unless its spec gives another temperature.
         memory: One seat's memory at the start of an episode, as an array or a tuple of arrays. The model then takes
             `(observations, memory)` and returns `(scores, memory)`. A graph has an input and an output for each array.
+        memory_lasts: `"deal"` starts the memory afresh with each deal of a match, for a model that learned on deals.
         rules: What it learned under. If they are of contrée without `no_trump`, the file never bids no-trump or
             all-trump.
         learn: `"bidding"` or `"play"`, if it learned that part alone.
@@ -61,7 +63,8 @@ def save_policy(
         raise FileExistsError(f"{path} already exists. Choose another name, or pass overwrite=True to replace it.")
     require_folder(path)
     runtime()
-    stated, behaviour = Stated(encoding, rules, learn, fallback), Behaviour.checked(output, temperature, memory)
+    stated = Stated(encoding, rules, learn, fallback)
+    behaviour = Behaviour.checked(output, temperature, memory, memory_lasts)
     if (graph := _foreign_graph(model)) is not None:
         if normalizer:
             raise ValueError("normalizer is for a Stable-Baselines3 model. Have a graph normalise its own input.")

@@ -10,10 +10,13 @@ import numpy as np
 from belote_agents.networks.outputs import (
     Memory,
     Output,
+    Span,
     checked_memory,
     checked_output,
     checked_scores,
+    checked_span,
     first_memory,
+    logits_of,
     memory_in,
     repeated,
     scores_in,
@@ -62,8 +65,8 @@ class FunctionAgent(ScoringAgent):
     def _call(self, observations: Array, masks: Array, memory: Memory) -> tuple[Array, ...]:
         answer = self._function(observations, masks.copy(), *([memory] if self._takes_tuple else memory))
         after = checked_memory(memory_in(answer, self.__name__), memory, self.__name__) if memory else ()
-        if hasattr(scores := scores_in(answer), "logits"):  # A distribution says for itself what it holds.
-            scores, self.output = scores.logits, "logits"
+        if (logits := logits_of(scores := scores_in(answer))) is not None:  # A distribution says what it holds.
+            scores, self.output = logits, "logits"
         return checked_scores(scores, masks, self.__name__, self.output), *after
 
     def try_out(self, rules: Rules) -> None:
@@ -74,6 +77,7 @@ class FunctionAgent(ScoringAgent):
             first, again = (self.step(views, repeated(self.first_memory, 8)) for _ in range(2))
         except Exception as error:
             inputs = f"float32 NumPy observations of shape (8, {size}) and boolean masks, in the game {rules.game}"
+            inputs += "".join(f", with {part.dtype} memory of shape {(8, *part.shape)}" for part in self.first_memory)
             raise ValueError(f"{self.__name__} failed on {inputs}. {type(error).__name__}: {error}") from error
         pairs = zip((first[0], *first[1]), (again[0], *again[1]), strict=True)
         if not all(np.allclose(*pair, atol=1e-5, equal_nan=True) for pair in pairs):
@@ -91,6 +95,7 @@ def from_function(
     output: Output = None,
     temperature: float = 0.0,
     memory: Any = None,
+    memory_lasts: Span = "episode",
 ) -> ScoringAgent | RecurrentAgent:
     """Make a batched agent from any framework's model. It plays the legal action with the best score.
 
@@ -104,8 +109,10 @@ def from_function(
         memory: One seat's memory at the start of an episode, as an array or a tuple of arrays. The function then
             takes `(observations, masks, memory)`, with a row of memory for each observation, and returns
             `(scores, memory)`. It is called at every turn of its seat, forced moves included.
+        memory_lasts: `"deal"` starts the memory afresh with each deal of a match, for a model that learned on deals.
     """
     agent = FunctionAgent(function, checked_encoding(encoding), name, temperature, checked_output(output), memory)
+    agent.memory_lasts = checked_span(memory_lasts)
     arguments = ["observations", "masks", *["memory"] * (memory is not None)]
     try:
         with suppress(ValueError):  # Compiled code may have no signature.

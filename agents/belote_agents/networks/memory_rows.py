@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from belote_agents.networks.outputs import Memory
+from belote_agents.networks.outputs import Memory, Span
 from belote_env import Views
 from belote_env.engine.deal import apply_action, start_deal
 from belote_env.engine.jit import jit
@@ -65,9 +65,10 @@ def _find_next_turns(
 
 
 class MemoryRows:
-    """`first` is a row at the start of an episode. The model sees only the turns of its `phases`."""
+    """`first` is a row at the start of each `span`. The model sees only the turns of its `phases`."""
 
-    def __init__(self, first: Memory, phases: Sequence[int]) -> None:
+    def __init__(self, first: Memory, phases: Sequence[int], span: Span) -> None:
+        self._span = span
         self._first, self._phases, self._seen = first, np.isin(np.arange(2), phases), np.zeros(0, _SEEN)
         self._now, self._before_deal = ([np.zeros((0, *part.shape), part.dtype) for part in first] for _ in range(2))
 
@@ -92,7 +93,8 @@ class MemoryRows:
     def _recall(self, rows: Array, kinds: Array) -> Memory:
         memory = tuple(now.take(rows, axis=0) for now in self._now)
         if (opens := kinds != _NEXT_TURN).any():
-            fresh, carried = rows[kinds == _NEW_EPISODE], rows[kinds == _NEW_DEAL]
+            goes_on = (kinds == _NEW_DEAL) & (self._span == "episode")
+            fresh, carried = rows[(kinds <= _NEW_DEAL) & ~goes_on], rows[goes_on]
             for part, first, now, before in zip(memory, self._first, self._now, self._before_deal, strict=True):
                 before[fresh], before[carried] = first, now[carried]
                 part[opens] = before[rows[opens]]

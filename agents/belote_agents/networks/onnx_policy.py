@@ -17,8 +17,10 @@ from belote_agents.networks.onnx_graphs import check_graph, has_loops, read_grap
 from belote_agents.networks.outputs import (
     Memory,
     Output,
+    Span,
     checked_memory,
     checked_output,
+    checked_span,
     checked_temperature,
     first_memory,
     repeated,
@@ -48,20 +50,23 @@ class Behaviour(NamedTuple):
     output: Output = None
     temperature: float = 0.0
     memory: Memory = ()
+    memory_lasts: Span = "episode"
 
     @classmethod
-    def checked(cls, output: Any, temperature: Any, memory: Any) -> "Behaviour":
+    def checked(cls, output: Any, temperature: Any, memory: Any, memory_lasts: Any) -> "Behaviour":
         first = tuple(part.astype(np.float32) if part.dtype.kind == "f" else part for part in first_memory(memory))
-        return cls(checked_output(output), checked_temperature(temperature), first)
+        return cls(checked_output(output), checked_temperature(temperature), first, checked_span(memory_lasts))
 
     @classmethod
     def from_header(cls, header: dict[str, Any]) -> "Behaviour":
         memory = tuple(np.array(part["values"], str(part["type"])) for part in header["memory"])
-        return cls.checked(header["output"], header["temperature"], memory or None)
+        return cls.checked(
+            header["output"], header["temperature"], memory or None, header.get("memory_lasts", "episode")
+        )
 
     def fields(self) -> dict[str, Any]:
         memory = [{"type": part.dtype.name, "values": part.tolist()} for part in self.memory]
-        return {"output": self.output, "temperature": self.temperature, "memory": memory}
+        return self._asdict() | {"memory": memory}
 
 
 def runtime() -> Any:

@@ -11,13 +11,21 @@ Output: TypeAlias = Literal["logits", "probabilities"] | None
 """With `None`, the user has not said, and only the order of the scores is used."""
 Memory: TypeAlias = tuple[Array, ...]
 """One array for a GRU, two for an LSTM, and none for a model without memory."""
+Span: TypeAlias = Literal["episode", "deal"]
+"""How long memory lasts."""
 
+_SMALLEST = float(np.finfo(np.float32).tiny)
+_SPANS: tuple[Span, ...] = "episode", "deal"
 _OUTPUTS: tuple[Output, ...] = "logits", "probabilities"
 _LIMIT = 1e30  # Infinite scores are brought within this, so that a legal action always beats an illegal one.
 
 
 def checked_output(output: Any) -> Output:
     return None if output is None else _OUTPUTS[choice_index("output", output, ("logits", "probabilities"))]
+
+
+def checked_span(span: Any) -> Span:
+    return _SPANS[choice_index("memory_lasts", span, _SPANS)]
 
 
 def checked_temperature(temperature: Any) -> float:
@@ -37,6 +45,15 @@ def as_array(values: Any) -> Array:
 def scores_in(output: Any) -> Any:
     """Of a tuple such as `(logits, value)`, the first is taken."""
     return output[0] if isinstance(output, tuple) and output else output
+
+
+def logits_of(scores: Any) -> Any:
+    """Those of a distribution, or else `None`."""
+    made_from = getattr(scores, "__dict__", {})
+    if "logits" not in made_from and hasattr(chances := made_from.get("probs"), "clamp"):
+        # PyTorch's own logits tie all unlikely actions, and those may be the legal ones.
+        return chances.float().clamp(min=_SMALLEST).log()
+    return getattr(scores, "logits", None)
 
 
 def checked_scores(given: Any, masks: Array, source: str, output: Output = None) -> Array:

@@ -87,7 +87,8 @@ class PolicyAgent(ScoringAgent):
     ) -> None:
         """With no `temperature`, it takes the one in its file."""
         self._graph = policy if isinstance(policy, OnnxPolicy) else None
-        self.output, stored, self.first_memory = self._graph.behaviour if self._graph else Behaviour("logits")
+        behaviour = self._graph.behaviour if self._graph else Behaviour("logits")
+        self.output, stored, self.first_memory, self.memory_lasts = behaviour
         super().__init__(policy.encoding, seed, stored if temperature is None else temperature)
         if self.temperature:
             self.require_output()

@@ -183,7 +183,7 @@ class PolicyFile:
     def load(cls, path: str | os.PathLike[str]) -> "PolicyFile":
         if is_onnx(Path(path)):
             raise PolicyFileError(
-                f"{path} is an ONNX policy. It can only play: this needs a file from `belote-env train`."
+                f"{path} is an ONNX policy, but this needs a trained network. `train --start-from` distils one."
             )
         with loading(path):
             try:

@@ -31,7 +31,7 @@ class RecurrentAgent(BatchedAgent):
         self._rows, self._slots, self._dealer, self._is_reset = self.new_rows(), new_slots(1, 0, 0, 0), -1, False
 
     def new_rows(self) -> MemoryRows:
-        return MemoryRows(self.scorer.first_memory, self._phases)
+        return MemoryRows(self.scorer.first_memory, self._phases, self.scorer.memory_lasts)
 
     def seed(self, seed: int) -> None:
         self.scorer.seed(seed)
@@ -55,7 +55,7 @@ class RecurrentAgent(BatchedAgent):
         return int(self.act_in_games(self._rows, _deals_behind(views), self._slots, np.arange(1), views)[0])
 
     def act_batch(self, views: Sequence[View]) -> Array:
-        if records_of(views := as_views(views))["totals"].any():
+        if records_of(views := as_views(views))["totals"].any() and self.scorer.memory_lasts == "episode":
             raise ValueError(
                 f"{self.__name__} has memory, and these views do not show the earlier deals of their matches. "
                 "Use choose_actions(agent, batch), or act(view) for one game at a time."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from belote_agents.networks.outputs import Memory, Output, checked_temperature
+from belote_agents.networks.outputs import Memory, Output, Span, checked_temperature
 from belote_agents.protocol.agent import BatchedAgent, UnstatedOutputError
 from belote_env import Encoding, View, Views
 from belote_env.encoding.raw import layout_of
@@ -43,6 +43,7 @@ class ScoringAgent(BatchedAgent):
     __name__ = "The policy"
     output: Output = "logits"
     first_memory: Memory = ()
+    memory_lasts: Span = "episode"
     learned_game: str | None = None
     _stated_in = "save_policy"
 

@@ -35,20 +35,25 @@ def graph(*nodes, inputs=(), outputs=("y",), rows="N"):
     return helper.make_model(whole, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)
 
 
+class StartsItself(Gru):
+    def forward(self, observations, memory=None):
+        return super().forward(observations, memory)
+
+
 def linear(observations, _masks):
     return observations @ WEIGHTS
 
 
-@pytest.mark.parametrize("kind", [Gru, Lstm])
-def test_a_recurrent_module_plays_the_same_from_its_file(kind):
+@pytest.mark.parametrize(("kind", "span"), [(Gru, "deal"), (Lstm, "episode")])
+def test_a_recurrent_module_plays_the_same_from_its_file(kind, span):
     module = kind()
-    save_policy(module, "mine.onnx", SORTED, memory=module.first)
+    save_policy(module, "mine.onnx", SORTED, memory=module.first, memory_lasts=span)
 
     def live(observations, _, memory):
         memory = tuple(map(torch.tensor, memory)) if kind is Lstm else torch.tensor(memory).float()
         return module(torch.from_numpy(observations), memory)
 
-    agent = from_function(live, SORTED, memory=module.first)
+    agent = from_function(live, SORTED, memory=module.first, memory_lasts=span)
     assert head_to_head("mine.onnx", agent, matches=4, rules=Rules(target=300)).variance_removed == 1
 
 
@@ -79,6 +84,16 @@ def test_a_foreign_graph_keeps_its_chances_and_the_weights_beside_it():
     assert result.margin != head_to_head("basic", "mine.onnx:temperature=0", deals=30).margin
     assert (
         len(luck_free_margins([game for game in result.games if not game.info["half"]][:4], (0, 2), "mine.onnx")) == 4
+    )
+
+
+def test_a_distribution_of_peaked_chances_still_ranks_its_unlikely_actions():
+    def peaked(observations, masks):
+        return torch.distributions.Categorical(probs=torch.from_numpy(5 * linear(observations, masks)).softmax(-1))
+
+    assert (
+        from_function(peaked, SORTED).act_batch(VIEWS).tolist()
+        == from_function(linear, SORTED).act_batch(VIEWS).tolist()
     )
 
 
@@ -115,6 +130,8 @@ def test_a_file_that_does_not_state_its_output_only_plays_its_best_action():
         (graph(("Add", ["z", "h"], ["y"]), inputs=["h"]), {"memory": np.zeros(37)}, "must return its memory"),
         (SAMPLE, {}, "a policy already"),
         (Gru(), {}, "needs memory="),
+        (StartsItself(), {}, "needs memory="),
+        (Gru(), {"memory": Gru.first, "memory_lasts": "game"}, "Unknown memory_lasts"),
         (Gru(), {"memory": np.zeros(8)}, "is given its memory"),
     ],
 )

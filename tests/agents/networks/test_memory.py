@@ -31,6 +31,18 @@ def test_in_a_contest(options):
     assert moves(hashing_agent(), **options) == moves(OneSeat, **options)
 
 
+def test_memory_may_last_for_one_deal_of_a_match():
+    class Forgetful(OneSeat):
+        def act(self, view):
+            if view.dealer != getattr(self, "dealer", None):
+                self.reset()
+                self.dealer = view.dealer
+            return super().act(view)
+
+    assert moves(hashing_agent(memory_lasts="deal"), matches=3) == moves(Forgetful, matches=3)
+    assert moves(hashing_agent(memory_lasts="deal"), matches=3) != moves(hashing_agent(), matches=3)
+
+
 def test_against_itself_in_a_team_and_in_workers():
     agent = hashing_agent()
     assert moves(agent, agent, deals=6, workers=2) == moves(OneSeat, OneSeat, deals=6)

@@ -167,16 +167,18 @@ class TrainConfig(Section):
         return split_spec(self.fixed)[-1 if self.learn == "bidding" else 0]
 
     @property
+    def _mixed_specs(self) -> list[str]:
+        return [spec for spec in (*self.opponents, *self.partners) if spec not in (SELF, SNAPSHOTS)]
+
+    @property
     def seated_specs(self) -> list[str]:
         """The agents that play beside the learner or against it."""
-        others = [spec for spec in (*self.opponents, *self.partners) if spec not in (SELF, SNAPSHOTS)]
-        return others + [self.fixed_part] * (self.learn != "both")
+        return self._mixed_specs + [self.fixed_part] * (self.learn != "both")
 
     @property
     def agent_specs(self) -> list[str]:
         """Every agent that the run needs from beginning to end."""
-        seated = [spec for spec in (*self.opponents, *self.partners) if spec not in (SELF, SNAPSHOTS)]
-        return list(dict.fromkeys([*seated, self.fixed, self.teacher, *self.evaluation.opponents]))
+        return list(dict.fromkeys([*self._mixed_specs, self.fixed, self.teacher, *self.evaluation.opponents]))
 
     def unread(self) -> dict[str, str]:
         """By dotted name, why this run would not read a setting."""

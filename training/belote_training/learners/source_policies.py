@@ -8,6 +8,7 @@ from belote_agents.networks.onnx_policy import OnnxPolicy
 from belote_agents.networks.policy import read_policy
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.specs import policy_file_of, single_specs, weights_path
+from belote_env import Rules
 
 
 def trainable_policy(spec: str, game: str) -> PolicyFile | None:
@@ -37,7 +38,13 @@ def game_of_policy(policy: PolicyFile | OnnxPolicy) -> dict[str, Any]:
 
 def game_of_agent(spec: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """The same for any agent's policy files. If the two of a pair differ, the settings must choose."""
-    games = [game_of_policy(read_policy(path)) for path in map(weights_path, single_specs(spec)) if path]
+    policies = [read_policy(path) for path in map(weights_path, single_specs(spec)) if path]
+    games, widest = list(map(game_of_policy, policies)), Rules.of("contree,no_trump=true")
+    if "rules" not in given and any(isinstance(each, OnnxPolicy) and each.rules == widest for each in policies):
+        raise ValueError(
+            f"{spec} may bid no-trump, as any file of contrée may that was saved with no rules. Say what it learned "
+            "under, with --rules contree,no_trump=false or --rules contree,no_trump=true."
+        )
     for name in ("rules", "episode"):
         if name not in given and len({game[name] for game in games}) > 1:
             raise ValueError(f"The two halves of {spec} differ in their {name}. Choose with --set {name}=...")

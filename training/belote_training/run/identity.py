@@ -9,6 +9,7 @@ from belote_agents.arena.play.pairing import Pairing
 from belote_agents.arena.running.runner import running
 from belote_agents.arena.running.same_bots import describe_bots, require_same_bots
 from belote_agents.arena.running.workers import Workers, in_this_process
+from belote_agents.networks.fallback import OTHER_PART
 from belote_agents.registry.built_ins import meanings
 from belote_agents.registry.contents import changed_contents, code_files, file_hashes, hashes_of
 from belote_agents.registry.specs import built_in_spec, runs_code, single_specs
@@ -90,7 +91,7 @@ def saved_games(config: TrainConfig) -> dict[str, Any]:
 def _trial_pairings(config: TrainConfig) -> Iterator[tuple[list[Pairing], Workers]]:
     with running(config.game_rules, allow_code=True) as runner, in_this_process() as workers:
         terms, basic = runner.terms(0), runner.enter("basic-v1")
-        duties = {config.fixed: {"bidding": "play", "play": "bidding"}.get(config.learn, "both")}
+        duties = {config.fixed: OTHER_PART.get(config.learn, "both")}
         outside = filter(runs_code, config.agent_specs)
         bots = {spec: runner.enter(spec, duty=duties.get(spec, "both")) for spec in outside}
         if config.learn != "both" and (fixed := bots.get(config.fixed)):  # It is asked for its own part alone.

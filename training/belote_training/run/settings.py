@@ -186,8 +186,8 @@ def _unknown(name: str) -> str:
     table, _, key = name.rpartition(".")
     if key in _NAMES and table:
         return f"Unknown setting {name}. In a file, put {key} above the first [table]."
-    if homes := [known for known in _NAMES if known.endswith(f".{key}")]:
-        return f"Unknown setting {name}. Did you mean {' or '.join(homes)}?"
+    if meant := [known for known in _NAMES if known.endswith(f".{key}")]:
+        return f"Unknown setting {name}. Did you mean {' or '.join(meant)}?"
     if table in SECTIONS:
         keys = [known.removeprefix(f"{table}.") for known in _NAMES if known.startswith(f"{table}.")]
         return str(unknown(f"{table} setting", key, keys))

@@ -4,6 +4,7 @@ They catch what no hash does: an object's weights, a library, a global, a file t
 """
 
 import hashlib
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -46,14 +47,20 @@ def save_games(pairings: Sequence[Pairing], workers: Workers) -> list[dict[str, 
 def require_same_moves(saved: list[dict[str, Any]], pairings: Sequence[Pairing], workers: Workers) -> None:
     for stored in saved:
         pairing, before = pairings[stored["pairing"]], stored["games"]
-        if "seeding" not in stored and any(part.seeding == "declared" for bot in pairing.players for part in bot.parts):
-            continue
+        is_seeded = any(part.seeding == "declared" for bot in pairing.players for part in bot.parts)
         games = _moves(pairing, len(before) // 2, workers)
         pairs = enumerate(zip(games, before, strict=True))
         differing = [game for game, (now, then) in pairs if now and then and now != then]
         # A bot that seemed to repeat its moves may have done so by chance. A changed one differs in the same way again.
         if differing and games == _moves(pairing, len(before) // 2, workers):
             names = " or ".join(dict.fromkeys(bot.name for bot in pairing.players if _has_users_code(bot)))
+            if is_seeded and "seeding" not in stored:
+                warnings.warn(
+                    f"{names} drew other random numbers when this checkpoint was saved, so only its files can show "
+                    "that it is the same bot.",
+                    stacklevel=1,
+                )
+                continue
             raise ValueError(
                 f"the bot {names} has changed since: it plays deck {differing[0] // 2} with other moves. "
                 "Put it back as it was"

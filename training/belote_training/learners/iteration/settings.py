@@ -80,7 +80,7 @@ class IterationConfig(TrainConfig):
 
     def fine_tuning(self, start: PolicyFile | None, chosen: Collection[str]) -> dict[str, Any]:
         if start is None:  # A network that was just distilled has less to lose than one that was trained for long.
-            stages = {"learning_rate": 0.003, "gentle_steps": 500_000, "teacher_steps": 300_000, "guided_steps": 0}
+            stages = {"learning_rate": 0.002, "gentle_steps": 1_000_000, "teacher_steps": 500_000, "guided_steps": 0}
             return {"iteration": stages}
         settings: dict[str, Any] = {"learning_rate": 0.001}
         if self._can_play_itself_out() and {"iteration.rollout_hidden", "iteration.teacher_steps"}.isdisjoint(chosen):
