@@ -49,10 +49,10 @@ def scores_in(output: Any) -> Any:
 
 def logits_of(scores: Any) -> Any:
     """Those of a distribution, or else `None`."""
-    made_from = getattr(scores, "__dict__", {})
-    if "logits" not in made_from and hasattr(chances := made_from.get("probs"), "clamp"):
+    made_from: dict[str, Any] = getattr(scores, "__dict__", {})
+    if "logits" not in made_from and hasattr(made_from.get("probs"), "clamp"):
         # PyTorch's own logits tie all unlikely actions, and those may be the legal ones.
-        return chances.float().clamp(min=_SMALLEST).log()
+        return made_from["probs"].float().clamp(min=_SMALLEST).log()
     return getattr(scores, "logits", None)
 
 
