@@ -87,7 +87,8 @@ def test_a_bot_that_reads_every_hand_sees_only_a_sample():
 
 def test_a_search_bot_of_openspiel_repeats_with_the_contests_seed():
     def games():
-        bot = ismcts.ISMCTSBot(pyspiel.load_game("belote_env"), mcts.RandomRolloutEvaluator(), 2.0, 3)
+        evaluator = mcts.RandomRolloutEvaluator(random_state=np.random)
+        bot = ismcts.ISMCTSBot(pyspiel.load_game("belote_env"), evaluator, 2.0, 3, random_state=np.random)
         return head_to_head(as_agent(bot), "basic", deals=1, keep_games=True).games
 
     assert games() == games()

@@ -16,15 +16,15 @@ from belote_training.run.folder import RunFolder
 from belote_training.run.new_runs import new_config
 from tiny_runs import LEARNERS, interrupted_at, tiny
 
-
+# It plays only once it has been told that a game begins.
+FOLLOWER = """
 class Last:
-    """Takes whenever it may and plays its last legal card, if it has been told that a game begins."""
-
     def reset(self):
         self.pick = -1
 
     def act(self, view):
         return view.legal_actions()[self.pick]
+"""
 
 
 def agreement(one, other):
@@ -48,7 +48,8 @@ def test_the_start_makes_the_agents_moves_and_the_result_says_how_far_it_trails(
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_a_bot_that_follows_its_game_is_distilled_and_a_resume_repeats_the_run(learner, tmp_path):
-    settings = tiny(learner, start_from=f"py:{__file__}:Last", steps=300)
+    (file := tmp_path / "follower.py").write_text(FOLLOWER)
+    settings = tiny(learner, start_from=f"py:{file}:Last", steps=300)
     whole = train(tmp_path / "whole", settings, allow_code=True, quiet=True)
     with interrupted_at(1):
         train(tmp_path / "cut", settings, allow_code=True, quiet=True)
