@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -73,6 +74,13 @@ class Ranks:
             gradient.copy_(part.view_as(gradient))
 
 
+def _leave_group() -> None:
+    if dist.is_initialized():
+        # A thread of gloo may still be freeing the last tensor, and aborts the process if Python has ended by then.
+        time.sleep(0.5)
+        dist.destroy_process_group()
+
+
 def join_ranks() -> Ranks:
     """Join the process group that `torchrun` describes in the environment, if it describes one.
 
@@ -84,6 +92,6 @@ def join_ranks() -> Ranks:
     if not dist.is_initialized():
         has_nccl = torch.cuda.is_available() and dist.is_nccl_available()
         dist.init_process_group("cpu:gloo,cuda:nccl" if has_nccl else "gloo")  # gloo can move a GPU's tensors too.
-        atexit.register(lambda: dist.is_initialized() and dist.destroy_process_group())
+        atexit.register(_leave_group)
     local = int(os.environ.get("LOCAL_RANK", "0")), int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
     return Ranks(dist.get_rank(), count, *local)
