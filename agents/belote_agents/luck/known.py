@@ -6,6 +6,7 @@ from belote_agents.baselines.agents import Baseline
 from belote_agents.networks.functions import FunctionAgent
 from belote_agents.networks.policy import PolicyAgent
 from belote_agents.networks.pretrained import Pretrained
+from belote_agents.protocol.agent import is_ours
 from belote_agents.protocol.lineup import halves_of
 from belote_agents.protocol.traits import Pace
 from belote_agents.table.players import Player
@@ -24,7 +25,7 @@ def known_agent(player: Player, phase: int) -> Known:
     part = player.part_at(0, phase)
     if part.kind != "outside" and part.traits.pace <= Pace.BATCHED and not part.traits.remembers:
         agent = halves_of(part.build(0))[0 if phase == BIDDING else -1]
-        if isinstance(agent, Known) and type(agent).__module__.startswith("belote_agents."):  # Not a user's subclass.
+        if isinstance(agent, Known) and is_ours(agent):
             return agent
     if part.traits.has_memory:
         raise UnknownChoicesError(
