@@ -77,7 +77,7 @@ def test_the_strains_of_a_file_that_was_saved_with_no_rules_are_asked_for(tmp_pa
 def test_exploit_starts_from_an_imitation_of_an_onnx_policy_and_gives_no_advice_that_it_refuses(tmp_path, capsys):
     model = torch.nn.Linear(512, 37)
     with torch.no_grad():
-        model.bias[32] = 100  # It always passes, which a run with self-play would be warned of.
+        model.bias[32] = 100  # It always passes, which brings a warning with advice.
     save_policy(model, agent := tmp_path / "mine.onnx", Encoding(), rules="ffb")
     settings = {"minutes": 0.02, "threads": 1, "iteration": {"games": 16}}
     settings["evaluation"] = {"count": 1, "deals": 10, "final_deals": 10}

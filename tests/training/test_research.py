@@ -85,6 +85,12 @@ def test_a_policy_that_always_passes_is_warned_about(learner, bias, warned, tmp_
     assert ("collapsing into passing" in capsys.readouterr().err) == warned
 
 
+def test_a_run_with_no_self_play_is_warned_too_but_not_told_to_add_opponents(tmp_path, capsys):
+    with before_iteration(0, lambda session: session.learner.actor.state_dict()["layers.1.bias"][32].fill_(50)):
+        train_tiny(tmp_path, "native", steps=100, opponents={"basic": 1})
+    assert "collapsing into passing" in (said := capsys.readouterr().err) and "--opponent" not in said
+
+
 @pytest.mark.parametrize(
     ("learn", "fixed_phase", "untouched"), [("bidding", "playing", slice(32)), ("play", "bidding", slice(32, 37))]
 )

@@ -53,7 +53,7 @@ class Reporter:
             self._console.print(f"{row['progress']:4.0%}  {margins}; {row['thrown_in_rate']:.0%} thrown in{bids}")
         # A young network often bids badly at its first evaluation, and then recovers.
         is_late = sum("thrown_in_rate" in each for each in rows) > 1 or row["progress"] >= 0.5
-        if self._self_play and "thrown_in_rate" in row and is_late:
+        if "thrown_in_rate" in row and is_late:
             self._warn_of_bidding(row)
 
     def _warn_of_bidding(self, row: Row) -> None:
@@ -63,5 +63,6 @@ class Reporter:
             fault = f"running away: only {row['made_rate']:.0%} of self-play contracts are made"
         else:
             return
-        advice = "A young network often recovers. If it does not, train for longer, or add baselines with --opponent."
+        baselines = ", or add baselines with --opponent" if self._self_play else ""  # exploit takes no such flag.
+        advice = f"A young network often recovers. If it does not, train for longer{baselines}."
         self._console.print(f"Warning: bidding is {fault}. {advice}", style="yellow")
