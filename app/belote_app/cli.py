@@ -23,7 +23,8 @@ from belote_app.commands.export import export
 from belote_app.commands.flags import Command, with_groups
 from belote_app.commands.pages import replay, report
 from belote_app.commands.play import play
-from belote_app.commands.table import study, study_report, table
+from belote_app.commands.study import study, study_report
+from belote_app.commands.table import table
 from belote_app.commands.train import train
 from belote_app.output import prepare_streams
 

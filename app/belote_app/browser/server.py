@@ -1,31 +1,24 @@
 """The requests that a page can make. Every address starts with a link's secret, and none names a bot or a file."""
 
 import asyncio
-import json
 import logging
 import re
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
-from importlib.resources import files
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
 from belote_app.browser.guard import MOST_BYTES, Guard, too_many
 from belote_app.browser.links import Links
-from belote_app.browser.places import OwnPlace, Place
+from belote_app.browser.messages import AtFrame, InMatch, file_reply, json_reply, read_body, require_turn
+from belote_app.browser.places import Place
 
-_NEWS_SECONDS, _BODY_SECONDS, _REVIEW_SECONDS = 25, 5, 2
+_NEWS_SECONDS, _REVIEW_SECONDS = 25, 2
 _MOST_LISTENERS = 16
-_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
-_OWN_FILES = ("table.html", "table.css", "table.js", "words.js", "line.js", "bidding.js", "waiting.html")
-_FILES = {
-    **dict.fromkeys(_OWN_FILES, "browser/static"),
-    **dict.fromkeys(("felt.css", "felt.js"), "pages/templates"),
-}
 _POLICY = "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -37,56 +30,9 @@ _HEADERS = {
 _INLINE = {"Content-Security-Policy": f"{_POLICY}; script-src 'unsafe-inline'; style-src 'unsafe-inline'"}
 
 
-class _InMatch(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
-
-    match: int
-
-
-class _AtFrame(_InMatch):
-    at: int
-
-
-class _Move(_AtFrame):
+class _Move(AtFrame):
     action: int
     seconds: Annotated[float, Field(ge=0, lt=1e9)] | None = None
-
-
-_Body = TypeVar("_Body", bound=_InMatch)
-
-
-async def _body(request: web.Request, kind: type[_Body]) -> _Body:
-    if request.content_type != "application/json":
-        raise web.HTTPUnsupportedMediaType(text="Send JSON.")
-    try:
-        return kind.model_validate_json(await asyncio.wait_for(request.read(), _BODY_SECONDS))
-    except ValidationError:
-        raise web.HTTPBadRequest(text=f"Send these numbers, and no more: {', '.join(kind.model_fields)}.") from None
-    except TimeoutError:
-        raise web.HTTPRequestTimeout from None
-
-
-def _json(content: dict[str, Any]) -> web.Response:
-    return web.json_response(text=json.dumps(content, separators=(",", ":")))
-
-
-def _file(name: str, status: int = 200) -> web.Response:
-    content = files("belote_app").joinpath(*_FILES[name].split("/"), name).read_bytes()
-    return web.Response(body=content, status=status, content_type=_TYPES[name.partition(".")[2]], charset="utf-8")
-
-
-def _require_turn(place: Place, asked: _AtFrame) -> None:
-    """A request says which position it answers. So one that comes twice, or from a tab that is behind, does nothing."""
-    game = place.game
-    is_current = (asked.match, asked.at) == (game.number, game.seen.at)
-    if not is_current or game.is_busy or game.in_trouble or not game.seen.legal:
-        raise web.HTTPConflict(text="The game is not waiting for you at that position.")
-
-
-def _own(place: Place) -> OwnPlace:
-    if not isinstance(place, OwnPlace):
-        raise web.HTTPForbidden(text="That is off in a study.")
-    return place
 
 
 async def _add_slash(request: web.Request, _place: Place) -> web.Response:
@@ -94,9 +40,7 @@ async def _add_slash(request: web.Request, _place: Place) -> web.Response:
 
 
 async def _static(request: web.Request, _place: Place) -> web.Response:
-    if (name := request.match_info.get("name", "table.html")) not in _FILES:
-        raise web.HTTPNotFound
-    return _file(name)
+    return file_reply(request.match_info.get("name", "table.html"))
 
 
 async def _news(request: web.Request, place: Place) -> web.Response:
@@ -111,11 +55,11 @@ async def _news(request: web.Request, place: Place) -> web.Response:
         place.listeners -= 1
     known = re.fullmatch(rf"{game.number}-([0-9]{{1,9}})-(0|{game.in_trouble:d})", mark or "")
     state = {"mark": game.mark, "match": game.number, "over": game.seen.is_over, "heldUp": game.in_trouble}
-    return _json(state | place.terms() | game.seen.since(int(known[1]) if known else None))
+    return json_reply(state | place.terms() | game.seen.since(int(known[1]) if known else None))
 
 
 async def _move(request: web.Request, place: Place) -> web.Response:
-    _require_turn(place, move := await _body(request, _Move))
+    require_turn(place.game, move := await read_body(request, _Move))
     if move.action not in place.game.seen.legal:
         raise web.HTTPUnprocessableEntity(text="The rules do not allow that move.")
     await place.game.play(move.action, move.seconds)
@@ -124,25 +68,8 @@ async def _move(request: web.Request, place: Place) -> web.Response:
     return web.Response(status=204)
 
 
-async def _hint(request: web.Request, place: Place) -> web.Response:
-    own = _own(place)
-    _require_turn(place, await _body(request, _AtFrame))
-    assert place.game.seen.view
-    ranked = await own.hint(place.game.seen.view)
-    return _json({"hint": [{"action": action, "chance": round(chance, 2)} for action, chance in ranked]})
-
-
-async def _next_match(request: web.Request, place: Place) -> web.Response:
-    own, game = _own(place), place.game
-    asked = await _body(request, _InMatch)
-    if asked.match != game.number or game.is_busy or game.in_trouble or not game.seen.is_over:
-        raise web.HTTPConflict(text="That match has not just ended.")
-    own.begin_next_match()
-    return web.Response(status=204)
-
-
 async def _retry(request: web.Request, place: Place) -> web.Response:
-    await _body(request, _InMatch)
+    await read_body(request, InMatch)
     if place.game.in_trouble and not place.game.is_busy:
         place.game.reopen()
     return web.Response(status=204)
@@ -155,11 +82,17 @@ async def _review(request: web.Request, place: Place) -> web.Response:
     if int(request.match_info["match"]) != game.number or not 1 <= deal <= len(game.finished):
         raise web.HTTPNotFound(text="Only a finished deal of the current match can be reviewed here.")
     done, _ = await asyncio.wait([asyncio.wrap_future(place.review(deal))], timeout=_REVIEW_SECONDS)
-    reply = _file("waiting.html", 202)
+    reply = file_reply("waiting.html", 202)
     if done and not (page := done.pop()).cancelled():
         reply = web.Response(body=page.result().encode(errors="replace"), content_type="text/html", charset="utf-8")
     reply.headers.update(_INLINE)
     return reply
+
+
+async def _of_the_place(request: web.Request, place: Place) -> web.Response:
+    if (handler := place.routes().get((request.method, request.match_info["name"]))) is None:
+        raise web.HTTPNotFound
+    return await handler(request)
 
 
 _ROUTES: dict[tuple[str, str], Callable[[web.Request, Place], Awaitable[web.Response]]] = {
@@ -169,9 +102,8 @@ _ROUTES: dict[tuple[str, str], Callable[[web.Request, Place], Awaitable[web.Resp
     ("GET", "/news"): _news,
     ("GET", "/review/{match:[0-9]{1,9}}/{deal:[0-9]{1,9}}"): _review,
     ("POST", "/move"): _move,
-    ("POST", "/hint"): _hint,
-    ("POST", "/next-match"): _next_match,
     ("POST", "/retry"): _retry,
+    ("*", "/{name}"): _of_the_place,
 }
 
 

@@ -52,7 +52,7 @@ def played_study(guest_bot, decks, opponents, partner="basic-v1", guests=1):
 def test_guests_play_the_same_decks_blind_and_in_their_own_time():
     with served(*STUDY) as links:
         ann, bob = (Visitor(link).play(12) for link in links)
-        assert ann.call("hint", ann.place) == ann.review(1) == ann.call("next-match", {"match": 1}) == 403
+        assert ann.call("hint", ann.place) == ann.call("next-match", {"match": 1}) == 404 and ann.review(1) == 403
         assert not ann.news["reviews"]
     with served("study", "--out", FOLDER) as same:
         assert same == links

@@ -1,0 +1,44 @@
+"""What the commands that serve a browser share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from belote_app.commands.flags import flag
+
+if TYPE_CHECKING:
+    from belote_app.browser.links import Links
+
+_network = partial(flag, panel="Network")
+
+
+@dataclass
+class NetworkFlags:
+    host: Annotated[str, _network("--host", "The address to listen on. Default: 127.0.0.1.", metavar="ADDRESS")] = (
+        "127.0.0.1"
+    )
+    port: Annotated[
+        int, _network("--port", "Default: 0, the folder's last port or else any free one.", min=0, max=65535)
+    ] = 0
+    url: Annotated[
+        str | None, _network("--url", "What links begin with, if browsers come through a proxy.", metavar="URL")
+    ] = None
+
+
+@contextmanager
+def served_folder(out: Path, seats: int, network: NetworkFlags) -> Iterator["Links"]:
+    """Only one server at a time may write a folder's games."""
+    from belote_app.browser.links import Links
+    from belote_env.storage.files import held_lock
+
+    if out.exists() and not out.is_dir():
+        raise ValueError(f"{out} is a file. Give --out a folder.")
+    out.mkdir(parents=True, exist_ok=True)
+    with held_lock(out / ".lock", f"Another table is serving {out}. Use its link, or choose another --out."):
+        links = Links(out, seats, **asdict(network))
+        with links.socket:
+            links.save()
+            yield links
