@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # Extra flags for `make quickstart`, such as ARGS="--minutes 1".
 ARGS ?=
-CHECKED := $(addprefix $(VENV)/.with-,train dev onnx openspiel)
+CHECKED := $(addprefix $(VENV)/.with-,train dev onnx openspiel jax hub)
 
 .PHONY: quickstart install test test-slow lint format docs wheel benchmark examples
 
