@@ -3,7 +3,7 @@
 Each layer adds up only the weight rows of its inputs that are not zero, and a suit with no legal action gets no head.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,6 +40,15 @@ class SuitModel(NamedTuple):
     units: Array
     scores: Array  # In the encoding's suit order.
     logits: Array  # By absolute action id.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The weights travel as plain numbers, since the form that kernels read depends on the processor."""
+        weights = self.weights.view(np.float16) if self.weights.dtype == np.uint16 else self.weights
+        return _for_this_processor, (weights.astype(np.float32), *self[1:])
+
+
+def _for_this_processor(weights: Array, *rest: Any) -> SuitModel:
+    return SuitModel(narrowed(weights), *rest)
 
 
 def _layers(policy: PolicyFile) -> list[tuple[Array, Array]]:

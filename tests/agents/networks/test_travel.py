@@ -1,0 +1,53 @@
+"""An agent that is pickled on one processor plays on any other."""
+
+import io
+import pickle
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from belote_agents import make
+from belote_agents.networks import simd
+from belote_agents.networks.pretrained import shipped_file
+from belote_agents.networks.suit_model import SuitModel
+from belote_agents.registry.built_ins import BUILT_INS
+from belote_env import Deal
+
+SHIPPED = shipped_file("pretrained-v3")
+
+
+def pretend_processor(monkeypatch, features):
+    codegen = SimpleNamespace(magic_tuple=lambda: ("x86_64-unknown-linux-gnu", "x86-64-v2", features))
+    monkeypatch.setattr(simd, "cpu_target", SimpleNamespace(target_context=SimpleNamespace(codegen=lambda: codegen)))
+
+
+def weight_types(agent):
+    """Those of every compiled `suits` network that can be reached from an agent."""
+    found = set()
+
+    class Finder(pickle.Pickler):
+        def persistent_id(self, each):
+            if isinstance(each, SuitModel):
+                found.add(each.weights.dtype.name)
+
+    Finder(io.BytesIO()).dump(agent)
+    return found
+
+
+@pytest.mark.parametrize("spec", [*BUILT_INS, str(SHIPPED), f"expert:policy={SHIPPED}", f"response:to={SHIPPED}"])
+def test_no_agent_brings_half_precision_to_a_processor_without_it(spec, monkeypatch):
+    pickled = pickle.dumps(make(spec, allow_cheating=True))
+    pretend_processor(monkeypatch, "")
+    assert weight_types(pickle.loads(pickled)) <= {"float32"}
+
+
+def test_a_policy_takes_the_form_of_each_processor_and_plays_the_same(monkeypatch):
+    agent, deal = make("pretrained-v3"), Deal.from_seed(0)
+    views = [deal.view(deal.to_act)]
+    pretend_processor(monkeypatch, "+f16c")
+    newer = pickle.loads(pickle.dumps(agent))
+    pretend_processor(monkeypatch, "")
+    older = pickle.loads(pickle.dumps(newer))
+    assert (weight_types(newer), weight_types(older)) == ({"uint16"}, {"float32"})
+    np.testing.assert_array_equal(older.probabilities(views), agent.probabilities(views))
