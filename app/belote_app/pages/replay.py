@@ -86,6 +86,12 @@ def replay_page(
     return render("replay.html", title=title, note=note, data=data, guesses=guess is not None, methods=list(methods))
 
 
+def review_page(deal: Deal, number: int) -> str:
+    """The page of one deal that a person has just played at the table."""
+    shown = ShownDeal(deal, f"Deal {number}", ("you", "East", "North", "West"))
+    return replay_page([shown], title=f"Review of deal {number}", note="", adviser_for=None, agent_name=None)
+
+
 def _deal_data(shown: ShownDeal, reviewer: Reviewer, agent: Adviser | None, guess: Guess | None) -> dict[str, Any]:
     deal = shown.deal
     return {
