@@ -137,7 +137,7 @@ class Visitor:
 
 
 # Each key of a reply either holds cards, or is known to hold none. Any other fails the check.
-_WITH_CARDS = {"hands", "cards", "turned", "legal", "action", "bids"}
+_WITH_CARDS = {"hands", "cards", "tops", "turned", "legal", "action", "bids"}
 _WITHOUT_CARDS = set(
     """mark match over heldUp decks reviews players frames earlierScores at deal scene score hint chance game dealer
     toAct trump contract seat strain value doubled tricks leader winner belotes declarations kinds points totals

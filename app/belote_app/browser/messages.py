@@ -12,9 +12,10 @@ from belote_app.browser.game_thread import GameThread
 
 _BODY_SECONDS = 5
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
+_FELT = ("felt.css", "felt.js", "felt-cards.js", "felt-table.js", "felt-scores.js")
 _FILES = {
     **{file.name: file for file in files("belote_app").joinpath("browser", "static").iterdir()},
-    **{name: files("belote_app").joinpath("pages", "templates", name) for name in ("felt.css", "felt.js")},
+    **{name: files("belote_app").joinpath("pages", "templates", name) for name in _FELT},
 }
 
 

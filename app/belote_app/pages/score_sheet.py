@@ -1,4 +1,4 @@
-"""A finished deal's score, in the lines that its game gives. `templates/felt.js` puts them into words."""
+"""A finished deal's score, in the lines that its game gives. `templates/felt-scores.js` puts them into words."""
 
 from dataclasses import asdict
 from typing import Any

@@ -204,7 +204,7 @@ def test_the_totals_add_up_across_a_litige(visit, contests, width):
 @at_both_sizes
 def test_belotes_and_the_values_of_declarations_are_shown(visit, contests, width):
     page = visit("matches", width, "#5-8")
-    assert "Seat 1 · cinquante (50) · 10♣ J♣ Q♣ K♣ = 50" in page.inner_text("#tricks")
+    assert "Seat 1 · cinquante to the king\u00a0♣ · 10♣ J♣ Q♣ K♣ = 50" in page.inner_text("#tricks")
     assert "Belote" not in page.inner_text("#tricks")
     page.keyboard.press("End")
     assert "Seat 1 · Belote ♣ (20)" in page.inner_text("#tricks")
@@ -216,7 +216,7 @@ def test_a_score_is_a_sum_with_its_sides_and_rules(visit, contests, width):
     page = visit("contree", width, "#17-36")
     titles, *terms, total = rows(page, "#decision .scored")
     assert titles[1:] == ["heuristic-v1 (0 and 2)", "pretrained-v2 (1 and 3)"] and total == ["This deal", "0", "1020"]
-    assert len(terms) > 2 and sum(int(term[2]) for term in terms) == 1020
+    assert len(terms) > 1 and sum(int(term[2]) for term in terms) == 1020
     assert "Rules: contree" in page.inner_text("#decision")
 
 

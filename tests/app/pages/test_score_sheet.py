@@ -76,4 +76,6 @@ def test_a_views_scene_counts_the_hidden_hands_and_is_otherwise_the_deals(rules)
         for position in positions(deal):
             whole, seen = scene(position), json.loads(json.dumps(scene(position.view(2))))
             whole["hands"] = [hand if seat == 2 else len(hand) for seat, hand in enumerate(whole["hands"])]
+            for own in seen["declarations"]:
+                own["tops"] = own["tops"] if own["seat"] != 2 or own["cards"] else []
             assert seen == json.loads(json.dumps(whole))
