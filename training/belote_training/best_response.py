@@ -11,7 +11,7 @@ from belote_agents.arena.results.stored import load_result
 from belote_agents.arena.running.runner import MAX_WORKERS
 from belote_agents.registry.built_ins import built_in_name, using_meanings
 from belote_agents.registry.making import make
-from belote_agents.registry.specs import baseline_kind, policy_path, single_specs
+from belote_agents.registry.specs import baseline_kind, policy_place, single_specs
 from belote_env.checks import whole_number
 from belote_env.seeding import derive_seed
 from belote_env.storage.files import write_atomically
@@ -23,6 +23,7 @@ from belote_training.run.evaluation import Margin, final_seed
 from belote_training.run.folder import RunFolder
 from belote_training.run.identity import meanings_of_run
 from belote_training.run.new_runs import DISTIL_SHARE
+from belote_training.run.reporting import OnMetrics
 from belote_training.run.settings import by_dotted_name, game_named, given_settings, merge
 from belote_training.runs import TrainResult, train
 
@@ -52,6 +53,7 @@ def exploit(
     resume: bool = False,
     allow_code: bool = False,
     quiet: bool = False,
+    on_metrics: OnMetrics | None = None,
     search_deals: int = SEARCH_DEALS,
     workers: int = 1,
 ) -> Exploitability:
@@ -67,8 +69,8 @@ def exploit(
     whole_number("The search deals", search_deals, 0, MAX_DEALS)
     whole_number("The number of workers", workers, 1, MAX_WORKERS)
     settings = settings_against(spec, settings, resume=resume)
-    run, folder = train(out, settings, resume=resume, allow_code=allow_code, quiet=quiet), RunFolder(out)
-    options = {"allow_code": allow_code, "progress": not quiet, "workers": workers}
+    run = train(out, settings, resume=resume, allow_code=allow_code, quiet=quiet, on_metrics=on_metrics)
+    folder, options = RunFolder(out), {"allow_code": allow_code, "progress": not quiet, "workers": workers}
     with using_meanings(meanings_of_run(folder)):
         refusal = _why_no_search(spec, allow_code) if search_deals else "None was asked for."
         search = None if refusal else join_ranks().from_first(lambda: _search(spec, folder, search_deals, options))
@@ -101,7 +103,7 @@ def _response_to(spec: str) -> str:
 def _why_no_search(spec: str, allow_code: bool) -> str | None:
     if len(single_specs(spec)) > 1:
         return f"The search models one bot, and {spec} is several."
-    if policy_path(spec) and "," in spec:
+    if policy_place(spec) and "," in spec:
         return f"The search's spec cannot hold the comma in {spec}. Rename that file or folder."
     try:
         make(_response_to(spec), allow_code=allow_code)
@@ -130,8 +132,8 @@ def _start_against(spec: str, game: str) -> dict[str, Any]:
     """A whole policy's weights, without its options, or else an imitation. A run from nothing soon beats a baseline."""
     if (policy := trainable_policy(spec, game)) is None or policy.learned != "both":
         return {} if baseline_kind(spec) is not None else {"start_from": spec, "distil_share": DISTIL_SHARE}
-    path = policy_path(spec)
-    return {"start_from": spec if os.path.exists(spec) else str(path) if path else built_in_name(spec)}  # noqa: PTH110
+    place = policy_place(spec)
+    return {"start_from": spec if os.path.exists(spec) else str(place) if place else built_in_name(spec)}  # noqa: PTH110
 
 
 def _chooses_its_start(settings: Mapping[str, Any]) -> bool:

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.built_ins import using_meanings
 from belote_agents.registry.halves import fallback_for
+from belote_agents.registry.specs import meanings_for
 from belote_env.backends.cpu import usable_cores
 from belote_env.extras import import_extra
 from belote_env.seeding import derive_seed
@@ -34,7 +35,7 @@ from belote_training.run.evaluation import Margin, final_margins, loss_to_start,
 from belote_training.run.folder import RunFolder
 from belote_training.run.identity import meanings_of_run, require_same_run
 from belote_training.run.new_runs import new_config
-from belote_training.run.reporting import console
+from belote_training.run.reporting import OnMetrics, console
 from belote_training.run.session import Session
 from belote_training.run.settings import given_settings
 
@@ -70,6 +71,7 @@ def train(
     resume: bool = False,
     allow_code: bool = False,
     quiet: bool = False,
+    on_metrics: OnMetrics | None = None,
 ) -> TrainResult:
     """Train a policy into the folder `out`.
 
@@ -79,7 +81,11 @@ def train(
         resume: Finish the remaining budget of the run in `out`.
         allow_code: Allow a custom network, and `py:` or `cmd:` agents.
         quiet: Show warnings only.
+        on_metrics: Called with each new row of `metrics.csv`, as a dictionary. Under `torchrun`, only the first process
+            calls it. If it raises an error, the run is saved first, and can be resumed.
     """
+    if on_metrics is not None and not callable(on_metrics):
+        raise ValueError(f"on_metrics is a function that takes a row of metrics, such as print, not {on_metrics!r}.")
     given = given_settings(settings)
     folder = RunFolder(out)
     ranks = join_ranks()
@@ -89,6 +95,8 @@ def train(
         held.enter_context(using_meanings(ranks.from_first(lambda: meanings_of_run(folder))))
         config = ranks.from_first(lambda: folder.resumed_config(given) if resume else new_config(given))
         begins = not ranks.from_first(folder.checkpoint_file.exists)
+        specs = [*config.agent_specs, *filter(None, [config.start_from] * begins)]
+        held.enter_context(using_meanings(ranks.from_first(lambda: meanings_for(specs))))
         check_agents(config, allow_code=allow_code, begins=begins)
         threads = config.threads or max(1, usable_cores() // ranks.local_count)
         held.enter_context(_threads(threads, config.device))
@@ -125,7 +133,7 @@ def train(
                 folder.start_file
             )
         try:
-            session.run(quiet=quiet)
+            session.run(quiet=quiet, on_metrics=on_metrics)
             return ranks.from_first(lambda: _finish(session))
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT):
@@ -198,6 +206,8 @@ def _finish(session: Session) -> TrainResult:
     stored = {"margins": _stored(margins)} | ({"trained": _stored(trained)} if trained else {})
     if gap := _distilled_margin(session.config, folder):
         stored |= _stored({"distilled": gap})
+    if downloaded := session.hub_hashes():
+        stored["sha256"] = downloaded
     folder.write_result({"steps": counters.steps, "seconds": counters.seconds, "rules": session.config.rules} | stored)
     rules = rules_text(session.config.game_rules)
     return TrainResult(folder.policy_file, counters.steps, counters.seconds, margins, rules, trained, gap)

@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,7 @@ def train_seeds(
             if not resuming:
                 ranks.from_first(lambda: require_same_agents(_begun(out)))
             result = train(folder.path, {**settings, "seed": seed}, resume=resuming, allow_code=allow_code, quiet=quiet)
+        names = ranks.from_first(partial(meanings_of_run, folder))  # Now with the commits behind any branches.
         yield seed, result
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from belote_agents.arena.running.runner import Runner
 from belote_agents.registry.built_ins import built_in_name
 from belote_agents.registry.run_folders import as_trained, require_finished_seeds, run_of, runs_in
-from belote_agents.registry.specs import policy_path, policy_spec, weights_path, with_searched_policy
+from belote_agents.registry.specs import policy_place, policy_spec, weights_place, with_searched_policy
 from belote_agents.table.players import Bot, Player
 
 SetUp: TypeAlias = Bot | Sequence[Bot] | Iterator[Bot]
@@ -31,7 +31,7 @@ def entered(runner: Runner, set_up: SetUp, label: str) -> list[Player]:
 
 def _seeds_in(spec: str | os.PathLike[str]) -> list[Any]:
     text = os.fspath(spec)
-    if policy_path(text) or built_in_name(text) or not os.path.isdir(text):  # noqa: PTH112
+    if policy_place(text) or built_in_name(text) or not os.path.isdir(text):  # noqa: PTH112
         return [spec]
     return runs_in(Path(text)) or sorted(
         file for kind in ("onnx", "safetensors") for file in Path(text).glob(f"[!.]*.{kind}")
@@ -49,7 +49,7 @@ def _way_of_playing(spec: str) -> object:
     """What a part's hashes leave out: a policy's options, or any other bot's whole spec."""
     if policy := policy_spec(spec):
         return frozenset(policy.options.items())
-    return with_searched_policy(spec, "") if weights_path(spec) else spec
+    return with_searched_policy(spec, "") if weights_place(spec) else spec
 
 
 def require_distinct(bots: Sequence[Player], seen: dict[tuple[object, ...], Player]) -> None:

@@ -145,7 +145,7 @@ def _pairing(suite: Suite, player: Player, opponent: Player, deals: int, terms: 
 
 def built_in_bots(allow_cheating: bool) -> list[str]:
     """The newest version of every built-in bot but `response`, which is made for one opponent."""
-    bots = {name: BUILT_INS[name] for name in meanings().values()}
+    bots = {name: BUILT_INS[name] for name in meanings().values() if name in BUILT_INS}
     return [name for name, bot in bots.items() if "to" not in bot.options and (allow_cheating or not bot.cheats)]
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import belote_env
@@ -14,7 +15,7 @@ from belote_agents.arena.running.identity import players_of
 from belote_agents.language.replies import READER
 from belote_agents.outside.fault import FAULT_KINDS
 from belote_agents.registry.run_folders import POLICY_FILE, TRAINED_FILE, handed_back, is_finished, run_of
-from belote_agents.registry.specs import weights_path
+from belote_agents.registry.specs import weights_place
 from belote_agents.table.players import Player
 from belote_env.game.rules import switches_of
 
@@ -52,8 +53,8 @@ def common_fields(
 
 
 def _about_runs(pairings: Sequence[Pairing]) -> Iterator[str]:
-    files = dict.fromkeys(weights_path(part.spec) for bot in players_of(pairings) for part in bot.parts)
-    for file, run in ((file, run_of(str(file))) for file in files if file):
+    files = dict.fromkeys(weights_place(part.spec) for bot in players_of(pairings) for part in bot.parts)
+    for file, run in ((file, run_of(str(file))) for file in files if isinstance(file, Path)):
         failed = f"The run {run} ended worse than it began"
         if run and not is_finished(run):
             yield f"The run {run} has not finished, so its policy is not its last."

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from belote_agents.registry.built_ins import built_in_name
+from belote_agents.registry.built_ins import HUB_PREFIX, built_in_name
 from belote_agents.registry.specs import (
     members_of,
-    policy_path,
+    policy_place,
     runs_code,
     searched_policy,
     split_spec,
@@ -98,4 +98,5 @@ def _part_beside(folder: Path, spec: str) -> str:
 
 
 def _is_policy(folder: Path, spec: str) -> bool:
-    return bool(spec and policy_path(str(folder / spec))) and not built_in_name(spec)
+    is_a_path = not (built_in_name(spec) or spec.lower().startswith(HUB_PREFIX))
+    return is_a_path and bool(spec and policy_place(str(folder / spec)))

@@ -1,7 +1,8 @@
 """The bots that come with the package."""
 
 import importlib
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -51,23 +52,33 @@ BUILT_INS = {
     "response-v1": BuiltIn("belote_agents.search.response:Response", options={"worlds": int, "ms": float, "to": str}),
 }
 NEWEST = {name.rpartition("-v")[0]: name for name in BUILT_INS}
+HUB_PREFIX, COMMIT = "hf://", re.compile("[0-9a-f]{40}")
 _MEANINGS = ContextVar("meanings", default=NEWEST)
 
 
 def meanings() -> dict[str, str]:
-    """The version that each bare name stands for. Unfinished work stores this."""
+    """The version behind each bare name, and the commit behind each branch on the Hub. Unfinished work stores this."""
     return dict(_MEANINGS.get())
 
 
 @contextmanager
 def using_meanings(stored: object) -> Iterator[None]:
-    """Bare names keep the meanings that some unfinished work stored. Work that stored none knew only version 1."""
+    """Names keep the meanings that some unfinished work stored. Work that stored none knew only version 1."""
     known = stored if isinstance(stored, Mapping) else {bare: f"{bare}-v1" for bare in NEWEST}
-    token = _MEANINGS.set({bare: known[bare] if str(known.get(bare)) in BUILT_INS else NEWEST[bare] for bare in NEWEST})
+    versions = {bare: known[bare] if str(known.get(bare)) in BUILT_INS else NEWEST[bare] for bare in NEWEST}
+    commits = {name: str(commit) for name, commit in known.items() if name.startswith(HUB_PREFIX)}
+    token = _MEANINGS.set(versions | {name: commit for name, commit in commits.items() if COMMIT.fullmatch(commit)})
     try:
         yield
     finally:
         _MEANINGS.reset(token)
+
+
+def settled_meaning(name: str, look_up: Callable[[], str]) -> str:
+    """Inside `using_meanings` a name is looked up at most once, and elsewhere every time."""
+    if (known := _MEANINGS.get()) is NEWEST:
+        return look_up()
+    return known.get(name) or known.setdefault(name, look_up())
 
 
 def built_in_name(spec: str) -> str | None:

@@ -13,7 +13,7 @@ from belote_agents.networks.policy import custom_networks, read_policy
 from belote_agents.outside.fault import BotNotFound
 from belote_agents.outside.python_bots import without_entry_point
 from belote_agents.protocol.loading import main_file
-from belote_agents.registry.specs import single_specs, weights_path
+from belote_agents.registry.specs import single_specs, weights_path, with_commit
 
 _LOG_SUFFIXES = (".log", ".out")
 
@@ -21,7 +21,7 @@ _LOG_SUFFIXES = (".log", ".out")
 def file_hashes(spec: str) -> dict[str, str]:
     """The SHA-256 of each of a spec's files. The main one goes under its part of the spec, the others by path."""
     hashes: dict[str, str] = {}
-    for part in single_specs(spec):
+    for part in map(with_commit, single_specs(spec)):
         hashes |= hashes_of(part, _part_files(part))
     return hashes
 

@@ -14,15 +14,18 @@ from belote_agents.protocol.lineup import Lineup, lined_up, team_holders, with_f
 from belote_agents.protocol.traits import Pace, require_honest, traits_of
 from belote_agents.registry.built_ins import BUILT_INS, NEWEST, built_in_name
 from belote_agents.registry.halves import MissingHalf, require_whole
+from belote_agents.registry.hub import HUB_FORM
 from belote_agents.registry.options import POLICY_OPTIONS, read_options
 from belote_agents.registry.specs import (
     may_name_a_file,
     members_of,
     policy_path,
+    policy_place,
     policy_spec,
     searched_policy,
     split_spec,
-    weights_path,
+    weights_place,
+    with_commit,
 )
 from belote_env.checks import unknown
 from belote_env.seeding import checked_seed, derive_seed
@@ -37,9 +40,9 @@ def make(
         spec: A built-in name with options (`"pimc:worlds=20"`), a policy (`.safetensors`, `.onnx`) or run folder,
             which samples with `":temperature=1"`, search on one (`"expert:policy=runs/first"`),
             `"BIDDER+PLAYER"`, two partners (`"team:A,B"`), or an outside bot (`"py:..."`, `"cmd:..."`).
-            An existing file wins over the others.
+            An existing file wins over the others. A policy may be on the Hub (`"hf://USER/REPO/FILE@REVISION"`).
         seed: Seeds the agent's own choices.
-        allow_code: Let a policy file import its custom network.
+        allow_code: Let a policy file import its custom network. One from the Hub never may.
         allow_cheating: Allow `oracle`, which sees every hand.
     """
     return make_part(spec, "both", seed, allow_code=allow_code, allow_cheating=allow_cheating)
@@ -66,8 +69,8 @@ def make_part(
 
 
 def _make_one(spec: str, part: str, seed: int, allow_code: bool, allow_cheating: bool) -> Agent:
-    if weights_path(spec):
-        return load_policy(spec, seed=seed, allow_code=allow_code, part=part)
+    if weights_place(spec):
+        return load_policy(with_commit(spec), seed=seed, allow_code=allow_code, part=part)
     if spec.startswith(CODE_PREFIXES):
         return make_outside(spec, seed)
     return _make_built_in(spec, seed, allow_cheating=allow_cheating)
@@ -115,7 +118,7 @@ def _agent_to_answer(spec: str, seed: int, allow_code: bool, policy: Policy | No
     refusal = ValueError(
         f"to= takes random, basic, heuristic, pretrained, a run folder or a policy file, not {spec!r}."
     )
-    if policy is not None or policy_path(spec):
+    if policy is not None or policy_place(spec):
         agent = load_policy(spec, seed=seed, allow_code=allow_code, policy=policy)
     elif not spec or spec.startswith(CODE_PREFIXES) or may_name_a_file(spec):
         raise refusal
@@ -141,6 +144,8 @@ def _require_searchable(spec: str, agent: Agent) -> None:
 def _unknown_agent(spec: str) -> ValueError:
     if re.match(r"team\s*($|[(\[])", spec, re.IGNORECASE):
         return ValueError(f"Cannot read {spec!r}. A team is written team:A,B, as in team:basic,heuristic.")
+    if re.match(r"\s*(hf:|https?://(huggingface|hf)\.co/)", spec, re.IGNORECASE):
+        return ValueError(f"Cannot read {spec!r}. {HUB_FORM}")
     if ".py:" in spec:
         return ValueError(f"Cannot read {spec!r}. To run a Python class, write py:{spec}.")
     place = _split_policy_options(spec)[0]

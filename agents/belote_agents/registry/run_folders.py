@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from belote_agents.registry.specs import policy_path
+from belote_agents.registry.specs import policy_place
 
 POLICY_FILE = "policy.safetensors"
 TRAINED_FILE = "last.safetensors"
@@ -27,8 +27,8 @@ def runs_in(folder: Path) -> list[Path]:
 
 def run_of(spec: str) -> Path | None:
     """The run whose policy a spec names."""
-    file = policy_path(spec)
-    return file.parent if file and file.with_name("config.toml").is_file() else None
+    file = policy_place(spec)
+    return file.parent if isinstance(file, Path) and file.with_name("config.toml").is_file() else None
 
 
 def is_finished(run: Path) -> bool:

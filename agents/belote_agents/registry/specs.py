@@ -2,8 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from belote_agents.baselines.kernels import BASELINES
 from belote_agents.networks.fallback import LeftOut
@@ -12,7 +13,8 @@ from belote_agents.networks.pretrained import shipped_file
 from belote_agents.outside import CODE_PREFIXES
 from belote_agents.protocol.agent import refuse_bare_model
 from belote_agents.protocol.traits import Pace, declared_pace
-from belote_agents.registry.built_ins import BUILT_INS, built_in_name
+from belote_agents.registry.built_ins import BUILT_INS, built_in_name, meanings, using_meanings
+from belote_agents.registry.hub import HubFile, hub_file
 from belote_agents.registry.options import POLICY_OPTIONS, read_options
 
 _SEARCHED = re.compile(r"([:,]\s*(?:policy|to)\s*=)([^,]*)", re.IGNORECASE)
@@ -21,12 +23,23 @@ _OPTION = re.compile(r"\s*\w+\s*=|\d{3}(,|$)")  # Or the end of a number such as
 _ENDS_IN_OPPONENT = re.compile(r"[:,]\s*to\s*=[^,]*$", re.IGNORECASE)
 TEAM_IN_A_PAIR = "A team cannot be half of a pair. Make each of its members a pair, as in team:A+C,B+C."
 
+Place: TypeAlias = Path | HubFile
+"""Where a policy is. Reading a spec gives a place, and only asking for its path downloads anything."""
+
 
 class PolicySpec(NamedTuple):
-    """`runs/first:temperature=1` as the policy's file, and keyword arguments for its agent."""
+    """`runs/first:temperature=1` as the policy's place, and keyword arguments for its agent."""
 
-    path: Path
+    place: Place
     options: dict[str, Any]
+
+    @property
+    def path(self) -> Path:
+        return _path_of(self.place)
+
+
+def _path_of(place: Place) -> Path:
+    return place.download() if isinstance(place, HubFile) else place
 
 
 def split_spec(spec: str | os.PathLike[str]) -> list[str]:
@@ -35,7 +48,7 @@ def split_spec(spec: str | os.PathLike[str]) -> list[str]:
         refuse_bare_model(spec)
         raise ValueError(f"An agent spec is text or a path, such as 'heuristic', not {spec!r}.")
     text = os.fspath(spec)
-    if weights_path(text):
+    if weights_place(text):
         return [text]
     if is_team(text := text.strip()):
         return [text]
@@ -71,7 +84,7 @@ def members_of(spec: str) -> list[str]:
     listed = spec.partition(":")[2]
     splits = [[listed[:at].strip(), listed[at + 1 :].strip()] for at, mark in enumerate(listed) if mark == ","]
     # Another comma may part two options, or be in a path.
-    splits = [pair for pair in splits if all(pair) and (not _OPTION.match(pair[1]) or policy_path(pair[1]))]
+    splits = [pair for pair in splits if all(pair) and (not _OPTION.match(pair[1]) or policy_place(pair[1]))]
     if len(splits) > 1:
         splits = [pair for pair in splits if all("," not in each or _has_own_commas(each) for each in pair)]
     if len(splits) != 1 or any(map(is_team, splits[0])):
@@ -81,7 +94,7 @@ def members_of(spec: str) -> list[str]:
 
 def _has_own_commas(spec: str) -> bool:
     first, *others = spec.split(",")
-    return bool(policy_path(spec)) or (":" in first and all(map(_OPTION.match, others)))
+    return bool(policy_place(spec)) or (":" in first and all(map(_OPTION.match, others)))
 
 
 def single_specs(spec: str) -> list[str]:
@@ -90,7 +103,7 @@ def single_specs(spec: str) -> list[str]:
 
 
 def _is_single(spec: str) -> bool:
-    return bool(weights_path(spec) or spec.startswith(CODE_PREFIXES) or ("+" not in spec and built_in_name(spec)))
+    return bool(weights_place(spec) or spec.startswith(CODE_PREFIXES) or ("+" not in spec and built_in_name(spec)))
 
 
 def _left_out(spec: str, other: str) -> bool:
@@ -102,15 +115,19 @@ def _left_out(spec: str, other: str) -> bool:
 
 
 def policy_spec(spec: str) -> PolicySpec | None:
-    """The policy that a spec names, if it names one: a file, or a run folder that holds one, then any options."""
-    if (path := policy_path(spec)) is None:
+    """The policy that a spec names, if it names one: a file here or on the Hub, or a run folder, then any options."""
+    if (place := policy_place(spec)) is None:
         return None
     name, _, listed = spec.rpartition(":")
-    return PolicySpec(path, {} if _policy_in(spec) else read_options(name, listed, POLICY_OPTIONS))
+    return PolicySpec(place, {} if _policy_in(spec) else read_options(name, listed, POLICY_OPTIONS))
 
 
 def policy_path(spec: str) -> Path | None:
-    """The file of `policy_spec`. The options are not read, so this never raises."""
+    return _path_of(place) if (place := policy_place(spec)) else None
+
+
+def policy_place(spec: str) -> Place | None:
+    """The place of `policy_spec`. The options are not read, so this never raises."""
     name, _, listed = spec.rpartition(":")
     is_another_bot = built_in_name(spec) or spec.startswith(CODE_PREFIXES) or name.endswith(".py") or is_team(spec)
     return _policy_in(spec) or (None if is_another_bot or "+" in listed else _policy_in(name))
@@ -132,12 +149,33 @@ def may_name_a_file(spec: str) -> bool:
     return bool(_SEARCHED.search(spec))
 
 
+def weights_place(spec: str) -> Place | None:
+    """The user's policy that a spec plays, alone or under a search."""
+    return policy_place(spec) or policy_place(searched_policy(spec) or "")
+
+
 def weights_path(spec: str) -> Path | None:
-    """The user's policy file that a spec plays, alone or under a search."""
-    return policy_path(spec) or policy_path(searched_policy(spec) or "")
+    return _path_of(place) if (place := weights_place(spec)) else None
 
 
-def _policy_in(place: str) -> Path | None:
+def with_commit(spec: str) -> str:
+    """A single spec, in which a policy on the Hub is named by its commit."""
+    place = weights_place(spec)
+    return spec.replace(place.address, place.pinned().address, 1) if isinstance(place, HubFile) else spec
+
+
+def meanings_for(specs: Iterable[str]) -> dict[str, str]:
+    """`meanings`, with the commit behind each branch that these specs name."""
+    with using_meanings(meanings()):
+        for spec in specs:
+            for single in single_specs(spec):
+                with_commit(single)
+        return meanings()
+
+
+def _policy_in(place: str) -> Place | None:
+    if on_the_hub := hub_file(place):
+        return on_the_hub
     for path in (place, os.path.join(place, "policy.safetensors")):  # noqa: PTH118
         # Unlike Path.is_file, this never raises on a command line that is too long to be a path.
         if place and os.path.isfile(path) and (path == place or not built_in_name(place)):  # noqa: PTH113
@@ -147,13 +185,13 @@ def _policy_in(place: str) -> Path | None:
 
 def built_in_spec(spec: str) -> str | None:
     """A spec that names one built-in bot, rewritten with its version so that it keeps its meaning."""
-    name = None if "+" in spec or weights_path(spec) else built_in_name(spec)
+    name = None if "+" in spec or weights_place(spec) else built_in_name(spec)
     return name and with_versions(spec)
 
 
 def with_versions(spec: str) -> str:
     """A built-in bot's spec with its version, and with that of a shipped policy that it searches."""
-    if (place := searched_policy(spec)) and not weights_path(spec):
+    if (place := searched_policy(spec)) and not weights_place(spec):
         spec = with_searched_policy(spec, built_in_spec(place) or place)
     return str(built_in_name(spec)) + "".join(spec.partition(":")[1:])
 
@@ -181,4 +219,4 @@ def searches(spec: str) -> bool:
 
 def runs_code(spec: str) -> bool:
     """Whether a spec names outside code, which a config or tournament file may do only with --allow-code."""
-    return any(part.startswith(CODE_PREFIXES) and not policy_path(part) for part in single_specs(spec))
+    return any(part.startswith(CODE_PREFIXES) and not policy_place(part) for part in single_specs(spec))

@@ -26,7 +26,15 @@ from belote_agents.protocol.traits import Pace, Traits, only_game, refuse_cheat,
 from belote_agents.registry.contents import file_hash, file_hashes, label_of
 from belote_agents.registry.halves import require_whole
 from belote_agents.registry.making import load_policy, make
-from belote_agents.registry.specs import is_team, members_of, searched_policy, split_spec, weights_path, with_versions
+from belote_agents.registry.specs import (
+    is_team,
+    members_of,
+    searched_policy,
+    split_spec,
+    weights_path,
+    with_commit,
+    with_versions,
+)
 from belote_agents.table.trial_moves import require_own_streams
 from belote_env import Rules
 from belote_env.seeding import derive_seed
@@ -221,7 +229,7 @@ def is_factory(source: object) -> bool:
 
 
 def _part(spec: str, duty: str, allow_code: bool, timeout: float | None) -> Part:
-    if path := weights_path(spec):
+    if path := weights_path(spec := with_commit(spec)):
         policy, spec = read_policy(path), with_versions(spec) if searched_policy(spec) else spec
         load_policy(spec, seed=0, allow_code=allow_code, policy=policy, part=duty)
         return Part("policy", spec, duty, policy, file_hashes(spec))

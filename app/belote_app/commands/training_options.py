@@ -107,14 +107,16 @@ def _assignment(text: str) -> tuple[str, Any]:
 
 
 def weighted(specs: list[str] | None) -> dict[str, float] | None:
-    """Agents written as SPEC or SPEC@WEIGHT."""
+    """Agents written as SPEC or SPEC@WEIGHT. In an address on the Hub, the first @ is that of the revision."""
+    from belote_agents.registry.hub import ends_in_address
     from belote_env.typed import read_number
 
     weights: dict[str, float] = {}
     for text in specs or ():
         spec, _, weight = text.rpartition("@")
         try:
-            agent, share = (spec, read_number(weight)) if spec and not Path(text).exists() else (text, 1.0)
+            has_weight = spec and not ends_in_address(text) and not Path(text).exists()
+            agent, share = (spec, read_number(weight)) if has_weight else (text, 1.0)
         except (ValueError, OSError):
             agent, share = text, 1.0
         agent = agent.lower() if agent.lower() in ("self", "snapshots") and not Path(agent).exists() else agent

@@ -10,6 +10,7 @@ import tomli_w
 from safetensors.numpy import load_file
 
 from belote_training import train
+from belote_training.run.checkpoint import load_checkpoint
 from belote_training.run.folder import RunFolder
 from tiny_runs import of_learner
 
@@ -106,3 +107,31 @@ def test_several_seeds_share_one_process_group(tmp_path):
         tmp_path / "runs",
     )
     assert len(list(tmp_path.glob("runs/seed-*/result.json"))) == 6
+
+
+LOGGING_WORKER = """
+import json, os, sys
+from belote_training import train
+
+out, rows = sys.argv[1], []
+
+def log_then_fail(row):
+    rows.append(row)
+    if len(rows) == 3:
+        raise ConnectionError
+
+try:
+    train(out, json.loads(sys.argv[2]), quiet=True, on_metrics=log_then_fail)
+except BaseException as error:
+    with open(f"{out}.{os.environ['RANK']}", "w") as file:
+        json.dump([type(error).__name__, rows], file)
+"""
+
+
+def test_the_first_rank_alone_gives_metrics_and_its_error_stops_both(tmp_path):
+    (tmp_path / "worker.py").write_text(LOGGING_WORKER)
+    folder = RunFolder(tmp_path / "run")
+    torchrun(tmp_path / "worker.py", folder.path, json.dumps(settings_for("native")))
+    first, second = (json.loads((tmp_path / f"run.{rank}").read_text()) for rank in range(2))
+    saved = load_checkpoint(folder.checkpoint_file).counters.rows
+    assert (first, second) == (["ConnectionError", saved], ["TrainingInterrupted", []]) and len(saved) == 3

@@ -1,13 +1,12 @@
 """The policies that a run begins from, and what they bring with them."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
 from belote_agents.networks.onnx_policy import OnnxPolicy
 from belote_agents.networks.policy import read_policy
 from belote_agents.networks.policy_file import PolicyFile
-from belote_agents.registry.specs import policy_file_of, single_specs, weights_path
+from belote_agents.registry.specs import policy_file_of, policy_spec, single_specs, weights_path
 from belote_env import Rules
 
 
@@ -19,12 +18,17 @@ def trainable_policy(spec: str, game: str) -> PolicyFile | None:
 
 def suits_policy(spec: str, game: str) -> PolicyFile | None:
     """The same, if they alone decide its moves and compiled code can play them exactly."""
-    policy = trainable_policy(spec, game) if "=" not in spec else None
+    policy = trainable_policy(spec, game) if not _has_options(spec) else None
     return policy if policy and policy.architecture.kind == "suits" and policy.learned == "both" else None
 
 
+def _has_options(spec: str) -> bool:
+    named = policy_spec(spec)
+    return bool(named.options) if named else "=" in spec
+
+
 def refuse_options(name: str, spec: str) -> None:
-    if "=" in spec and not os.path.exists(spec):  # noqa: PTH110
+    if _has_options(spec):
         policy, _, options = spec.rpartition(":")
         raise ValueError(f"{name} takes only the weights of {policy}, so {options} would change nothing. Leave it out.")
 

@@ -1,7 +1,8 @@
-"""Showing a run as it goes: the progress bar, TensorBoard and the CSV file."""
+"""Showing a run as it goes: the progress bar, TensorBoard, the CSV file and the caller's function."""
 
+from collections.abc import Callable
 from types import TracebackType
-from typing import Self
+from typing import Self, TypeAlias
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -13,13 +14,21 @@ from belote_training.run.folder import Row, RunFolder
 COLLAPSED_THROWN_IN_RATE = 0.3  # Good players throw in about 3% of deals.
 OVERBID_MADE_RATE = 0.4
 
+OnMetrics: TypeAlias = Callable[[Row], object]
+
 
 def console(*, quiet: bool = False) -> Console:
     return Console(stderr=True, markup=False, highlight=False, emoji=False, quiet=quiet)
 
 
 class Reporter:
-    def __init__(self, folder: RunFolder, counters: Counters, *, quiet: bool, self_play: bool) -> None:
+    """An error from `on_metrics` waits in `failure`, so that the run can be saved before it is raised."""
+
+    def __init__(
+        self, folder: RunFolder, counters: Counters, on_metrics: OnMetrics | None, *, quiet: bool, self_play: bool
+    ) -> None:
+        self._on_metrics = on_metrics
+        self.failure: BaseException | None = None
         self._folder, self._quiet, self._self_play = folder, quiet, self_play
         self._console = console()
         self._events = EventFile(folder.tensorboard, first_step=counters.steps + 1)
@@ -55,6 +64,11 @@ class Reporter:
         is_late = sum("thrown_in_rate" in each for each in rows) > 1 or row["progress"] >= 0.5
         if "thrown_in_rate" in row and is_late:
             self._warn_of_bidding(row)
+        if self._on_metrics is not None and self.failure is None:
+            try:
+                self._on_metrics(dict(row))
+            except BaseException as error:
+                self.failure = error
 
     def _warn_of_bidding(self, row: Row) -> None:
         if row["thrown_in_rate"] > COLLAPSED_THROWN_IN_RATE:

@@ -11,6 +11,8 @@ import torch
 
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.registry.contents import changed_contents
+from belote_agents.registry.hub import HubFile
+from belote_agents.registry.specs import weights_place
 from belote_env import __version__
 from belote_env.seeding import derive_seed
 from belote_training.learners.config import SELF, TrainConfig
@@ -23,7 +25,7 @@ from belote_training.run.checkpoint import Checkpoint, Counters, save_checkpoint
 from belote_training.run.evaluation import Evaluations
 from belote_training.run.folder import Row, RunFolder
 from belote_training.run.identity import run_identity, saved_games
-from belote_training.run.reporting import Reporter
+from belote_training.run.reporting import OnMetrics, Reporter
 
 _LOG_ROWS = 100
 
@@ -86,10 +88,10 @@ class Session:
                 f"The checkpoint does not fit {self.folder.config_file}. Was that edited? {error}"
             ) from error
 
-    def run(self, *, quiet: bool) -> None:
+    def run(self, *, quiet: bool, on_metrics: OnMetrics | None = None) -> None:
         config, counters = self.config, self.counters
         shown = {"quiet": quiet, "self_play": SELF in config.opponents}
-        reporting = Reporter(self.folder, counters, **shown) if self.ranks.is_first else nullcontext()
+        reporting = Reporter(self.folder, counters, on_metrics, **shown) if self.ranks.is_first else nullcontext()
         with reporting as reporter, _stop_requests() as stop_requested, closing(self._evaluations):
             if self.progress < 1:
                 self.learner.compile()
@@ -110,13 +112,18 @@ class Session:
                     self._save_and_stop_if_agents_changed()
                 if reporter is not None:
                     self._report(reporter, before, metrics, stopping=stopping)
+                failure = reporter.failure if reporter is not None else None
+                failed = bool(self.ranks.gather([failure is not None]).any())
                 # An evaluation may replace the best policy, so the row that justifies it must survive a kill too.
-                due |= stopping or self._passed_one_of(config.evaluation.count, before)
+                due |= stopping or failed or self._passed_one_of(config.evaluation.count, before)
                 due |= counters.seconds - saved_at >= config.checkpoint_seconds
                 if due and not self.ranks.from_first(lambda: self._evaluations.under_way):
                     self._checkpoint()
                     saved_at, due = counters.seconds, False
-                if stopping and self.progress < 1:
+                if failure is not None:
+                    failure.add_note(f"From on_metrics. The run in {self.folder.path} is saved, and can resume.")
+                    raise failure
+                if failed or (stopping and self.progress < 1):
                     raise TrainingInterrupted(f"Stopped and saved. Continue with --out {self.folder.path} --resume.")
 
     def _iterate(self) -> Row:
@@ -151,9 +158,19 @@ class Session:
         if evaluating or self._passed_one_of(_LOG_ROWS, before):
             row = {"steps": counters.steps, "seconds": counters.seconds, "progress": self.progress, **metrics}
             self._evaluations.add(row, self.policy() if evaluating else None)
-        for row in self._evaluations.finished(counters.rows, wait=wait):
-            counters.rows.append(row)
-            reporter.log(counters.rows)
+        self._log_finished(reporter, wait=wait)
+        if reporter.failure is not None:
+            self._log_finished(reporter, wait=True)
+
+    def _log_finished(self, reporter: Reporter, *, wait: bool) -> None:
+        for row in self._evaluations.finished(self.counters.rows, wait=wait):
+            self.counters.rows.append(row)
+            reporter.log(self.counters.rows)
+
+    def hub_hashes(self) -> dict[str, str]:
+        """By its spec with a commit, the SHA-256 of each policy that the run took from the Hub."""
+        hashes = self._identity["start"] | self._identity["contents"]
+        return {spec: digest for spec, digest in hashes.items() if isinstance(weights_place(spec), HubFile)}
 
     def require_same_agents(self) -> None:
         if changed := changed_contents(self._identity["contents"], run_identity(self.config)["contents"]):

@@ -15,7 +15,7 @@ class BotReport:
 
     Attributes:
         name: The name to show. It ends in "(cheating)" if the bot sees hidden cards.
-        spec: Its spec, with built-in bots pinned to their version.
+        spec: Its spec, with built-in bots pinned to their version, and policies on the Hub to their commit.
         sha256: The hash of each policy or Python file in the spec.
         cheats: Whether it sees hidden cards.
         deals_played: The deals that its side finished. A duplicate deck counts twice.
