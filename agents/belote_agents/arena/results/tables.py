@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import IO, Any, NamedTuple
 
 from belote_agents.arena.results.figures import FEWEST_JUDGED_DECKS, BotReport, Interval, LuckFree, Score
@@ -31,8 +32,11 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 class Grid(NamedTuple):
+    """A column whose heading begins with "95%" holds intervals for the estimates on its left."""
+
     title: str
     rows: list[list[str]]  # The header first.
+    names: int = 1  # How many of the first columns it takes to name a row.
 
 
 class Sheet(NamedTuple):
@@ -63,14 +67,15 @@ def plain(text: str) -> str:
     return text if text.isprintable() else "".join(mark if mark.isprintable() else " " for mark in text)
 
 
-def _columns_that_fit(rows: list[list[str]], width: int) -> list[list[int]]:
-    """Split a wide table into several, each of which repeats the first column."""
-    needs = [max(map(len, column)) + _COLUMN_GAP for column in zip(*rows, strict=True)]
-    groups = [[0, 1]]
-    for column in range(2, len(needs)):
-        if sum(needs[shown] for shown in groups[-1]) + needs[column] - _COLUMN_GAP > width:
-            groups.append([0])
-        groups[-1].append(column)
+def _columns_that_fit(grid: Grid, width: int) -> list[list[int]]:
+    """Split a wide table into several. Each repeats the rows' names, and no estimate is parted from its intervals."""
+    needs = [max(map(len, column)) + _COLUMN_GAP for column in zip(*grid.rows, strict=True)]
+    starts = [column for column in range(grid.names + 1, len(needs)) if not grid.rows[0][column].startswith("95%")]
+    groups: list[list[int]] = []
+    for start, stop in pairwise([grid.names, *starts, len(needs)]):
+        if not groups or sum(needs[shown] for shown in groups[-1]) + sum(needs[start:stop]) - _COLUMN_GAP > width:
+            groups.append(list(range(grid.names)))
+        groups[-1] += range(start, stop)
     return groups
 
 
@@ -82,12 +87,14 @@ def as_text(grids: list[Grid], notes: list[str], width: int) -> str:
 
     text = io.StringIO()
     console = Console(file=text, width=width, force_terminal=False, force_jupyter=False, color_system=None)
-    for title, (header, *rows) in grids:
+    for grid in grids:
+        title, (header, *rows), names = grid
         text.write(f"{plain(title)}\n")
-        for columns in _columns_that_fit([header, *rows], width):
+        for columns in _columns_that_fit(grid, width):
             table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
             for column in columns:
-                table.add_column(Text(plain(header[column])), justify="right" if column else "left", overflow="fold")
+                heading = Text(plain(header[column]))
+                table.add_column(heading, justify="left" if column < names else "right", overflow="fold")
             for row in rows:
                 table.add_row(*(Text(plain(row[column])) for column in columns))
             console.print(table)
@@ -100,9 +107,16 @@ def as_markdown(grids: list[Grid], notes: list[str]) -> str:
         return _MARKDOWN_MARKS.sub(r"\\\1", plain(text).strip())
 
     lines = []
-    for title, rows in grids:
+    for title, rows, names in grids:
         header, *body = ("| " + " | ".join(map(escaped, row)) + " |" for row in rows)
-        lines += [f"**{escaped(title)}**", "", header, "|---|" + "---:|" * (len(rows[0]) - 1), *body, ""]
+        lines += [
+            f"**{escaped(title)}**",
+            "",
+            header,
+            "|" + "---|" * names + "---:|" * (len(rows[0]) - names),
+            *body,
+            "",
+        ]
     return "\n".join([*lines, *(f"- {escaped(note)}" for note in notes), ""])
 
 
@@ -116,13 +130,15 @@ def as_latex(grids: list[Grid], notes: list[str], conditions: Sequence[str]) -> 
         return "    " + " & ".join(map(escaped, cells)) + r" \\"
 
     lines = [r"% Needs \usepackage{booktabs}.", *(f"% {escaped(note)}" for note in notes)]
-    for title, (header, *rows) in grids:
+    for grid in grids:
+        title, (header, *rows), names = grid
         caption = " ".join([f"{title}.", *conditions])
-        rows = [header, *([name, *(re.sub(r"-(?=\d)", "−", cell) for cell in cells)] for name, *cells in rows)]
+        rows = [header, *(row[:names] + [re.sub(r"-(?=\d)", "−", cell) for cell in row[names:]] for row in rows)]
         lines += ["", r"\begin{table}", r"  \centering", rf"  \caption{{{escaped(caption)}}}"]
-        for columns in _columns_that_fit(rows, _PAGE_WIDTH):
+        for columns in _columns_that_fit(grid, _PAGE_WIDTH):
             top, *body = (line([row[column] for column in columns]) for row in rows)
-            lines += [r"  \medskip", rf"  \begin{{tabular}}{{l{'r' * (len(columns) - 1)}}}", r"    \toprule", top]
+            alignment = "l" * names + "r" * (len(columns) - names)
+            lines += [r"  \medskip", rf"  \begin{{tabular}}{{{alignment}}}", r"    \toprule", top]
             lines += [r"    \midrule", *body, r"    \bottomrule", r"  \end{tabular}\par"]
         lines.append(r"\end{table}")
     return "\n".join([*lines, ""])
