@@ -1,5 +1,6 @@
 """Games as flat rows, which `pandas.DataFrame` and `csv.DictWriter` take as they are."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
@@ -10,11 +11,11 @@ from belote_env.engine.cards import STRAINS
 from belote_env.game.deal import positions
 from belote_env.game.notation import names
 from belote_env.game.raw import game_in
-from belote_env.storage.circumstances import deck_key, forfeiting_seat, margin_of, rules_text
+from belote_env.storage.circumstances import deck_key, forfeiting_seat, margin_of, rules_text, thinking_time
 from belote_env.storage.records import PlayedGames, records_in
 
 GameSource: TypeAlias = Result | PlayedGames
-Row: TypeAlias = dict[str, str | int | None]
+Row: TypeAlias = dict[str, str | float | None]
 
 _NOBODY = (None,) * 4
 _LAST_COLUMNS = (
@@ -27,6 +28,7 @@ _LAST_COLUMNS = (
     "opponent_partner",
     "rules",
     "deck_number",
+    "seconds",
 )
 
 
@@ -48,7 +50,7 @@ def decision_rows(games: GameSource, *, cost: bool = False) -> list[Row]:
         games: As for `play_rows`.
         cost: Add what each card gave up against the solver's best, as a margin in card points. This is slow.
     """
-    return list(each_decision(games, cost))
+    return _with_same_columns(list(each_decision(games, cost)))
 
 
 def each_play(games: GameSource) -> Iterator[Row]:
@@ -56,7 +58,7 @@ def each_play(games: GameSource) -> Iterator[Row]:
     for place, record, deal in _plays(games):
         side, players = int(_whole(record.info, "half") == 1), record.players_in(place["deal"]) or _NOBODY
         partners: Row = {"partner": players[side + 2], "opponent_partner": players[3 - side]}
-        last = partners | _last_columns(record, deal)
+        last = partners | _last_columns(record, deal) | _time(record, place["deal"], range(len(deal.actions)))
         yield place | _play(record, deal, side, players) | _own_columns(deal, side) | last
 
 
@@ -66,7 +68,13 @@ def each_decision(games: GameSource, cost: bool) -> Iterator[Row]:
         for number, (position, action) in enumerate(zip(positions(deal), deal.actions, strict=False)):
             costs: Row = {"cost": card_costs(position).get(action)} if cost else {}
             players = record.players_at(number, deal=place["deal"]) or _NOBODY
-            yield place | _decision(players, number, position, action) | costs | last
+            yield (
+                place
+                | _decision(players, number, position, action)
+                | costs
+                | last
+                | _time(record, place["deal"], [number])
+            )
 
 
 def in_column_order(names: Iterable[str]) -> list[str]:
@@ -93,6 +101,14 @@ def _plays(games: GameSource) -> Iterator[tuple[dict[str, Any], GameRecord, Deal
 
 def _last_columns(record: GameRecord, deal: Deal) -> Row:
     return {"rules": rules_text(deal.rules), "deck_number": _whole(record.info, "deck")}
+
+
+def _time(record: GameRecord, deal: int, actions: Iterable[int]) -> Row:
+    """How long a person thought over these actions. Games in which nobody was timed have no such column."""
+    if "seconds" not in record.info:
+        return {}
+    times = [seconds for action in actions if not math.isnan(seconds := thinking_time(record, deal, action))]
+    return {"seconds": round(sum(times), 2) if times else None}
 
 
 def _whole(info: Any, key: str) -> int | None:
