@@ -109,18 +109,7 @@ class GameRecord:
 
     def to_json(self) -> str:
         """The record as one line, without its newline."""
-        deals = [deal_entries(records_of(deal))[0] for deal in self.deals]
-        parts = [opening_entries(self.game.rules, self.players)]
-        if self.substitutions:
-            parts.append(entries({"substitutions": [change._asdict() for change in self.substitutions]}))
-        if isinstance(self.game, Match):
-            slot = match_slots(self.game)[0]
-            parts.append(match_entries(self.game.seed, slot["index"], slot["episode"], deals))
-            if decks := decks_to_come(self.game):
-                parts.append(entries({"next_decks": [names(deck) for deck in decks]}))
-        else:
-            parts += deals
-        return _readable_line(parts, self.info)
+        return _readable_line(game_entries(self, [deal_entries(records_of(deal))[0] for deal in self.deals]), self.info)
 
     @classmethod
     def from_json(cls, line: str | bytes) -> "GameRecord":
@@ -129,6 +118,20 @@ class GameRecord:
 
         with located(""):
             return cls(*read_game(RECORD.read(_parse(line.encode() if isinstance(line, str) else line))))
+
+
+def game_entries(record: GameRecord, deals: Sequence[str]) -> list[str]:
+    """All of a record's line but its info, given the entries of each of its deals."""
+    game, parts = record.game, [opening_entries(record.game.rules, record.players)]
+    if record.substitutions:
+        parts.append(entries({"substitutions": [change._asdict() for change in record.substitutions]}))
+    if isinstance(game, Deal):
+        return [*parts, *deals]
+    slot = match_slots(game)[0]
+    parts.append(match_entries(game.seed, slot["index"], slot["episode"], deals))
+    if decks := decks_to_come(game):
+        parts.append(entries({"next_decks": [names(deck) for deck in decks]}))
+    return parts
 
 
 def opening_entries(rules: Rules, players: Sequence[str]) -> str:

@@ -38,7 +38,12 @@ class LiveMatch:
     @property
     def deals(self) -> list[Deal]:
         """Every deal so far, the current one last."""
-        return [deal for record in self.records for deal in record.deals]
+        return self.deals_from(0)
+
+    def deals_from(self, first: int) -> list[Deal]:
+        """Deal number `first`, from 0, and those after it. The earlier ones cost nothing."""
+        game = self.records[0].game
+        return list(game.deals[first:]) if isinstance(game, Match) else [each.deals[0] for each in self.records[first:]]
 
     @property
     def deal(self) -> Deal:

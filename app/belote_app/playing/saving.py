@@ -1,13 +1,15 @@
 """The file that holds a person's games. It is rewritten after every move, so however play stops, they are kept."""
 
 import gzip
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
 from belote_env import GameRecord, Match, read_records
+from belote_env.game.raw import records_of
 from belote_env.storage.files import write_atomically
-from belote_env.storage.records import is_compressed
+from belote_env.storage.record_text import deal_entries, entries, whole
+from belote_env.storage.records import game_entries, is_compressed
 
 PERSON, PERSON_NAME = 0, "you"
 
@@ -17,14 +19,24 @@ class SavedGames:
 
     def __init__(self, path: Path) -> None:
         self.path, self._written = path, path.read_bytes() if path.exists() else None
+        self._finished: list[bytes] = []  # The lines of a series, but for its last.
+        self._finished_deals: list[str] = []  # Likewise the deals of a match.
 
-    def save(self, records: Iterable[GameRecord]) -> None:
+    def save(self, records: Sequence[GameRecord]) -> None:
+        """The same games each time, as they go on. Only the last deal can still change, so the others' text is kept."""
         if self.path.exists() and self.path.read_bytes() != self._written:
             raise ValueError(f"Something else has changed {self.path}. Is it open in another game? This one stops.")
-        lines = "".join(f"{record.to_json()}\n" for record in records).encode()
+        self._finished += map(self._line, records[len(self._finished) : -1])
+        lines = b"".join([*self._finished, self._line(records[-1])])
         content = gzip.compress(lines) if is_compressed(self.path) else lines
         write_atomically(self.path, content, replace=self._written is not None)
         self._written = content
+
+    def _line(self, record: GameRecord) -> bytes:
+        *new, last = (deal_entries(records_of(deal))[0] for deal in record.deals[len(self._finished_deals) :])
+        self._finished_deals += new
+        info = entries({"info": record.info} if record.info else {})
+        return f"{whole(*game_entries(record, [*self._finished_deals, last]), info)}\n".encode()
 
 
 def read_match(path: Path) -> tuple[Match, GameRecord]:
