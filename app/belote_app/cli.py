@@ -23,7 +23,7 @@ from belote_app.commands.export import export
 from belote_app.commands.flags import Command, with_groups
 from belote_app.commands.pages import replay, report
 from belote_app.commands.play import play
-from belote_app.commands.study import study, study_report
+from belote_app.commands.study import study, study_progress, study_report
 from belote_app.commands.table import table
 from belote_app.commands.train import train
 from belote_app.output import prepare_streams
@@ -37,7 +37,8 @@ app = typer.Typer(
 )
 
 _CONTESTS = arena, remove_luck, compare, cross_play, split, tournament, suite, show, check_bot
-for command in (train, exploit, *_CONTESTS, export, advise, play, table, study, study_report, replay, report):
+_STUDIES = study, study_progress, study_report
+for command in (train, exploit, *_CONTESTS, export, advise, play, table, *_STUDIES, replay, report):
     app.command(cls=Command)(with_groups(command))
 
 

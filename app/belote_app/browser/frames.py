@@ -1,6 +1,6 @@
 """All that a browser is ever told of a game in progress. It is made from the person's view, and from nothing else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -42,18 +42,24 @@ class Seen:
         return bool(self.frames) and "score" in self.frames[-1]
 
     def brought_up_to(self, live: LiveMatch) -> "Seen":
-        deals, frames, first = live.deals, list(self.frames), 0
-        finished = [deal_score(deal.view(PERSON)) for deal in deals[len(self.scores) :] if deal.is_over]
-        scores = (*self.scores, *finished)
-        for number, deal in enumerate(deals, 1):
+        """Only what is new is worked out, however many deals came before."""
+        deals = live.deals_from(len(self.scores))
+        scores = (*self.scores, *(deal_score(deal.view(PERSON)) for deal in deals if deal.is_over))
+        frames, latest = list(self.frames), len(self.scores) + len(deals)
+        first = next((frame["at"] for frame in frames if frame["deal"] > len(self.scores)), 0)
+        for number, deal in enumerate(deals, len(self.scores) + 1):
             known, count = max(0, self.at + 1 - first), len(deal.actions) + 1
-            if number >= len(deals) - 1 and known < count:
+            if number >= latest - 1 and known < count:
                 new = [deal] if known == count - 1 else islice(positions(deal), known, None)
                 for at, view in enumerate((position.view(PERSON) for position in new), first + known):
                     frame = {"at": at, "deal": number, "scene": scene(view), "legal": view.legal_actions()}
                     frames.append(frame | ({"score": scores[number - 1]} if view.is_over else {}))
             first += count
-        return Seen(tuple(frame for frame in frames if frame["deal"] >= len(deals) - 1), scores, live.deal.view(PERSON))
+        return Seen(tuple(frame for frame in frames if frame["deal"] >= latest - 1), scores, live.deal.view(PERSON))
+
+    def until(self, at: int) -> "Seen":
+        """Without the frames that follow number `at`."""
+        return replace(self, frames=tuple(frame for frame in self.frames if frame["at"] <= at))
 
     def since(self, at: int | None) -> dict[str, Any]:
         """The frames that follow number `at`. A browser that has none, or is too far behind, starts afresh."""

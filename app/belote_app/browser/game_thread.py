@@ -2,13 +2,14 @@
 
 import asyncio
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from belote_app.browser.frames import Seen
 from belote_app.playing.match import LiveMatch
+from belote_app.study.pace import CommonPace
 from belote_env import Deal
 
 _BOTS_HEAD_START = 0.03  # Seconds. Quick bots then need one reply between them, and not one each.
@@ -23,9 +24,10 @@ class GameStore(Protocol):
     def open(self) -> LiveMatch: ...
 
 
-class FinishedDeal(NamedTuple):
-    deal: Deal
-    players: tuple[str, ...]
+class _Step(NamedTuple):
+    live: LiveMatch
+    seen: Seen  # Before the step.
+    waits: Sequence[float] = ()  # For each move that bots have made, the seconds to hold it back.
 
 
 class GameThread:
@@ -34,13 +36,13 @@ class GameThread:
     A move is shown only after it has been saved. After any failure, play goes on from the saved file.
     """
 
-    def __init__(self, games: GameStore, name: str) -> None:
-        self._games, self._name, self._thread = games, name, ThreadPoolExecutor(1, "game")
+    def __init__(self, games: GameStore, name: str, pace: CommonPace | None = None) -> None:
+        self._games, self._name, self._pace, self._thread = games, name, pace, ThreadPoolExecutor(1, "game")
         self._live: LiveMatch | None = None
         self._work: asyncio.Task[None] | None = None
         self._changed, self._resting = asyncio.Event(), asyncio.Event()
         self.number, self.seen, self.in_trouble = games.number, Seen(), False
-        self.players, self.finished = tuple[str, ...](), list[FinishedDeal]()
+        self.players, self.finished = tuple[str, ...](), list[Deal]()
 
     @property
     def mark(self) -> str:
@@ -61,11 +63,11 @@ class GameThread:
     def reopen(self, first: Callable[[], None] = lambda: None) -> None:
         """Read the game from its file, after `first`."""
 
-        def opened() -> tuple[LiveMatch, Seen]:
+        def opened() -> _Step:
             self._close_game()
             first()
             self._live = self._games.open()
-            return self._live, Seen()
+            return _Step(self._live, Seen())
 
         self._begin(opened)
 
@@ -92,43 +94,50 @@ class GameThread:
         if live:
             live.close()
 
-    def _after(self, move: Callable[[LiveMatch], None]) -> tuple[LiveMatch, Seen]:
+    def _after(self, move: Callable[[LiveMatch], Sequence[float] | None]) -> _Step:
         assert self._live
-        move(self._live)
-        return self._live, self.seen
+        return _Step(self._live, self.seen, move(self._live) or ())
 
-    def _begin(self, step: Callable[[], tuple[LiveMatch, Seen]]) -> None:
+    def _move_bots(self) -> _Step:
+        return self._after(self._pace.move_bots if self._pace else LiveMatch.move_bots)
+
+    def _begin(self, step: Callable[[], _Step]) -> None:
         assert not self.is_busy
         self._resting.clear()
         self._work = asyncio.create_task(self._go_on(step))
 
-    async def _go_on(self, step: Callable[[], tuple[LiveMatch, Seen]]) -> None:
+    async def _go_on(self, step: Callable[[], _Step]) -> None:
         """Take a step, and then let the bots move until the person must."""
         while not self._resting.is_set():
             try:
-                self.seen, self.players, self.finished = await asyncio.wrap_future(self._thread.submit(_taken, step))
+                seen, players, finished, waits = await asyncio.wrap_future(self._thread.submit(self._taken, step))
+                await self._hold_back(seen, waits)
+                self.seen, self.players, self.finished = seen, players, finished
                 self.number, self.in_trouble = self._games.number, False
             except (Exception, SystemExit) as error:  # A user's bot may raise anything. The browser is not told what.
                 print(f"{self._name} is held up: {type(error).__name__}: {error}", file=sys.stderr, flush=True)
                 self.in_trouble = True
             if self.in_trouble or self.seen.legal or self.seen.is_over:
                 self._resting.set()
-            changed, self._changed = self._changed, asyncio.Event()
-            changed.set()
+            self._tell()
             step = self._move_bots
 
-    def _move_bots(self) -> tuple[LiveMatch, Seen]:
-        return self._after(LiveMatch.move_bots)
+    def _taken(self, step: Callable[[], _Step]) -> tuple[Seen, tuple[str, ...], list[Deal], Sequence[float]]:
+        live, seen, waits = step()
+        if live.is_over:
+            live.close()
+        known = len(seen.scores)
+        finished = self.finished[:known] + [deal for deal in live.deals_from(known) if deal.is_over]
+        return seen.brought_up_to(live), live.players, finished, waits
 
+    async def _hold_back(self, seen: Seen, waits: Sequence[float]) -> None:
+        """Show each move after its wait. The caller shows the last, with the next deal if that move ends one."""
+        for move, seconds in enumerate(waits):
+            if move:
+                self.seen = seen.until(self.seen.at + 1)
+                self._tell()
+            await asyncio.sleep(seconds)
 
-def _taken(step: Callable[[], tuple[LiveMatch, Seen]]) -> tuple[Seen, tuple[str, ...], list[FinishedDeal]]:
-    live, seen = step()
-    if live.is_over:
-        live.close()
-    finished = [
-        FinishedDeal(deal, record.players_in(number))
-        for record in live.records
-        for number, deal in enumerate(record.deals)
-        if deal.is_over
-    ]
-    return seen.brought_up_to(live), live.players, finished
+    def _tell(self) -> None:
+        changed, self._changed = self._changed, asyncio.Event()
+        changed.set()

@@ -11,6 +11,32 @@ from aiohttp import web
 MOST_BYTES = 512
 BURST, REQUESTS_A_SECOND = 100, 25  # A person needs about two a second.
 
+_REFUSALS: dict[str, tuple[type[web.HTTPException], str, str]] = {
+    "host": (
+        web.HTTPForbidden,
+        "This table answers only under the host name in its link.",
+        "Cette table ne répond que sous le nom d'hôte qui figure dans son lien.",
+    ),
+    "site": (web.HTTPForbidden, "This table answers only its own page.", "Cette table ne répond qu'à sa propre page."),
+    "link": (
+        web.HTTPForbidden,
+        "This link opens no seat. Use the whole link that you were given.",
+        "Ce lien n'ouvre aucune place. Utilisez en entier le lien que vous avez reçu.",
+    ),
+    "rate": (web.HTTPTooManyRequests, "Too many requests. Wait a second.", "Trop de demandes. Patientez un instant."),
+    "page": (web.HTTPNotFound, "There is no such page.", "Cette page n'existe pas."),
+    "early review": (
+        web.HTTPForbidden,
+        "Reviews open once you have played every deal.",
+        "Les analyses s'ouvrent une fois toutes les donnes jouées.",
+    ),
+    "review": (
+        web.HTTPNotFound,
+        "Only a finished deal of the current match can be reviewed here.",
+        "Seule une donne terminée de la partie en cours peut être analysée ici.",
+    ),
+}
+
 _Seat = TypeVar("_Seat")
 
 
@@ -38,24 +64,28 @@ class Guard(Generic[_Seat]):
         """The seat that the request's link opens. Otherwise this raises the refusal."""
         headers = request.headers
         if headers.get("Host", "").lower() != self._host:
-            raise web.HTTPForbidden(text="This table answers only under the host name in its link.")
+            raise refusal(request, "host")
         # A link may be followed from anywhere, such as an email, but no other site's page may call the table.
         is_foreign = headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
         is_visit = request.method == "GET" and headers.get("Sec-Fetch-Dest") == "document"
         if headers.get("Origin", self._origin) != self._origin or (is_foreign and not is_visit):
-            raise web.HTTPForbidden(text="This table answers only its own page.")
-        if (found := self._seats.get(_digest(request.raw_path[1:].partition("?")[0].partition("/")[0]))) is None:
-            raise web.HTTPForbidden(text="This link opens no seat. Use the whole link that you were given.")
+            raise refusal(request, "site")
+        if (found := self._seats.get(_digest(request.match_info.get("secret", "")))) is None:
+            raise refusal(request, "link")
         seat, allowance = found
         if not allowance.spend():
-            raise too_many()
+            raise refusal(request, "rate")
         if (request.content_length or 0) > MOST_BYTES:
             raise web.HTTPRequestEntityTooLarge(MOST_BYTES, request.content_length or 0)
         return seat
 
 
-def too_many() -> web.HTTPException:
-    return web.HTTPTooManyRequests(text="Too many requests. Wait a second.", headers={"Retry-After": "1"})
+def refusal(request: web.Request, reason: str) -> web.HTTPException:
+    """One that a person may read, so it is in the language of their table or their browser."""
+    kind, english, french = _REFUSALS[reason]
+    language = request.query.get("language") or request.headers.get("Accept-Language", "")
+    headers = {"Retry-After": "1"} if reason == "rate" else None
+    return kind(text=french if language.lower().startswith("fr") else english, headers=headers)
 
 
 def _digest(secret: str) -> bytes:

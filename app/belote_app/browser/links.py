@@ -5,69 +5,99 @@ import json
 import re
 import secrets
 import socket
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated
 from urllib.parse import urlsplit
 
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
 from belote_env.storage.files import writing_atomically
-from belote_env.storage.parsing import read_document
+from belote_env.storage.parsing import first_problem, read_document
 from belote_env.storage.versions import Format
 
-LINKS = Format("belote-links")
+LINKS = Format("belote-links", (lambda fields: fields | {"host": None, "url": ""},))
 LINKS_FILE = "links.json"
 _SECRET_BYTES = 18
-_SECRET = re.compile(r"[A-Za-z0-9_-]{24,}")
+_PATH = re.compile(r"(/[\w~-][\w.~-]*)*", re.ASCII)
+_LOOPBACK = "127.0.0.1"
 _USUAL_PORTS = {"http": 80, "https": 443}
 
 
+class _Kept(BaseModel):
+    """What links.json holds. Version 1 kept no `host` or `url`."""
+
+    model_config = ConfigDict(strict=True)
+
+    host: str | None
+    port: Annotated[int, Field(ge=0, lt=2**16)]
+    url: str
+    secrets: list[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{24,}$")]]
+
+    @field_validator("secrets")
+    @classmethod
+    def _differ(cls, found: list[str]) -> list[str]:
+        if len(set(found)) < len(found):
+            raise ValueError("two are the same")
+        return found
+
+
 class Links:
-    """A listening socket, and a link to it for each of `count` seats.
+    """A listening socket, and a link to it for each of `count` seats. What is not given is as the folder last had it.
 
     Args:
-        port: 0 takes the port that this folder last had if that is free, and otherwise any.
-        url: What the links begin with, if browsers come through a proxy or under another name than `host`.
+        port: 0 is the folder's last port, or any free one if it has none.
+        url: What the links begin with, if browsers come through a proxy or under another name than `host`. The empty
+            text drops the folder's.
     """
 
-    def __init__(self, folder: Path, count: int, host: str, port: int, url: str | None) -> None:
-        self._path, host = folder / LINKS_FILE, host.strip().strip("[]")
-        public = None if url is None else _checked_origin(url)
-        if public is None and _means_every_address(host):
+    def __init__(self, folder: Path, count: int, host: str | None, port: int, url: str | None) -> None:
+        self._file = folder / LINKS_FILE
+        self._kept = kept = _read(self._file)
+        self.host = (kept.host or _LOOPBACK) if host is None else host.strip().strip("[]")
+        self.url = _checked_url(kept.url if url is None else url)
+        if not self.url and _means_every_address(self.host):
             raise ValueError(
-                f"--host {host} names no address that a link could hold. Give --host this machine's own address on "
-                "the network, or add --url with the one that browsers will use."
+                f"--host {self.host} names no address that a link could hold. Give --host this machine's own address "
+                "on the network, or add --url with the one that browsers will use."
             )
-        self.old_port, self.secrets = _read(self._path) if self._path.exists() else (0, [])
-        self.secrets = [*self.secrets, *(secrets.token_urlsafe(_SECRET_BYTES) for _ in range(count))][:count]
-        self.socket = _listen(host, port, self.old_port)
+        self.secrets = [*kept.secrets, *(secrets.token_urlsafe(_SECRET_BYTES) for _ in range(count))][:count]
+        self.socket = _listen(self.host, port or kept.port, is_kept=bool(kept.port) and port in (0, kept.port))
         self.port: int = self.socket.getsockname()[1]
-        self.origin = public or _origin("http", host, self.port)
+        self.start = self.url or _origin("http", self.host, self.port)
+        self.path = urlsplit(self.start).path
+        self.origin = self.start.removesuffix(self.path)
+        self._is_start_known = kept.host is not None or host is not None or url is not None
 
     @property
     def addresses(self) -> list[str]:
-        return [f"{self.origin}/{secret}/" for secret in self.secrets]
+        return [f"{self.start}/{secret}/" for secret in self.secrets]
+
+    @property
+    def notice(self) -> str | None:
+        """What to say if these may not be the links that were given out."""
+        kept = self._kept
+        if not self._is_start_known and kept.secrets:
+            return f"If the links given out do not begin with {self.start}, start again with their --host or --url."
+        if kept.host is not None and (before := kept.url or _origin("http", kept.host, kept.port)) != self.start:
+            return f"The links now begin with {self.start}. Those that began with {before} no longer work."
+        return None
 
     def save(self) -> None:
-        with writing_atomically(self._path) as file:
+        fields = {"host": self.host, "port": self.port, "url": self.url, "secrets": self.secrets}
+        with writing_atomically(self._file) as file:
             Path(file.name).chmod(0o600)
-            file.write(json.dumps(LINKS.header | {"port": self.port, "secrets": self.secrets}, indent=2).encode())
+            file.write(json.dumps(LINKS.header | fields, indent=2).encode())
 
 
-def _read(path: Path) -> tuple[int, list[str]]:
+def _read(path: Path) -> _Kept:
+    if not path.exists():
+        return _Kept(host=None, port=0, url="", secrets=[])
     try:
-        fields = LINKS.read(read_document(path))
-        port, found = fields.get("port"), fields.get("secrets")
-        if type(port) is not int or not 0 <= port < 2**16 or not _are_secrets(found):
-            raise ValueError('it should hold a "port", and a list of different "secrets" of 24 or more letters')
+        return _Kept.model_validate(LINKS.read(read_document(path)))
     except ValueError as error:
-        raise ValueError(f"Cannot read {path}: {error}. Deleting it makes new links, and loses no game.") from None
-    return port, list(found or ())
-
-
-def _are_secrets(found: object) -> bool:
-    if not isinstance(found, Sequence) or not all(isinstance(each, str) and _SECRET.fullmatch(each) for each in found):
-        return False
-    return len(set(found)) == len(found)
+        problem = first_problem(error) if isinstance(error, ValidationError) else error
+        raise ValueError(f"Cannot read {path}: {problem}. Deleting it makes new links, and loses no game.") from None
 
 
 def _means_every_address(host: str) -> bool:
@@ -85,22 +115,27 @@ def _origin(scheme: str, host: str, port: int | None) -> str:
     return f"{scheme}://{name}" + ("" if port in (None, _USUAL_PORTS[scheme]) else f":{port}")
 
 
-def _checked_origin(url: str) -> str:
+def _checked_url(url: str) -> str:
+    if not url.strip():
+        return ""
     with suppress(ValueError):
         parts = urlsplit(url.strip())
-        is_bare = not (parts.path.strip("/") or parts.query or parts.fragment or parts.username)
-        if parts.scheme in _USUAL_PORTS and parts.hostname and is_bare:
-            return _origin(parts.scheme, parts.hostname, parts.port)
-    raise ValueError(f"--url is a scheme and a host with no path, such as https://belote.example.org, not {url!r}.")
+        is_plain = _PATH.fullmatch(path := parts.path.rstrip("/")) and not (
+            parts.query or parts.fragment or parts.username
+        )
+        if parts.scheme in _USUAL_PORTS and parts.hostname and is_plain:
+            return _origin(parts.scheme, parts.hostname, parts.port) + path
+    raise ValueError(
+        f"--url is a scheme and a host, with any plain path, as in https://example.org/belote, not {url!r}."
+    )
 
 
-def _listen(host: str, port: int, old_port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    if old_port and not port:
-        with suppress(OSError):
-            return socket.create_server((host, old_port), family=family)
+def _listen(host: str, port: int, *, is_kept: bool) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=family)
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         reason = str(error.strerror or error).partition(" (while")[0]
-        raise OSError(f"Cannot listen on {host}, port {port}: {reason}. Choose another --port or --host.") from None
+        advice = "Choose another --port or --host"
+        if is_kept:
+            advice = "This folder's links lead there. Free it to keep them, or move them with another --port or --host"
+        raise OSError(f"Cannot listen on {host}, port {port}: {reason}. {advice}.") from None

@@ -9,13 +9,14 @@ from aiohttp import web
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from belote_app.browser.game_thread import GameThread
+from belote_app.browser.guard import refusal
 
 _BODY_SECONDS = 5
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
-_FELT = ("felt.css", "felt.js", "felt-cards.js", "felt-table.js", "felt-scores.js")
+_PACKAGE = files("belote_app")
 _FILES = {
-    **{file.name: file for file in files("belote_app").joinpath("browser", "static").iterdir()},
-    **{name: files("belote_app").joinpath("pages", "templates", name) for name in _FELT},
+    **{file.name: file for file in _PACKAGE.joinpath("browser", "static").iterdir()},
+    **{file.name: file for file in _PACKAGE.joinpath("pages", "templates").iterdir() if file.name.startswith("felt")},
 }
 
 
@@ -47,9 +48,9 @@ def json_reply(content: dict[str, Any]) -> web.Response:
     return web.json_response(text=json.dumps(content, separators=(",", ":")))
 
 
-def file_reply(name: str, status: int = 200) -> web.Response:
+def file_reply(request: web.Request, name: str, status: int = 200) -> web.Response:
     if name not in _FILES or (kind := _TYPES.get(name.rpartition(".")[2])) is None:
-        raise web.HTTPNotFound
+        raise refusal(request, "page")
     return web.Response(body=_FILES[name].read_bytes(), status=status, content_type=kind, charset="utf-8")
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from aiohttp import web
 
-from belote_app.browser.game_thread import FinishedDeal
 from belote_app.browser.messages import AtFrame, InMatch, json_reply, read_body, require_turn
 from belote_app.browser.places import Place, Routes
 from belote_app.playing.folder import MatchFolder
@@ -52,6 +51,3 @@ class OwnPlace(Place):
             raise web.HTTPConflict(text="That match has not just ended.")
         game.reopen(self._folder.begin_next)
         return web.Response(status=204)
-
-    def _named(self, finished: FinishedDeal) -> FinishedDeal:
-        return finished

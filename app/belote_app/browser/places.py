@@ -1,4 +1,4 @@
-"""What a link allows: everything at one's own table, and far less to the guest of a study."""
+"""What any link gives: a game, and reviews of its deals."""
 
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -6,21 +6,23 @@ from typing import Any, TypeAlias
 
 from aiohttp import web
 
-from belote_app.browser.game_thread import FinishedDeal, GameStore, GameThread
-from belote_app.pages.replay import ShownDeal, replay_page
+from belote_app.browser.game_thread import GameStore, GameThread
+from belote_app.pages.replay import review_page
+from belote_app.study.pace import CommonPace
 
 _REVIEWER = ThreadPoolExecutor(1, "review")  # One for all, so that reviews never take every core from the games.
 _REVIEWS_KEPT = 8
-_NAMELESS = ("you", "East", "North", "West")
 
 Routes: TypeAlias = dict[tuple[str, str], Callable[[web.Request], Awaitable[web.Response]]]
 
 
 class Place:
-    """A guest's place. It names no bot, gives no hint, and has reviews only after the last deck."""
+    """By itself it names no bot, gives no hint, and has reviews only after the last deal."""
 
-    def __init__(self, games: GameStore, name: str, decks: int | None) -> None:
-        self.game, self.decks, self.listeners = GameThread(games, name), decks, 0
+    front_page = "table.html"
+
+    def __init__(self, games: GameStore, name: str, decks: int | None, pace: CommonPace | None = None) -> None:
+        self.game, self.decks, self.listeners = GameThread(games, name, pace), decks, 0
         self._reviews: dict[tuple[int, int], Future[str]] = {}
 
     @property
@@ -40,18 +42,10 @@ class Place:
         if (key := (self.game.number, deal)) not in self._reviews:
             if len(self._reviews) == _REVIEWS_KEPT:
                 self._reviews.pop(next(iter(self._reviews))).cancel()
-            self._reviews[key] = _REVIEWER.submit(_review, self._named(self.game.finished[deal - 1]), deal)
+            self._reviews[key] = _REVIEWER.submit(review_page, self.game.finished[deal - 1], deal)
         return self._reviews[key]
 
     def close(self) -> None:
         for review in self._reviews.values():
             review.cancel()
         self.game.close()
-
-    def _named(self, finished: FinishedDeal) -> FinishedDeal:
-        return finished._replace(players=_NAMELESS)
-
-
-def _review(finished: FinishedDeal, number: int) -> str:
-    shown = ShownDeal(finished.deal, f"Deal {number}", finished.players)
-    return replay_page([shown], title=f"Review of deal {number}", note="", adviser_for=None, agent_name=None)

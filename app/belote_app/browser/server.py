@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 import signal
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Annotated, Any
 
@@ -12,12 +12,13 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from pydantic import Field
 
-from belote_app.browser.guard import MOST_BYTES, Guard, too_many
+from belote_app.browser.guard import MOST_BYTES, Guard, refusal
 from belote_app.browser.links import Links
 from belote_app.browser.messages import AtFrame, InMatch, file_reply, json_reply, read_body, require_turn
 from belote_app.browser.places import Place
 
-_NEWS_SECONDS, _REVIEW_SECONDS = 25, 2
+_NEWS_SECONDS = 3  # A reply with no news tells the page that the server is still there.
+_REVIEW_SECONDS = 2
 _MOST_LISTENERS = 16
 _POLICY = "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _HEADERS = {
@@ -36,18 +37,22 @@ class _Move(AtFrame):
 
 
 async def _add_slash(request: web.Request, _place: Place) -> web.Response:
-    raise web.HTTPPermanentRedirect(f"{request.path}/")
+    raise web.HTTPPermanentRedirect(f"./{request.match_info['secret']}/")  # A proxy may have cut the path short.
 
 
-async def _static(request: web.Request, _place: Place) -> web.Response:
-    return file_reply(request.match_info.get("name", "table.html"))
+async def _static(request: web.Request, place: Place) -> web.Response:
+    return file_reply(request, request.match_info.get("name", place.front_page))
+
+
+async def _table(request: web.Request, _place: Place) -> web.Response:
+    return file_reply(request, "table.html")
 
 
 async def _news(request: web.Request, place: Place) -> web.Response:
     """What has happened since the reply that gave the mark `after`. If nothing has, the reply waits."""
     game, mark = place.game, request.query.get("after")
     if place.listeners >= _MOST_LISTENERS:
-        raise too_many()
+        raise refusal(request, "rate")
     place.listeners += 1
     try:
         await game.wait_for_news(mark, _NEWS_SECONDS)
@@ -78,11 +83,11 @@ async def _retry(request: web.Request, place: Place) -> web.Response:
 async def _review(request: web.Request, place: Place) -> web.Response:
     game, deal = place.game, int(request.match_info["deal"])
     if not place.may_review:
-        raise web.HTTPForbidden(text="Reviews open once you have played every deck.")
+        raise refusal(request, "early review")
     if int(request.match_info["match"]) != game.number or not 1 <= deal <= len(game.finished):
-        raise web.HTTPNotFound(text="Only a finished deal of the current match can be reviewed here.")
+        raise refusal(request, "review")
     done, _ = await asyncio.wait([asyncio.wrap_future(place.review(deal))], timeout=_REVIEW_SECONDS)
-    reply = file_reply("waiting.html", 202)
+    reply = file_reply(request, "waiting.html", 202)
     if done and not (page := done.pop()).cancelled():
         reply = web.Response(body=page.result().encode(errors="replace"), content_type="text/html", charset="utf-8")
     reply.headers.update(_INLINE)
@@ -91,7 +96,7 @@ async def _review(request: web.Request, place: Place) -> web.Response:
 
 async def _of_the_place(request: web.Request, place: Place) -> web.Response:
     if (handler := place.routes().get((request.method, request.match_info["name"]))) is None:
-        raise web.HTTPNotFound
+        raise refusal(request, "page")
     return await handler(request)
 
 
@@ -99,6 +104,7 @@ _ROUTES: dict[tuple[str, str], Callable[[web.Request, Place], Awaitable[web.Resp
     ("GET", ""): _add_slash,
     ("GET", "/"): _static,
     ("GET", "/static/{name}"): _static,
+    ("GET", "/table"): _table,
     ("GET", "/news"): _news,
     ("GET", "/review/{match:[0-9]{1,9}}/{deal:[0-9]{1,9}}"): _review,
     ("POST", "/move"): _move,
@@ -107,20 +113,20 @@ _ROUTES: dict[tuple[str, str], Callable[[web.Request, Place], Awaitable[web.Resp
 }
 
 
-def _application(origin: str, places: Mapping[str, Place]) -> web.Application:
-    guard = Guard(origin, places)
+def _application(links: Links, places: list[Place]) -> web.Application:
+    guard = Guard(links.origin, dict(zip(links.secrets, places, strict=True)))
 
     def guarded(handler: Callable[[web.Request, Place], Awaitable[web.Response]]) -> Any:
         async def handle(request: web.Request) -> web.Response:
             place = guard.admit(request)
-            if handler is not _static:
+            if handler not in (_static, _table, _add_slash, unknown):
                 await place.game.wake()
             return await handler(request, place)
 
         return handle
 
-    async def unknown(_request: web.Request, _place: Place) -> web.Response:
-        raise web.HTTPNotFound
+    async def unknown(request: web.Request, _place: Place) -> web.Response:
+        raise refusal(request, "page")
 
     async def add_headers(_request: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(
@@ -128,8 +134,10 @@ def _application(origin: str, places: Mapping[str, Place]) -> web.Application:
         )
 
     application = web.Application(client_max_size=MOST_BYTES)
-    for (method, path), handler in _ROUTES.items():
-        application.router.add_route(method, "/{secret}" + path, guarded(handler))
+    for prefix in dict.fromkeys([links.path, ""]):  # Some proxies pass the path on, and others take it off.
+        for (method, path), handler in _ROUTES.items():
+            application.router.add_route(method, prefix + "/{secret}" + path, guarded(handler))
+        application.router.add_route("*", prefix + "/{secret}/{rest:.*}", guarded(unknown))
     application.router.add_route("*", "/{rest:.*}", guarded(unknown))
     application.on_response_prepare.append(add_headers)
     return application
@@ -146,7 +154,7 @@ async def serving(links: Links, places: list[Place]) -> AsyncIterator[None]:
     """Serve a place at each link. It keeps no log of visits."""
     (logger := logging.getLogger(__name__)).addFilter(_is_our_fault)
     runner = web.AppRunner(
-        _application(links.origin, dict(zip(links.secrets, places, strict=True))),
+        _application(links, places),
         access_log=None,
         logger=logger,
         auto_decompress=False,

@@ -1,25 +1,60 @@
-"""`belote-env study` and `belote-env study-report`."""
+"""`belote-env study`, `belote-env study-progress` and `belote-env study-report`."""
 
 import shlex
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from belote_app.commands.contest_options import STYLE_OF_SUFFIX, Style, StyleOption, given, render
+from belote_app.commands.flags import flag
 from belote_app.commands.play import RulesOption, SeedOption
 from belote_app.commands.serving import NetworkFlags, served_folder
 
 if TYPE_CHECKING:
+    from belote_app.browser.places import Place
     from belote_app.study.plan import Plan
 
 _USUAL_DECKS = 20
 _AllowCode = Annotated[
     bool, typer.Option("--allow-code", help="Allow a custom network, or a saved study's outside bots.")
 ]
+_Folder = Annotated[Path, typer.Argument(help="The folder of a study, finished or not.", metavar="FOLDER")]
+_page = partial(flag, panel="What guests are told")
+
+
+@dataclass
+class PageFlags:
+    """Each is kept with the study, and may be given again to change it."""
+
+    welcome: Annotated[Path | None, _page("--welcome", "Your own text, for the first page.", metavar="FILE")] = None
+    welcome_fr: Annotated[Path | None, _page("--welcome-fr", "The same in French.", metavar="FILE")] = None
+    code: Annotated[
+        str | None, _page("--code", "The completion code. Default: a random one; '' gives none.", metavar="TEXT")
+    ] = None
+    redirect: Annotated[
+        str | None,
+        _page("--redirect", "Where guests go after the last deck. {guest} stands for the label.", metavar="URL"),
+    ] = None
+
+    def applied_to(self, plan: "Plan") -> "Plan":
+        files, lines = {"en": self.welcome, "fr": self.welcome_fr}, {"code": self.code, "redirect": self.redirect}
+        welcome = plan.model_dump()["welcome"] | {language: _text_in(file) for language, file in files.items() if file}
+        return plan.changed(welcome=welcome, **{name: text.strip() for name, text in lines.items() if text is not None})
+
+
+def _text_in(file: Path) -> str:
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := file.read_text(encoding="utf-8-sig")):
+            return text.strip()
+    raise ValueError(f"{file} is not plain text in UTF-8. Save it as that.")
 
 
 def study(
+    pages: PageFlags,
     network: NetworkFlags,
     out: Annotated[Path, typer.Option(help="The study's folder. One that exists is continued.", metavar="FOLDER")],
     opponents: Annotated[
@@ -33,53 +68,81 @@ def study(
     decks: Annotated[
         int | None, typer.Option("--decks", "--deals", help=f"Decks for each guest. Default: {_USUAL_DECKS}.")
     ] = None,
-    guests: Annotated[int | None, typer.Option(help="How many guests there are.", min=1, max=1000)] = None,
+    guests: Annotated[
+        int | None, typer.Option(help="How many guests there are. Raise it to add some.", min=1, max=1000)
+    ] = None,
     labels: Annotated[
-        str | None, typer.Option(help="A label for each, between commas. Default: guest-01 and so on.", metavar="TEXT")
+        str | None,
+        typer.Option(
+            help="Their labels, between commas. New ones are added. Default: guest-01 and so on.", metavar="TEXT"
+        ),
     ] = None,
     seed: SeedOption = None,
     allow_code: _AllowCode = False,
 ) -> None:
     """Have guests play the same decks against agents. It prints a link for each, and saves every move."""
-    from belote_app.browser.places import Place
+    from belote_app.browser.guest_place import GuestPlace
     from belote_app.browser.server import serve
     from belote_app.playing.bots import DEFAULT_BOT
-    from belote_app.study.plan import STUDY_FILE, GuestGames, Study, new_plan, numbered_labels
+    from belote_app.study.pace import CommonPace
+    from belote_app.study.plan import STUDY_FILE, GuestGames, Study, new_plan
     from belote_env import Rules
 
-    named = None if labels is None else [label.strip() for label in labels.split(",")]
-    if named and guests not in (None, len(named)):
-        raise ValueError(f"--guests is {guests}, but --labels has {len(named)}. Give a label for each guest.")
+    named = [] if labels is None else [label.strip() for label in labels.split(",")]
     chosen, typed = given(rules=rules).get("rules"), [spec.strip() for spec in [partner or "", *(opponents or ())]]
     if is_new := not (out / STUDY_FILE).exists():
         if not (named or guests):
             raise ValueError(f"There is no study in {out} yet. To begin one, say how many --guests it has.")
         if any(out.glob("match-*.jsonl")):
             raise ValueError(f"{out} holds a table's matches. Choose another --out for the study.")
-        people = partner or DEFAULT_BOT, opponents or [DEFAULT_BOT], named or numbered_labels(guests or 0)
+        people = partner or DEFAULT_BOT, opponents or [DEFAULT_BOT], _guests_after([], guests, named)
         ours = Study(out, new_plan(chosen or Rules(), seed, _USUAL_DECKS if decks is None else decks, *people))
     else:
         ours = Study.read(out)
-        asked = {"rules": chosen and chosen.to_json(), "seed": seed, "decks": decks, "guests": guests, "labels": named}
+        asked = {"rules": chosen and chosen.to_json(), "seed": seed, "decks": decks}
         _require_same(ours.plan, out, asked | {"partner": typed[0] or None, "opponents": typed[1:] or None})
-    bots = ours.enter(ours.plan.bots, allow_code=allow_code, trusted=typed)
-    with served_folder(out, len(ours.plan.guests), network) as links:
-        if is_new:
-            ours.create(bots)
-        report = f"belote-env study-report {shlex.quote(str(out))}"
+    plan = pages.applied_to(ours.plan.changed(guests=_guests_after(ours.plan.guests, guests, named)))
 
-        def announce() -> None:
-            typer.echo("\n".join(map("\t".join, zip(ours.plan.guests, links.addresses, strict=True))))
-            typer.echo(f"Send each guest their own link. Ctrl-C stops. For the results so far: {report}", err=True)
+    def announce() -> None:
+        folder = shlex.quote(str(out))
+        typer.echo("\n".join(map("\t".join, zip(plan.guests, links.addresses, strict=True))))
+        typer.echo("Send each guest their own link. Ctrl-C stops.", err=True)
+        if plan.code:
+            typer.echo(f"After the last deck, a guest is given the completion code {plan.code}", err=True)
+        typer.echo(f"To see who has finished: belote-env study-progress {folder}", err=True)
+        typer.echo(f"For the results so far: belote-env study-report {folder}", err=True)
 
-        guests_games = (GuestGames(ours, guest, bots) for guest in range(len(ours.plan.guests)))
-        places = [Place(games, ours.plan.guests[games.guest], ours.plan.decks) for games in guests_games]
-        serve(links, places, announce)
-    typer.echo("\nStopped. The same command continues the study, with the same links.", err=True)
+    with ours.beside_its_bots() as is_here:
+        bots = ours.enter(plan.bots, allow_code=allow_code, trusted=typed if is_here else ())
+        typer.echo("Timing the agents, so that guests see them all play at one pace.", err=True)
+        pace = CommonPace(ours, bots)
+        with served_folder(ours.folder, len(plan.guests), network) as links:
+            if is_new:
+                ours.plan = plan
+                ours.create(bots)
+            else:
+                ours.update(plan)
+            places: list[Place] = [GuestPlace(GuestGames(ours, n, bots), pace) for n in range(len(plan.guests))]
+            serve(links, places, announce)
+    typer.echo(f"\nStopped. To continue, with the same links: belote-env study --out {shlex.quote(str(out))}", err=True)
+
+
+def _guests_after(before: list[str], count: int | None, named: list[str]) -> list[str]:
+    """A guest's link, file and opponents go by their place in the list, so new guests come last."""
+    from belote_app.study.plan import numbered_labels
+
+    if named:
+        labels = before + [label for label in named if label not in before]
+        if count not in (None, len(labels)):
+            raise ValueError(f"--guests is {count}, but the labels come to {len(labels)}. Give a label for each guest.")
+        return labels
+    if count is not None and count < len(before):
+        raise ValueError(f"The study has --guests {len(before)}, not {count}, and none can be removed. Leave that out.")
+    return before + numbered_labels(count or 0)[len(before) :]
 
 
 def _require_same(plan: "Plan", out: Path, asked: dict[str, Any]) -> None:
-    stored = plan.model_dump() | {"guests": len(plan.guests), "labels": plan.guests}
+    stored = plan.model_dump()
     for name, value in asked.items():
         if value not in (None, stored[name]):
             raise ValueError(
@@ -88,8 +151,16 @@ def _require_same(plan: "Plan", out: Path, asked: dict[str, Any]) -> None:
             )
 
 
+def study_progress(folder: _Folder, style: StyleOption = Style.table) -> None:
+    """Show how many deals each guest of a study has played, and who has not finished."""
+    from belote_app.study.plan import Study
+    from belote_app.study.progress import progress_sheet
+
+    typer.echo(render(progress_sheet(Study.read(folder)), style), nl=False)
+
+
 def study_report(
-    folder: Annotated[Path, typer.Argument(help="The folder of a study, finished or not.", metavar="FOLDER")],
+    folder: _Folder,
     style: StyleOption = Style.table,
     out: Annotated[Path | None, typer.Option(help="Save it: .json, .csv, .md, .tex or .txt.", metavar="FILE")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,

@@ -1,16 +1,20 @@
 """Who plays what in a study, and the folder that keeps it: study.json, and a file of games for each guest."""
 
 import json
+import os
+import re
+import secrets
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from belote_agents.registry.built_ins import meanings, using_meanings
-from belote_agents.registry.contents import changed_contents
+from belote_agents.registry.contents import changed_contents, file_hashes
 from belote_agents.registry.specs import runs_code
 from belote_agents.table.players import Player, enter
 from belote_app.playing.match import LiveMatch
@@ -22,9 +26,16 @@ from belote_env.storage.files import write_atomically
 from belote_env.storage.parsing import brief, first_problem, read_document
 from belote_env.storage.versions import Format
 
-STUDY = Format("belote-study")
 STUDY_FILE = "study.json"
 MOST_DECKS = MOST_GUESTS = 1000
+_CODE_LETTERS, _CODE_LENGTH = "ACDEFHJKMNPRTWXY3479", 8  # None is easily taken for another.
+
+
+def _digits_for(guests: object) -> int:
+    return max(2, len(str(len(guests)))) if isinstance(guests, list) else 2
+
+
+STUDY = Format("belote-study", (lambda fields: fields | {"digits": _digits_for(fields.get("guests"))},))
 
 
 class Plan(BaseModel):
@@ -35,6 +46,11 @@ class Plan(BaseModel):
         guests: Their labels.
         meanings: The version that each bare name of a bot stood for when the study began.
         sha256: The hash of each file of the bots.
+        working_folder: Where the paths in the bots' specs start from, as a path from the study's folder.
+        digits: The least number of digits in the name of a guest's file. It stays as it is when guests are added.
+        welcome: The researcher's text for the first page, by language.
+        code: What a guest is given after the last deck, if anything.
+        redirect: Where a guest is sent then, if anywhere. `{guest}` stands for their label.
     """
 
     model_config = ConfigDict(strict=True, extra="forbid")
@@ -47,6 +63,11 @@ class Plan(BaseModel):
     guests: list[str]
     meanings: dict[str, str]
     sha256: dict[str, str] = {}
+    working_folder: str = ".."
+    digits: int
+    welcome: dict[Literal["en", "fr"], str] = {}
+    code: str = ""
+    redirect: str = ""
 
     @model_validator(mode="after")
     def _check(self) -> "Plan":
@@ -54,6 +75,13 @@ class Plan(BaseModel):
         checked_seed(self.seed)
         whole_number("The number of guests", len(self.guests), 1, MOST_GUESTS)
         whole_number("The number of decks", self.decks, 1, MOST_DECKS)
+        whole_number("The number of digits", self.digits, 2, 4)
+        if not self.code.isprintable():
+            raise ValueError(f"The completion code is a line of text, not {brief(self.code)}.")
+        if self.redirect and not re.fullmatch(r"https?://[\w\[][!-~]*", self.redirect, re.ASCII | re.IGNORECASE):
+            raise ValueError(
+                f"The redirect begins with https:// and has no space or accent, unlike {brief(self.redirect)}."
+            )
         if not 1 <= len(self.opponents) <= self.decks:
             raise ValueError("A study needs an opponent, and at least one deck for each opponent.")
         for label in self.guests:
@@ -68,14 +96,17 @@ class Plan(BaseModel):
     def bots(self) -> list[str]:
         return list(dict.fromkeys([self.partner, *self.opponents]))
 
+    def changed(self, **fields: Any) -> "Plan":
+        return _checked(self.model_dump() | fields)
+
 
 def new_plan(
     rules: Rules, seed: int | None, decks: int, partner: str, opponents: Sequence[str], guests: Sequence[str]
 ) -> Plan:
     names = {"partner": partner.strip(), "opponents": [spec.strip() for spec in opponents], "guests": list(guests)}
-    return _checked(
-        {"rules": rules.to_json(), "seed": checked_seed(seed), "decks": decks, "meanings": meanings()} | names
-    )
+    deals = {"rules": rules.to_json(), "seed": checked_seed(seed), "decks": decks, "meanings": meanings()}
+    code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
+    return _checked(deals | names | {"digits": _digits_for(names["guests"]), "code": code})
 
 
 def numbered_labels(count: int) -> list[str]:
@@ -94,6 +125,9 @@ class Study:
     folder: Path
     plan: Plan
 
+    def __post_init__(self) -> None:
+        self.folder = self.folder.resolve()
+
     @classmethod
     def read(cls, folder: Path) -> "Study":
         if not (path := folder / STUDY_FILE).is_file():
@@ -108,8 +142,39 @@ class Study:
         if any(self.folder.glob("guest-*.jsonl")):
             raise ValueError(f"{self.folder} holds guests' games but no {STUDY_FILE}. Choose another --out.")
         self.plan.sha256 = {name: digest for bot in bots.values() for name, digest in bot.hashes.items()}
+        self.plan = self._worked_from_here(self.plan)
+        self._write(replace=False)
+
+    def update(self, plan: Plan) -> None:
+        if (plan := self._worked_from_here(plan)) != self.plan:
+            self.plan = plan
+            self._write(replace=True)
+
+    def _worked_from_here(self, plan: Plan) -> Plan:
+        if not plan.sha256:
+            return plan
+        try:
+            return plan.changed(working_folder=Path(os.path.relpath(Path.cwd(), self.folder)).as_posix())
+        except ValueError:  # On Windows, it is on another drive.
+            return plan.changed(working_folder=str(Path.cwd()))
+
+    def _write(self, *, replace: bool) -> None:
         content = json.dumps(STUDY.header | self.plan.model_dump(), indent=2)
-        write_atomically(self.folder / STUDY_FILE, f"{content}\n".encode(), replace=False)
+        write_atomically(self.folder / STUDY_FILE, f"{content}\n".encode(), replace=replace)
+
+    @contextmanager
+    def beside_its_bots(self) -> Iterator[bool]:
+        """Work where the bots' files are: in the current folder, for which it gives `True`, or in the plan's."""
+        here = Path.cwd()
+        with chdir(found := max(here, self.folder / self.plan.working_folder, key=self._files_in)):
+            yield found is here
+
+    def _files_in(self, folder: Path) -> tuple[int, int]:
+        """How many of the bots' files are as they were, and how many are there at all."""
+        hashes: dict[str, str] = {}
+        with suppress(OSError, ValueError), chdir(folder):
+            hashes = {name: digest for spec in self.plan.bots for name, digest in file_hashes(spec).items()}
+        return len(hashes.items() & self.plan.sha256.items()), len(hashes.keys() & self.plan.sha256.keys())
 
     @cached_property
     def rules(self) -> Rules:
@@ -146,7 +211,7 @@ class Study:
 
     def file(self, guest: int) -> Path:
         """A label may be any text, so files go by number."""
-        return self.folder / f"guest-{guest + 1:0{max(2, len(str(len(self.plan.guests))))}}.jsonl"
+        return self.folder / f"guest-{guest + 1:0{self.plan.digits}}.jsonl"
 
     def games(self, guest: int) -> list[GameRecord]:
         """A guest's deals so far, of which the last may be unfinished."""

@@ -24,7 +24,9 @@ _NOTES = [
 
 
 def study_sheet(study: Study, *, allow_code: bool) -> Sheet:
-    if not (margins := study_margins(study, allow_code=allow_code)):
+    with study.beside_its_bots():
+        margins = study_margins(study, allow_code=allow_code)
+    if not margins:
         raise ValueError(f"No guest of {study.folder} has begun a deal yet. Make the report again later.")
     bound, everyone = worst_margin(study.rules), slice(None)
     group = [_row("group", each.opponent, [(1, each)], everyone, bound) for each in margins]
@@ -48,7 +50,7 @@ def study_sheet(study: Study, *, allow_code: bool) -> Sheet:
     by_guest = [[row["guest"], row["opponent"], *_cells(row)] for row in guests]
     grids = [
         Grid("The group's margin", [["Against", "Guests", *_FIGURES], *by_opponent]),
-        Grid("Each guest's margin", [["Guest", "Against", *_FIGURES], *by_guest]),
+        Grid("Each guest's margin", [["Guest", "Against", *_FIGURES], *by_guest], names=2),
     ]
     return Sheet(grids, _NOTES, [*group, *guests], _conditions(study, margins))
 

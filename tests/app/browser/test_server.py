@@ -1,4 +1,5 @@
 import json
+import shutil
 import socket
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -148,7 +149,7 @@ def test_a_stopped_table_goes_on_at_the_same_link_as_if_it_had_not_stopped():
 def test_only_finished_deals_are_reviewed_and_a_new_match_follows(visitor):
     assert visitor.review(1) == 404
     visitor.play()
-    assert visitor.review(1) == 200 and "heuristic" in visitor.heard[-1] and str(SEED) not in visitor.heard[-1]
+    assert visitor.review(1) == 200 and str(SEED) not in visitor.heard[-1]
     assert [visitor.call("next-match", {"match": 1}) for _ in range(2)] == [204, 409]
     assert visitor.wait_for_turn() and visitor.news["match"] == 2
     following = saved(FILE.with_name("match-2.jsonl"))
@@ -209,6 +210,40 @@ def test_the_stored_links_open_and_a_proxys_name_replaces_the_hosts():
         assert visitor.call("", headers={"Host": "belote.example", "Origin": "https://belote.example"}) == 200
 
 
+def test_a_restart_keeps_the_link_or_refuses(capsys):
+    with served(*TABLE, "--url", "https://belote.example/club/") as (link,):
+        assert link.startswith("https://belote.example/club/")
+    kept = Path("matches/links.json").read_text()
+    with (
+        socket.create_server(("127.0.0.1", json.loads(kept)["port"])),
+        pytest.raises(OSError, match="links lead there"),
+    ):
+        refused(*TABLE)
+    with served(*TABLE) as (same,):
+        assert same == link and Path("matches/links.json").read_text() == kept
+    assert "The links" not in capsys.readouterr().err
+    with served(*TABLE, "--url", "", "--host", "localhost") as (moved,):
+        assert "https://belote.example/club no longer work" in capsys.readouterr().err
+    with served(*TABLE) as (same,):
+        assert same == moved and same.startswith("http://localhost:") and Visitor(same).call("") == 200
+
+
+@pytest.mark.parametrize(("version", "start"), [(1, "http://127.0.0.1:"), (2, "https://belote.example/club/")])
+def test_stored_links_keep_what_they_hold(version, start, capsys):
+    Path("matches").mkdir()
+    shutil.copy(Path(__file__).parents[2] / f"data/formats/links-v{version}.json", "matches/links.json")
+    with served(*TABLE) as (link,):
+        assert link.startswith(start) and link.endswith("/sample-sample-sample-0001/")
+    assert ("start again with their --host or --url" in capsys.readouterr().err) == (version == 1)
+
+
+def test_a_refusal_is_in_the_persons_language(visitor):
+    french = {"Accept-Language": "fr-FR,fr;q=0.9"}
+    assert visitor.call("/wrong/", headers=french, whole_path=True) == 403 and "Ce lien" in visitor.heard[-1]
+    assert visitor.call("review/1/9?language=fr") == 404 and "donne terminée" in visitor.heard[-1]
+    assert visitor.call("review/1/9?language=en", headers=french) == 404 and "finished deal" in visitor.heard[-1]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -216,6 +251,8 @@ def test_the_stored_links_open_and_a_proxys_name_replaces_the_hosts():
         (("--partner", "oracle"), "--allow-cheating"),
         (("--host", "0.0.0.0"), "names no address"),
         (("--url", "belote.example/table"), "a scheme and a host"),
+        (("--url", "https://belote.example/{table}"), "any plain path"),
+        (("--url", "https://belote.example/a/../b"), "any plain path"),
     ],
 )
 def test_bad_options_begin_no_match(options, message):

@@ -178,7 +178,7 @@ def test_a_study_goes_on_only_as_it_began():
         pass
     with pytest.raises(ValueError, match="has begun a deal yet"):
         command("study-report", FOLDER)
-    for option in (("--guests", 3), ("--rules", "ffb"), ("--opponents", "basic"), ("--decks", 5)):
+    for option in (("--guests", 1), ("--rules", "ffb"), ("--opponents", "basic"), ("--decks", 5)):
         with pytest.raises(ValueError, match=f"has {option[0]}"):
             refused("study", "--out", FOLDER, *option)
     with pytest.raises(ValueError, match="holds a study"):
