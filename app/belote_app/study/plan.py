@@ -13,9 +13,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from belote_agents.registry.built_ins import meanings, using_meanings
+from belote_agents.registry.built_ins import using_meanings
 from belote_agents.registry.contents import changed_contents, file_hashes
-from belote_agents.registry.specs import runs_code
+from belote_agents.registry.specs import meanings_for, runs_code
 from belote_agents.table.players import Player, enter
 from belote_app.playing.match import LiveMatch
 from belote_app.playing.saving import SavedGames
@@ -104,7 +104,12 @@ def new_plan(
     rules: Rules, seed: int | None, decks: int, partner: str, opponents: Sequence[str], guests: Sequence[str]
 ) -> Plan:
     names = {"partner": partner.strip(), "opponents": [spec.strip() for spec in opponents], "guests": list(guests)}
-    deals = {"rules": rules.to_json(), "seed": checked_seed(seed), "decks": decks, "meanings": meanings()}
+    deals = {
+        "rules": rules.to_json(),
+        "seed": checked_seed(seed),
+        "decks": decks,
+        "meanings": meanings_for([partner, *opponents]),
+    }
     code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
     return _checked(deals | names | {"digits": _digits_for(names["guests"]), "code": code})
 
@@ -172,7 +177,7 @@ class Study:
     def _files_in(self, folder: Path) -> tuple[int, int]:
         """How many of the bots' files are as they were, and how many are there at all."""
         hashes: dict[str, str] = {}
-        with suppress(OSError, ValueError), chdir(folder):
+        with suppress(OSError, ValueError), chdir(folder), using_meanings(self.plan.meanings):
             hashes = {name: digest for spec in self.plan.bots for name, digest in file_hashes(spec).items()}
         return len(hashes.items() & self.plan.sha256.items()), len(hashes.keys() & self.plan.sha256.keys())
 

@@ -144,7 +144,7 @@ def test_a_whole_match_is_played_through_the_page(person, rules, ending):
 @pytest.mark.parametrize("person", [PHONE, LAPTOP], indirect=True, ids=["phone", "laptop"])
 def test_a_guest_plays_a_study_blind_and_reviews_it_afterwards(person):
     with served("study", "--out", "study", *QUICK_BOTS, "--guests", 2, "--decks", 2, "--seed", SEED) as links:
-        page = person.open(links[1]).page
+        page = person.open(links[1] + "table").page
         assert page.is_hidden("#hint") and page.get_attribute("#pacing", "hidden") is not None
         person.play_deal()
         assert page.is_hidden("#review") and not page.locator(".score-sheet a").count()

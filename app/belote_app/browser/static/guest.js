@@ -17,7 +17,7 @@ function ranking([kind, cards]) {
 
 function rulesSection({ rules, rankings }) {
   const said = words();
-  const part = (name, ...content) => [element("h3", "", said.headings[name]), content];
+  const part = (name, ...content) => [element("h3", "", said.headings[name]), ...content];
   const isContree = rules.game === "contree";
   return section(
     said.rulesOf[rules.game],
