@@ -1,14 +1,16 @@
 """The file that holds a person's games. It is rewritten after every move, so however play stops, they are kept."""
 
 import gzip
+import json
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from belote_env import GameRecord, Match, read_records
 from belote_env.game.raw import records_of
 from belote_env.storage.files import write_atomically
-from belote_env.storage.record_text import deal_entries, entries, whole
+from belote_env.storage.record_text import deal_entries, whole
 from belote_env.storage.records import game_entries, is_compressed
 
 PERSON, PERSON_NAME = 0, "you"
@@ -20,7 +22,8 @@ class SavedGames:
     def __init__(self, path: Path) -> None:
         self.path, self._written = path, path.read_bytes() if path.exists() else None
         self._finished: list[bytes] = []  # The lines of a series, but for its last.
-        self._finished_deals: list[str] = []  # Likewise the deals of a match.
+        self._finished_deals: list[str] = []  # Likewise the deals of a match, and their thinking times.
+        self._finished_times: list[str] = []
 
     def save(self, records: Sequence[GameRecord]) -> None:
         """The same games each time, as they go on. Only the last deal can still change, so the others' text is kept."""
@@ -35,8 +38,16 @@ class SavedGames:
     def _line(self, record: GameRecord) -> bytes:
         *new, last = (deal_entries(records_of(deal))[0] for deal in record.deals[len(self._finished_deals) :])
         self._finished_deals += new
-        info = entries({"info": record.info} if record.info else {})
+        values = (f"{json.dumps(key)}: {self._info_value(key, value)}" for key, value in record.info.items())
+        info = f'"info": {whole(*values)}' if record.info else ""
         return f"{whole(*game_entries(record, [*self._finished_deals, last]), info)}\n".encode()
+
+    def _info_value(self, key: str, value: Any) -> str:
+        if key != "seconds" or not isinstance(value, list):
+            return json.dumps(value)
+        kept = self._finished_times
+        kept += map(json.dumps, value[len(kept) : len(self._finished_deals)])
+        return f"[{', '.join([*kept, *map(json.dumps, value[len(kept) :])])}]"
 
 
 def read_match(path: Path) -> tuple[Match, GameRecord]:

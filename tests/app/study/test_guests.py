@@ -140,7 +140,8 @@ def test_a_move_takes_no_more_work_after_many_deals_and_the_file_stays_whole(is_
         for game in games if is_match else games[:-1]:
             while not game.is_over and not (is_match and len(game.deals) > deals):
                 game.apply(bot.act(game.view(game.to_act)))
-        live = LiveMatch(SavedGames(Path(f"{deals}.jsonl")), [GameRecord(game, names) for game in games], {})
+        records = [GameRecord(game, names, {"é": 1, "seconds": [[2.5]] * (deals - 1) * is_match}) for game in games]
+        live = LiveMatch(SavedGames(Path(f"{deals}.jsonl")), records, {})
         live.save()
         seen = Seen().brought_up_to(live)
         with cProfile.Profile() as profile:
