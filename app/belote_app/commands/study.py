@@ -1,7 +1,6 @@
 """`belote-env study`, `belote-env study-progress` and `belote-env study-report`."""
 
 import shlex
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -47,10 +46,15 @@ class PageFlags:
 
 
 def _text_in(file: Path) -> str:
-    with suppress(UnicodeDecodeError):
-        if "\0" not in (text := file.read_text(encoding="utf-8-sig")):
-            return text.strip()
-    raise ValueError(f"{file} is not plain text in UTF-8. Save it as that.")
+    try:
+        text = file.read_text(encoding="utf-8-sig").strip()
+    except UnicodeDecodeError:
+        text = None
+    if text is None or "\0" in text:
+        raise ValueError(f"{file} is not plain text in UTF-8. Save it as that.")
+    if not text:
+        raise ValueError(f"{file} is empty. Write your text for the guests in it, or leave it out.")
+    return text
 
 
 def study(

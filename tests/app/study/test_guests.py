@@ -205,10 +205,12 @@ def test_a_large_study_of_version_1_keeps_its_file_names():
         (("--redirect", "survey.example/done"), "begins with https://"),
         (("--code", "a\nb"), "a line of text"),
         (("--welcome", "word.txt"), "not plain text in UTF-8"),
+        (("--welcome-fr", "empty.txt"), "is empty"),
     ],
 )
 def test_bad_words_for_the_guests_begin_no_study(options, message):
     Path("word.txt").write_text("Été", encoding="utf-16")
+    Path("empty.txt").touch()
     with pytest.raises(ValueError, match=message):
         refused(*STUDY, "--guests", 1, *options)
     assert not FOLDER.exists()
