@@ -141,7 +141,7 @@ _WITH_CARDS = {"hands", "cards", "tops", "turned", "legal", "action", "bids"}
 _WITHOUT_CARDS = set(
     """mark match over heldUp decks reviews players frames earlierScores at deal scene score hint chance game dealer
     toAct trump contract seat strain value doubled tricks leader winner belotes declarations kinds points totals
-    carried target rules result count lines name scores gains before after held label hasValue
+    carried target rules result count lines name scores gains before after held label hasValue offer games targets
     classic contree""".split()  # noqa: SIM905
 )
 

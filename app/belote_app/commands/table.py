@@ -22,6 +22,9 @@ def table(
     out: Annotated[
         Path, typer.Option(help="The folder for your matches. Its last one is continued.", metavar="FOLDER")
     ] = Path("matches"),
+    match: Annotated[
+        int | None, typer.Option(help="Continue match-N.jsonl of that folder instead.", metavar="N", min=1)
+    ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
 ) -> None:
     """Play against bots in a browser. It prints a link, and saves every move."""
@@ -33,7 +36,7 @@ def table(
 
     if (out / STUDY_FILE).exists():
         raise ValueError(f"{out} holds a study. Serve it with belote-env study, or choose another --out.")
-    folder = MatchFolder(out, BotChoices(**asdict(flags)), given(rules=rules).get("rules"), seed)
+    folder = MatchFolder(out, BotChoices(**asdict(flags)), given(rules=rules).get("rules"), seed, match)
     with served_folder(out, 1, network) as links:
         folder.open().close()
 
@@ -44,4 +47,18 @@ def table(
                 threading.Thread(target=webbrowser.open, args=links.addresses, daemon=True).start()
 
         serve(links, [OwnPlace(folder)], announce)
-    typer.echo(f"\nStopped. To continue: belote-env table --out {shlex.quote(str(out))}", err=True)
+    again = _options({"out": out, "match": folder.number, **_changed(flags), "seed": seed, "no_browser": no_browser})
+    typer.echo(f"\nStopped. To continue: belote-env table {again}", err=True)
+
+
+def _changed(flags: BotFlags) -> dict[str, object]:
+    return {name: value for name, value in asdict(flags).items() if value != getattr(BotFlags, name)}
+
+
+def _options(values: dict[str, object]) -> str:
+    """As they are typed."""
+    words = []
+    for name, value in values.items():
+        if value is not None and value is not False:
+            words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    return shlex.join(words)

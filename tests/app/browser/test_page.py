@@ -7,113 +7,19 @@ from pathlib import Path
 import pytest
 
 from belote_app.pages.felt import bids_by_game
-from belote_app.playing.saving import read_match
 from belote_env import Deal, Rules, read_records
 from belote_env.game.rules import game_for
 from belote_env.rendering.wording import action_label
 from page_samples import MARKUP_FOLDER
+from table_people import CORNER, FILE, LAPTOP, PHONE, SEED, TABLE, saved
 from table_visits import QUICK_BOTS, check_nothing_hidden, served, served_by_process
 
 pytestmark = pytest.mark.slow
-
-SEED, FILE = 7_654_321_987, Path("matches/match-1.jsonl")
-TABLE = ("table", "--port", 0, "--no-browser", "--hints", "basic", "--seed", SEED)
-PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True, "locale": "fr-FR"}
-LAPTOP = {"viewport": {"width": 1280, "height": 720}, "locale": "en-GB"}
-CORNER = {"x": 12, "y": 20}  # The next card covers the rest.
-STATIC = {
-    file.read_text(encoding="utf-8")
-    for folder in ("browser/static", "pages/templates")
-    for file in files("belote_app").joinpath(folder).iterdir()
-}
-OFF_SCREEN = """() => [...document.querySelectorAll("button, .card, .plate, .bubble, .tally, #status, dialog[open]")]
-    .filter((node) => { const box = node.getBoundingClientRect();
-        return box.left < 0 || box.top < 0 || box.right > innerWidth + 1 || box.bottom > innerHeight + 1; })
-    .map((node) => node.outerHTML.slice(0, 80))"""
 
 
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch, no_rate_limit):
     monkeypatch.chdir(tmp_path)
-
-
-class Person:
-    """One browser, which keeps every response. A script's error, or a request to anywhere else, fails the test."""
-
-    def __init__(self, browser, device):
-        self.context, self.taps, self.faults, self.heard = browser.new_context(**device), "has_touch" in device, [], []
-        self.context.add_init_script("localStorage.pace ??= '0'")
-        self.context.set_default_timeout(120_000)  # A first use may compile.
-
-    def open(self, link):
-        self.page = page = self.context.new_page()
-        page.on("pageerror", lambda error: self.faults.append(error))
-        page.on("request", lambda request: request.url.startswith(link) or self.faults.append(request.url))
-        page.on("requestfinished", lambda request: self.heard.append(request.response()))
-        page.goto(link)
-        return self.wait()
-
-    def wait(self):
-        self.page.wait_for_selector("#status.mine, #result[open]")
-        return self
-
-    def press(self, target):
-        (self.page.tap if self.taps else self.page.click)(target, position=CORNER)
-
-    def move(self):
-        """By touch, the hinted move if hints are on. With a keyboard, the first one that an arrow finds."""
-        assert not self.page.evaluate(OFF_SCREEN)
-        if not self.taps:
-            self.page.keyboard.press("ArrowRight")
-            self.page.keyboard.press("Enter")
-        elif self.page.is_visible("#hint"):
-            self.press("#hint")
-            self.press(".hinted")
-        else:
-            self.press(".playable, [data-name=pass]")
-        self.wait()
-
-    def play_deal(self):
-        while not self.page.is_visible("#result"):
-            self.move()
-        assert not self.page.evaluate(OFF_SCREEN)
-        return tuple(map(int, self.page.locator("#result .gains td").all_inner_texts()))
-
-    def next_deal(self):
-        self.press("#go-on") if self.taps else self.page.keyboard.press("Enter")
-        self.page.wait_for_selector("#status.mine")
-
-    def reach_a_card(self):
-        while not self.page.is_visible(".playable"):
-            self.next_deal() if self.page.is_visible("#result") else self.move()
-
-    def hand(self):
-        return self.page.locator(".south .card").evaluate_all("cards => cards.map(card => Number(card.dataset.card))")
-
-    def replies(self):
-        """The bodies of all that was not one of the package's fixed files."""
-        bodies = [response.text() for response in self.heard if response.status != 204]
-        assert all(body in STATIC or body.startswith("{") for body in bodies)
-        return [body for body in bodies if body not in STATIC]
-
-    def review(self, target):
-        with self.context.expect_page() as opened:
-            self.press(target)
-        opened.value.wait_for_selector(".card")
-        text = opened.value.content()
-        opened.value.close()
-        return text
-
-
-@pytest.fixture
-def person(browser, request):
-    yield (person := Person(browser, getattr(request, "param", LAPTOP)))
-    person.context.close()
-    assert not person.faults
-
-
-def saved():
-    return read_match(FILE)[0]
 
 
 @pytest.mark.parametrize(
@@ -137,20 +43,22 @@ def test_a_whole_match_is_played_through_the_page(person, rules, ending):
         assert ending[match.winner] in page.inner_text(".ending")
         frames = check_nothing_hidden(person.replies(), match.deals, SEED)
         assert frames == sum(len(deal.actions) + 1 for deal in match.deals)
-        person.next_deal()
+        person.press("#go-on")
+        person.press("#start")
+        page.wait_for_selector("#status.mine")
         assert FILE.with_name("match-2.jsonl").exists() and len(person.hand()) in (5, 8)
 
 
 @pytest.mark.parametrize("person", [PHONE, LAPTOP], indirect=True, ids=["phone", "laptop"])
 def test_a_guest_plays_a_study_blind_and_reviews_it_afterwards(person):
     with served("study", "--out", "study", *QUICK_BOTS, "--guests", 2, "--decks", 2, "--seed", SEED) as links:
-        page = person.open(links[1] + "table").page
+        page = person.open(links[1], "table").hurry().page
         assert page.is_hidden("#hint") and page.get_attribute("#pacing", "hidden") is not None
         person.play_deal()
         assert page.is_hidden("#review") and not page.locator(".score-sheet a").count()
         person.next_deal()
         person.play_deal()
-        assert page.is_visible(".finished") and page.is_hidden("#go-on")
+        assert page.is_visible(".finished") and page.is_hidden("#open-new-match")
         records, replies = list(read_records("study/guest-02.jsonl")), person.replies()
         assert check_nothing_hidden(replies, [record.game for record in records], SEED)
         everything = "".join([*replies, person.review("#result .score-sheet a >> nth=0")])

@@ -102,7 +102,9 @@ def test_the_server_checks_every_move(visitor):
     assert {visitor.call("move", body) for body in malformed} == {400}
     assert visitor.call("move", place | {"action": 32}, {"Content-Type": "text/plain"}) == 415
     assert visitor.call("move", place | {"action": 32, "match": 2}) == 409
-    assert visitor.call("next-match", {"match": 1}) == 409
+    assert visitor.call("next-match", {"match": 2, "game": "standard", "target": 200}) == 409
+    assert visitor.call("next-match", {"match": 1, "game": "colver", "target": 200}) == 400
+    assert visitor.call("next-match", {"match": 1, "game": "standard", "target": 7}) == 400
     assert FILE.read_bytes() == before
 
 
@@ -150,8 +152,9 @@ def test_only_finished_deals_are_reviewed_and_a_new_match_follows(visitor):
     assert visitor.review(1) == 404
     visitor.play()
     assert visitor.review(1) == 200 and str(SEED) not in visitor.heard[-1]
-    assert [visitor.call("next-match", {"match": 1}) for _ in range(2)] == [204, 409]
-    assert visitor.wait_for_turn() and visitor.news["match"] == 2
+    same_again = {"match": 1, "game": "standard", "target": 200}
+    assert visitor.call("next-match", same_again) == 204
+    assert visitor.wait_for_turn() and visitor.news["match"] == 2 and visitor.call("next-match", same_again) == 409
     following = saved(FILE.with_name("match-2.jsonl"))
     assert saved().is_over and following.rules == saved().rules and following.deal.deck != saved().deals[0].deck
 

@@ -7,6 +7,7 @@ from belote_app.pages.felt import scene
 from belote_app.pages.score_sheet import deal_score, rules_name
 from belote_env import Deal, Match, Rules
 from belote_env.game.deal import positions
+from belote_env.game.notation import parse_card
 from belote_env.game.rules import read_rules
 
 RULES = {
@@ -79,3 +80,37 @@ def test_a_views_scene_counts_the_hidden_hands_and_is_otherwise_the_deals(rules)
             for own in seen["declarations"]:
                 own["tops"] = own["tops"] if own["seat"] != 2 or own["cards"] else []
             assert seen == json.loads(json.dumps(whole))
+
+
+def test_a_view_shows_its_own_belote_from_the_first_card_and_nobody_elses():
+    found = 0
+    for deal in random_match(0, "standard,target=3000").deals:
+        for position in filter(lambda position: position.plays, positions(deal)):
+            honours = {8 * deal.trump + 5, 8 * deal.trump + 6}
+            holder = deal_score(deal)["belotes"][deal.trump]
+            for seat in range(4):
+                is_shown = seat == holder and bool(honours & set(position.plays))
+                assert set(scene(position.view(seat))["belotes"]) - {None} == ({seat} if is_shown else set())
+                found += is_shown
+    assert found
+
+
+@pytest.mark.parametrize(
+    ("hand", "tops"),
+    [
+        ("7S 8S 9S TS JS QS KS AS", "AS 9S"),
+        ("7H 8H 9H QD KD AD 7C AC", "AD 9H"),
+        ("JS JH JD JC 7C 8C 9C TC", "JS TC"),
+        ("AS AH AD AC 9S 9H 9D 9C", "9S AS"),
+        ("7D 8D 9D TD QD KD AD 7S", "TD AD"),
+    ],
+)
+def test_a_declarations_height_is_known_to_its_holder_alone_until_it_is_shown(hand, tops):
+    own = [parse_card(name) for name in hand.split()]
+    others = [card for card in range(32) if card not in own]
+    deck = [*own[:3], *others[:9], *own[3:5], *others[9:15], *own[5:], *others[15:]]  # Seat 0 takes the turned card.
+    deal = Deal(deck, 3, "ffb-declarations")
+    deal.apply(deal.legal_actions()[1])
+    deal.apply(own[0])
+    heights = [scene(position)["declarations"][0]["tops"] for position in (deal.view(0), deal.view(1), deal)]
+    assert heights == [[parse_card(name) for name in tops.split()], [], []]

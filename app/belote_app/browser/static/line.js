@@ -1,10 +1,25 @@
 "use strict";
 /* The line to the server. A request names the position that it answers, so sending one again is always safe. */
 const Line = (() => {
-  const [RETRY_MS, PATIENCE_MS] = [1000, 35000];
+  const NEWS_MS = 3000; // The server answers within this, even when it has no news.
+  const [RETRY_MS, LATE_MS, GIVE_UP_MS] = [1000, 2 * NEWS_MS, 10000];
+  const WORTH_RETRYING = [0, 408, 429, 502, 503, 504];
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   let mark = null;
   let listening = new AbortController();
+
+  /** One try. The status is 0 if no whole reply came in time. */
+  async function ask(address, request, caller = new AbortController()) {
+    const alarm = setTimeout(() => caller.abort(), GIVE_UP_MS);
+    try {
+      const reply = await fetch(address, { ...request, signal: caller.signal });
+      return { ok: reply.ok, status: reply.status, content: reply.status === 200 ? await reply.json() : null };
+    } catch {
+      return { ok: false, status: 0, content: null };
+    } finally {
+      clearTimeout(alarm);
+    }
+  }
 
   /** Calls onNews with each reply for ever, and onFault with "offline" or "refused" when there is none. */
   async function listen(onNews, onFault) {
@@ -13,15 +28,8 @@ const Line = (() => {
       if (document.hidden)
         await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
       const own = (listening = new AbortController());
-      const alarm = setTimeout(() => own.abort(), PATIENCE_MS);
-      let [news, status] = [null, 0];
-      try {
-        const reply = await fetch(mark === null ? "news" : `news?after=${mark}`, { signal: own.signal });
-        status = reply.status;
-        news = reply.ok ? await reply.json() : null;
-      } catch {
-        // The server is away, or the request was called off.
-      }
+      const alarm = setTimeout(() => onFault("offline"), LATE_MS);
+      const { status, content: news } = await ask(mark === null ? "news" : `news?after=${mark}`, {}, own);
       clearTimeout(alarm);
       if (own.signal.aborted) continue;
       if (news) {
@@ -29,7 +37,6 @@ const Line = (() => {
         onNews(news);
       } else {
         if (status !== 429) onFault(status === 403 ? "refused" : "offline");
-        mark = status === 429 ? mark : null; // Asked with no mark, a server that is back answers at once.
         await pause(RETRY_MS);
       }
     }
@@ -41,16 +48,16 @@ const Line = (() => {
     listening.abort();
   }
 
-  /** Resolves to the server's reply, however many tries that takes. */
+  /** Resolves to the server's reply as { ok, status, content }, however many tries that takes. */
   async function send(path, body) {
+    const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
     for (;;) {
-      const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-      const reply = await fetch(path, request).catch(() => null);
-      if (reply && ![408, 429, 502, 503, 504].includes(reply.status)) return reply;
+      const reply = await ask(path, request);
+      if (!WORTH_RETRYING.includes(reply.status)) return reply;
       await pause(RETRY_MS);
     }
   }
 
   document.addEventListener("visibilitychange", () => document.hidden && listening.abort());
-  return { listen, startAfresh, send, pause };
+  return { listen, startAfresh, send, pause, NEWS_MS };
 })();

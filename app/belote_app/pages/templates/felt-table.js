@@ -4,7 +4,7 @@
        bottom                       the seat that is nearest to the reader (0)
        isOpen(seat)                 whether to show a hand that the scene has (yes)
        decorate(node, card, seat, place)   called on each open card, with the place "hand" or "trick". It may add
-                                    children, or the classes "illegal", "chosen" and "hinted"
+                                    children, or the classes "illegal" and "chosen"
        gathered                     a full trick has been picked up, so only its miniature is left (no)
        animate                      cards slide from where they were (no)
        match                        show the totals and the target (if either side has scored)
@@ -36,7 +36,7 @@ Felt.table = (() => {
     const trick = scene.tricks.at(-1);
     const played = gathered ? undefined : trick.cards[(seat - trick.leader + 4) % 4];
     const own = scene.declarations.find((each) => each.seat === seat);
-    const said = own && scene.tricks.length <= (own.points ? 2 : 1) ? [element("span", "", declared(own))] : [];
+    const said = own && scene.tricks.length <= (own.points ? 2 : 1) ? [element("span", "declared", declared(own))] : [];
     if ([QUEEN, KING].includes(played % 8) && scene.belotes[played >> 3] === seat) {
       const other = played + (played % 8 === QUEEN ? 1 : -1);
       said.push(scene.tricks.some(({ cards }) => cards.includes(other)) ? "Rebelote" : "Belote");
@@ -154,12 +154,12 @@ Felt.table = (() => {
     return `translate(${x}px, ${y}px)`;
   }
 
-  /** Each card slides from where it was. One that was hidden comes from its player's hand. */
+  /** Each card slides from where it was. One that was hidden comes from its player's seat. */
   function slide(felt, before) {
     for (const node of felt.querySelectorAll("[data-card]")) {
       const place = PLACES.find((name) => node.classList.contains(`from-${name}`));
       const [was, box] = [before.get(node.dataset.card), node.getBoundingClientRect()];
-      const from = was ?? felt.querySelector(place ? `.${place} .hand` : ".middle").getBoundingClientRect();
+      const from = was ?? felt.querySelector(place ? `.${place}` : ".middle").getBoundingClientRect();
       const start = {
         transform: `${offset(from, box)} scale(${was ? was.width / box.width : 0.5})`,
         opacity: was ? 1 : 0,
