@@ -1,9 +1,13 @@
 """Belote: the rules, and environments for reinforcement learning."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from belote_env.encoding.layouts import Encoding, split_observation
 from belote_env.engine.game import Contract
 from belote_env.envs.aec import BeloteEnv, env
-from belote_env.envs.batch import BatchEnv, Snapshot
+from belote_env.envs.batch import BatchEnv
+from belote_env.envs.snapshots import Snapshot
 from belote_env.envs.steps import Step
 from belote_env.errors import IllegalActionError, NotationError, RecordError
 from belote_env.game.deal import Deal, seeded_deck
@@ -43,3 +47,11 @@ __all__ = [
     "split_observation",
     "write_records",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """`belote_env.jax` is imported on first use, because it needs an extra."""
+        if name == "jax":
+            return importlib.import_module("belote_env.jax")
+        raise AttributeError(f"module 'belote_env' has no attribute {name!r}")

@@ -11,7 +11,6 @@ from belote_env.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from belote_agents.analysis.advice import Advice, advise
-    from belote_agents.analysis.cards import card_probabilities
     from belote_agents.analysis.judging import Judgement, review
     from belote_agents.analysis.rows import decision_rows, play_rows
     from belote_agents.arena import (
@@ -24,17 +23,19 @@ if TYPE_CHECKING:
         split_margin,
         tournament,
     )
+    from belote_agents.batches.cards import card_probabilities
+    from belote_agents.batches.choices import action_probabilities, choose_actions
+    from belote_agents.batches.values import action_values
+    from belote_agents.batches.worlds import sample_worlds
     from belote_agents.export.saving import save_policy
     from belote_agents.language.agent import from_text
     from belote_agents.luck import luck_free_margins
     from belote_agents.solver import best_line, solve, solve_batch
-    from belote_agents.table.batch_play import choose_actions
     from belote_agents.table.teams import team
 
 # A lazy export has a row here, a name in __all__ and an import under TYPE_CHECKING.
 _HOMES = {
     "analysis.advice": ("Advice", "advise"),
-    "analysis.cards": ("card_probabilities",),
     "analysis.judging": ("Judgement", "review"),
     "analysis.rows": ("decision_rows", "play_rows"),
     "arena": (
@@ -47,7 +48,10 @@ _HOMES = {
         "split_margin",
         "tournament",
     ),
-    "table.batch_play": ("choose_actions",),
+    "batches.cards": ("card_probabilities",),
+    "batches.choices": ("action_probabilities", "choose_actions"),
+    "batches.values": ("action_values",),
+    "batches.worlds": ("sample_worlds",),
     "table.teams": ("team",),
     "export.saving": ("save_policy",),
     "language.agent": ("from_text",),
@@ -61,6 +65,8 @@ __all__ = [
     "Advice",
     "Agent",
     "Judgement",
+    "action_probabilities",
+    "action_values",
     "advise",
     "best_line",
     "card_probabilities",
@@ -79,6 +85,7 @@ __all__ = [
     "review",
     "run_suite",
     "sample_deals",
+    "sample_worlds",
     "save_policy",
     "solve",
     "solve_batch",

@@ -1,7 +1,6 @@
 """Thousands of games stepped in one compiled call."""
 
 from collections.abc import Mapping, Sequence, Sized
-from dataclasses import dataclass, field
 from itertools import starmap
 from typing import Any
 
@@ -16,6 +15,7 @@ from belote_env.engine.batch import find_movers, redeal_games
 from belote_env.engine.state import Array
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions
 from belote_env.envs.illegal import mask_error
+from belote_env.envs.snapshots import Snapshot, position_records
 from belote_env.envs.steps import Step, StepBuffers, observations
 from belote_env.errors import NotationError
 from belote_env.game.deal import Deal
@@ -26,15 +26,6 @@ from belote_env.game.view import Views
 from belote_env.seeding import MAX_INDEX, checked_seed
 
 _GAMES_A_THREAD = 8192  # With fewer, waking a thread can cost more than it saves.
-
-
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """The games of a `BatchEnv` at one moment, for `restore`."""
-
-    _options: EpisodeOptions
-    _states: Array = field(repr=False)
-    _slots: Array = field(repr=False)
 
 
 class BatchEnv:
@@ -84,6 +75,15 @@ class BatchEnv:
         self._states: Any = None
         self._slots: Any = None
 
+    @classmethod
+    def like(cls, snapshot: Snapshot, **options: Any) -> "BatchEnv":
+        """A new batch of the size and the options that `restore(snapshot)` needs, with any other `options`."""
+        if not isinstance(snapshot, Snapshot):
+            raise ValueError(f"BatchEnv.like takes a Snapshot, not a {type(snapshot).__name__}. Use batch.snapshot().")
+        own = dict(vars(snapshot._options))
+        own["encoding"] = own.pop("encoding_name")
+        return cls(len(snapshot), **own | options)
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name, value in state.items():  # Ray unpickles arrays over memory that must not be written to.
             setattr(self, name, np.require(value, requirements="W") if isinstance(value, np.ndarray) else value)
@@ -104,11 +104,15 @@ class BatchEnv:
         *,
         decks: Sequence[DeckLike] | Array | None = None,
         dealers: int | Sequence[int] | Array | None = None,
+        positions: Sequence[Deal] | Snapshot | None = None,
     ) -> Step:
         """Start every game again: from the first episode of `seed`, or else each on its next episode.
 
-        `decks` and `dealers`, one for each game, replace those of this first deal.
+        `decks` and `dealers`, one for each game, replace those of this first deal. Or `positions` replace the deal
+        itself: an unfinished `Deal` for each game, at any point, or a snapshot's games. The next decks stay its own.
         """
+        if positions is not None and (decks is not None or dealers is not None):
+            raise ValueError("Positions have their own decks and dealers. Leave out decks= and dealers=.")
         fresh = seed is not None or self._slots is None
         seed = checked_seed(self._seed if seed is None else seed)
         episode = 0 if fresh else self._backend.get(self._slots)["episode"] + 1
@@ -119,7 +123,9 @@ class BatchEnv:
             states["dealer"] = self._checked_dealers(dealers)
         if decks is not None or dealers is not None:
             redeal_games(0, self.num_games, states)
-        return self.restore(Snapshot(self._options, states, slots))
+        if positions is not None:
+            states = position_records(positions, self.num_games, self.rules)
+        return self.restore(Snapshot(self._options, states, slots, (seed, self._first_slot)))
 
     def step(self, actions: Any, *, out: Step | Mapping[str, Any] | None = None) -> Step:
         """Apply one action to each game. If any is illegal, no game moves.
@@ -168,17 +174,20 @@ class BatchEnv:
     def snapshot(self) -> Snapshot:
         """A picklable copy of every game, with the decks still to come."""
         self._require_reset()
-        return Snapshot(self._options, self._backend.get(self._states), self._backend.get(self._slots))
+        origin = None if self._seed is None else (self._seed, self._first_slot)
+        return Snapshot(self._options, self._backend.get(self._states), self._backend.get(self._slots), origin)
 
     def restore(self, snapshot: Snapshot) -> Step:
         """Go back to a snapshot from a batch with the same size and options, on any device."""
-        if snapshot._options != self._options or len(snapshot._states) != self.num_games:
+        if not isinstance(snapshot, Snapshot):
+            raise ValueError(f"restore takes a Snapshot, not a {type(snapshot).__name__}. See reset(positions=...).")
+        if snapshot._options != self._options or len(snapshot) != self.num_games:
             raise ValueError(
-                f"The snapshot holds {len(snapshot._states)} games with {snapshot._options}, "
-                f"but this batch has {self.num_games} with {self._options}. Create a batch that matches."
+                f"The snapshot holds {len(snapshot)} games with {snapshot._options}, but this batch has "
+                f"{self.num_games} with {self._options}. Create one that matches, with BatchEnv.like."
             )
         backend = self._backend
-        self._seed, self._first_slot = int(snapshot._slots["seed"][0]) % 2**64, int(snapshot._slots["index"][0])
+        self._seed, self._first_slot = snapshot._origin or (self._seed, self._first_slot)
         self._states, self._slots = backend.put(snapshot._states), backend.put(snapshot._slots)
         to_act = backend.put(snapshot._states["to_act"].astype(np.int64))
         words, self._legal = pack(self._states, to_act, self.encoding, backend)
@@ -215,3 +224,8 @@ def raw_games(batch: BatchEnv) -> tuple[Backend, Any]:
 def raw_slots(batch: BatchEnv) -> Any:
     """The records that name each game's episode and deal, beside `raw_games`."""
     return batch._slots
+
+
+def raw_snapshot(snapshot: Snapshot) -> tuple[EpisodeOptions, Array, Array]:
+    """What a snapshot is made from: its options, records and slots."""
+    return snapshot._options, snapshot._states, snapshot._slots

@@ -19,7 +19,7 @@ from belote_env.engine.declarations.play import RECORD, SHOWN_WITH, winning_side
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import draw
 from belote_env.engine.state import NOBODY, Array, State, dealt_cards, possible_cards, seat_after, side_of, unseen_cards
-from belote_env.sharing.counting import Sharings, counted, share_unseen
+from belote_env.sharing.counting import EVEN_ODDS, Sharings, counted, share_unseen
 
 _TRIAL_DRAWS, _TRIAL_SUCCESSES = 600, 3
 _FOR_EVER = 1 << 62
@@ -114,10 +114,10 @@ def _add_up_odds(hands: Array, odds: Array, bounds: Array) -> None:
         bounds[row] = total = total + product
 
 
-def _two_lists(view: State, seat: int, odds: Array | None) -> tuple[_Hands, _Hands]:
+def _two_lists(view: State, seat: int, odds: Array = EVEN_ODDS) -> tuple[_Hands, _Hands]:
     """The odds are taken against the third seat's, which holds whatever these two do not."""
     *short, (third, _) = _hands_by_seat(view.tobytes(), seat)
-    odds, lists = np.ones((3, NUM_CARDS)) if odds is None else odds, []
+    lists = []
     for other, hands in short:
         lists.append(_Hands(other, hands, np.empty(len(hands))))
         _add_up_odds(hands, odds[(other - seat - 1) % 4] / odds[(third - seat - 1) % 4], lists[-1].bounds)
@@ -165,7 +165,7 @@ def _is_common(view: State, seat: int, sharings: Sharings) -> bool:
     return all(_share_plainly(view.copy(), seat, sharings, key, _TRIAL_DRAWS // len(trials)) for key in trials)
 
 
-def fill_declared_worlds(view: State, seat: int, key: int, first: int, odds: Array | None, worlds: Array) -> None:
+def fill_declared_worlds(view: State, seat: int, key: int, first: int, odds: Array, worlds: Array) -> None:
     sharings = counted(view, seat, odds)
     lists = None if _is_common(view, seat, sharings) else _two_lists(view, seat, odds)
     _fill_worlds(view, seat, key, first, sharings, lists, worlds)
@@ -177,6 +177,6 @@ def can_be_dealt(view: State, seat: int) -> bool:
         return False
     if not all(len(hands) for _, hands in _hands_by_seat(view.tobytes(), seat)):
         return False
-    first, second = _two_lists(view, seat, None)
+    first, second = _two_lists(view, seat)
     tries = min(_TRIES_BEFORE_REFUSING, 50 * len(first.hands) * len(second.hands))
     return _share_from_lists(view.copy(), seat, first, second, 0, tries)

@@ -8,7 +8,7 @@ from typing import Protocol, cast, runtime_checkable
 
 import numpy as np
 
-from belote_agents.analysis.cards import UNIFORM
+from belote_agents.batches.cards import UNIFORM
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.lineup import MEMBER_AT, halves_of
 from belote_agents.protocol.traits import traits_of

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from belote_agents.batches.choices import choose_actions
 from belote_agents.networks.onnx_policy import OnnxPolicy
 from belote_agents.networks.outputs import Memory, Output, checked_memory, checked_scores, repeated
 from belote_agents.registry.making import make
-from belote_agents.table.batch_play import choose_actions
 from belote_env import BatchEnv, Encoding, Rules
 from belote_env.engine.state import Array
 

@@ -8,10 +8,11 @@ from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.suits import IS_LED, suit_plan
 from belote_agents.protocol.traits import require_game
 from belote_env import Encoding, View, split_observation
-from belote_env.encoding.raw import encoded_actions
+from belote_env.encoding.raw import encoded_actions, observe
 from belote_env.engine.cards import NUM_CARDS
+from belote_env.engine.deal import game_of
 from belote_env.engine.state import Array, take_states
-from belote_env.game.raw import game_in, records_of
+from belote_env.game.raw import records_of
 
 
 class _HolderNetwork:
@@ -66,11 +67,16 @@ class HolderHead:
 
         Where the rules exclude a holder, and for the cards that the seat has seen, it is zero.
         """
-        require_game("This policy", self._encoding.game, game_in(view).name)
-        observation = view.observation(self._encoding)[None]
-        logits = self._network.holder_logits(observation)[0]
-        odds = np.exp(logits - logits.max(axis=0)) * split_observation(observation)["possible"][0]
-        shares = np.divide(odds, odds.sum(axis=0), out=odds, where=odds > 0)
-        positions = take_states(records_of(view), np.zeros(NUM_CARDS, np.intp))
-        positions["to_act"] = view.seat  # Whose suit order it is.
-        return np.asarray(shares[:, encoded_actions(positions, np.arange(NUM_CARDS), self._encoding)])
+        return np.asarray(self.chances_in(records_of(view), np.full(1, view.seat))[0])
+
+    def chances_in(self, views: Array, seats: Array) -> Array:
+        """The same for the records of many views."""
+        require_game("This policy", self._encoding.game, game_of(views).name)
+        observations, _ = observe(views, seats, self._encoding)
+        logits = self._network.holder_logits(observations)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True)) * split_observation(observations)["possible"]
+        shares = np.divide(odds, odds.sum(axis=1, keepdims=True), out=odds, where=odds > 0)
+        positions = take_states(views, np.arange(len(views)).repeat(NUM_CARDS))
+        positions["to_act"] = seats.repeat(NUM_CARDS)  # Whose suit order it is.
+        cards = encoded_actions(positions, np.tile(np.arange(NUM_CARDS), len(views)), self._encoding)
+        return np.take_along_axis(shares, cards.reshape(-1, 1, NUM_CARDS), axis=2)

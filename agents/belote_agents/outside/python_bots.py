@@ -83,7 +83,10 @@ def instantiate(factory: Callable[..., Any], seed: int) -> Agent:
     parameters, needed = _parameters(factory)
     name = getattr(factory, "__name__", type(factory).__name__)
     if len(needed) > 1:
-        raise BotNotFound(f"{name} must take no arguments, or only a seed.")
+        raise BotNotFound(
+            f"{name} must take no arguments, or only a seed. A function of observations and masks becomes an "
+            "agent through belote_agents.from_function(f, encoding)."
+        )
     if needed and needed[0] == "view":
         raise BotNotFound(
             f"{name} takes a view, but a bot is an object. Make it the method act(self, view) of a class."

@@ -9,7 +9,7 @@ from belote_agents.search.weighing import thin, weigh
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.random import draw
 from belote_env.engine.state import Array, seat_after, take_states
-from belote_env.game.sampler import hands_are_whole, sample_worlds
+from belote_env.game.sampler import hands_are_whole, hidden_hands, sample_worlds
 from belote_env.game.view import View
 
 _LEAN = 0.7  # The power of the sightings in the next batch's odds. Zero would sample uniformly.
@@ -20,7 +20,7 @@ _PREDICTION_POWER, _PREDICTION_FLOOR = 0.35, 0.001
 
 
 class Beliefs:
-    """Draws plausible deals for the seat to act.
+    """Draws plausible deals for one seat.
 
     Few uniform deals explain a long history. So each batch leans toward the places where the earlier ones found each
     card, and its weights undo the lean. A `prediction`, a network's chance that each other seat holds each card,
@@ -57,10 +57,9 @@ class Beliefs:
         """The samples that survive the weighing, repeats included, and their weights."""
         odds = (self._sightings + _EVEN_SIGHTINGS + _EVEN_SHARE * self.evidence) ** self._lean
         worlds = sample_worlds(self._view, self._key, numbers, odds=odds)
-        weights = weigh(self._model, self.trusts, worlds, self._actions, lottery)
+        weights = weigh(self._model, self.trusts, worlds, self._actions, lottery, self._view.seat)
         worlds, weights = take_states(worlds, weights > 0), weights[weights > 0]
-        hands = np.ascontiguousarray(worlds["hands"][:, self._others], "<u4")
-        holds = np.unpackbits(hands.view(np.uint8), axis=1, bitorder="little").astype(np.float64)
+        holds = hidden_hands(worlds[None], np.full(1, self._view.seat))[0].reshape(len(worlds), -1).astype(np.float64)
         weights *= np.exp(-holds @ (np.log(odds / odds.mean()) - self._log_prior).ravel())
         weights *= weights.sum() / (weights @ weights)
         self._sightings += (weights @ holds).reshape(odds.shape)

@@ -97,9 +97,11 @@ def _weigh(
         apply_action(past, actions[step])
 
 
-def _weigh_by_asking(model: Agent, trusts: Trusts, worlds: Array, actions: Array, key: int, weights: Array) -> None:
+def _weigh_by_asking(
+    model: Agent, trusts: Trusts, worlds: Array, actions: Array, past: Array, key: int, weights: Array
+) -> None:
     """The same for a model that acts from Python, which is asked about every hand of one position at once."""
-    past, seat = take_states(worlds, [0]), int(worlds["to_act"][0])
+    seat = int(past["to_act"][0])
     redeal(past[0], past["dealer"][0])
     for step, action in enumerate(actions.tolist()):
         mover, is_bid, alive = int(past["to_act"][0]), past["phase"][0] == BIDDING, np.flatnonzero(weights)
@@ -118,11 +120,12 @@ def _weigh_by_asking(model: Agent, trusts: Trusts, worlds: Array, actions: Array
         apply_if_legal(past[0], action)
 
 
-def weigh(model: PlayerModel | Agent, trusts: Trusts, worlds: Array, actions: Array, key: int) -> Array:
-    """A weight for each world, in which `actions` were played. Most unlikely worlds get zero, by a fair lottery."""
-    weights = np.ones(len(worlds))
+def weigh(model: PlayerModel | Agent, trusts: Trusts, worlds: Array, actions: Array, key: int, seat: int) -> Array:
+    """A weight for each of a seat's worlds, after `actions`. Most unlikely ones get zero, by a fair lottery."""
+    weights, past = np.ones(len(worlds)), take_states(worlds, [0])
+    past["to_act"] = seat
     if isinstance(model, Agent):
-        _weigh_by_asking(model, trusts, worlds, actions, key, weights)
+        _weigh_by_asking(model, trusts, worlds, actions, past, key, weights)
     else:
-        _weigh(model, trusts, worlds, actions, take_states(worlds, [0])[0], key, weights, np.empty(_MEMO_SIZE, _MEMO))
+        _weigh(model, trusts, worlds, actions, past[0], key, weights, np.empty(_MEMO_SIZE, _MEMO))
     return weights

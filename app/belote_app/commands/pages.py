@@ -52,8 +52,8 @@ def replay(
     from rich.console import Console
     from rich.progress import track
 
-    from belote_agents.analysis.cards import guesser
     from belote_agents.analysis.judging import Reviewer
+    from belote_agents.batches.cards import guesser
     from belote_agents.protocol.traits import with_fixed_rules
     from belote_agents.registry.contents import source_files
     from belote_agents.registry.specs import policy_path

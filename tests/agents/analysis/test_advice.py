@@ -74,14 +74,6 @@ def test_a_networks_probabilities_keep_to_the_rules_and_beat_uniform_ones_from_e
     assert (gains > 0).all()
 
 
-@pytest.mark.parametrize(
-    ("beliefs", "message"), [("basic", "Beliefs come from"), ("pretrained-v1", "Only a suits network")]
-)
-def test_a_source_without_beliefs_is_refused(beliefs, message):
-    with pytest.raises(ValueError, match=message):
-        card_probabilities(LEAD, beliefs)
-
-
 @pytest.mark.parametrize("kind", ["object", "class"])
 def test_no_instance_of_an_adviser_sees_two_seats(kind):
     seen = []

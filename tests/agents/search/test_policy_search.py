@@ -47,8 +47,11 @@ def test_a_policy_that_is_asked_from_python_weighs_deals_as_compiled_code_does(r
         worlds,
         actions,
         2,
+        view.seat,
     )
-    assert weigh(make("pretrained-v2"), trusts, worlds, actions, 2) == pytest.approx(compiled, rel=1e-3, abs=1e-30)
+    assert weigh(make("pretrained-v2"), trusts, worlds, actions, 2, view.seat) == pytest.approx(
+        compiled, rel=1e-3, abs=1e-30
+    )
     assert 0 < np.count_nonzero(compiled) < len(worlds)
 
 
