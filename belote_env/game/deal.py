@@ -10,7 +10,7 @@ from belote_env.engine.cards import NUM_CARDS, members
 from belote_env.engine.deal import apply_if_legal, legal_actions
 from belote_env.engine.episode import first_dealer
 from belote_env.engine.random import shuffle
-from belote_env.engine.state import Array, copy_states
+from belote_env.engine.state import Array
 from belote_env.game.notation import ActionLike, DeckLike, names, read_action
 from belote_env.game.position import Position, rule_error
 from belote_env.game.rules import RulesLike
@@ -60,7 +60,7 @@ class Deal(Position):
     @classmethod
     def _of_record(cls, states: Array) -> "Deal":
         deal = cls.__new__(cls)
-        deal._adopt(copy_states(states))
+        deal._adopt(np.frombuffer(bytearray(states.tobytes()), states.dtype))
         return deal
 
     @property

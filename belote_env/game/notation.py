@@ -18,6 +18,7 @@ SUIT_SYMBOLS = "♠♥♦♣"
 SUIT_WORDS = ("spades", "hearts", "diamonds", "clubs")
 STRAIN_WORDS = (*SUIT_WORDS, "no-trump", "all-trump")
 _VALUED_BID = r"(?:[89]0|1[0-6]0|(?i:capot)) +(?:(?:[àa]|in|en|de) +)?(?:(?i:sans|tout|no|all) +)?[^\s,;]+"
+_ALL_IDS = list(range(len(CARD_NAMES)))
 
 ActionLike: TypeAlias = SupportsIndex | str
 DeckLike: TypeAlias = str | Iterable[ActionLike]
@@ -26,6 +27,14 @@ DeckLike: TypeAlias = str | Iterable[ActionLike]
 @cache
 def _standard_names(game: Game) -> dict[str, int]:
     return {name: action for action, name in enumerate(game.action_names)}
+
+
+def standard_ids(text: str, game: Game) -> list[int]:
+    """A quick way to read names as `names` writes them. Text in any other form gives no ids."""
+    try:
+        return list(map(_standard_names(game).__getitem__, text.split(" ")))
+    except KeyError:
+        return []
 
 
 def read_action(action: ActionLike, game: Game) -> int:
@@ -98,6 +107,9 @@ def listed(items: DeckLike, what: str) -> list[ActionLike]:
 
 def parse_deck(deck: DeckLike) -> list[int]:
     """The ids of a full deck, top card first."""
+    ids: Any = standard_ids(deck, CLASSIC) if isinstance(deck, str) else deck
+    if isinstance(ids, list | tuple) and set(map(type, ids)) == {int} and sorted(ids) == _ALL_IDS:
+        return list(ids)
     cards = [parse_card(card) for card in listed(deck, "A deck is text or a list of 32 cards")]
     counts = Counter(cards)
     repeated = [card for card in sorted(counts) if counts[card] > 1]

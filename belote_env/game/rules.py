@@ -197,7 +197,7 @@ def _blank_record(rules: Rules) -> bytes:
 
 def blank_states(count: int, rules: Rules) -> Array:
     """Engine records that hold these rules and no cards yet."""
-    return np.tile(np.frombuffer(_blank_record(rules), np.uint8), count).view(game_for(rules).record)
+    return np.frombuffer(bytearray(_blank_record(rules)) * count, game_for(rules).record)
 
 
 def rules_in(state: State) -> Rules:

@@ -5,7 +5,12 @@ import json
 import math
 from functools import cache
 
+import numpy as np
+
+from belote_env.engine.cards import NUM_CARDS
+from belote_env.engine.state import NOBODY, Array
 from belote_env.game.deal import Deal
+from belote_env.game.raw import records_of
 from belote_env.game.rules import Rules, worst_margin
 from belote_env.storage.records import GameRecord
 
@@ -23,10 +28,16 @@ def deck_key(deal: Deal) -> int:
     It hashes the hands that were bid on, from the dealer's onward, since a seat cannot tell two such deals apart by
     its number or by the order in which its cards came.
     """
-    start = Deal(deal.deck, deal.dealer, deal.rules)
-    cards = [card for place in range(4) for card in sorted(start.hands[(deal.dealer + place) % 4])]
-    turned = [] if start.turned is None else [start.turned]
-    return int.from_bytes(hashlib.sha256(bytes(cards + turned)).digest()[:6])
+    return deck_keys(records_of(deal))[0]
+
+
+def deck_keys(states: Array) -> list[int]:
+    """The same for engine records, of which there is at least one."""
+    hands = np.take_along_axis(states["opening"], (states["dealer"][:, None] + np.arange(4)) % 4, axis=1)
+    cards = np.nonzero(hands[:, :, None] >> np.arange(NUM_CARDS) & 1)[2].reshape(len(states), -1)
+    if states["turned"][0] != NOBODY:
+        cards = np.column_stack([cards, states["turned"]])
+    return [int.from_bytes(hashlib.sha256(row.tobytes()).digest()[:6]) for row in cards.astype(np.uint8)]
 
 
 def forfeiting_seat(record: GameRecord, deal: Deal) -> int | None:

@@ -11,21 +11,22 @@ from contextlib import ExitStack
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from belote_env.checks import unknown
 from belote_env.encoding.layouts import Encoding, in_game, options_of
 from belote_env.encoding.raw import encoded_actions
-from belote_env.engine.deal import GAMES_BY_NAME
-from belote_env.engine.state import Array
-from belote_env.game.deal import positions
+from belote_env.engine.deal import GAMES_BY_NAME, game_of
+from belote_env.engine.state import OVER, Array
+from belote_env.game.deal import Deal
 from belote_env.game.raw import game_in, records_of, views_from
+from belote_env.game.replaying import decisions_in
 from belote_env.game.rules import Rules
-from belote_env.game.view import View, Views
-from belote_env.storage.circumstances import deck_key, forfeiting_seat, has_cheat, margin_of, rules_text, thinking_time
+from belote_env.storage.circumstances import deck_keys, forfeiting_seat, has_cheat, margin_of, rules_text, thinking_time
 from belote_env.storage.files import move_to_new, require_new
+from belote_env.storage.npz import array_in
 from belote_env.storage.records import ONCE_ONLY, GameRecord, PlayedGames, records_in
 from belote_env.storage.versions import Format
 
@@ -34,6 +35,7 @@ ARRAYS = Format("belote-arrays", (dict, dict))
 _RECORDS_AT_ONCE = 256
 _FACTS = np.dtype(
     [
+        ("position", np.int32),  # Among those of its batch of deals. It is the one fact that is no column.
         ("action", np.int64),
         ("seat", np.int8),
         ("game", np.int64),
@@ -88,30 +90,29 @@ def export_arrays(
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent, prefix=".export-")))
         waiting = stack.enter_context((scratch / "waiting").open("w+b"))  # The last record may change the encoding.
-        kinds = []
-        for states, facts in decisions.read(records):
-            kinds.append((states.dtype, len(states)))
-            waiting.writelines([states.tobytes(), facts.tobytes()])
+        sizes = []
+        for deals, facts in decisions.read(records):
+            sizes.append((deals.dtype, len(deals), len(facts)))
+            waiting.writelines([deals.tobytes(), facts.tobytes()])
         if not decisions.count:
             raise ValueError("The records hold no decisions.")
         encoding = decisions.fitted(encoding, encoding.declarations or declarations)
         empty = decisions.columns(*_no_decisions(encoding), encoding)
-        columns = {name: stack.enter_context((scratch / name).open("w+b")) for name in empty}
+        later = {name: stack.enter_context((scratch / name).open("w+b")) for name in empty if name != "observation"}
         waiting.seek(0)
-        for kind, count in kinds:
-            states, facts = (np.fromfile(waiting, dtype, count) for dtype in (kind, _FACTS))
-            for name, array in decisions.columns(states, facts, encoding).items():
-                columns[name].write(array.tobytes())
         with zipfile.ZipFile(scratch / "all.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name, value in _labels(encoding, decisions.rule_names).items():
                 with archive.open(f"{name}.npy", "w") as member:
                     np.save(member, np.array(value))
-            for name, column in columns.items():
-                header = np.lib.format.header_data_from_array_1_0(empty[name])
-                header["shape"] = decisions.count, *empty[name].shape[1:]
+            # A zip takes one array at a time, so the largest goes straight in while the others wait.
+            with array_in(archive, "observation", empty["observation"], decisions.count) as member:
+                for kind, count, rows in sizes:
+                    deals, facts = np.fromfile(waiting, kind, count), np.fromfile(waiting, _FACTS, rows)
+                    for name, array in decisions.columns(deals, facts, encoding).items():
+                        later.get(name, member).write(array.data)
+            for name, column in later.items():
                 column.seek(0)
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                    np.lib.format.write_array_header_1_0(member, header)
+                with array_in(archive, name, empty[name], decisions.count) as member:
                     shutil.copyfileobj(column, member)
         move_to_new(scratch / "all.npz", path)
     return decisions.count
@@ -127,6 +128,13 @@ def _no_decisions(encoding: Encoding) -> tuple[Array, Array]:
     return np.empty(0, GAMES_BY_NAME[encoding.game].record), np.empty(0, _FACTS)
 
 
+class _RecordedDeal(NamedTuple):
+    number: int  # That of its record.
+    record: GameRecord
+    place: int  # Among the record's deals.
+    deal: Deal
+
+
 class _Decisions:
     """Reads the decisions out of records. They are encoded once all are read, so that their order does not matter."""
 
@@ -140,39 +148,62 @@ class _Decisions:
         return sorted(map(rules_text, self._rules))
 
     def read(self, records: Iterable[GameRecord]) -> Iterator[tuple[Array, Array]]:
-        """Batches of views' records, each with its `_FACTS`."""
+        """Batches of deals' engine records, each with the `_FACTS` of its decisions."""
         numbered = enumerate(records)
         while batch := list(islice(numbered, _RECORDS_AT_ONCE)):
-            rows = (row for number, record in batch for row in self._rows(number, record))
-            for _, run in groupby(rows, lambda row: game_in(row[0])):
-                views, facts = zip(*run, strict=True)
-                self.count += len(views)
-                known = np.array(list(facts), _FACTS)
-                self._any_timed |= bool(np.isfinite(known["seconds"]).any())
-                yield records_of(Views(views)), known
+            recorded = (each for number, record in batch for each in self._deals(number, record))
+            for _, run in groupby(recorded, lambda each: game_in(each.deal)):
+                deals, facts = self._rows(list(run))
+                self.count += len(facts)
+                self._any_timed |= bool(np.isfinite(facts["seconds"]).any())
+                if len(facts):
+                    yield deals, facts
         self._check_player()
 
-    def _rows(self, number: int, record: GameRecord) -> Iterator[tuple[View, tuple[float, ...]]]:
-        self._tables[tuple(sorted(record.player_names))] += 1
-        if self._player not in (None, *record.player_names):
-            return
-        rules = self._rules.setdefault(record.game.rules, len(self._rules))
+    def _deals(self, number: int, record: GameRecord) -> list[_RecordedDeal]:
+        names = record.player_names
+        self._tables[tuple(sorted(names))] += 1
+        if self._player is not None and self._player not in names:
+            return []
+        return [_RecordedDeal(number, record, place, deal) for place, deal in enumerate(record.deals)]
+
+    def _number_of(self, rules: Rules) -> int:
+        number = self._rules.setdefault(rules, len(self._rules))
         if len(games := {each.game for each in self._rules}) > 1:
             raise ValueError(f"The records mix the games {' and '.join(sorted(games))}. Export each on its own.")
-        for place, played in enumerate(record.deals):
-            margins = [margin_of(record, played, side) or 0 for side in range(2)]
-            of_deal = (
-                played.is_over,
-                forfeiting_seat(record, played) is not None,
-                has_cheat(record),
-                rules,
-                deck_key(played),
-            )
-            for move, (deal, action) in enumerate(zip(positions(played), played.actions, strict=False)):
-                seat = deal.to_act
-                if self._player is None or record.players_at(move, deal=place)[seat] == self._player:
-                    seconds = thinking_time(record, place, move)
-                    yield deal.view(seat), (action, seat, number, margins[seat % 2], *of_deal, seconds)
+        return number
+
+    def _facts_of_deals(self, run: list[_RecordedDeal], deals: Array) -> Array:
+        """What all the decisions of each deal share, with side 0's margin."""
+        facts, game = np.zeros(len(run), _FACTS), game_of(deals)
+        switches = deals[[name for name in game.switches if name not in game.implied]].tolist()
+        alike = dict(zip(switches, run, strict=True))
+        numbers = {stored: self._number_of(each.deal.rules) for stored, each in alike.items()}
+        facts["rules"], facts["deck"] = [numbers[stored] for stored in switches], deck_keys(deals)
+        facts["game"], facts["cheating"] = [each.number for each in run], [has_cheat(each.record) for each in run]
+        facts["margin"], facts["finished"] = deals["scores"][:, 0] - deals["scores"][:, 1], deals["phase"] == OVER
+        for row in np.flatnonzero(~facts["finished"]):
+            _, record, _, deal = run[row]
+            facts["margin"][row] = margin_of(record, deal, 0) or 0
+            facts["forfeited"][row] = forfeiting_seat(record, deal) is not None
+        return facts
+
+    def _rows(self, run: list[_RecordedDeal]) -> tuple[Array, Array]:
+        content = bytearray().join(records_of(each.deal).tobytes() for each in run)
+        deals = np.frombuffer(content, game_in(run[0].deal).record)
+        states, actions, counts = decisions_in(deals)
+        facts = self._facts_of_deals(run, deals).repeat(counts)
+        facts["action"], facts["seat"], facts["seconds"] = actions, states["to_act"], np.nan
+        facts["position"] = np.arange(len(facts))
+        facts["margin"] *= 1 - 2 * (facts["seat"] % 2)
+        kept, stops = np.ones(len(facts), bool), counts.cumsum()
+        for (_, record, place, _), start, stop in zip(run, (stops - counts).tolist(), stops.tolist(), strict=True):
+            if "seconds" in record.info:
+                facts["seconds"][start:stop] = [thinking_time(record, place, move) for move in range(stop - start)]
+            if self._player is not None:
+                seats = enumerate(facts["seat"][start:stop].tolist())
+                kept[start:stop] = [record.players_at(move, deal=place)[seat] == self._player for move, seat in seats]
+        return deals, facts if kept.all() else facts[kept]
 
     def _check_player(self) -> None:
         player, names = self._player, sorted({name for table in self._tables for name in table})
@@ -197,9 +228,10 @@ class _Decisions:
         encoding = replace(encoding, declarations=declarations)
         return in_game(encoding, GAMES_BY_NAME[next(iter(self._rules)).game]) if self._rules else encoding
 
-    def columns(self, states: Array, facts: Array, encoding: Encoding) -> dict[str, Array]:
-        observations, masks = views_from(states).encode(encoding)
+    def columns(self, deals: Array, facts: Array, encoding: Encoding) -> dict[str, Array]:
         columns = {name: facts[name].copy() for name in _FACTS.names or () if name != "seconds" or self._any_timed}
-        columns["action"] = encoded_actions(states, columns["action"], encoding)
+        views = views_from(decisions_in(deals)[0], columns.pop("position").astype(np.int64))
+        observations, masks = views.encode(encoding)
+        columns["action"] = encoded_actions(records_of(views), columns["action"], encoding)
         columns["rules"] = np.searchsorted(self.rule_names, list(map(rules_text, self._rules)))[facts["rules"]]
         return {"observation": observations, "action_mask": masks, **columns}

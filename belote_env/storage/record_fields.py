@@ -8,7 +8,9 @@ from belote_env.checks import unknown
 from belote_env.errors import located
 from belote_env.game.deal import Deal
 from belote_env.game.match import Match
-from belote_env.game.notation import parse_deck, split_names
+from belote_env.game.notation import parse_deck, split_names, standard_ids
+from belote_env.game.raw import game_in, records_of
+from belote_env.game.replaying import apply_while_legal
 from belote_env.game.rules import Rules
 from belote_env.storage.parsing import brief, lower_keys
 
@@ -43,18 +45,24 @@ class _Deal(_Fields):
 
     def replay(self, deal: Deal) -> None:
         self._compare(dealer=deal.dealer, totals=list(deal.totals), carried=deal.carried)
-        for number, action in enumerate(
-            split_names(self.actions) if isinstance(self.actions, str) else self.actions, 1
-        ):
-            try:
-                deal.apply(action)
-            except ValueError as error:
-                raise ValueError(f"action {number} ({brief(action, 20)}): {error}") from None
+        ids = standard_ids(self.actions, game_in(deal)) if isinstance(self.actions, str) else []
+        applied = apply_while_legal(records_of(deal), bytes(ids))
+        if not ids or applied < len(ids):
+            self._apply_from(applied, deal)
         if not deal.is_over and (self.result is not None or self.scores is not None):
             raise ValueError(
                 f"action {len(deal.actions) + 1} is missing: the deal has a result, but its actions stop early"
             )
         self._compare(result=deal.result, scores=list(deal.scores))
+
+    def _apply_from(self, first: int, deal: Deal) -> None:
+        """One action at a time, which reads any way of writing it and explains a refusal."""
+        actions = split_names(self.actions) if isinstance(self.actions, str) else self.actions
+        for number, action in enumerate(actions[first:], first + 1):
+            try:
+                deal.apply(action)
+            except ValueError as error:
+                raise ValueError(f"action {number} ({brief(action, 20)}): {error}") from None
 
     def _compare(self, **replayed: Any) -> None:
         for key, value in replayed.items():

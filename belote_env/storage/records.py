@@ -3,8 +3,9 @@
 import gzip
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeAlias
@@ -20,11 +21,13 @@ from belote_env.game.raw import decks_to_come, match_slots, records_of
 from belote_env.game.rules import Rules
 from belote_env.storage.files import require_folder, writing_atomically
 from belote_env.storage.parsing import brief, check_depth, is_gzipped, numbered_lines, parse_object
+from belote_env.storage.quick_reading import Opening, quick_records
 from belote_env.storage.record_text import deal_entries, entries, match_entries, whole
 from belote_env.storage.versions import Format
 
 RECORD = Format("belote-game", (dict,))  # Version 2 only adds keys: `substitutions` and `next_decks`.
 MAX_RECORD_BYTES = 1 << 24
+_BYTES_AT_ONCE = 1 << 17
 
 ONCE_ONLY = "An iterator, such as that of read_records, can be read only once."
 _ONE_A_LINE = "Each line should hold one whole game, as `--record` writes it. A saved result holds none"
@@ -142,10 +145,41 @@ def opening_entries(rules: Rules, players: Sequence[str]) -> str:
 def read_records(path: str | os.PathLike[str]) -> Iterator[GameRecord]:
     """Stream the records of a plain or gzipped file. A bad line raises `RecordError` when it is reached."""
     with located(""):
-        for number, line in numbered_lines(Path(path), MAX_RECORD_BYTES):
-            with located(f"{path}, line {number}: "):
-                record = GameRecord.from_json(line)
-            yield record
+        for batch in _in_batches(numbered_lines(Path(path), MAX_RECORD_BYTES)):
+            quick = {index: fields for index, *fields in quick_records([line for _, line in batch], _read_opening)}
+            for index, (number, line) in enumerate(batch):
+                yield GameRecord(*quick[index]) if index in quick else _read_line(line, f"{path}, line {number}: ")
+
+
+def _read_line(line: bytes, place: str) -> GameRecord:
+    with located(place):
+        return GameRecord.from_json(line)
+
+
+def _in_batches(lines: Iterator[tuple[int, bytes]]) -> Iterator[list[tuple[int, bytes]]]:
+    """The lines before any damage to the file come first, and then its error."""
+    batch, size = [], 0
+    try:
+        for number, line in lines:
+            batch.append((number, line))
+            if (size := size + len(line)) > _BYTES_AT_ONCE:
+                yield batch
+                batch, size = [], 0
+    except (ValueError, OSError):
+        yield batch
+        raise
+    yield batch
+
+
+@lru_cache(maxsize=256)
+def _read_opening(text: str) -> Opening | None:
+    """The reverse of `opening_entries`, for the start of a line."""
+    with suppress(ValueError, KeyError):
+        fields = parse_object(f"{text}}}".encode())
+        opening = Opening(Rules.of(fields["rules"]), _checked_players(fields.get("players", ()), (0, 4)))
+        if text == f"{{{opening_entries(*opening)}":
+            return opening
+    return None
 
 
 def write_records(

@@ -1,0 +1,70 @@
+"""Replaying recorded deals in compiled code."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from belote_env.engine.deal import apply_action, apply_if_legal, count_bids, nth_bid, start_deal
+from belote_env.engine.jit import jit
+from belote_env.engine.state import Array, copy_state
+from belote_env.game.rules import Rules, blank_states
+
+
+@jit
+def apply_while_legal(states: Array, actions: bytes) -> int:
+    """Apply action ids to `states[0]`, up to any that the rules refuse. Returns how many were applied."""
+    for number in range(len(actions)):
+        if not apply_if_legal(states[0], np.int64(actions[number])):
+            return number
+    return len(actions)
+
+
+@jit
+def _deal_and_play(states: Array, actions: bytes, counts: Array) -> None:
+    start = 0
+    for row in range(len(states)):
+        start_deal(states[row], np.int64(states[row].dealer))
+        for number in range(start, start + counts[row]):
+            if not apply_if_legal(states[row], np.int64(actions[number])):
+                break
+        start += counts[row]
+
+
+def played_deals(rules: Rules, decks: Sequence[list[int]], dealers: list[int], actions: list[list[int]]) -> Array:
+    """Engine records of deals with these whole decks. Each stops at any action that the rules refuse."""
+    states = blank_states(len(decks), rules)
+    states["deck"] = np.frombuffer(b"".join(map(bytes, decks)), np.int8).reshape(len(decks), -1)
+    states["dealer"] = dealers
+    _deal_and_play(states, b"".join(map(bytes, actions)), np.array(list(map(len, actions)), np.int64))
+    return states
+
+
+@jit
+def _count_actions(deals: Array, counts: Array) -> None:
+    for row in range(len(deals)):
+        counts[row] = count_bids(deals[row]) + deals[row].num_played
+
+
+@jit
+def _replay(deals: Array, positions: Array, actions: Array) -> None:
+    row = 0
+    for number in range(len(deals)):
+        deal, bids = deals[number], count_bids(deals[number])
+        for move in range(bids + deal.num_played):
+            if move:
+                copy_state(positions[row], positions[row - 1])
+                apply_action(positions[row], actions[row - 1])
+            else:
+                copy_state(positions[row], deal)
+                start_deal(positions[row], np.int64(deal.dealer))
+            actions[row] = nth_bid(deal, move) if move < bids else deal.plays[move - bids]
+            row += 1
+
+
+def decisions_in(deals: Array) -> tuple[Array, Array, Array]:
+    """The position before every action of these engine records, that action, and how many each deal has."""
+    counts = np.empty(len(deals), np.int64)
+    _count_actions(deals, counts)
+    positions, actions = np.empty(counts.sum(), deals.dtype), np.empty(counts.sum(), np.int64)
+    _replay(deals, positions, actions)
+    return positions, actions, counts
