@@ -1,6 +1,6 @@
 """The bots that a person plays with: those that were asked for, or else those of the saved match."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from belote_agents.registry.built_ins import meanings, using_meanings
 from belote_agents.registry.specs import runs_code
@@ -35,6 +35,7 @@ class BotChoices:
                 spec: enter(spec, record.game.rules, allow_code=self.allow_code, allow_cheating=self.allow_cheating)
                 for spec in dict.fromkeys(specs)
             }
+            record = replace(record, info=record.info | {"meanings": meanings()})  # With the commits of any branches.
         require_one_seat(bots[specs[1]], "your partner")
         names = PERSON_NAME, *(bots[spec].label for spec in specs)
         return record.continued_by(names), {bot.label: bot for bot in bots.values()}
