@@ -6,37 +6,37 @@ import numpy as np
 
 from belote_env.engine.deal import apply_action, apply_if_legal, count_bids, nth_bid, start_deal
 from belote_env.engine.jit import jit
-from belote_env.engine.state import Array, copy_state
+from belote_env.engine.state import Array, copy_state, seat_after
 from belote_env.game.rules import Rules, blank_states
 
 
 @jit
-def apply_while_legal(states: Array, actions: bytes) -> int:
+def apply_while_legal(states: Array, actions: Array) -> int:
     """Apply action ids to `states[0]`, up to any that the rules refuse. Returns how many were applied."""
     for number in range(len(actions)):
-        if not apply_if_legal(states[0], np.int64(actions[number])):
+        if not apply_if_legal(states[0], actions[number]):
             return number
     return len(actions)
 
 
 @jit
-def _deal_and_play(states: Array, actions: bytes, counts: Array) -> None:
-    start = 0
+def _deal_and_play(states: Array, dealers: Array, actions: Array, starts: Array) -> None:
     for row in range(len(states)):
-        start_deal(states[row], np.int64(states[row].dealer))
-        for number in range(start, start + counts[row]):
-            if not apply_if_legal(states[row], np.int64(actions[number])):
-                break
-        start += counts[row]
+        start_deal(states[row], dealers[row])
+        apply_while_legal(states[row:], actions[starts[row] : starts[row + 1]])
 
 
 def played_deals(rules: Rules, decks: Sequence[list[int]], dealers: list[int], actions: list[list[int]]) -> Array:
     """Engine records of deals with these whole decks. Each stops at any action that the rules refuse."""
     states = blank_states(len(decks), rules)
-    states["deck"] = np.frombuffer(b"".join(map(bytes, decks)), np.int8).reshape(len(decks), -1)
-    states["dealer"] = dealers
-    _deal_and_play(states, b"".join(map(bytes, actions)), np.array(list(map(len, actions)), np.int64))
+    states["deck"] = _joined(decks).reshape(len(decks), -1)
+    _deal_and_play(states, np.array(dealers, np.int64), _joined(actions), np.cumsum([0, *map(len, actions)]))
     return states
+
+
+def _joined(lists: Sequence[list[int]]) -> Array:
+    """Going through bytes is several times quicker than NumPy's reading of lists."""
+    return np.frombuffer(b"".join(map(bytes, lists)), np.uint8).astype(np.int64)
 
 
 @jit
@@ -56,7 +56,7 @@ def _replay(deals: Array, positions: Array, actions: Array) -> None:
                 apply_action(positions[row], actions[row - 1])
             else:
                 copy_state(positions[row], deal)
-                start_deal(positions[row], np.int64(deal.dealer))
+                start_deal(positions[row], seat_after(deal.dealer, 0))
             actions[row] = nth_bid(deal, move) if move < bids else deal.plays[move - bids]
             row += 1
 

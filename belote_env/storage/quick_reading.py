@@ -34,8 +34,8 @@ class Opening(NamedTuple):
 
 def quick_records(
     lines: Sequence[bytes], read_opening: Callable[[str], Opening | None]
-) -> Iterator[tuple[int, Deal, tuple[str, ...], dict[str, Any]]]:
-    """For each line that can be read in this way: its index, its deal, its players and its info."""
+) -> Iterator[tuple[int, tuple[Deal, tuple[str, ...], dict[str, Any]]]]:
+    """For each line that can be read in this way: its index, with its deal, its players and its info."""
     by_opening = defaultdict(list)
     for index, line in enumerate(lines):
         text = line.decode() if len(line) < _LONGEST_LINE and line.isascii() else ""
@@ -51,7 +51,7 @@ def quick_records(
             states = played_deals(opening.rules, decks, dealers, actions)
             for row, entries in enumerate(deal_entries(states)):
                 if entries == rests[row]["entries"]:
-                    yield indices[row], deal_from(states, row), opening.players, infos[row]
+                    yield indices[row], (deal_from(states, row), opening.players, infos[row])
 
 
 def _info(entry: str | None) -> Any:

@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from belote_env.checks import unknown
@@ -46,7 +47,7 @@ class _Deal(_Fields):
     def replay(self, deal: Deal) -> None:
         self._compare(dealer=deal.dealer, totals=list(deal.totals), carried=deal.carried)
         ids = standard_ids(self.actions, game_in(deal)) if isinstance(self.actions, str) else []
-        applied = apply_while_legal(records_of(deal), bytes(ids))
+        applied = apply_while_legal(records_of(deal), np.array(ids, np.int64))
         if not ids or applied < len(ids):
             self._apply_from(applied, deal)
         if not deal.is_over and (self.result is not None or self.scores is not None):

@@ -146,7 +146,7 @@ def read_records(path: str | os.PathLike[str]) -> Iterator[GameRecord]:
     """Stream the records of a plain or gzipped file. A bad line raises `RecordError` when it is reached."""
     with located(""):
         for batch in _in_batches(numbered_lines(Path(path), MAX_RECORD_BYTES)):
-            quick = {index: fields for index, *fields in quick_records([line for _, line in batch], _read_opening)}
+            quick = dict(quick_records([line for _, line in batch], _read_opening))
             for index, (number, line) in enumerate(batch):
                 yield GameRecord(*quick[index]) if index in quick else _read_line(line, f"{path}, line {number}: ")
 
