@@ -35,10 +35,11 @@ docs: $(VENV)/.with-docs
 wheel: $(VENV)/.with-dev  ## Install the wheel and the git URL outside the checkout, and use them.
 	PYTHON=$(abspath $(BIN))/python bash .ci/check-install
 
-benchmark: $(addprefix $(VENV)/.with-,peers train ray)  ## Every figure in docs/performance.md.
+benchmark: $(addprefix $(VENV)/.with-,peers train ray jax)  ## Every figure in docs/performance.md.
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/release.py --cold-starts 2
 	$(BIN)/python benchmarks/limits.py
+	$(BIN)/python benchmarks/jax_speed.py
 	$(BIN)/python benchmarks/solver.py --deals 200
 	$(BIN)/python benchmarks/decisions.py heuristic pretrained ismcts pimc expert-v1 expert
 	$(BIN)/python benchmarks/decisions.py --advise --deals 3

@@ -31,6 +31,7 @@ nav:
       - Training: training.md
       - Environments: environments.md
       - One seat against bots: single-seat.md
+      - JAX: jax.md
       - OpenSpiel: openspiel.md
       - GPUs and clusters: scaling.md
   - Measure it:

@@ -14,6 +14,7 @@ BRIEF_RUNS = {
     "beliefs.py pretrained-v2 --deals 5": r"That is [\d.]+% ± [\d.]+% lower",
     "decisions.py heuristic pretrained --deals 1": r"pretrained +[\d.]+ ms a decision",
     "guests.py --guests 2 --decks 1 --think 0": r"The bots have answered it \| \d+",
+    "jax_speed.py --games 8 --rounds 1 --seconds 0.01": r"auto_reset` \| `step_and_reset` \| [\d.]+ ",
     "learners.py --minutes 0.02": r"`sb3` \| 1 \| [\d,]+ \| [\d.]+ GB",
     "luck.py --scale 0.001 --trials 2 --only FirstLegal": r"RarerError.*until=20.*\n +median [\d,]+ decks",
     "limits.py --rounds 1 --seconds 0.01 --games 64 --thread-games 64": r"the network takes [\d.]+",
