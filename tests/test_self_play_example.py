@@ -9,13 +9,15 @@ import pytest
 import torch
 
 import belote_agents
-import belote_env
+import belote_env.jax
 
 FILE = Path(__file__).parents[1] / "examples" / "self_play_ppo.py"
 
 
-def test_it_is_short_and_uses_public_names_alone():
-    text, packages = FILE.read_text(encoding="utf-8"), {"belote_env": belote_env, "belote_agents": belote_agents}
+@pytest.mark.parametrize("file", [FILE.name, "recurrent_ppo.py", "jax_ppo.py"])
+def test_it_is_short_and_uses_public_names_alone(file):
+    text = FILE.with_name(file).read_text(encoding="utf-8").replace("belote_env.jax", "belote_jax")
+    packages = {"belote_env": belote_env, "belote_agents": belote_agents, "belote_jax": belote_env.jax}
     used = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Attribute)]
     ours = [(node.value.id, node.attr) for node in used if getattr(node.value, "id", None) in packages]
     assert ours and all(name in packages[package].__all__ for package, name in ours)
