@@ -30,6 +30,7 @@ nav:
   - Train an agent:
       - Training: training.md
       - Environments: environments.md
+      - Your own method: own-method.md
       - One seat against bots: single-seat.md
       - JAX: jax.md
       - OpenSpiel: openspiel.md

@@ -126,12 +126,13 @@ def main() -> None:
     )
     players = agent if options.play_outs == "self" else belote_agents.make(options.play_outs)
     teacher = options.teacher and belote_agents.make(options.teacher)
-    matrices = [each for each in network.parameters() if each.ndim == 2 and len(each) > 10]
-    others = [each for each in network.parameters() if each.ndim == 1 or len(each) <= 10]
+    matrices = [each for name, each in network.named_parameters() if each.ndim == 2 and "head" not in name]
+    others = [each for name, each in network.named_parameters() if each.ndim == 1 or "head" in name]
     muon, adam = Muon(matrices, {}), torch.optim.Adam(others, betas=(0.9, 0.99))
 
     # Games that began together would all bid, and then all play the last trick, in the same update.
-    step, opener, moments = env.reset(), belote_agents.make("heuristic"), []
+    env.reset()
+    opener, moments = belote_agents.make("heuristic"), []
     for moment in range(32):
         moments.append(env.snapshot()[moment::32])
         env.step(belote_agents.choose_actions(opener, env))
@@ -147,9 +148,8 @@ def main() -> None:
             loss = nn.functional.cross_entropy(logits, chances)
         else:
             # These come from the true deal. That is no leak, since the network sees only its own seat's cards.
-            values = belote_agents.action_values(
-                players, env, actions=step.action_mask * has_choice[:, None], blur=BLUR
-            )
+            tried = step.action_mask * has_choice[:, None]
+            values = belote_agents.action_values(players, env, actions=tried, blur=BLUR)
             loss = value_loss(logits, torch.from_numpy(values[has_choice]))
 
         rate = LEARNING_RATE * (1 - progress) * min(1, (update + 1) / 20)
