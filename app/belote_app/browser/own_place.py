@@ -28,7 +28,7 @@ class _NextMatch(InMatch):
 class OwnPlace(Place):
     def __init__(self, folder: MatchFolder) -> None:
         super().__init__(folder, "The match", None)
-        self._folder, self._hinter = folder, ThreadPoolExecutor(1, "hint")
+        self._folder, self._worker = folder, ThreadPoolExecutor(1, "table")
         first = folder.bots.rules  # Those that the command chose stay on offer.
         self._games = {name: Rules.of(name) for name in _GAMES} | {rules_name(first): first}
         self._targets = sorted({*_TARGETS, first.target})
@@ -47,7 +47,7 @@ class OwnPlace(Place):
         return {("POST", "hint"): self._give_hint, ("POST", "next-match"): self._begin_next_match}
 
     def close(self) -> None:
-        self._hinter.shutdown(wait=False, cancel_futures=True)
+        self._worker.shutdown(wait=False, cancel_futures=True)
         super().close()
 
     async def _give_hint(self, request: web.Request) -> web.Response:
@@ -58,7 +58,7 @@ class OwnPlace(Place):
         if self._hint is None or self._hint[0] != view:
             if self._hint:
                 self._hint[1].cancel()
-            self._hint = view, self._hinter.submit(hint, self._folder.bots.adviser, view)
+            self._hint = view, self._worker.submit(hint, self._folder.bots.adviser, view)
         ranked = await asyncio.shield(asyncio.wrap_future(self._hint[1]))
         return json_reply({"hint": [{"action": action, "chance": round(chance, 2)} for action, chance in ranked]})
 
@@ -69,7 +69,7 @@ class OwnPlace(Place):
             raise web.HTTPBadRequest(text="Choose a game and a target from those on offer.")
         rules = replace(self._games[asked.game], target=asked.target)
         try:
-            bots = await asyncio.wrap_future(self._hinter.submit(self._folder.bots_for, rules))
+            bots = await asyncio.wrap_future(self._worker.submit(self._folder.bots_for, rules))
         except ValueError as error:
             print(f"No match of {asked.game} was begun: {error}", file=sys.stderr, flush=True)
             raise web.HTTPUnprocessableEntity(text="The bots at this table cannot play that game.") from None

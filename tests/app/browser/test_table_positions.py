@@ -238,6 +238,19 @@ def test_everything_is_in_view_on_a_small_screen(person, rules, is_wanted):
 
 
 @in_french
+def test_the_longest_words_fit_the_narrowest_screen(person):
+    capots = [{"action": action, "chance": 0.33} for action in (91, 90, 89)]
+    with seated(person, "contree,no_trump=yes", lambda deal: {COINCHE, 91} <= set(deal.legal_actions())) as (page, _):
+        page.set_viewport_size({"width": 320, "height": 568})
+        page.route("**/hint", lambda route: route.fulfill(json={"hint": capots}))
+        person.press("#hint")
+        assert page.inner_text(".hinted") == "Annoncer Capot SA" and not page.evaluate(OUT_OF_VIEW)
+        for trouble in ("terms.heldUp = true", "fault = 'offline'"):
+            assert not page.evaluate(f"{trouble}; drawStatus(); ({OUT_OF_VIEW})()")
+        assert page.locator("#sheet .players td").all_text_contents() == ["débutant"] * 3
+
+
+@in_french
 def test_a_new_match_has_the_chosen_game_and_one_that_the_bots_cannot_play_is_refused(person):
     Path("bot.py").write_text(f"{FIRST_ACTION_BOT}    learned_game = 'classic'\n")
     with seated(person, "tie=litige", has_a_free_lead, "--partner", "py:bot.py:Bot") as (page, _):
@@ -286,7 +299,7 @@ def test_a_guest_has_one_pace_and_is_timed_only_while_looking_at_the_table(perso
         page.evaluate(hide, True)
         page.clock.fast_forward(10_000_000)
         page.evaluate(hide, False)
-        page.goto("about:blank")
+        page.goto(link)
         page.clock.fast_forward(10_000_000)
         page.goto(f"{link}table")
         person.wait().hurry()

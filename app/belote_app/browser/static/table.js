@@ -84,7 +84,7 @@ function notes() {
   const { frame, guess } = shown;
   const section = (title, content) => content && element("section", "", element("h2", "", say(title)), content);
   const player = (seat) =>
-    element("tr", "", element("th", "", say("seats")[seat]), element("td", "", terms.players[seat]));
+    element("tr", "", element("th", "", say("seats")[seat]), element("td", "", say("bot", terms.players[seat])));
   return [
     section("auction", Felt.auction(guess ?? frame.scene, who())),
     section("announced", Felt.declarations(frame.scene, who())), // Only the server knows which count.

@@ -1,5 +1,12 @@
 "use strict";
 /* The table's own words. Those for cards, bids and scores are in felt.js. */
+const BOTS_IN_FRENCH = new Map([
+  ["pretrained", "réseau entraîné"],
+  ["heuristic", "heuristique"],
+  ["basic", "débutant"],
+  ["random", "au hasard"],
+]);
+
 Felt.addWords({
   en: {
     hint: "Hint",
@@ -50,6 +57,7 @@ Felt.addWords({
     finished: "You have played every deal. Thank you!",
     howToReview: "Tap a deal’s number to review it.",
     players: "Players",
+    bot: (name) => name,
     reviewDeal: (deal) => `Review deal ${deal}`,
     offline: "The table is not answering. Your game is saved. Trying again…",
     unsent: "The table is not answering. Your move will be sent again.",
@@ -125,6 +133,7 @@ Felt.addWords({
     finished: "Vous avez joué toutes les donnes. Merci\u00a0!",
     howToReview: "Touchez le numéro d’une donne pour l’analyser.",
     players: "Joueurs",
+    bot: (name) => (BOTS_IN_FRENCH.get(name) ?? name).replace(/ \(cheating\)$/, " (triche)"),
     reviewDeal: (deal) => `Analyser la donne ${deal}`,
     offline: "La table ne répond pas. Votre partie est enregistrée. Nouvel essai…",
     unsent: "La table ne répond pas. Votre coup sera renvoyé.",

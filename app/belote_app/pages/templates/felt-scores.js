@@ -68,7 +68,7 @@
     const item = (seat, ...words) => element("li", "", element("b", "", nameOf(who, seat)), " · ", words);
     const items = [
       ...source.declarations.map(({ seat, cards, points, ...announced }) => {
-        const outcome = points ? [" · ", ...cards.flatMap((id) => [label(id), " "]), `= ${points}`] : [];
+        const outcome = points ? [" · ", ...cards.flatMap((id) => [label(id), " "]), coloured(`= ${points}`)] : [];
         return item(seat, ...declared(announced), ...outcome, !points && isSettled && ` · ${say("notShown")}`);
       }),
       ...source.belotes.flatMap((seat, suit) =>
@@ -93,7 +93,8 @@
     const [stake, { name }] = [lines.slice(0, place), lines[place]];
     const sum = stake.map(pointsIn).join(" + ");
     const heading = [
-      `${lineWords(name)} ${stake.length > 1 ? `(${sum})` : sum} × ${FACTORS[name]}`,
+      `${lineWords(name)} `,
+      coloured(`${stake.length > 1 ? `(${sum})` : sum} × ${FACTORS[name]}`), // It stays on one line.
       stake.map((line) => element("small", "", `${pointsIn(line)} · ${lineWords(line.name)}`)),
     ];
     return [row("term", heading, totalOf(lines.slice(0, place + 1)).map(term)), ...lines.slice(place + 1).map(plain)];
