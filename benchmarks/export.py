@@ -1,7 +1,7 @@
 """Time `belote-env export` to arrays against a release, in processor time, on Linux. Run it inside a git clone."""
 
 import argparse
-import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -11,16 +11,21 @@ from release import LAST_RELEASE, TREE, environment, exported
 
 from belote_agents import head_to_head
 
+# It reads its own peak memory, because the figure that a parent is given starts from the parent's.
+MEASURED_COMMAND = """
+import pathlib, time
+from belote_app.cli import app
+app(standalone_mode=False)
+print(time.process_time(), pathlib.Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+"""
+
 
 def cost(checkout: Path, records: Path, out: Path) -> tuple[float, float]:
     """The seconds and the peak megabytes of the whole command, its start included."""
     out.unlink(missing_ok=True)
-    command = [sys.executable, "-P", "-m", "belote_app", "export", str(records), "--out", str(out)]
-    silent = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    _, status, used = os.wait4(os.posix_spawn(sys.executable, command, environment(checkout), file_actions=silent), 0)
-    if status:
-        sys.exit(f"The export failed in {checkout}.")
-    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+    command = [sys.executable, "-c", MEASURED_COMMAND, "export", records, "--out", out]
+    seconds, kilobytes = subprocess.check_output(command, env=environment(checkout), cwd=out.parent).split()[-2:]
+    return float(seconds), int(kilobytes) / 1024
 
 
 def main() -> None:
