@@ -32,7 +32,7 @@ def on_host(work: Callable[..., None], results: Any, *arguments: Any, in_place: 
 
     # Numba compiles now, in the caller's thread, where an error or an interruption is safe.
     run(*(np.empty((0, *each.shape), each.dtype) for each in (*kinds, *arguments)))
-    # On a CPU, XLA lends its own buffers, and a step takes a third of the time. Other devices need copies anyway.
+    # On a CPU, XLA lends its own buffers. `pure_callback` copies them, which takes longer than the step itself.
     aliases = {0: 0} if in_place else None
     written = jax.lax.platform_dependent(
         *arguments,

@@ -1,15 +1,17 @@
 """The environment and its state."""
 
 import dataclasses
+import inspect
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
 from belote_env.encoding.layouts import Encoding
+from belote_env.engine.jit import F
 from belote_env.envs.batch import raw_snapshot
 from belote_env.envs.episodes import MAX_THROW_INS, EpisodeOptions
 from belote_env.envs.snapshots import Snapshot
@@ -190,18 +192,20 @@ def _next_state(options: EpisodeOptions, work: Any, *arguments: Any, in_place: b
     )
     game = kind((host_for(options).row_length,), np.uint32)
     game, shown = on_host(work, (game, shown), *arguments, in_place=in_place)
-    return State(*shown, _game=game, _options=options)
+    return State(*cast(Shown, shown), game, options)
 
 
-# These are jitted so that a call outside `jit` does not compile a new callback each time.
+def _jitted(function: F) -> F:
+    """So that a call outside `jit` does not compile a new callback each time. The options and keywords are static."""
+    return cast(F, jax.jit(function, static_argnums=0, static_argnames=inspect.getfullargspec(function).kwonlyargs))
 
 
-@partial(jax.jit, static_argnums=0)
+@_jitted
 def _init(options: EpisodeOptions, key: jax.Array) -> State:
     return _next_state(options, host_for(options).deal, jax.random.bits(key, (3,), jnp.uint32))
 
 
-@partial(jax.jit, static_argnums=0, static_argnames="restart")
+@_jitted
 def _step(options: EpisodeOptions, state: State, action: jax.Array, *, restart: bool) -> State:
     work = partial(host_for(options).step, restart=restart)
     if restart:
@@ -214,13 +218,13 @@ def _step(options: EpisodeOptions, state: State, action: jax.Array, *, restart: 
     )
 
 
-@partial(jax.jit, static_argnums=0)
+@_jitted
 def _show_all(options: EpisodeOptions, games: jax.Array) -> State:
     work = partial(host_for(options).step, restart=False)
-    return jax.vmap(lambda game: _next_state(options, work, game, jnp.int32(STAY)))(games)
+    return cast(State, jax.vmap(lambda game: _next_state(options, work, game, jnp.int32(STAY)))(games))
 
 
-@partial(jax.jit, static_argnums=0, static_argnames="hidden")
+@_jitted
 def _observe(options: EpisodeOptions, state: State, seat: jax.Array, *, hidden: bool) -> jax.Array:
     size = options.encoding.state_size if hidden else options.encoding.size
     work = partial(host_for(options).observe, hidden=hidden)

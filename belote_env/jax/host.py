@@ -36,11 +36,11 @@ class Host:
     def records_of(self, rows: Array) -> tuple[Array, Array]:
         """The states and slots of unfinished games, or an error."""
         games = self._games(rows)
-        if (damaged := self._damaged(games)).any():
+        if (damaged := _damaged(games)).any():
             raise ValueError(f"The state of game {damaged.argmax()} is damaged. Use what init or step returned.")
         if (ended := games.records["slot"]["status"] != RUNNING).any():
             raise ValueError(f"Game {ended.argmax()} has ended, and a snapshot holds only unfinished games.")
-        return self._copied(rows, "state"), self._copied(rows, "slot")
+        return _gathered(games.records["state"]), _gathered(games.records["slot"])
 
     def deal(self, out: tuple[Array, Shown], seeds: Array) -> None:
         """Start the first episode of a seed and a slot, which are the three words in each row of `seeds`."""
@@ -65,23 +65,26 @@ class Host:
 
     def observe(self, out: Array, rows: Array, seats: Array, *, hidden: bool) -> None:
         """Zeros for a damaged game, or for a seat that does not exist."""
-        rows = rows.copy()  # Numba would compile again for an array that is read-only.
-        sound = ~self._damaged(self._games(rows)) & (seats >= 0) & (seats < 4)
-        states, seats = self._copied(rows[sound], "state"), seats[sound].astype(np.int64)
+        games = self._games(rows.copy())  # Numba would compile again for an array that is read-only.
+        sound = ~_damaged(games) & (seats >= 0) & (seats < 4)
+        states, seats = _gathered(games.records["state"], sound), seats[sound].astype(np.int64)
         out[~sound] = False
         out.view(np.int8)[sound] = observe(states, seats, self._encoding, CPU, hidden=hidden)[0]
 
     def _games(self, rows: Array) -> Games:
         return Games(rows.reshape(-1).view(self._layout), rows.view(np.uint64), self._key)
 
-    def _copied(self, rows: Array, part: str) -> Array:
-        kind, start = self._layout[part], self._layout.fields[part][1] // 4
-        return rows[:, start : start + kind.itemsize // 4].copy().reshape(-1).view(kind)
-
-    def _damaged(self, games: Games) -> Array:
-        damaged = np.empty(len(games.words), bool)
-        find_damaged(games, damaged)
-        return damaged
-
 
 host_for = cache(Host)
+
+
+def _damaged(games: Games) -> Array:
+    damaged = np.empty(len(games.words), bool)
+    find_damaged(games, damaged)
+    return damaged
+
+
+def _gathered(records: Array, index: Array | slice = slice(None)) -> Array:
+    """A copy of records that have gaps between them. As bytes, it is many times faster than field by field."""
+    copied: Array = records[:, None].view(np.uint8)[index].copy()
+    return copied.reshape(-1).view(records.dtype)
