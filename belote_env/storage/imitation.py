@@ -5,13 +5,14 @@ import shutil
 import tempfile
 import warnings
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +27,6 @@ from belote_env.game.replaying import decisions_in
 from belote_env.game.rules import Rules
 from belote_env.storage.circumstances import deck_keys, forfeiting_seat, has_cheat, margin_of, rules_text, thinking_time
 from belote_env.storage.files import move_to_new, require_new
-from belote_env.storage.npz import array_in
 from belote_env.storage.records import ONCE_ONLY, GameRecord, PlayedGames, records_in
 from belote_env.storage.versions import Format
 
@@ -105,17 +105,30 @@ def export_arrays(
                 with archive.open(f"{name}.npy", "w") as member:
                     np.save(member, np.array(value))
             # A zip takes one array at a time, so the largest goes straight in while the others wait.
-            with array_in(archive, "observation", empty["observation"], decisions.count) as member:
+            with _new_array(archive, "observation", empty["observation"], decisions.count) as member:
                 for kind, count, rows in sizes:
                     deals, facts = np.fromfile(waiting, kind, count), np.fromfile(waiting, _FACTS, rows)
                     for name, array in decisions.columns(deals, facts, encoding).items():
                         later.get(name, member).write(array.data)
             for name, column in later.items():
                 column.seek(0)
-                with array_in(archive, name, empty[name], decisions.count) as member:
+                with _new_array(archive, name, empty[name], decisions.count) as member:
                     shutil.copyfileobj(column, member)
         move_to_new(scratch / "all.npz", path)
     return decisions.count
+
+
+@contextmanager
+def _new_array(archive: zipfile.ZipFile, name: str, like: Array, rows: int) -> Iterator[IO[bytes]]:
+    """An array in a deflated archive, which is ready for the bytes of its rows."""
+    from isal import isal_zlib
+
+    header = np.lib.format.header_data_from_array_1_0(like) | {"shape": (rows, *like.shape[1:])}
+    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+        # zlib would take half of an export's time. If a later `zipfile` ignores this, the file is still right.
+        vars(member)["_compressor"] = isal_zlib.compressobj(1, wbits=-zlib.MAX_WBITS)
+        np.lib.format.write_array_header_1_0(member, header)
+        yield member
 
 
 def _labels(encoding: Encoding, rule_names: list[str]) -> Mapping[str, Any]:

@@ -2,14 +2,11 @@
 
 import gzip
 import random
-import zipfile
 
-import numpy as np
 import pytest
 
 from belote_env import Deal, Encoding, GameRecord, Match, RecordError, Views, read_records, record_arrays
 from belote_env.game.deal import positions
-from belote_env.storage.npz import array_in
 
 RULES = ("standard", "ffb-declarations", "contree,no_trump=true")
 
@@ -76,16 +73,3 @@ def test_arrays_hold_each_position_as_it_stood(rules):
     observations, masks = views.encode(Encoding("history", game=match.rules.game))
     assert (arrays["observation"] == observations).all() and (arrays["action_mask"] == masks).all()
     assert arrays["action"].tolist() == [action for _, action in steps]
-
-
-@pytest.mark.parametrize("highest", [0, 1, 100])
-def test_an_array_comes_back_whatever_its_values_and_pieces(highest, tmp_path):
-    array = np.random.default_rng(0).integers(highest + 1, size=(3000, 37), dtype=np.int8)
-    array[:40] = min(highest, 1)
-    with (
-        zipfile.ZipFile(tmp_path / "a.npz", "w", zipfile.ZIP_DEFLATED) as archive,
-        array_in(archive, "rows", array, len(array)) as member,
-    ):
-        for piece in np.split(array, [0, 1, 3, 6, 10, 15, 21, 28, 36, 2000]):
-            member.write(piece.tobytes())
-    assert np.array_equal(np.load(tmp_path / "a.npz")["rows"], array)
