@@ -13,7 +13,7 @@ _STEP = r"(?!\s|\.\.?(?:[/@]|$))[^/\\@:,+\n]+(?<!\s)"  # The other marks part th
 _ADDRESS = re.compile(rf"{HUB_PREFIX}(\w[\w.-]*/\w[\w.-]*)((?:/{_STEP})+)(?:@({_STEP}(?:/{_STEP})*))?", re.IGNORECASE)
 HUB_FORM = (
     "A policy on the Hugging Face Hub is written hf://USER/REPO/FILE@REVISION, as in "
-    "hf://ada/belote/policy.safetensors@main. Its name cannot hold a comma, a colon or a plus sign."
+    "hf://my-lab/belote/policy.safetensors@main. Its name cannot hold a comma, a colon or a plus sign."
 )
 
 
