@@ -150,13 +150,10 @@
     const rows = scores.map(({ contract, result, gains, after, lines }, index) => {
       const moved = lines.filter(({ name }) => name === "held" || name === "released");
       const notes = moved.map((line) => `${lineWords(line.name, inMatch)} (${pointsIn(line)})`);
+      const brief = !moved.some(({ name }) => name === "held") && say("briefResults")[result]; // Its note says it.
       const summary = [
         contract && [coloured(bidText(contract)), ` ${nameOf(who, contract.seat)}`],
-        element(
-          "small",
-          "",
-          [say("doubled")[contract?.doubled], say("briefResults")[result], ...notes].filter(Boolean).join(" · "),
-        ),
+        element("small", "", [say("doubled")[contract?.doubled], brief, ...notes].filter(Boolean).join(" · ")),
       ];
       const sides = [0, 1].map((side) =>
         element("td", "", String(gains[side]), inMatch && element("small", "", String(after[side]))),
