@@ -82,7 +82,7 @@ def advise(
         budget, margins, weights = Budget("worlds", worlds, ms, default=usual), [], []
         for numbers in budget.batches(100 if trial.is_fast else 2, _LARGEST_BATCH):
             deals, more_weights = trial.draw(numbers)
-            margins.append(trial.margins(deals, actions, derive_seed(key, "play-outs", numbers.start)))
+            margins.append(trial.outcomes(deals, actions, derive_seed(key, "play-outs", numbers.start))["margin"])
             weights.append(more_weights)
     return _ranked(view.rules, actions, np.concatenate(margins), np.concatenate(weights))
 

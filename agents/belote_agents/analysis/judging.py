@@ -6,7 +6,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from belote_agents.analysis.measuring import Shortfall, shortfall
+from belote_agents.analysis.measuring import Losses, Shortfall, shortfall
+from belote_agents.analysis.outcomes import averages, main_reason
 from belote_agents.analysis.trials import Trials
 from belote_agents.arena.results.figures import Interval
 from belote_agents.networks.player_model import predict
@@ -23,11 +24,11 @@ from belote_env.game.raw import game_in, records_of
 from belote_env.game.sampler import MAX_COUNT, position_seed
 from belote_env.seeding import checked_seed, derive_seed
 
-Verdict: TypeAlias = Literal["forced", "sound", "unlucky", "doubtful", "mistake"]
+Verdict: TypeAlias = Literal["forced", "sound", "unlucky", "unclear", "doubtful", "mistake"]
 AdviserLike: TypeAlias = str | os.PathLike[str] | Agent | None
 
 _WORLDS, _FEWEST_WORLDS = 600, 100
-_LEAST_COST, _LEAST_BAD_LUCK = 5, 40  # In the game's `card_unit`, which is two points in contrée.
+_LEAST_COST, _LARGE_COST, _LEAST_BAD_LUCK = 5, 15, 40  # In the game's `card_unit`, which is two points in contrée.
 _MOST_RIVAL_BIDS = 3
 _SOLVED_WORLDS = 40, 100, 300  # In the first trick, the second, and later, when solving is quick.
 
@@ -39,12 +40,18 @@ class Judgement:
     Attributes:
         seat: Who chose it.
         action: Its id.
-        verdict: `"mistake"` if it clearly gives up points on average, and `"doubtful"` if it only seems to. Otherwise
-            it is `"sound"`, or `"unlucky"` if it cost much in this deal, or `"forced"` if there was no choice.
+        verdict: `"mistake"` if it clearly gives up points on average, and `"doubtful"` if it only seems to. It is
+            `"sound"` if it is shown to give up little, or `"unlucky"` if it then cost much in this deal. It is
+            `"unclear"` if the samples show neither, and `"forced"` if there was no choice.
         rival: The action that looked best from the seat's view, or `None` if no other looked better than `action`.
         cost: What `action` gives up against `rival`, on average over the deals that the seat could not tell apart.
             It is 0 without a rival, and negative if the rival proved worse.
         ci95: The 95% interval of `cost`, if there is a rival.
+        highest_cost: The most that it may give up against any action that was tried, at the top of a 95% interval.
+        averages: For `action`, and for `rival` or else the closest other action, the means of the play-outs behind the
+            verdict, such as `"margin"`, `"made"` and `"trick_points"`.
+        reason: For a card that is a mistake or doubtful, where most of `cost` is lost: in the `"contract"`, a
+            `"capot"`, or card `"points"`.
         open_costs: By action, what it gives up in the real deal, if all then play perfectly with open cards. It has
             every legal card, or else the bids that were compared.
     """
@@ -55,6 +62,9 @@ class Judgement:
     rival: int | None = None
     cost: float = 0.0
     ci95: Interval | None = None
+    highest_cost: float = 0.0
+    averages: dict[int, dict[str, float]] = field(default_factory=dict)
+    reason: str | None = None
     open_costs: dict[int, int] = field(default_factory=dict)
 
     @property
@@ -71,7 +81,8 @@ def review(
     Args:
         deal: The deal, after its last action.
         adviser: Who finishes the sampled deals, as in `advise`. The default is `expert`.
-        worlds: The deals to sample for measuring a choice that looks wrong. More find smaller mistakes.
+        worlds: The deals to sample for measuring a choice that looks wrong, or several times as many where the doubt
+            is large. More find smaller mistakes, and leave fewer choices unclear.
         seed: Names the samples. With the position, it decides the verdict.
         allow_code: Let a policy file import its custom network.
     """
@@ -110,22 +121,27 @@ class Reviewer:
         """The verdict on a choice. It is given the view alone, so no hidden card can sway it."""
         if len(view.legal_actions()) == 1:
             return Judgement(seat=view.seat, action=action, verdict="forced")
-        least = _LEAST_COST * game_in(view).scale.card_unit
-        key, found = position_seed(self._seed, view), None
-        if rivals := self._rivals(view, action):
-            with self._trials.of(view, key) as trial:
-                found = shortfall(trial, action, rivals, self._worlds, least, key)
-        if found is None:
-            return Judgement(seat=view.seat, action=action, verdict="sound")
-        verdict: Verdict = "doubtful" if found.points >= least and found.ci95[0] > 0 else "sound"
-        if verdict == "doubtful" and found.is_clear and (view.trump is None or _solver_agrees(found, action)):
-            verdict = "mistake"
-        return Judgement(
-            seat=view.seat, action=action, verdict=verdict, rival=found.rival, cost=found.points, ci95=found.ci95
+        unit, key = game_in(view).scale.card_unit, position_seed(self._seed, view)
+        losses = Losses(_LEAST_COST * unit, _LARGE_COST * unit)
+        with self._trials.of(view, key) as trial:
+            found = shortfall(trial, action, self.rivals(view, action), self._worlds, losses, key)
+        verdict, (rivals, own) = _verdict(found, losses, view, action), found.outcomes.T
+        has_reason = verdict in ("mistake", "doubtful") and view.trump is not None
+        judgement = Judgement(
+            seat=view.seat,
+            action=action,
+            verdict=verdict,
+            highest_cost=found.ceiling,
+            averages={action: averages(own, found.weights), found.rival: averages(rivals, found.weights)},
+            reason=main_reason(own, rivals, found.weights) if has_reason else None,
         )
+        if not found.is_measured:
+            return judgement
+        return replace(judgement, rival=found.rival, cost=found.points, ci95=found.ci95)
 
-    def _rivals(self, view: View, action: int) -> list[int]:
-        """Among dozens of bids, some absurd one would fool the adviser. So it must like a rival better to try it."""
+    def rivals(self, view: View, action: int) -> list[int]:
+        """Among dozens of bids, some absurd one would fool the adviser. So only those that it likes better are tried,
+        or else the one that it likes next."""
         others = [other for other in view.legal_actions() if other != action]
         if view.trump is not None or len(others) <= _MOST_RIVAL_BIDS:
             return others
@@ -134,8 +150,8 @@ class Reviewer:
             liking = bidder.network.model.logits
         else:
             liking = probabilities(bidder, Views([view]))[0]
-        liked = sorted((other for other in others if liking[other] > liking[action]), key=lambda bid: -liking[bid])
-        return liked[:_MOST_RIVAL_BIDS]
+        liked = sorted(others, key=lambda bid: -liking[bid])[:_MOST_RIVAL_BIDS]
+        return [bid for bid in liked if liking[bid] > liking[action]] or liked[:1]
 
     def _in_hindsight(self, judgement: Judgement, position: Deal, end: Deal) -> Judgement:
         """Add the open-card costs, which can only turn a sound choice into an unlucky one."""
@@ -143,7 +159,7 @@ class Reviewer:
             return replace(judgement, open_costs={judgement.action: 0})
         action, view, side = judgement.action, position.view(judgement.seat), judgement.seat % 2
         if position.trump is None:
-            bidder, bids = self._trials.expert.stand_in(view), sorted({action, PASS, *self._rivals(view, action)})
+            bidder, bids = self._trials.expert.stand_in(view), sorted({action, PASS, *self.rivals(view, action)})
             values = {bid: _open_worth_of_bid(position, bid, bidder) for bid in bids}
             # Some other bid is nearly always better in hindsight, so a bid has failed only if it lost the deal.
             may_have_failed = action != PASS and end.scores[side] < end.scores[1 - side]
@@ -154,6 +170,12 @@ class Reviewer:
         has_failed = may_have_failed and costs[action] >= _LEAST_BAD_LUCK * game_in(view).scale.card_unit
         verdict = "unlucky" if has_failed and judgement.verdict == "sound" else judgement.verdict
         return replace(judgement, verdict=verdict, open_costs=costs)
+
+
+def _verdict(found: Shortfall, losses: Losses, view: View, action: int) -> Verdict:
+    if found.is_measured and found.points >= losses.least and found.ci95[0] > 0:
+        return "mistake" if found.is_clear and (view.trump is None or _solver_agrees(found, action)) else "doubtful"
+    return "sound" if found.ceiling < losses.large else "unclear"
 
 
 def _solver_agrees(found: Shortfall, card: int) -> bool:

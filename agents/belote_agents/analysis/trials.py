@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol, cast, runtime_checkable
 
 import numpy as np
 
+from belote_agents.analysis.outcomes import after, from_margins, outcomes_of
 from belote_agents.batches.cards import UNIFORM
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.lineup import MEMBER_AT, halves_of
@@ -16,13 +17,15 @@ from belote_agents.registry.making import make
 from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.bot import SearchBot
 from belote_agents.table.players import Player
-from belote_agents.values.finishing import seat_players
-from belote_agents.values.play_outs import BY_PHASE, action_values
-from belote_agents.values.players import compiled_players
+from belote_agents.table.seating import Seating
+from belote_agents.values.finishing import finish_with_agents, seat_players
+from belote_agents.values.kernels import finish_deals
+from belote_agents.values.play_outs import BY_PHASE
+from belote_agents.values.players import Networks, compiled_players
 from belote_agents.values.solved import solved_values
 from belote_env import View
 from belote_env.checks import choice_index
-from belote_env.engine.state import Array
+from belote_env.engine.state import Array, take_states
 from belote_env.game.sampler import sample_worlds
 from belote_env.seeding import derive_seed
 
@@ -44,12 +47,12 @@ class Trial:
 
     Attributes:
         draw: From the numbers of some samples, the deals that survive the weighing, and their weights.
-        margins: From deals, actions and a key, the margin after each action, with a row for each deal.
+        outcomes: From deals, actions and a key, the `OUTCOME` after each action, with a row for each deal.
         is_fast: Whether the adviser is fast enough for the usual number of samples.
     """
 
     draw: Callable[[range], tuple[Array, Array]]
-    margins: Callable[[Array, Array, int], Array]
+    outcomes: Callable[[Array, Array, int], Array]
     is_fast: bool
 
 
@@ -68,8 +71,8 @@ class Trials:
 
     @contextmanager
     def of(self, view: View, key: int) -> Iterator[Trial]:
-        with self._look_ahead(view) as (margins, is_fast):
-            yield Trial(self._sampler(view, key), margins, is_fast)
+        with self._look_ahead(view) as (outcomes, is_fast):
+            yield Trial(self._sampler(view, key), outcomes, is_fast)
 
     def _sampler(self, view: View, key: int) -> Callable[[range], tuple[Array, Array]]:
         if not self._weighs:
@@ -81,15 +84,16 @@ class Trials:
     def _look_ahead(self, view: View) -> Iterator[tuple[Callable[[Array, Array, int], Array], bool]]:
         card_players = [spare[-1] for _, spare in self._members]
         if view.trump is not None and all(isinstance(each, SearchBot) and each.solves_cards for each in card_players):
-            yield lambda deals, actions, _key: solved_values(deals)[0][:, actions], True
+            yield lambda deals, actions, _key: from_margins(solved_values(deals)[0][:, actions]), True
             return
         halves = [0, -1] if view.trump is None and any(len(spare) > 1 for _, spare in self._members) else [-1]
         seated = [(member, half, spare[half]) for member, spare in self._members for half in halves]
         agents = [_fast_player(agent, view) for _, _, agent in seated]
         firsts = len(halves) * (len(self._members) - 1) * np.array(MEMBER_AT)
-        seating = firsts[:, None] + (BY_PHASE if len(halves) > 1 else 0)
-        if compiled_players(agents):
-            yield lambda deals, actions, key: action_values(deals, actions, agents, seating, key=key), True
+        seating = firsts[:, None] + (BY_PHASE if len(halves) > 1 else (0, 0))
+        if compiled := compiled_players(agents):
+            codes, networks = compiled
+            yield partial(_compiled_outcomes, codes[seating], networks), True
             return
         # The table builds the user's bots itself, one for each seat.
         bots = [
@@ -99,8 +103,21 @@ class Trials:
             for (member, half, own), agent in zip(seated, agents, strict=True)
         ]
         with closing(seat_players(bots, view.rules)) as players:
-            is_fast = all(traits_of(agent).batches for agent in agents)
-            yield lambda deals, actions, key: action_values(deals, actions, players, seating, key=key), is_fast
+            yield partial(_seated_outcomes, players, seating), all(traits_of(agent).batches for agent in agents)
+
+
+def _compiled_outcomes(seating: Array, networks: Networks, deals: Array, actions: Array, key: int) -> Array:
+    columns = []
+    for action in actions.tolist():
+        finish_deals(ends := after(deals, action), seating, networks, key)  # With one key, they share a deal's luck.
+        columns.append(outcomes_of(deals, ends))
+    return np.stack(columns, axis=1)
+
+
+def _seated_outcomes(players: Seating, seating: Array, deals: Array, actions: Array, key: int) -> Array:
+    rows = np.repeat(np.arange(len(deals)), len(actions))
+    finish_with_agents(ends := take_states(deals, rows), np.tile(actions, len(deals)), players, seating[None], key)
+    return outcomes_of(take_states(deals, rows), ends).reshape(len(deals), len(actions))
 
 
 def _fast_player(agent: Agent, view: View) -> Agent:

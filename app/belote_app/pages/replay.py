@@ -15,7 +15,7 @@ from belote_app.pages.score_sheet import deal_score, rules_name
 from belote_env import GameRecord, Match, Rules, View, read_records
 from belote_env.engine.state import Array
 from belote_env.game.deal import Deal, positions
-from belote_env.rendering.wording import RESULT_WORDS, in_hand_order
+from belote_env.rendering.wording import in_hand_order
 from belote_env.storage.circumstances import forfeiting_seat
 
 Guess: TypeAlias = Callable[[View], Array]  # Who holds each card, as `card_probabilities` gives it.
@@ -82,14 +82,18 @@ def replay_page(
         described.append(data)
         bids |= bids_by_game([shown.deal])
         methods[str(reviewer_for(rules))] = None
-    data = {"agent": agent_name, "deals": described, "sheets": sheets, "bids": bids}
+    data = {"agent": agent_name, "deals": described, "sheets": sheets, "bids": bids, "tableDeal": None}
     return render("replay.html", title=title, note=note, data=data, guesses=guess is not None, methods=list(methods))
 
 
 def review_page(deal: Deal, number: int) -> str:
-    """The page of one deal that a person has just played at the table."""
-    shown = ShownDeal(deal, f"Deal {number}", ("you", "East", "North", "West"))
-    return replay_page([shown], title=f"Review of deal {number}", note="", adviser_for=None, agent_name=None)
+    """The page of a deal that a person has played at the table, in the table's names. It names no agent.
+
+    Its script writes every word, in the language that follows `?language=` in its address.
+    """
+    described = _deal_data(ShownDeal(deal, "", [""] * 4), Reviewer(deal.rules), None, None)
+    data = {"agent": None, "deals": [described], "sheets": [], "bids": bids_by_game([deal]), "tableDeal": number}
+    return render("replay.html", title="", note="", data=data, guesses=False, methods=[])
 
 
 def _deal_data(shown: ShownDeal, reviewer: Reviewer, agent: Adviser | None, guess: Guess | None) -> dict[str, Any]:
@@ -98,22 +102,12 @@ def _deal_data(shown: ShownDeal, reviewer: Reviewer, agent: Adviser | None, gues
         "title": shown.title,
         "rules": rules_name(deal.rules),
         "players": list(shown.players),
-        "ending": _ending(shown),
         "forfeit": _forfeit(shown),
         "score": deal_score(deal) if deal.is_over else None,
         "scenes": [scene(position) for position in positions(deal)],
         "decisions": decisions(deal, reviewer, agent),
         "holders": guess and [_holders(position, guess) for position in positions(deal) if not position.is_over],
     }
-
-
-def _ending(shown: ShownDeal) -> str:
-    if (seat := shown.forfeiting_seat) is not None:
-        return f"Forfeited by {shown.players[seat] or 'the player'}, at seat {seat}"
-    if shown.deal.result is None:
-        return "Unfinished"
-    first, second = deal_score(shown.deal)["gains"]  # With any points that a litige held, so that the totals add up.
-    return f"{RESULT_WORDS[shown.deal.result]}: {first} to {second}"
 
 
 def _forfeit(shown: ShownDeal) -> dict[str, Any] | None:

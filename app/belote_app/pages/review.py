@@ -1,5 +1,6 @@
 """Every decision of a deal as the replay page shows it: the review's verdict, and the choices worth listing."""
 
+import math
 from typing import Any
 
 from belote_agents.analysis.judging import Judgement, Reviewer
@@ -19,14 +20,27 @@ def decisions(deal: Deal, reviewer: Reviewer, agent: Adviser | None) -> list[dic
             "seat": judgement.seat,
             "action": judgement.action,
             "verdict": judgement.verdict,
-            "rival": judgement.rival,
-            "cost": round(judgement.cost, 1),
-            "reach": judgement.ci95 and round(judgement.cost - judgement.ci95[0], 1),
             "openCost": judgement.open_cost,
             "choices": _choices(position, judgement, agent),
+            **_grounds(judgement),
         }
         for position, judgement in zip(positions(deal), reviewer.review(deal), strict=False)
     ]
+
+
+def _grounds(judgement: Judgement) -> dict[str, Any]:
+    """What `templates/reasons.js` puts into words."""
+    return {
+        "compared": next((action for action in judgement.averages if action != judgement.action), None),
+        "cost": round(judgement.cost, 1),
+        "reach": judgement.ci95 and math.ceil(judgement.cost - judgement.ci95[0]),
+        "highestCost": math.ceil(judgement.highest_cost),
+        "reason": judgement.reason,
+        "averages": {
+            action: {name: round(mean, 3) for name, mean in means.items()}
+            for action, means in judgement.averages.items()
+        },
+    }
 
 
 def _choices(position: Deal, judgement: Judgement, agent: Adviser | None) -> list[dict[str, Any]]:

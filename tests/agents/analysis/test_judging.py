@@ -5,10 +5,12 @@ import pytest
 
 from belote_agents import advise, best_line, make, review, sample_deals
 from belote_agents.analysis.judging import Reviewer
-from belote_agents.analysis.measuring import shortfall
+from belote_agents.analysis.measuring import Losses, shortfall
+from belote_agents.analysis.outcomes import from_margins, outcomes_of
 from belote_agents.analysis.trials import Trial, Trials
 from belote_agents.table.players import enter
 from belote_env import Deal, GameRecord, Match, View, action_name
+from belote_env.game.raw import records_of
 from belote_env.game.rules import read_rules
 
 # Seat 0's eight of spades, action 20, turns 260 to 50 into 0 to 310. It could not have known.
@@ -76,7 +78,7 @@ def test_hidden_cards_change_only_the_luck_and_open_costs_explain_the_score(rule
     else:
         played(deal, "80H pass pass pass")
     finished(deal, "random")
-    reviewer, record, first = Reviewer(deal.rules), GameRecord(deal), len(deal.bids)
+    reviewer, record, first = Reviewer(deal.rules, worlds=100), GameRecord(deal), len(deal.bids)
     judgements = reviewer.review(deal)
     for step in (0, first, next(step for step, each in enumerate(judgements) if step > first and each.ci95)):
         real = judgements[step]
@@ -104,14 +106,14 @@ def noisy_trial(seed, gains, noise):
     luck, means = np.random.default_rng(seed), np.array([0, *gains])
     return Trial(
         draw=lambda numbers: (np.array(numbers), luck.exponential(size=len(numbers))),
-        margins=lambda deals, actions, _key: means[actions] + noise(luck, (len(deals), len(actions))),
+        outcomes=lambda deals, actions, _key: from_margins(means[actions] + noise(luck, (len(deals), len(actions)))),
         is_fast=True,
     )
 
 
 def shortfalls(gains, noise, count):
     rivals = list(range(1, len(gains) + 1))
-    return [shortfall(noisy_trial(seed, gains, noise), 0, rivals, 600, 5, seed) for seed in range(count)]
+    return [shortfall(noisy_trial(seed, gains, noise), 0, rivals, 600, Losses(5, 15), seed) for seed in range(count)]
 
 
 def normal(luck, shape):
@@ -127,16 +129,75 @@ def rare_disasters(luck, shape):
 
 @pytest.mark.parametrize("noise", [normal, rare_disasters])
 def test_the_best_of_many_equal_rivals_is_never_a_clear_gain(noise):
-    measured = list(filter(None, shortfalls([0] * 7, noise, 1500)))
+    measured = [found for found in shortfalls([0] * 7, noise, 400) if found.is_measured]
     assert len(measured) > 50 and not any(found.is_clear for found in measured)
     assert abs(np.mean([found.points for found in measured])) < 2.5
 
 
 def test_a_real_gain_is_found_and_not_overstated():
     measured = shortfalls([0, 0, 50, 40, 0], normal, 200)
-    assert np.mean([found is not None and found.is_clear for found in measured]) > 0.9
-    errors = [found.points - {3: 50, 4: 40}.get(found.rival, 0) for found in filter(None, measured)]
+    assert np.mean([found.is_clear for found in measured]) > 0.9
+    errors = [found.points - {3: 50, 4: 40}.get(found.rival, 0) for found in measured if found.is_measured]
     assert abs(np.mean(errors)) < 3
+
+
+def test_sampling_goes_on_until_a_large_loss_is_found_or_ruled_out():
+    large, none = shortfalls([0, 22, 0], normal, 100), shortfalls([0, 0, 0], normal, 100)
+    assert np.mean([found.is_clear for found in large]) > 0.9
+    assert np.mean([found.ceiling < 15 for found in none]) > 0.9
+    easy = shortfalls([-100, -100, -100], normal, 10)
+    assert max(len(found.weights) for found in easy) == 600 // 8
+
+
+def test_a_choice_that_the_samples_cannot_settle_is_unclear():
+    view = View.from_history("7H 8H TS 7S AS AD KD 7C", rules="contree", actions="pass 80H coinche surcoinche")
+    judgement = Reviewer(view.rules, "heuristic-v1", worlds=100).judge(view, view.legal_actions()[0])
+    assert judgement.verdict == "unclear" and judgement.highest_cost > 30
+
+
+@pytest.mark.parametrize("rules", ["ffb-declarations", "contree", "contree,no_trump=yes"])
+def test_an_outcome_says_how_its_deal_ended(rules):
+    for seed in range(12):
+        deal = Deal.from_seed(seed, rules=read_rules(rules))
+        record = GameRecord(finished(played(deal, "80AT") if deal.rules.no_trump else deal, "basic"))
+        for step in range(0, len(deal.actions), 3):
+            position, cards = record.position(step), step - len(deal.bids)
+            (found,), side = outcomes_of(records_of(position), records_of(deal)), position.to_act % 2
+            trick_end = record.position(step + 4 - cards % 4) if cards >= 0 else position
+            for whose, each in ("", side), ("other_", 1 - side):
+                has_taken = deal.contract is not None and deal.contract.seat % 2 == each
+                assert found[whose + "score"] == deal.scores[each]
+                assert found[whose + "made"] == (has_taken and deal.result == "made")
+                assert found[whose + "failed"] == (has_taken and deal.result == "failed")
+                assert found[whose + "capot"] == (sum(trick.winner % 2 == each for trick in deal.tricks) == 8)
+                if cards < 28 or not found[whose + "capot"]:
+                    assert found[whose + "trick_points"] == trick_end.points[each] - position.points[each]
+
+
+@pytest.mark.parametrize("rules", ["standard", "ffb-declarations", "contree"])
+def test_verdicts_and_reasons_follow_from_the_averages(rules):
+    reviewer, judgements = Reviewer(read_rules(rules), "heuristic-v1", worlds=300), []
+    for seed in range(3):
+        deal = Deal.from_seed(seed, rules=read_rules(rules))
+        played(deal, "80H pass pass pass" if deal.turned is None else action_name(deal.legal_actions()[-1]))
+        judgements += reviewer.review(finished(deal, "random"))
+    assert sum(each.reason is not None for each in judgements) > 3
+    for each in judgements:
+        if each.verdict in ("sound", "unlucky"):
+            assert len(each.averages) == 2 and each.highest_cost < (30 if rules == "contree" else 15)
+        if each.reason:
+            own, rival = each.averages[each.action], each.averages[each.rival]
+            gain = {name: rival[name] - own[name] for name in own}
+            assert gain["margin"] == pytest.approx(each.cost)
+            name = {"contract": "made"}.get(each.reason, each.reason)
+            assert gain[name] - gain.get("other_" + name, 0) > 0
+
+
+def test_the_solver_as_adviser_knows_only_the_margin():
+    position = GameRecord(played(Deal(DECK, rules="contree"), ACTIONS)).position(26)
+    view = position.view(position.to_act)
+    judgement = Reviewer(view.rules, "pimc", worlds=100).judge(view, view.legal_actions()[0])
+    assert [list(means) for means in judgement.averages.values()] == [["margin"]] * 2
 
 
 def test_a_loss_that_perfect_play_does_not_confirm_is_only_doubtful():

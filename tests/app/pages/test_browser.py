@@ -3,7 +3,8 @@ import re
 import pytest
 
 from belote_agents import sample_deals
-from belote_env import GameRecord, read_records, write_records
+from belote_app.pages.replay import review_page
+from belote_env import Deal, GameRecord, read_records, write_records
 from belote_env.engine.contree.game import CONTREE
 from belote_env.rendering import wording
 from page_samples import (
@@ -52,14 +53,41 @@ def contests(folder):
     return list(read_records(folder / "contree.jsonl"))
 
 
+def played(deck, dealer, actions, rules="standard"):
+    deal = Deal(deck, dealer=dealer, rules=rules)
+    for action in actions.split():
+        deal.apply(action)
+    return deal
+
+
+@pytest.fixture(scope="module")
+def reviews(folder):
+    """Writes the table's reviews of a deal whose contract East gives away, and of an auction that seat 0 overbids."""
+    deals = {
+        "given-away": played(
+            "TC 7H 9D 8S AD JC 8C AC 7S QD KD TS KC TD 7D 9H QH AS 8H 9S QC 9C JH 8D KS 7C AH QS TH KH JS JD",
+            2,
+            "pass C KC JC 8C KH 7C AC 8H 9C 9D 7D QH KD JD 8D AD AS 8S QS TS TC TD QC 7S QD KS TH JS JH 9H AH 9S 7H",
+        ),
+        "overbid": played(
+            "AH 7D QC KS KC KD TS AS 8C 7H 7S TC 9D 8H 9S KH 9C QS JD JS QD 8S AC JC 9H JH TD QH TH 7C 8D AD",
+            1,
+            "80D 90H 100C coinche",
+            "contree",
+        ),
+    }
+    for name, deal in deals.items():
+        (folder / f"{name}.html").write_text(review_page(deal, 3), encoding="utf-8")
+
+
 @pytest.fixture
 def visit(browser, folder, deals):
     """Opens a page offline. An error, or a request for anything else, fails the test."""
     context, faults = browser.new_context(offline=True), []
 
-    def open_page(name, width=1320, place=""):
+    def open_page(name, width=1320, place="", height=None):
         page, address = context.new_page(), (folder / f"{name}.html").as_uri()
-        page.set_viewport_size({"width": width, "height": 844 if width < 500 else 720})
+        page.set_viewport_size({"width": width, "height": height or (844 if width < 500 else 720)})
         page.on("pageerror", faults.append)
         page.on("console", faults.append)
         page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
@@ -162,12 +190,12 @@ def test_the_review_ranks_mistakes_and_lists_bad_luck_apart(visit, folder, conte
     page = visit(width, width)
     page.locator("#unlucky button", has_text="8♠").click()
     assert address(page) == "#1-20" and page.inner_text("#caption") == "Seat 0 plays 8♠ Unlucky"
-    assert "With open cards, it costs 520 against Q♣." in page.inner_text("#details")
+    assert "bad luck: as the cards really lay, Q♣ would have gained 520 points." in page.inner_text("#details")
     assert page.locator(".middle").bounding_box()["y"] >= 0
     page.keyboard.press("m")
     assert address(page) == "#2-35" and page.inner_text("#caption").endswith("plays Q♠ Mistake")
     cost = page.inner_text("#mistakes .current .cost")
-    assert re.search(rf"gives up {cost} ± \d+ points on average. Better was 10♠", page.inner_text("#details"))
+    assert re.search(rf"Better was 10♠. .* Q♠ gives up {cost}\s±\s\d+ points", page.inner_text("#details"))
     assert cards(page, ".hand").count("10♠") == 1 and page.get_attribute(".card.rival", "aria-label") == "10♠"
     page.select_option("#player", "pretrained-v2")
     assert "heuristic" not in page.inner_text("#mistakes") + page.inner_text("#unlucky")
@@ -244,8 +272,6 @@ def test_one_seats_page_depends_on_nothing_that_the_seat_cannot_know(visit, fold
     for step in (0, 15):
         view, name = record.position(step).view(0), f"other-{width}-{step}"
         (other,) = sample_deals(view, 1, seed=1)
-        if view.to_act == 0:
-            other.apply(record.game.actions[step])
         while not other.is_over:
             other.apply(other.legal_actions()[0])
         assert other.deck != record.game.deck and other.scores != record.game.scores
@@ -267,7 +293,7 @@ def test_hidden_hands_stay_hidden_after_a_reload_or_a_link(visit, contests, widt
         page.select_option("#hands", mode)
         page.reload()
         page.evaluate("location.hash = '#3-0'")
-        page.wait_for_function("() => document.getElementById('deal').selectedIndex === 2")
+        page.wait_for_function("() => document.getElementById('deal').value === '2'")
         assert page.input_value("#hands") == mode and 32 - cards(page, ".hand").count("hidden card") == shown
         page.keyboard.press("p")
 
@@ -329,3 +355,121 @@ def test_the_keyboard_keeps_its_place_in_lists_and_leaves_menus_alone(visit, con
     page.focus("#deal")
     page.keyboard.press("End")
     assert address(page) == "#20-0&hands=none"
+
+
+def test_a_mistake_has_its_reason_its_averages_and_its_luck(visit, reviews):
+    page = visit("given-away", place="#1-17")
+    assert page.inner_text("#caption") == "East plays A♠ Mistake"
+    said, averages = page.inner_text("#details"), {name: cells for name, *cells in rows(page, "#averages")}
+    better, worse = re.search(r"With Q♠ the contract is made in (\d) deals of 10, and with A♠ in (\d)", said).groups()
+    shares = [int(cell.rstrip(" %")) / 10 for cell in averages["Contract made"]]
+    assert averages["On average"] == ["A♠", "Q♠"] and shares == pytest.approx([int(worse), int(better)], abs=0.55)
+    cost, (own, rivals) = int(re.search(r"gives up (\d+)", said)[1]), map(int, averages["Difference"])
+    assert better < worse and rivals - own == pytest.approx(cost, abs=1) and "lucky" not in said
+    assert re.search(r"In this trick, your side takes \d+ points on average with Q♠, and \d+ with A♠", said)
+    page = visit("given-away", place="#1-2")
+    assert "Mistake" in page.inner_text("#caption") and "The player was lucky" in page.inner_text("#details")
+
+
+def test_sound_says_what_was_shown_and_the_rest_is_unclear(visit, contests):
+    page = visit("contree")
+    read = """(verdict) => entries.filter((entry) => entry.verdict === verdict).slice(0, 15)
+        .map(({ deal, step }) => (go(deal, step), document.getElementById("decision").innerText))"""
+    sound, unclear = (page.evaluate(read, verdict) for verdict in ("sound", "unclear"))
+    limits = [int(limit) for text in sound for limit in re.findall(r"can gain more than (\d+)", text)]
+    assert limits and max(limits) <= 30 and all("Sound" in text and "On average" in text for text in sound)
+    assert unclear and all("Unclear" in text and "do not settle it" in text for text in unclear)
+
+
+def test_a_french_player_is_shown_their_worst_mistake_and_no_english(visit, folder, reviews):
+    page = visit("overbid", PHONE, "?language=fr")
+    assert page.title() == "Analyse de la donne 3" and page.inner_text("#caption").split()[-3:] == [
+        "100",
+        "♣",
+        "Erreur",
+    ]
+    assert re.search(r"Avec «\s100\s♣\s», votre camp chute \d\sfois sur 10", page.inner_text("#details"))
+    everything = """() => {
+        const texts = [];
+        for (const mode of ["all", "0"]) for (const step of deals[0].scenes.keys()) {
+            showHands(mode, 0, step);
+            const labels = [...document.querySelectorAll("[aria-label], [title], option")];
+            texts.push(document.body.innerText, ...labels.flatMap((node) => [node.ariaLabel, node.title, node.text]));
+        }
+        return texts.join(" ");
+    }"""
+    texts = [visit("given-away", PHONE, f"?language={name}").evaluate(everything) for name in ("fr", "en")]
+    french, english = (set(re.findall(r"[^\W\d]{2,}", text.lower())) for text in texts)
+    assert french & english <= {
+        "belote",
+        "env",
+        "points",
+        "point",
+        "position",
+        "total",
+        "on",
+        "rebelote",
+        "as",
+        "certain",
+    }
+    assert {"vous", "est", "nord", "ouest", "nous", "eux"} <= french and not french & {"place", "undefined", "nan"}
+    assert "D♠" in texts[0] and "Q♠" not in texts[0]
+    assert not re.search("expert|pretrained", (folder / "given-away.html").read_text(encoding="utf-8"))
+
+
+def test_after_a_choice_in_the_menu_of_hands_the_keys_still_step(visit):
+    page = visit("replay", place="#1-4")
+    page.focus("#hands")
+    page.select_option("#hands", "0")
+    page.keyboard.press("ArrowRight")
+    assert address(page) == "#1-5&hands=0"
+    page.dispatch_event("#hands", "pointerdown")
+    page.keyboard.press("Home")
+    assert address(page) == "#1-0&hands=0"
+
+
+def test_with_hands_hidden_a_card_is_named_only_once_played_and_no_match_shows_its_end(visit, contests):
+    page = visit("matches", place="#5-8")
+    seat, card = re.match(r"Seat (\d) plays (\S+)", page.inner_text("#caption")).groups()
+    for mode in "mover", seat:
+        page.select_option("#hands", mode)
+        assert page.inner_text("#caption") == f"Seat {seat} to act" and page.locator(".card.chosen").count() == 0
+        assert f"played {card}" not in page.inner_text("#decision") and card not in page.inner_text("#tricks table")
+    page.keyboard.press("ArrowRight")
+    assert f"Seat {seat} played {card}" in page.inner_text("#decision")
+    so_far = [f"Match 1, deal {number}" for number in range(1, 6)]
+    assert page.locator("#deal option").all_inner_texts() == [*so_far, "Match 2, deal 1", "Match 3, deal 1"]
+    assert "20" not in page.inner_text("header")
+
+
+def test_the_worst_mistake_heads_the_list_though_the_first_bid_is_one(visit, folder):
+    deals = [Deal.from_seed(1, slot, rules="contree") for slot in range(10)]
+    for slot, deal in enumerate(deals):
+        deal.apply("capotS" if slot else "130S")
+    write_records(folder / "wild.jsonl", deals)
+    command("replay", folder / "wild.jsonl", *QUICK_REVIEW)
+    page = visit("wild", place="#1-0")
+    assert "current" in page.locator("#mistakes button").nth(9).get_attribute("class")
+    assert page.evaluate("document.getElementById('mistakes').scrollTop") == 0
+    page.keyboard.press("m")
+    assert "current" in page.locator("#mistakes button").first.get_attribute("class")
+
+
+def test_six_taps_on_one_spot_are_six_steps(visit):
+    page = visit("replay", PHONE, "#1-3&hands=mover")
+    box = page.locator("#forward").bounding_box()
+    for _ in range(6):
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    assert address(page) == "#1-9&hands=mover"
+
+
+@pytest.mark.parametrize(("width", "height"), [(375, 553), (320, 568), (844, 390)])
+def test_a_small_screen_has_the_hands_the_bids_and_the_controls_in_view(visit, contests, reviews, width, height):
+    out_of_view = """() => [...document.querySelectorAll(".card, .bubble, .plate, nav > *")].filter((node) => {
+        const box = node.getBoundingClientRect();
+        const floor = node.closest("nav") ? innerHeight : document.querySelector("nav").getBoundingClientRect().top;
+        return box.width && (box.top < 0 || box.left < 0 || box.right > innerWidth || box.bottom > floor);
+    }).map((node) => node.outerHTML.slice(0, 80))"""
+    for name, place in ("overbid", "?language=fr#1-3"), ("matches", "#5-8"):
+        page = visit(name, width, place, height)
+        assert page.locator(".bubble").count() > 0 and page.evaluate(out_of_view) == [] and spills(page) == []

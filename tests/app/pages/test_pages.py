@@ -35,7 +35,7 @@ def test_a_replay_holds_the_solvers_costs_and_the_agents_choices():
     deals = write_games("games.jsonl.gz")
     command("replay", "games.jsonl.gz", "--agent", "basic", *QUICK_REVIEW)
     shown = replayed("games.html")
-    assert [deal["ending"] for deal in shown[2:]] == ["Thrown in: 0 to 0", "Unfinished"]
+    assert shown[2]["score"]["result"] == "thrown_in" and shown[3]["score"] is None
     for deal, data in zip(deals[:2], shown[:2], strict=True):
         frames = data["decisions"]
         assert tuple(frame["action"] for frame in frames) == deal.actions
