@@ -10,14 +10,18 @@ from belote_agents.analysis.measuring import Losses, Shortfall, shortfall
 from belote_agents.analysis.outcomes import averages, main_reason
 from belote_agents.analysis.trials import Trials
 from belote_agents.arena.results.figures import Interval
+from belote_agents.arena.results.statistics import weighted_interval
 from belote_agents.networks.player_model import predict
 from belote_agents.protocol.agent import Agent, probabilities
+from belote_agents.registry.making import make
 from belote_agents.table.players import enter
+from belote_agents.values.play_outs import action_values
 from belote_agents.values.players import CompiledPolicy
 from belote_agents.values.solved import solved_values
 from belote_env import Deal, Rules, View, Views
 from belote_env.checks import whole_number
 from belote_env.engine.actions import PASS
+from belote_env.engine.scores import DEAL_POINTS
 from belote_env.engine.state import take_states
 from belote_env.game.deal import positions
 from belote_env.game.raw import game_in, records_of
@@ -174,16 +178,22 @@ class Reviewer:
 
 def _verdict(found: Shortfall, losses: Losses, view: View, action: int) -> Verdict:
     if found.is_measured and found.points >= losses.least and found.ci95[0] > 0:
-        return "mistake" if found.is_clear and (view.trump is None or _solver_agrees(found, action)) else "doubtful"
+        return "mistake" if found.is_clear and (view.trump is None or _others_agree(found, action)) else "doubtful"
     return "sound" if found.ceiling < losses.large else "unclear"
 
 
-def _solver_agrees(found: Shortfall, card: int) -> bool:
-    """Whether the rival gains under perfect play too. If not, the loss may be the adviser's own, later in the deal."""
+def _others_agree(found: Shortfall, card: int) -> bool:
+    """Whether the rival gains under perfect play too. If not, the loss may be the adviser's own, later in the deal.
+
+    With open cards nobody has to guess, so two cards often tie. Then the heuristic bot must lose with the card too.
+    """
     count = _SOLVED_WORLDS[min(found.deals["num_played"][0] // 4, 2)]
     marks = (np.arange(count) + 0.5) / count * found.weights.sum()
     values, _ = solved_values(take_states(found.deals, np.searchsorted(found.weights.cumsum(), marks)))
-    return bool(values[:, found.rival].sum() > values[:, card].sum())
+    if gain := (values[:, found.rival] - values[:, card]).sum():
+        return bool(gain > 0)
+    gains = action_values(found.deals, np.array([found.rival, card]), [make("heuristic-v1")]) @ (1, -1)
+    return weighted_interval(gains, found.weights, 2 * DEAL_POINTS)[1][0] > 0
 
 
 def _open_worth_of_bid(position: Deal, bid: int, bidder: Agent) -> int:

@@ -214,6 +214,20 @@ def test_a_loss_that_perfect_play_does_not_confirm_is_only_doubtful():
     assert judgement.verdict == "doubtful" and judgement.ci95[0] > judgement.cost / 2 > 50
 
 
+@pytest.mark.parametrize(
+    ("slot", "actions", "verdict"),
+    [
+        (60, "D KD TD 7D AD AS QD TS KS 8C KC AC 9C JS 8S 7H 8H QC JD 7C TC 9D 8D TH AH", "mistake"),
+        (38, "pass pass S TC AC 8C JC KD 9S 8D 9D AH TS 9H KH 7S JS QS 8S TH 7H QH 7D TD", "doubtful"),
+    ],
+)
+def test_where_perfect_play_ties_a_second_player_must_lose_too(slot, actions, verdict):
+    earlier, _, card = actions.rpartition(" ")
+    deal = played(Deal.from_seed(2026, slot), earlier)
+    judgement = judged(deal.view(deal.to_act), card, "expert-v3")
+    assert judgement.verdict == verdict and judgement.ci95[0] > 20
+
+
 def test_the_sampled_deals_take_an_opponents_bid_seriously():
     view = View.from_history("7S 8S 7C 8D 7D AS QC 9D", 1, rules="contree", actions="100H")
     expert, hearts = make("expert-v2"), 0xFF00
