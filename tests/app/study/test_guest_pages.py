@@ -1,6 +1,7 @@
 """A guest who has nothing but a link, in a real browser on a phone."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
@@ -130,3 +131,15 @@ def test_a_study_under_a_path_leads_from_the_link_to_the_redirect(page, strips_t
             page.reload()
             page.tap("#leave")
             page.wait_for_url(f"{site}/survey?who=guest-01")
+
+
+def test_a_litige_promises_nothing_and_the_review_names_no_agent(page):
+    bots = ("--opponents", "heuristic-v1", "--partner", "heuristic-v1")
+    with served("study", "--out", "club", *bots, "--guests", 1, "--decks", 1, "--seed", 117, "--rules", "ffb") as links:
+        guest = Visitor(links[0]).play()
+        assert next(read_records(FILE)).game.held == 81
+        page.goto(links[0] + "table")
+        page.wait_for_selector("#result[open]")
+        assert "points non marqués" in page.inner_text("#result")
+        assert not re.search("remis en jeu|prochaine donne|en litige", page.inner_text("body"))
+        assert guest.review(1) == 200 and not re.search("heuristic|pretrained|expert|pimc", guest.heard[-1])
