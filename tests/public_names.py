@@ -14,6 +14,7 @@ from belote_app.cli import app
 RELEASED = Path(__file__).parent / "data" / "golden" / "names.json"
 MODULES = (
     "belote_env",
+    "belote_env.jax",
     "belote_env.openspiel",
     "belote_env.rendering",
     "belote_agents",

@@ -20,8 +20,7 @@ def spread(count, rules="standard", seed=1, **options):
 
 def deals_in(games):
     if isinstance(games, Snapshot):
-        (batch := BatchEnv.like(games)).restore(games)
-        games = batch
+        games = BatchEnv.like(games)
     return [games.deal(game) for game in range(games.num_games)]
 
 

@@ -20,7 +20,7 @@ from belote_env.envs.steps import Step, StepBuffers, observations
 from belote_env.errors import NotationError
 from belote_env.game.deal import Deal
 from belote_env.game.notation import DeckLike, parse_deck
-from belote_env.game.raw import deal_from, views_from
+from belote_env.game.raw import deal_from
 from belote_env.game.rules import Rules, RulesLike
 from belote_env.game.view import Views
 from belote_env.seeding import MAX_INDEX, checked_seed
@@ -76,13 +76,14 @@ class BatchEnv:
         self._slots: Any = None
 
     @classmethod
-    def like(cls, snapshot: Snapshot, **options: Any) -> "BatchEnv":
-        """A new batch of the size and the options that `restore(snapshot)` needs, with any other `options`."""
+    def like(cls, snapshot: Snapshot, *, threads: int = 1, device: str = "cpu", packed: bool = False) -> "BatchEnv":
+        """A new batch with a snapshot's size, options and games. `restore(snapshot)` gives its first `Step`."""
         if not isinstance(snapshot, Snapshot):
             raise ValueError(f"BatchEnv.like takes a Snapshot, not a {type(snapshot).__name__}. Use batch.snapshot().")
-        own = dict(vars(snapshot._options))
-        own["encoding"] = own.pop("encoding_name")
-        return cls(len(snapshot), **own | options)
+        options = dict(vars(snapshot._options))
+        options["encoding"] = options.pop("encoding_name")
+        (batch := cls(len(snapshot), threads=threads, device=device, packed=packed, **options)).restore(snapshot)
+        return batch
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name, value in state.items():  # Ray unpickles arrays over memory that must not be written to.
@@ -163,7 +164,7 @@ class BatchEnv:
 
     def views(self) -> Views:
         """The view of the seat to act in each game, for an agent's `act_batch`."""
-        return views_from(self.snapshot()._states)
+        return self.snapshot().views()
 
     def deal(self, game: int) -> Deal:
         """A copy of one game's current deal, with every card in sight."""
@@ -184,7 +185,8 @@ class BatchEnv:
         if snapshot._options != self._options or len(snapshot) != self.num_games:
             raise ValueError(
                 f"The snapshot holds {len(snapshot)} games with {snapshot._options}, but this batch has "
-                f"{self.num_games} with {self._options}. Create one that matches, with BatchEnv.like."
+                f"{self.num_games} with {self._options}. Create one that matches with BatchEnv.like, or "
+                "take only the positions with reset(positions=snapshot)."
             )
         backend = self._backend
         self._seed, self._first_slot = snapshot._origin or (self._seed, self._first_slot)

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from belote_env.engine.state import OVER, Array, as_bytes, take_states
 from belote_env.envs.episodes import EpisodeOptions
 from belote_env.game.deal import Deal
-from belote_env.game.raw import records_of
+from belote_env.game.raw import records_of, views_from
 from belote_env.game.rules import Rules, blank_states, game_for, rules_in
+from belote_env.game.view import Views
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +31,24 @@ class Snapshot:
 
     def __getitem__(self, index: Any) -> "Snapshot":
         advice = f"Index a snapshot of {len(self)} games with a slice, a mask of that length, or a list of game numbers"
+        if hasattr(index, "shape"):
+            index = np.asarray(index)
+            if index.dtype.kind in "iu" and index.itemsize == 1 and index.shape == (len(self),) and (index <= 1).all():
+                raise IndexError(f"{advice}. These bytes could be either, so convert them to bool or to int64.")
         try:
-            games = np.atleast_1d(np.arange(len(self))[np.asarray(index) if hasattr(index, "shape") else index])
+            games = np.atleast_1d(np.arange(len(self))[index])
         except (IndexError, ValueError) as error:
             raise IndexError(f"{advice}: {error}") from None
         if games.ndim != 1:
             raise IndexError(f"{advice}. This index gives the shape {games.shape}, which is not flat.")
         return Snapshot(self._options, take_states(self._states, games), take_states(self._slots, games))
+
+    def __array__(self, *_: object, **_options: object) -> NoReturn:
+        raise TypeError("A snapshot is not an array. Index it, as in snapshot[rng.choice(len(snapshot), 64)].")
+
+    def views(self) -> Views:
+        """The view of the seat to act in each game. Its masks and observations tell which games to take."""
+        return views_from(self._states)
 
     @classmethod
     def concatenate(cls, snapshots: Iterable["Snapshot"]) -> "Snapshot":
@@ -79,7 +91,8 @@ def _records_of_deals(deals: Sequence[Deal], rules: Rules) -> Array:
         if not isinstance(deal, Deal):
             raise ValueError(
                 f"The position at index {index} is a {type(deal).__name__}, not a Deal. From a match, take match.deal. "
-                "A view lacks the other hands, so draw them with belote_agents.sample_deals(view, 1)."
+                "For a snapshot's games, pass snapshot[indices]. A view lacks the other hands, so draw them with "
+                "belote_agents.sample_deals(view, 1)."
             )
         if records_of(deal).dtype != record:
             raise _other_rules(index, deal.rules, rules)

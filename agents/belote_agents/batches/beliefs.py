@@ -50,9 +50,10 @@ class _ByNetwork:
         self._head = HolderHead(policy)
 
     def _guesses(self, views: Array, seats: Array) -> Array:
-        parts = [slice(start, start + _AT_ONCE) for start in range(0, len(views), _AT_ONCE)]
-        guesses = [self._head.chances_in(views[part], seats[part]) for part in parts]
-        return np.concatenate([np.empty((0, 3, NUM_CARDS)), *guesses])
+        guesses = np.ones((len(views), 4, NUM_CARDS))  # It says nothing of the stock.
+        for part in (slice(start, start + _AT_ONCE) for start in range(0, len(views), _AT_ONCE)):
+            guesses[part, :3] = self._head.chances_in(views[part], seats[part])
+        return guesses
 
     def chances(self, views: Array, seats: Array) -> Array:
         return agreeing_with_rules(self._guesses(views, seats), uniform_places(views, seats))[:, :3]

@@ -26,14 +26,15 @@ def card_probabilities(
 
     Args:
         view: Any seat's view, at any point of a deal, or the views of many seats to act. For a batch or a snapshot,
-            those are its own, and the cards are in its suit order.
+            seats and cards are ordered as in its observations: the seat to act comes first.
         beliefs: `"uniform"` gives the exact shares among the deals that the rules allow, or after a declaration
             shares within about 0.005 of those. `"pretrained"`, or the spec of any `suits` policy, gives that
             network's guess. With any other agent, deals are weighed by its chance of the other seats' moves.
     """
     if isinstance(view, BatchEnv | Snapshot):
         games = Games(view, "card_probabilities")
-        return games.result(card_probabilities(games.views, beliefs))
+        seats = (games.views.to_act[:, None, None] + np.arange(4)[:, None]) % 4
+        return games.result(np.take_along_axis(card_probabilities(games.views, beliefs), seats, axis=1))
     if isinstance(view, Views | list | tuple):
         views = view if isinstance(view, Views) else Views(view)
         return _by_seat(believer(beliefs, game_in(views).name), records_of(views), views.to_act)

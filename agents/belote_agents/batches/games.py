@@ -31,7 +31,7 @@ class Games:
         if not isinstance(batch, BatchEnv | Snapshot):
             raise ValueError(
                 f"{user} takes a BatchEnv or a snapshot of one, not a {type(batch).__name__}. "
-                "Put deals into a batch with batch.reset(positions=deals)."
+                "Put deals into a batch with batch.reset(positions=deals). For a JAX state, pass env.snapshot(state)."
             )
         self.backend: Backend = raw_games(batch)[0] if isinstance(batch, BatchEnv) else CPU
         self.options, self.states, self.slots = raw_snapshot(batch.snapshot() if isinstance(batch, BatchEnv) else batch)

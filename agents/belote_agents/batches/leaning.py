@@ -3,15 +3,16 @@
 import numpy as np
 
 from belote_env.engine.cards import NUM_CARDS, contains
-from belote_env.engine.jit import jit
-from belote_env.engine.state import Array, as_bytes, take_states, unseen_cards
+from belote_env.engine.jit import inline, jit
+from belote_env.engine.random import below, draw
+from belote_env.engine.state import Array, State, as_bytes, seat_after, take_states, unseen_cards
 from belote_env.game.sampler import are_dealt, have_announcements, hidden_hands, holder_shares, worlds_of_views
 
 _FIRST_PLACES = np.array([5, 5, 5, 11])  # The cards in each other hand and in the stock, while the classic bids last.
 _MOST_ROUNDS, _CLOSE_ENOUGH = 10_000, 1e-9
 _CORRECTIONS, _DAMPING = 6, 2 / 3  # A full step would swing for ever between two cards that two seats must share.
-_ROUGH_SAMPLES, _ROUGH_SHARE, _MOST_LEAN = 256, 0.02, 4.0
-_CANDIDATES = 32
+_POOL, _POOLS, _SWEEPS, _MOST_LEAN = 512, 3, 3, 8.0  # Steeper odds could have nearly every declared deal thrown away.
+_STOCK, _SWAPS = 3, 2000
 
 
 @jit
@@ -51,38 +52,92 @@ def _scale_to_fit(odds: Array, sizes: Array) -> None:
 
 
 def agreeing_with_rules(guesses: Array, uniform: Array) -> Array:
-    """The `(N, 3, 32)` guesses as places, which have the zeros and the sums of the `uniform` ones."""
-    places = uniform.copy()
-    places[:, :3] = (guesses + _CLOSE_ENOUGH) * (uniform[:, :3] > 0)
+    """Guessed places, scaled to have the zeros and the sums of the `uniform` ones."""
+    places: Array = (guesses + _CLOSE_ENOUGH) * (uniform > 0)
     _scale_to_fit(places, uniform.sum(axis=2))
     return places.clip(max=1)
 
 
 def leaning_worlds(views: Array, seats: Array, keys: Array, count: int, guesses: Array) -> Array:
     """`(N, count)` deals, in which each card lies with each seat about as often as the guesses say."""
-    uniform = uniform_places(views, seats, estimated_from=_ROUGH_SAMPLES)
-    wanted, dealt, announced = agreeing_with_rules(guesses, uniform), are_dealt(views), have_announcements(views)
-    # Declarations leave only a rough estimate, and steep odds against them would have nearly every deal thrown away.
-    lean = ((wanted + _ROUGH_SHARE) / (uniform + _ROUGH_SHARE)).clip(1 / _MOST_LEAN, _MOST_LEAN)
-    odds, plain = np.ascontiguousarray(lean[:, :3]), dealt & ~announced
-    odds[plain] = _exact_odds(take_states(views, plain), seats[plain], wanted[plain, :3], odds[plain])
+    wanted = agreeing_with_rules(guesses, uniform_places(views, seats, estimated_from=_POOL))
+    dealt, announced = are_dealt(views), have_announcements(views)
+    odds, plain = np.ones((len(views), 3, NUM_CARDS)), dealt & ~announced
+    odds[plain] = _exact_odds(take_states(views, plain), seats[plain], wanted[plain, :3])
     worlds = worlds_of_views(views, seats, keys, range(count), odds)
-    for row in np.flatnonzero(~dealt):
+    _swap_openings(np.flatnonzero(~dealt), seats, keys, wanted, worlds)
+    for row in np.flatnonzero(announced):
         one = slice(row, row + 1)
-        as_bytes(worlds[row])[:] = as_bytes(_likely_openings(views[one], seats[one], keys[one], count, lean[row]))
+        as_bytes(worlds[row])[:] = as_bytes(_declared_worlds(views[one], seats[one], keys[one], count, wanted[row]))
     return worlds
 
 
-def _exact_odds(views: Array, seats: Array, wanted: Array, odds: Array) -> Array:
+def _exact_odds(views: Array, seats: Array, wanted: Array) -> Array:
+    odds = wanted + _CLOSE_ENOUGH
     for _ in range(_CORRECTIONS):
         shares = holder_shares(views, seats, odds)
         odds *= np.divide(wanted, shares, out=np.ones_like(odds), where=shares > 0) ** _DAMPING
     return odds
 
 
-def _likely_openings(view: Array, seat: Array, key: Array, count: int, lean: Array) -> Array:
-    """Until the hands are whole the sampler takes no odds, so each deal wins a lottery among uniform ones."""
-    worlds = worlds_of_views(view, seat, key, range(count * _CANDIDATES))
-    scores = hidden_hands(worlds, seat).reshape(count, _CANDIDATES, -1) @ np.log(lean[:3] / lean[3]).ravel()
-    winners = (scores + np.random.default_rng(abs(key.item())).gumbel(size=scores.shape)).argmax(axis=1)
-    return take_states(worlds[0], _CANDIDATES * np.arange(count) + winners)
+@inline
+def _place_of(world: State, seat: int, card: int) -> int:
+    place = _STOCK
+    for other in range(3):
+        place = other if contains(world.hands[seat_after(seat, 1 + other)], card) else place
+    return place
+
+
+@jit
+def _swap_openings(rows: Array, seats: Array, keys: Array, odds: Array, worlds: Array) -> None:
+    """Until the hands are whole the sampler takes no odds, so unseen cards change places by Metropolis's rule."""
+    for row in rows:
+        for column in range(worlds.shape[1]):
+            world, seat, key = worlds[row, column], seats[row], draw(~keys[row], ~column)
+            unseen = unseen_cards(world, seat)
+            for swap in range(_SWAPS):
+                noise = draw(key, swap)
+                here, there = noise >> 32 & 31, noise >> 40 & 31
+                one, other = world.deck[here], world.deck[there]
+                if here == there or not contains(unseen, one) or not contains(unseen, other):
+                    continue
+                first, second = _place_of(world, seat, one), _place_of(world, seat, other)
+                now, then = (
+                    odds[row, first, one] * odds[row, second, other],
+                    odds[row, first, other] * odds[row, second, one],
+                )
+                if below(noise, 1 << 30) * now < (1 << 30) * then:
+                    world.deck[here], world.deck[there] = other, one
+                    for place in (first, second):
+                        if place != _STOCK:
+                            holder = seat_after(seat, 1 + place)
+                            world.opening[holder] = world.hands[holder] = world.hands[holder] ^ (1 << one | 1 << other)
+
+
+def _declared_worlds(view: Array, seat: Array, key: Array, count: int, wanted: Array) -> Array:
+    """Declarations tie cards together, so no formula gives the odds. Each pool of deals corrects the next one's."""
+    odds = np.ones((1, 3, NUM_CARDS))
+    for number in range(1, _POOLS + 1):
+        size = max(_POOL, 2 * count * (number == _POOLS))
+        pool = worlds_of_views(view, seat, key, range(number * _POOL, number * _POOL + size), odds)
+        _reweigh(hidden_hands(pool, seat)[0], wanted, weights := np.ones(size), odds[0])
+        odds = odds.clip(1 / _MOST_LEAN, _MOST_LEAN)
+    chosen = np.random.default_rng(abs(key.item())).choice(size, count, p=weights / weights.sum())
+    return take_states(pool[0], chosen)
+
+
+@jit
+def _reweigh(holds: Array, wanted: Array, weights: Array, odds: Array) -> None:
+    """Take one seat and one card at a time, and move the weight of the deals that pair them to the wanted share."""
+    for _ in range(_SWEEPS):
+        for card in range(NUM_CARDS):
+            for place in range(3):
+                held, total = 0.0, 0.0
+                for deal in range(len(weights)):
+                    held, total = held + weights[deal] * holds[deal, place, card], total + weights[deal]
+                if 0 < held < total:
+                    share = min(max(wanted[place, card], 1 / _POOL), 1 - 1 / _POOL)
+                    lean = share / (1 - share) * (total - held) / held
+                    odds[place, card] *= lean
+                    for deal in range(len(weights)):
+                        weights[deal] *= (lean if holds[deal, place, card] else 1.0) / total

@@ -20,6 +20,8 @@ from belote_env.game.sampler import MAX_COUNT
 from belote_env.memory import require_memory
 from belote_env.seeding import checked_seed, derive_seed
 
+_LEAST_STOCK = 1e-3  # Chances that add up to 1 over the seats then say nothing of the stock.
+
 
 @jit
 def _find_keys(views: Array, key: int, keys: Array) -> None:
@@ -51,12 +53,23 @@ class Worlds:
 
 
 def _checked_guesses(chances: Array, games: Games) -> Array:
-    if chances.shape != (shape := (games.count, 4, NUM_CARDS)):
-        raise ValueError(f"Beliefs have the shape {shape}, as card_probabilities(batch) does, not {chances.shape}.")
-    if chances.dtype.kind not in "biuf" or not ((chances >= 0) & (chances <= 1)).all():
+    """By place: each other seat, and then the stock."""
+    if chances.shape not in [(games.count, seats, NUM_CARDS) for seats in (3, 4)]:
+        raise ValueError(
+            f"Beliefs have the shape {(games.count, 3, NUM_CARDS)}, for the next seat, the partner and the seat "
+            f"before, or that of card_probabilities(batch). These have {chances.shape}."
+        )
+    chances = games.absolute(chances.astype(np.float64))
+    if not ((chances >= 0) & (chances <= 1)).all():
         raise ValueError("Beliefs are chances from 0 to 1. Apply a softmax over the seats to logits.")
-    others = (games.views.to_act[:, None] + np.arange(1, 4)) % 4
-    return np.asarray(games.absolute(chances.astype(np.float64))[np.arange(games.count)[:, None], others])
+    hands = games.states["hands"][np.arange(games.count), games.views.to_act, None] >> np.arange(NUM_CARDS) & 1
+    if chances.shape[1] == 4 and (chances[:, 0] < hands).any():
+        raise ValueError(
+            "The first row of these beliefs is not the hand of the seat to act. Order seats and suits as the batch's "
+            "observations do, like card_probabilities(batch), or give only the other three seats."
+        )
+    others = chances[:, -3:]
+    return np.concatenate([others, (1 - others.sum(axis=1, keepdims=True)).clip(min=_LEAST_STOCK)], axis=1)
 
 
 def sample_worlds(batch: BatchEnv | Snapshot, count: int, beliefs: Any = UNIFORM, seed: int | None = 0) -> Snapshot:
@@ -67,7 +80,8 @@ def sample_worlds(batch: BatchEnv | Snapshot, count: int, beliefs: Any = UNIFORM
     Args:
         batch: A `BatchEnv`, or a snapshot of one.
         count: How many for each game.
-        beliefs: As for `card_probabilities`, or your own chances in the form of `card_probabilities(batch)`.
+        beliefs: As for `card_probabilities`, or your own chances: `(N, 3, 32)` for the other seats, in the orders
+            of the batch's observations.
         seed: The same views and seed give the same worlds. `None` gives new ones each time.
     """
     games = Games(batch, "sample_worlds")

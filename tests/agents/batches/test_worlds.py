@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from belote_agents import card_probabilities, make, sample_deals, sample_worlds
-from belote_env import BatchEnv, Deal, Snapshot
+from belote_env import BatchEnv, Deal, Snapshot, split_observation
 from belote_env.envs.batch import raw_snapshot
 from recurrent_models import hashing_agent
 from spread_games import EVERY_GAME, absolute_ids, deals_in, spread
@@ -27,8 +27,8 @@ def test_worlds_fit_the_view_and_replay_and_never_depend_on_what_is_hidden(rules
         for action in world.actions:
             replayed.apply(action)
         assert replayed == world and world.view(world.to_act) == views[number // 3]
-    twin = BatchEnv.like(batch.snapshot(), seed=99)
-    twin.reset(positions=[sample_deals(view, 1, seed=5)[0] for view in views])
+    twin = BatchEnv.like(batch.snapshot())
+    twin.reset(99, positions=[sample_deals(view, 1, seed=5)[0] for view in views])
     ours, theirs = (raw_snapshot(each) for each in (worlds, sample_worlds(twin, 3, beliefs)))
     assert ours[1].tobytes() == theirs[1].tobytes() and (ours[2]["seed"] == theirs[2]["seed"]).all()
     assert 1 not in ours[2]["seed"]  # It would give away the decks to come.
@@ -40,7 +40,7 @@ def test_seeds_positions_and_copies_all_get_worlds_of_their_own():
     drawn = [deals_in(sample_worlds(twice, 2, seed=seed)) for seed in (0, 0, 1, None)]
     assert drawn[0] == drawn[1] and len({deal.deck for each in drawn for deal in each}) == 12
     worlds = pickle.loads(pickle.dumps(sample_worlds(twice, 2)))
-    (other := BatchEnv.like(worlds)).restore(worlds)
+    other = BatchEnv.like(worlds)
     for _ in range(4):
         other.step([32] * 4)
     assert len({deal.deck for deal in deals_in(other)}) == 4
@@ -70,7 +70,10 @@ def test_a_batchs_probabilities_are_those_of_its_views_in_its_suit_order(rules, 
     chances = card_probabilities(batch.views(), beliefs)
     assert chances == pytest.approx(np.array([card_probabilities(view, beliefs) for view in batch.views()]), abs=1e-7)
     assert chances.sum(axis=2) == pytest.approx(np.array([list(map(len, deal.hands)) for deal in deals_in(batch)]))
-    ordered = np.take_along_axis(chances, absolute_ids(batch)[:, None, :32], axis=2)
+    from_mover = np.array(
+        [np.roll(each, -seat, axis=0) for each, seat in zip(chances, batch.views().to_act, strict=True)]
+    )
+    ordered = np.take_along_axis(from_mover, absolute_ids(batch)[:, None, :32], axis=2)
     assert card_probabilities(batch, beliefs) == pytest.approx(ordered, abs=1e-6)
 
 
@@ -91,10 +94,35 @@ def test_ones_own_chances_steer_the_worlds_within_the_rules():
         abs(frequencies(sample_worlds(batch, 2000, own), 18) - card_probabilities(batch.views(), "pretrained")).max()
         < 0.06
     )
-    impossible = np.zeros_like(own)
+    impossible = np.zeros_like(own[:, 1:])
     impossible[:, 1] = 1
     worlds = deals_in(sample_worlds(batch, 1, impossible))
     assert [world.view(world.to_act) for world in worlds] == list(batch.views())
+
+
+def test_the_critics_hands_are_perfect_beliefs_and_absolute_ones_are_refused():
+    batch, _ = spread(18, "contree", suit_order="sorted")
+    worlds = sample_worlds(batch, 1, split_observation(batch.state())["hands"])
+    assert [world.hands for world in deals_in(worlds)] == [deal.hands for deal in deals_in(batch)]
+    with pytest.raises(ValueError, match="first row"):
+        sample_worlds(batch, 1, card_probabilities(batch.views()))
+
+
+@pytest.mark.parametrize("chance", [0, 0.5, 0.9, 1])
+def test_beliefs_are_followed_while_the_classic_bidding_lasts(chance):
+    (batch := BatchEnv(1, 1)).reset()
+    beliefs, card = card_probabilities(batch), batch.views()[0].possible_cards(1)[0]
+    beliefs[0, 1:, card] = chance, *[(1 - chance) * 5 / 21] * 2
+    assert frequencies(sample_worlds(batch, 1500, beliefs), 1)[0, 1, card] == pytest.approx(chance, abs=0.06)
+
+
+def test_worlds_follow_the_beliefs_after_declarations():
+    batch, _ = spread(24, "ffb-declarations")
+    errors = abs(
+        frequencies(sample_worlds(batch, 1000, "pretrained"), 24) - card_probabilities(batch.views(), "pretrained")
+    )
+    # No mix of the deals that fit the declarations gives some of the network's chances.
+    assert errors.mean() < 0.01 and np.median(errors.max(axis=(1, 2))) < 0.07
 
 
 def test_no_games_give_no_worlds():
@@ -111,7 +139,8 @@ def test_no_games_give_no_worlds():
         (1, "pimc", "neither search nor memory"),
         (1, hashing_agent(), "neither search nor memory"),
         (1, 3, "Beliefs come from"),
-        (1, np.ones((2, 3, 32)), r"shape \(2, 4, 32\)"),
+        (1, np.ones((2, 32)), r"shape \(2, 3, 32\)"),
+        (1, np.zeros((2, 4, 32)), "first row"),
         (1, np.full((2, 4, 32), np.nan), "from 0 to 1"),
     ],
 )

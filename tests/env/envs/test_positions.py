@@ -91,7 +91,8 @@ def test_indexed_games_are_exact_copies_with_their_decks_to_come(index):
     source, step = spread(8, episode="match", reward="trick", suit_order="sorted")
     games, taken = np.atleast_1d(np.arange(8)[index]), source.snapshot()[index]
     assert len(taken) == len(games)
-    (copies := BatchEnv.like(taken)).restore(taken)
+    assert list(taken.views()) == list(source.views()[games])
+    copies = BatchEnv.like(taken)
     for _ in range(60):
         copied, step = copies.step(lowest(step)[games]), source.step(lowest(step))
         assert (copied.observation == step.observation[games]).all() and (copied.reward == step.reward[games]).all()
@@ -104,7 +105,9 @@ def test_restoring_chosen_games_leaves_a_batch_its_own_seed_and_slots():
     assert deals_in(batch) == [Deal.from_seed(3, slot, episode=1) for slot in (10, 11)]
 
 
-@pytest.mark.parametrize("index", [8, [0, -9], [0.5], [[0, 1]], [True] * 7, "first", None, (0, 1), [[0], [1, 2]]])
+@pytest.mark.parametrize(
+    "index", [8, [0, -9], [0.5], [[0, 1]], [True] * 7, "first", None, np.int8([1, 0] * 4), (0, 1), [[0], [1, 2]]]
+)
 def test_a_bad_index_is_refused(index):
     (batch := BatchEnv(8)).reset()
     with pytest.raises(IndexError, match="snapshot of 8 games"):
