@@ -190,7 +190,6 @@ Felt.table = (() => {
 
   function table(root) {
     const felt = element("div", "felt");
-    root.classList.add("felt-frame");
     root.append(felt);
     new ResizeObserver(() => requestAnimationFrame(() => measure(root))).observe(root);
     return (scene, given = {}) => {
