@@ -42,7 +42,8 @@ class Place:
         if (key := (self.game.number, deal)) not in self._reviews:
             if len(self._reviews) == _REVIEWS_KEPT:
                 self._reviews.pop(next(iter(self._reviews))).cancel()
-            self._reviews[key] = _REVIEWER.submit(review_page, self.game.finished[deal - 1], deal)
+            finished = self.game.finished[deal - 1]
+            self._reviews[key] = _REVIEWER.submit(review_page, finished, deal, in_match=self.decks is None)
         return self._reviews[key]
 
     def close(self) -> None:

@@ -86,12 +86,12 @@ def replay_page(
     return render("replay.html", title=title, note=note, data=data, guesses=guess is not None, methods=list(methods))
 
 
-def review_page(deal: Deal, number: int) -> str:
+def review_page(deal: Deal, number: int, *, in_match: bool) -> str:
     """The page of a deal that a person has played at the table, in the table's names. It names no agent.
 
     Its script writes every word, in the language that follows `?language=` in its address.
     """
-    described = _deal_data(ShownDeal(deal, "", [""] * 4), Reviewer(deal.rules), None, None)
+    described = _deal_data(ShownDeal(deal, "", [""] * 4), Reviewer(deal.rules), None, None) | {"inMatch": in_match}
     data = {"agent": None, "deals": [described], "sheets": [], "bids": bids_by_game([deal]), "tableDeal": number}
     return render("replay.html", title="", note="", data=data, guesses=False, methods=[])
 

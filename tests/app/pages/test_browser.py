@@ -77,7 +77,7 @@ def reviews(folder):
         ),
     }
     for name, deal in deals.items():
-        (folder / f"{name}.html").write_text(review_page(deal, 3), encoding="utf-8")
+        (folder / f"{name}.html").write_text(review_page(deal, 3, in_match=name == "given-away"), encoding="utf-8")
 
 
 @pytest.fixture
@@ -389,6 +389,7 @@ def test_a_french_player_is_shown_their_worst_mistake_and_no_english(visit, fold
         "Erreur",
     ]
     assert re.search(r"Avec «\s100\s♣\s», votre camp chute \d\sfois sur 10", page.inner_text("#details"))
+    assert rows(page, ".tally")[0] == ["", "Donne"]
     everything = """() => {
         const texts = [];
         for (const mode of ["all", "0"]) for (const step of deals[0].scenes.keys()) {
@@ -413,7 +414,7 @@ def test_a_french_player_is_shown_their_worst_mistake_and_no_english(visit, fold
         "certain",
     }
     assert {"vous", "est", "nord", "ouest", "nous", "eux"} <= french and not french & {"place", "undefined", "nan"}
-    assert "D♠" in texts[0] and "Q♠" not in texts[0]
+    assert "En 1000" in texts[0] and "D♠" in texts[0] and "Q♠" not in texts[0]
     assert not re.search("expert|pretrained", (folder / "given-away.html").read_text(encoding="utf-8"))
 
 

@@ -51,7 +51,7 @@ function isInMenu({ match }, number) {
 
 const label = (deal, action) => Felt.label(action, deal.scenes[0].game);
 const bidsIn = (deal) => deal.scenes.at(-1).bids.length;
-const isInMatch = (deal) => Boolean(deal.match) || deal.scenes[0].totals.some(Boolean);
+const isInMatch = (deal) => deal.inMatch ?? (Boolean(deal.match) || deal.scenes[0].totals.some(Boolean));
 const seatName = (seat) => (tableDeal ? say("seats")[seat] : say("seat", seat));
 const sideName = (side) => (tableDeal ? say("sides")[side] : `${side}\u00a0and\u00a0${side + 2}`);
 const isYou = (seat) => Boolean(tableDeal) && seat === 0;
