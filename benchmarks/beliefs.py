@@ -10,7 +10,7 @@ import numpy as np
 from belote_agents import make
 from belote_agents.networks.holders import HolderHead
 from belote_env import Deal, Rules
-from belote_env.game.sampler import sample_worlds
+from belote_env.game.sampler import worlds_of_view
 from belote_env.seeding import derive_seed
 from belote_training.learners.source_policies import trainable_policy
 
@@ -22,7 +22,7 @@ def log_losses(head, deal):
     view = deal.view(deal.to_act)
     others = [(view.seat + step) % 4 for step in (1, 2, 3)]
     holder, card = np.array([(step, card) for step, seat in enumerate(others) for card in deal.hands[seat]]).T
-    hands = sample_worlds(view, derive_seed(0, *view.actions), range(SAMPLES))["hands"][:, others]
+    hands = worlds_of_view(view, derive_seed(0, *view.actions), range(SAMPLES))["hands"][:, others]
     sampled = (hands[:, holder] >> card & 1).mean(axis=0)
     return -np.log(head.chances(view)[holder, card]).sum(), -np.log(sampled).sum(), len(card)
 

@@ -15,7 +15,7 @@ from belote_env.sharing.counting import EVEN_ODDS, fill_worlds, find_shares, roo
 from belote_env.sharing.declarations import fill_declared_worlds
 
 MAX_COUNT = 1_000_000
-_ESTIMATED_FROM = 40_000
+ESTIMATED_FROM = 40_000
 _ALL_EVEN = EVEN_ODDS[None]
 
 
@@ -55,7 +55,7 @@ def worlds_of_views(views: Array, seats: Array, keys: Array, numbers: range, odd
     return worlds
 
 
-def sample_worlds(view: View, key: int, numbers: range, *, odds: Array = EVEN_ODDS) -> Array:
+def worlds_of_view(view: View, key: int, numbers: range, *, odds: Array = EVEN_ODDS) -> Array:
     """The same for one view."""
     seats, keys = np.array([[view.seat], [key]], np.int64)
     worlds: Array = worlds_of_views(records_of(view), seats, keys, numbers, np.ascontiguousarray(odds, float)[None])[0]
@@ -69,7 +69,7 @@ def hidden_hands(worlds: Array, seats: Array) -> Array:
     return np.unpackbits(hands[..., None].view(np.uint8), axis=-1, bitorder="little")
 
 
-def holder_shares(views: Array, seats: Array, odds: Array = _ALL_EVEN, estimated_from: int = _ESTIMATED_FROM) -> Array:
+def holder_shares(views: Array, seats: Array, odds: Array = _ALL_EVEN, estimated_from: int = ESTIMATED_FROM) -> Array:
     """`(N, 3, 32)`, for whole hands: in what share of those deals each other seat, from the next one on, has each card.
 
     After an announcement it is estimated, by default with a standard error of at most 0.0025.
@@ -80,7 +80,8 @@ def holder_shares(views: Array, seats: Array, odds: Array = _ALL_EVEN, estimated
         one, own_odds = slice(row, row + 1), odds[row % len(odds)][None]
         worlds = worlds_of_views(views[one], seats[one], np.zeros(1, np.int64), range(estimated_from), own_odds)
         shares[row] = hidden_hands(worlds, seats[one])[0].mean(axis=0)
-    return np.divide(shares, shares.sum(axis=1, keepdims=True), out=shares, where=shares > 0)
+    np.divide(shares, shares.sum(axis=1, keepdims=True), out=shares, where=shares > 0)
+    return shares
 
 
 def sample_deals(view: View, count: int, *, seed: int | None = None) -> list[Deal]:
@@ -96,5 +97,5 @@ def sample_deals(view: View, count: int, *, seed: int | None = None) -> list[Dea
     """
     checked_view(view, "sample_deals")
     numbers = range(whole_number("The count", count, 1, MAX_COUNT))
-    worlds = sample_worlds(view, derive_seed(checked_seed(seed), "sampler"), numbers)
+    worlds = worlds_of_view(view, derive_seed(checked_seed(seed), "sampler"), numbers)
     return [deal_from(worlds, row) for row in numbers]

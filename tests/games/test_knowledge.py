@@ -13,7 +13,7 @@ from belote_env.encoding.raw import observe
 from belote_env.engine.deal import GAMES
 from belote_env.game.deal import positions
 from belote_env.game.raw import game_in
-from belote_env.game.sampler import sample_worlds
+from belote_env.game.sampler import worlds_of_view
 from belote_env.sharing import declarations
 from sample_games import cases, replayed
 
@@ -154,7 +154,7 @@ def test_the_draw_is_uniform_over_the_deals_that_agree(from_lists, monkeypatch):
     surprise = freedom = narrowed = 0
     for deal, seat in itertools.islice(small_endings(), 24):
         fitting, view = set(deals_that_fit(deal, seat)), deal.view(seat)
-        drawn = Counter(world["hands"].tobytes() for world in sample_worlds(view, 1, range(40 * len(fitting))))
+        drawn = Counter(world["hands"].tobytes() for world in worlds_of_view(view, 1, range(40 * len(fitting))))
         assert drawn.keys() == fitting
         surprise, freedom = (
             surprise + sum((times - 40) ** 2 / 40 for times in drawn.values()),
@@ -170,7 +170,7 @@ def test_odds_tilt_both_ways_of_drawing_alike(monkeypatch):
     odds, shares = np.random.default_rng(0).uniform(0.3, 3, (3, 32)), []
     for common in (True, False):
         monkeypatch.setattr(declarations, "_is_common", lambda *_, common=common: common)
-        hands = sample_worlds(view, 1, range(8000), odds=odds)["hands"]
+        hands = worlds_of_view(view, 1, range(8000), odds=odds)["hands"]
         shares.append((hands[..., None] >> np.arange(32) & 1).mean(axis=0))
     assert abs(shares[0] - shares[1]).max() < 0.04 < 0.15 < abs(shares[0] - card_probabilities(view)).max()
 

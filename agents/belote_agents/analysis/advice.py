@@ -8,7 +8,7 @@ import numpy as np
 from belote_agents.analysis.trials import Trials
 from belote_agents.arena.results.figures import Interval
 from belote_agents.arena.results.statistics import weighted_interval
-from belote_agents.batches.cards import UNIFORM
+from belote_agents.batches.beliefs import UNIFORM
 from belote_agents.protocol.agent import Agent
 from belote_agents.search.budget import Budget
 from belote_agents.table.players import enter

@@ -15,7 +15,7 @@ from belote_agents.networks.player_model import predict
 from belote_agents.protocol.agent import Agent, probabilities
 from belote_agents.registry.making import make
 from belote_agents.table.players import enter
-from belote_agents.values.play_outs import action_values
+from belote_agents.values.play_outs import play_out_values
 from belote_agents.values.players import CompiledPolicy
 from belote_agents.values.solved import solved_values
 from belote_env import Deal, Rules, View, Views
@@ -192,7 +192,7 @@ def _others_agree(found: Shortfall, card: int) -> bool:
     values, _ = solved_values(take_states(found.deals, np.searchsorted(found.weights.cumsum(), marks)))
     if gain := (values[:, found.rival] - values[:, card]).sum():
         return bool(gain > 0)
-    gains = action_values(found.deals, np.array([found.rival, card]), [make("heuristic-v1")]) @ (1, -1)
+    gains = play_out_values(found.deals, np.array([found.rival, card]), [make("heuristic-v1")]) @ (1, -1)
     return weighted_interval(gains, found.weights, 2 * DEAL_POINTS)[1][0] > 0
 
 

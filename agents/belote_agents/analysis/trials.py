@@ -9,7 +9,7 @@ from typing import Protocol, cast, runtime_checkable
 import numpy as np
 
 from belote_agents.analysis.outcomes import after, from_margins, outcomes_of
-from belote_agents.batches.cards import UNIFORM
+from belote_agents.batches.beliefs import UNIFORM
 from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.lineup import MEMBER_AT, halves_of
 from belote_agents.protocol.traits import traits_of
@@ -26,7 +26,7 @@ from belote_agents.values.solved import solved_values
 from belote_env import View
 from belote_env.checks import choice_index
 from belote_env.engine.state import Array, take_states
-from belote_env.game.sampler import sample_worlds
+from belote_env.game.sampler import worlds_of_view
 from belote_env.seeding import derive_seed
 
 _LEAST_BID_SHARPNESS = 0.7
@@ -76,7 +76,7 @@ class Trials:
 
     def _sampler(self, view: View, key: int) -> Callable[[range], tuple[Array, Array]]:
         if not self._weighs:
-            return lambda numbers: (sample_worlds(view, key, numbers), np.ones(len(numbers)))
+            return lambda numbers: (worlds_of_view(view, key, numbers), np.ones(len(numbers)))
         weigher = _taking_bids_seriously(self.expert.beliefs(view, key))
         return lambda numbers: weigher.weighed_samples(numbers, derive_seed(key, numbers.start))
 

@@ -90,7 +90,8 @@ class _ByChoices:
         return worlds
 
     def _worlds(self, view: View, key: int, count: int) -> Array:
-        beliefs, size, drawn = Beliefs(self._agent, _TRUSTS, view, key), max(count, _AT_ONCE), []
+        beliefs, size = Beliefs(self._agent, _TRUSTS, view, key), max(count, _AT_ONCE)
+        drawn: list[tuple[Array, Array]] = []
         while beliefs.evidence < count and len(drawn) < _MOST_BATCHES:
             drawn.append(beliefs.draw(range(size * len(drawn), size * (len(drawn) + 1)), wanted=size))
         weights = np.concatenate([weights for _, weights in drawn])

@@ -6,7 +6,14 @@ from belote_env.engine.cards import NUM_CARDS, contains
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.random import below, draw
 from belote_env.engine.state import Array, State, as_bytes, seat_after, take_states, unseen_cards
-from belote_env.game.sampler import are_dealt, have_announcements, hidden_hands, holder_shares, worlds_of_views
+from belote_env.game.sampler import (
+    ESTIMATED_FROM,
+    are_dealt,
+    have_announcements,
+    hidden_hands,
+    holder_shares,
+    worlds_of_views,
+)
 
 _FIRST_PLACES = np.array([5, 5, 5, 11])  # The cards in each other hand and in the stock, while the classic bids last.
 _MOST_ROUNDS, _CLOSE_ENOUGH = 10_000, 1e-9
@@ -22,11 +29,12 @@ def _mark_unseen(views: Array, seats: Array, unseen: Array) -> None:
             unseen[row, card] = contains(unseen_cards(views[row], seats[row]), card)
 
 
-def uniform_places(views: Array, seats: Array, **estimating: int) -> Array:
+def uniform_places(views: Array, seats: Array, estimated_from: int = ESTIMATED_FROM) -> Array:
     """`(N, 4, 32)`: the share of the possible deals that have each card with each other seat, or in the stock."""
     _mark_unseen(views, seats, unseen := np.empty((len(views), NUM_CARDS), bool))
     places, dealt = unseen[:, None] * (_FIRST_PLACES / _FIRST_PLACES.sum())[:, None], are_dealt(views)
-    places[dealt, :3], places[dealt, 3] = holder_shares(take_states(views, dealt), seats[dealt], **estimating), 0
+    places[dealt, :3] = holder_shares(take_states(views, dealt), seats[dealt], estimated_from=estimated_from)
+    places[dealt, _STOCK] = 0
     return np.asarray(places)
 
 

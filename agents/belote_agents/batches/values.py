@@ -72,7 +72,7 @@ def action_values(
 
     count, values = sampled.count if sampled else 1, np.empty(tried.shape, np.float32)
     backend = CpuBackend(getattr(games.backend, "threads", 1), _DEALS_A_THREAD)
-    step = max(1, _PLAY_OUTS_AT_ONCE * games.count // (count * max(1, np.count_nonzero(tried))))
+    step = max(1, _PLAY_OUTS_AT_ONCE * games.count // (count * max(1, int(np.count_nonzero(tried)))))
     with closing(seat_players(players, games.options.rules)) as seated:
         for part in (slice(start, start + step) for start in range(0, games.count, step)):
             deals = sampled.of(part) if sampled else games.states[part]

@@ -9,7 +9,7 @@ from belote_agents.search.weighing import thin, weigh
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.random import draw
 from belote_env.engine.state import Array, seat_after, take_states
-from belote_env.game.sampler import hands_are_whole, hidden_hands, sample_worlds
+from belote_env.game.sampler import hands_are_whole, hidden_hands, worlds_of_view
 from belote_env.game.view import View
 
 _LEAN = 0.7  # The power of the sightings in the next batch's odds. Zero would sample uniformly.
@@ -56,7 +56,7 @@ class Beliefs:
     def weighed_samples(self, numbers: range, lottery: int) -> tuple[Array, Array]:
         """The samples that survive the weighing, repeats included, and their weights."""
         odds = (self._sightings + _EVEN_SIGHTINGS + _EVEN_SHARE * self.evidence) ** self._lean
-        worlds = sample_worlds(self._view, self._key, numbers, odds=odds)
+        worlds = worlds_of_view(self._view, self._key, numbers, odds=odds)
         weights = weigh(self._model, self.trusts, worlds, self._actions, lottery, self._view.seat)
         worlds, weights = take_states(worlds, weights > 0), weights[weights > 0]
         holds = hidden_hands(worlds[None], np.full(1, self._view.seat))[0].reshape(len(worlds), -1).astype(np.float64)

@@ -4,11 +4,11 @@ import numpy as np
 
 from belote_agents.baselines.agents import Baseline
 from belote_agents.baselines.kernels import BASIC, baseline_action
-from belote_agents.values.play_outs import action_values
+from belote_agents.values.play_outs import play_out_values
 from belote_env.engine.deal import apply_action, count_bids, nth_bid, start_deal
 from belote_env.engine.jit import inline, jit
 from belote_env.engine.state import Array, State, copy_state, take_states
-from belote_env.game.sampler import sample_worlds
+from belote_env.game.sampler import worlds_of_view
 from belote_env.game.view import View
 
 _WORLDS = 1000
@@ -34,7 +34,7 @@ def _find_plausible(worlds: Array, scratch: Array, plausible: Array) -> None:
 
 def simulated_bid(view: View, key: int) -> int:
     """The bid with the best mean margin. A pass is played out too, since a later seat may take. Ties go to passing."""
-    bids, worlds = np.array(view.legal_actions()), sample_worlds(view, key, range(_WORLDS))
+    bids, worlds = np.array(view.legal_actions()), worlds_of_view(view, key, range(_WORLDS))
     plausible = np.empty(_WORLDS, np.bool_)
     _find_plausible(worlds, np.empty(1, worlds.dtype), plausible)
-    return int(bids[action_values(take_states(worlds, plausible), bids, [Baseline("basic")]).sum(axis=0).argmax()])
+    return int(bids[play_out_values(take_states(worlds, plausible), bids, [Baseline("basic")]).sum(axis=0).argmax()])

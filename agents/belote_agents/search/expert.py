@@ -17,7 +17,7 @@ from belote_agents.search.bot import SearchBot
 from belote_agents.search.budget import Budget
 from belote_agents.search.race import Standing, TryActions, race, weighted_means
 from belote_agents.search.sampled_values import sampled_values
-from belote_agents.values.play_outs import action_values
+from belote_agents.values.play_outs import play_out_values
 from belote_agents.values.players import CompiledPolicy
 from belote_env import View, Views
 from belote_env.engine.state import Array
@@ -102,7 +102,7 @@ class ExpertV1(_Expert):
 
         def trial(numbers: range, cards: Array) -> tuple[Array, Array]:
             worlds, weights = beliefs.draw(numbers, wanted=1 + len(numbers) // self._SAMPLES_PER_PLAY_OUT)
-            return action_values(worlds, cards, [self.stand_in(view)]), weights
+            return play_out_values(worlds, cards, [self.stand_in(view)]), weights
 
         cards, log_odds = self._candidates(view, self._LEAST_ODDS)
         return self._best_of(cards, self._PRIOR_POINTS * log_odds, beliefs, 1000, trial)

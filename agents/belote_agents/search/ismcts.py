@@ -17,7 +17,7 @@ from belote_env.engine.random import draw, random_member
 from belote_env.engine.state import OVER, Array, State, side_of
 from belote_env.engine.utility import MARGIN, worth
 from belote_env.game.raw import records_of
-from belote_env.game.sampler import sample_worlds
+from belote_env.game.sampler import worlds_of_view
 from belote_env.game.view import View
 
 DEFAULT_ITERATIONS = 4000
@@ -109,7 +109,7 @@ class Ismcts(SearchBot):
         tree, size, exploration = np.empty(_MAX_NODES, _NODE), 1, TACTICS[view.rules.game].exploration
         tree["child"][_ROOT] = _ROOT
         for numbers in self._budget.batches(32, 1024):
-            worlds = sample_worlds(view, key, numbers)
+            worlds = worlds_of_view(view, key, numbers)
             size = _iterate(tree, size, records_of(view)[0], worlds, key, numbers.start, exploration)
         nodes = tree[1:size]
         choices = nodes[nodes["parent"] == _ROOT]

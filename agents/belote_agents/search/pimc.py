@@ -9,7 +9,7 @@ from belote_agents.values.solved import solved_values
 from belote_env import View
 from belote_env.engine.cards import NUM_CARDS, card_points
 from belote_env.game.raw import records_of
-from belote_env.game.sampler import sample_worlds
+from belote_env.game.sampler import worlds_of_view
 
 DEFAULT_WORLDS = 64
 
@@ -26,7 +26,7 @@ class Pimc(SearchBot):
     def _play(self, view: View, key: int) -> int:
         totals = np.zeros((2, NUM_CARDS))
         for numbers in self._budget.batches(1, 64):
-            totals += np.sum(solved_values(sample_worlds(view, key, numbers)), axis=1)
+            totals += np.sum(solved_values(worlds_of_view(view, key, numbers)), axis=1)
         scores, points = totals.tolist()
         # Card points still matter when the score is settled in every sample: real players make mistakes.
         usual, trump = basic_play(records_of(view)[0]), records_of(view)[0]["trump"]

@@ -7,7 +7,7 @@ from belote_agents.protocol.lineup import Lineup, halves_of
 from belote_agents.protocol.traits import only_game
 from belote_agents.search.beliefs import Beliefs
 from belote_agents.search.policy_search import ExpertV3, SearchSettings
-from belote_agents.values.play_outs import action_values, by_side
+from belote_agents.values.play_outs import by_side, play_out_values
 from belote_env import View
 from belote_env.engine.state import Array
 from belote_env.engine.utility import Utility
@@ -66,7 +66,7 @@ class Response(ExpertV3):
         policy, scale, is_bid = self._policy(view), game_in(view).scale, view.trump is None
         wanted = 1 + len(numbers) // (_SAMPLES_PER_BID_PLAY_OUT if is_bid else _SAMPLES_PER_CARD_PLAY_OUT)
         worlds, weights = beliefs.draw(numbers, wanted=wanted)
-        values = action_values(
+        values = play_out_values(
             worlds,
             cards,
             [policy.agent, self._opponent],

@@ -5,7 +5,7 @@ import numpy as np
 from belote_agents.networks.player_model import PlayerModel
 from belote_agents.protocol.agent import Agent
 from belote_agents.search.beliefs import Beliefs
-from belote_agents.values.play_outs import action_values, by_side
+from belote_agents.values.play_outs import by_side, play_out_values
 from belote_agents.values.players import CompiledPolicy
 from belote_agents.values.solved import solved_values
 from belote_env.engine.state import Array, take_states
@@ -38,7 +38,7 @@ def sampled_values(
     repeats = np.rint(wanted * weights / weights.sum()).clip(1, 1 if isinstance(model, Agent) else None)
     rows = np.repeat(np.arange(len(worlds)), repeats.astype(np.intp))
     deals = take_states(worlds, rows)
-    values = action_values(deals, cards, players, by_side(seat), utility=utility, chances=chances, key=key)
+    values = play_out_values(deals, cards, players, by_side(seat), utility=utility, chances=chances, key=key)
     if solved:
         values += solved * (solved_values(worlds, chances=chances)[0][np.ix_(rows, cards)] - values)
     return values, (weights / repeats)[rows]

@@ -18,7 +18,7 @@ _DEALS = 2000
 
 
 def match_chances(player: Agent, rules: Rules, key: int = 0) -> Array:
-    """The table that `action_values` takes."""
+    """The table that `play_out_values` takes."""
     deals, _ = EpisodeOptions(rules).begin(_DEALS, key)
     if compiled := compiled_players([player]):
         finish_deals(deals, np.full((4, 2), compiled[0][0]), compiled[1], key)

@@ -30,7 +30,7 @@ def by_side(seat: int) -> Array:
     return np.array([[side_of(other) ^ side_of(seat)] for other in range(4)])
 
 
-def action_values(
+def play_out_values(
     deals: Array,
     actions: Array,
     players: Sequence[Agent] | Seating,
@@ -61,7 +61,7 @@ def action_values(
         return values.reshape(count, len(actions))
     if (compiled := compiled_players(players)) is None:
         with closing(seat_players(players, deal_from(deals).rules)) as seated:
-            return action_values(deals, actions, seated, seating, utility=utility, chances=chances, key=key)
+            return play_out_values(deals, actions, seated, seating, utility=utility, chances=chances, key=key)
     codes, networks = compiled
     seatings[:] = codes[np.asarray(seating)]
     sets, values = np.full(count, action_set(actions)), np.empty((count, game_of(deals).num_actions))

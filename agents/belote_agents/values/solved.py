@@ -29,7 +29,7 @@ def _score(states: Array, points: Array, chances: Array | None, values: Array) -
 def solved_values(states: Array, *, chances: Array | None = None) -> tuple[Array, Array]:
     """What each card is worth to the side to act under perfect play, then that side's lead in card points.
 
-    Both have shape (N, 32), and are lowest for the cards that cannot be played. `chances` is as in `action_values`.
+    Both have shape (N, 32), and are lowest for the cards that cannot be played. `chances` is as in `play_out_values`.
     """
     points = card_values(states)
     return scored(states, points, chances=chances), points

@@ -16,7 +16,7 @@ from belote_agents.search.beliefs import _PREDICTION_FLOOR, _PREDICTION_POWER, B
 from belote_agents.search.expert import _standing
 from belote_env import Deal, Rules
 from belote_env.encoding.layouts import Encoding
-from belote_env.game.sampler import sample_worlds
+from belote_env.game.sampler import worlds_of_view
 from belote_env.game.view import Views
 from search_positions import positions
 
@@ -116,7 +116,7 @@ def test_weighing_finds_hidden_cards_better_than_uniform_sampling(small):
             view, truth = deal.view(deal.to_act), deal._states["hands"]
             worlds, weights = Beliefs(model, EVEN, view, 1).draw(range(1000), wanted=200)
             weighed, uniform = (
-                np.bitwise_count(w["hands"] & truth).sum(axis=1) for w in (worlds, sample_worlds(view, 1, range(200)))
+                np.bitwise_count(w["hands"] & truth).sum(axis=1) for w in (worlds, worlds_of_view(view, 1, range(200)))
             )
             gains.append(np.average(weighed, weights=weights) - uniform.mean())
     assert np.mean(gains) > 3 * np.std(gains) / math.sqrt(len(gains))

@@ -19,7 +19,7 @@ from belote_agents.search.policy_search import _revised
 from belote_agents.search.weighing import weigh
 from belote_agents.table.players import enter
 from belote_env import Rules
-from belote_env.game.sampler import sample_worlds
+from belote_env.game.sampler import worlds_of_view
 from search_positions import positions
 
 SAMPLES = shipped_file("pretrained-v2").parents[3] / "tests" / "data" / "formats"
@@ -40,7 +40,7 @@ def run(tmp_path):
 @pytest.mark.parametrize("rules", ["standard", "contree"])
 def test_a_policy_that_is_asked_from_python_weighs_deals_as_compiled_code_does(rules):
     view, trusts = choices(rules)[-4], (Trust(0.05, 1.3, 0.9), Trust(0.1, 0.5, 0.3))
-    worlds, actions = sample_worlds(view, 1, range(200)), np.array(view.actions)
+    worlds, actions = worlds_of_view(view, 1, range(200)), np.array(view.actions)
     compiled = weigh(
         player_model(PolicyFile.load(shipped_file("pretrained-v2", rules.replace("standard", "classic")))),
         trusts,

@@ -10,7 +10,7 @@ from belote_agents.networks.player_model import player_model
 from belote_agents.networks.policy_file import PolicyFile
 from belote_agents.networks.pretrained import shipped_file
 from belote_agents.values.matches import match_chances
-from belote_agents.values.play_outs import BY_PHASE, action_values, by_side
+from belote_agents.values.play_outs import BY_PHASE, by_side, play_out_values
 from belote_agents.values.players import CompiledPolicy
 from belote_agents.values.solved import solved_values
 from belote_env import Deal, Rules
@@ -68,7 +68,7 @@ def test_each_seat_and_phase_of_each_deal_is_played_by_its_own_player(rules, nam
         players, deals = [player(name, deal.rules.game) for name in names], take_states(records_of(deal), [0, 0])
         actions = np.array(deal.legal_actions()[::-1][:4])
         expected = [[margin_after(deal, action, players, seating) for action in actions] for seating in seatings]
-        assert action_values(deals, actions, players, seatings).tolist() == expected
+        assert play_out_values(deals, actions, players, seatings).tolist() == expected
         assert deals.tobytes() == 2 * records_of(deal).tobytes()
 
 
@@ -77,7 +77,7 @@ def test_a_seating_by_side_or_by_phase():
     actions = np.array(deal.legal_actions())
     for seating, spelt_out in (by_side(1), [[1, 1], [0, 0]] * 2), (BY_PHASE, [[0, 1]] * 4):
         expected = [margin_after(deal, action, players, np.array(spelt_out)) for action in actions]
-        assert action_values(records_of(deal), actions, players, seating).tolist() == [expected]
+        assert play_out_values(records_of(deal), actions, players, seating).tolist() == [expected]
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -85,21 +85,21 @@ def test_a_seating_by_side_or_by_phase():
 def test_a_key_varies_the_play_outs_and_the_actions_of_a_deal_share_its_luck(name, side):
     deal, greedy = after_cards(4), CompiledPolicy(model())
     deals, cards = take_states(records_of(deal), [0] * 50), np.array(deal.legal_actions())
-    assert len(np.unique(action_values(deals, cards[:1], [greedy]))) == 1
+    assert len(np.unique(play_out_values(deals, cards[:1], [greedy]))) == 1
     players = [make("random") if name == "random" else CompiledPolicy(model(), 5), greedy]
-    values = action_values(deals, cards, players, by_side(side), key=1)
+    values = play_out_values(deals, cards, players, by_side(side), key=1)
     assert len(np.unique(values[:, -1])) > 1
-    assert (values[:, -1:] == action_values(deals, cards[-1:], players, by_side(side), key=1)).all()
-    assert (values != action_values(deals, cards, players, by_side(side), key=2)).any()
+    assert (values[:, -1:] == play_out_values(deals, cards[-1:], players, by_side(side), key=1)).all()
+    assert (values != play_out_values(deals, cards, players, by_side(side), key=2)).any()
 
 
 @pytest.mark.parametrize("utility", [Utility(bid_blur=1.0), Utility(in_units=True)])
 def test_the_utility_scores_compiled_players_and_others_alike(utility):
     deal, bot = Deal.from_seed(2, rules="contree"), make("heuristic")
     deals, bids = records_of(deal), np.array(deal.legal_actions())
-    values = action_values(deals, bids, [bot], utility=utility)
-    assert (values == action_values(deals, bids, [Asked(bot)], utility=utility)).all()
-    assert (values != action_values(deals, bids, [bot])).any()
+    values = play_out_values(deals, bids, [bot], utility=utility)
+    assert (values == play_out_values(deals, bids, [Asked(bot)], utility=utility)).all()
+    assert (values != play_out_values(deals, bids, [bot])).any()
 
 
 @pytest.mark.parametrize("for_match", [False, True])
@@ -112,10 +112,10 @@ def test_the_solver_and_a_play_out_agree_on_the_last_trick(for_match):
                 deal.apply(action)
             deals, cards = records_of(deal), np.array(deal.legal_actions())
             chances = match_chances(make("basic"), deal.rules) if for_match else None
-            played = action_values(deals, cards, [make("basic")], chances=chances)
+            played = play_out_values(deals, cards, [make("basic")], chances=chances)
             assert solved_values(deals, chances=chances)[0][:, cards] == pytest.approx(played)
-            assert (played == action_values(deals, cards, [Asked(make("basic"))], chances=chances)).all()
-            assert (played != action_values(deals, cards, [make("basic")])).all() == for_match
+            assert (played == play_out_values(deals, cards, [Asked(make("basic"))], chances=chances)).all()
+            assert (played != play_out_values(deals, cards, [make("basic")])).all() == for_match
 
 
 def test_the_chances_of_a_match_are_learned_alike_from_compiled_players_and_others():

@@ -8,7 +8,7 @@ from scipy.stats import chisquare
 from belote_agents import sample_deals
 from belote_env import Deal
 from belote_env.game.raw import deal_from
-from belote_env.game.sampler import sample_worlds
+from belote_env.game.sampler import worlds_of_view
 from search_positions import CARD_PLAY_RULES, positions, replayed, with_cards_moved
 
 
@@ -89,7 +89,7 @@ def test_an_unseen_card_is_equally_likely_at_every_hidden_place_in_the_deck(take
         deal.apply(deal.legal_actions()[-1])
     view = deal.view(2)
     card = min(set(range(32)) - {*view.hand, view.turned})
-    decks = sample_worlds(view, 5, range(20_000))["deck"]
+    decks = worlds_of_view(view, 5, range(20_000))["deck"]
     counts = np.bincount(np.nonzero(decks == card)[1])
     assert np.count_nonzero(counts) == 31 - len(view.hand)
     assert chisquare(counts[counts > 0]).pvalue > 1e-4
@@ -98,7 +98,7 @@ def test_an_unseen_card_is_equally_likely_at_every_hidden_place_in_the_deck(take
 def test_odds_tilt_each_deal_by_their_product():
     deal = max(endgames("standard", 24, range(8)), key=lambda deal: len(consistent_hands(deal, 0)))
     odds, possible = np.random.default_rng(0).uniform(0.5, 2, (3, 32)), sorted(consistent_hands(deal, 0))
-    worlds = sample_worlds(deal.view(0), 1, range(5000), odds=odds)
+    worlds = worlds_of_view(deal.view(0), 1, range(5000), odds=odds)
     counts = Counter(deal_from(worlds, row).hands for row in range(len(worlds)))
     products = np.array([np.prod([odds[i, card] for i in range(3) for card in hands[i + 1]]) for hands in possible])
     assert len(possible) > 5
@@ -122,7 +122,7 @@ def test_the_view_and_seed_alone_decide_the_samples():
     assert sample_deals(samples[0].view(1), 3, seed=2**64 - 1) == samples[:3]
     assert sample_deals(view, 6, seed=1) != samples
     assert sample_deals(view, 6) != sample_deals(view, 6)
-    assert sample_worlds(view, 9, range(2, 5)).tobytes() == sample_worlds(view, 9, range(5))[2:].tobytes()
+    assert worlds_of_view(view, 9, range(2, 5)).tobytes() == worlds_of_view(view, 9, range(5))[2:].tobytes()
 
 
 @pytest.mark.parametrize(("count", "seed"), [(0, 1), (-1, 1), (2.5, 1), (10**12, 1), (1, -1), (1, "one")])
