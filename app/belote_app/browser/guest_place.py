@@ -33,8 +33,10 @@ class GuestPlace(Place):
         return json_reply(task | {"begun": has_begun, "played": len(seen.scores), "completion": self._completion()})
 
     async def _end(self, _request: web.Request) -> web.Response:
+        """A guest who has a code to note is shown it first, on the front page."""
         completion = self._completion()
-        return web.Response(status=303, headers={"Location": (completion and completion["redirect"]) or "./"})
+        redirect = completion and not completion["code"] and completion["redirect"]
+        return web.Response(status=303, headers={"Location": redirect or "./"})
 
     def _completion(self) -> dict[str, str] | None:
         """These are the proof that a guest has played every deck."""

@@ -25,7 +25,7 @@ _USUAL_PORTS = {"http": 80, "https": 443}
 
 
 class _Kept(BaseModel):
-    """What links.json holds. Version 1 kept no `host` or `url`."""
+    """What links.json holds. Version 1 kept no `host` or `url`, so `host` is `None` until one of them is given."""
 
     model_config = ConfigDict(strict=True)
 
@@ -67,7 +67,7 @@ class Links:
         self.start = self.url or _origin("http", self.host, self.port)
         self.path = urlsplit(self.start).path
         self.origin = self.start.removesuffix(self.path)
-        self._is_start_known = kept.host is not None or host is not None or url is not None
+        self._is_start_known = not kept.secrets or (kept.host, host, url) != (None, None, None)
 
     @property
     def addresses(self) -> list[str]:
@@ -77,14 +77,18 @@ class Links:
     def notice(self) -> str | None:
         """What to say if these may not be the links that were given out."""
         kept = self._kept
-        if not self._is_start_known and kept.secrets:
+        if not self._is_start_known:
             return f"If the links given out do not begin with {self.start}, start again with their --host or --url."
         if kept.host is not None and (before := kept.url or _origin("http", kept.host, kept.port)) != self.start:
             return f"The links now begin with {self.start}. Those that began with {before} no longer work."
+        if kept.port not in (0, self.port):
+            return f"The port is now {self.port}. A link or a proxy that leads to port {kept.port} no longer works."
         return None
 
     def save(self) -> None:
-        fields = {"host": self.host, "port": self.port, "url": self.url, "secrets": self.secrets}
+        """No secret is ever dropped, and a guess at the address is not kept as if it were known."""
+        host, every = self.host if self._is_start_known else None, max(self.secrets, self._kept.secrets, key=len)
+        fields = {"host": host, "port": self.port, "url": self.url, "secrets": every}
         with writing_atomically(self._file) as file:
             Path(file.name).chmod(0o600)
             file.write(json.dumps(LINKS.header | fields, indent=2).encode())

@@ -32,7 +32,8 @@ class PageFlags:
     welcome: Annotated[Path | None, _page("--welcome", "Your own text, for the first page.", metavar="FILE")] = None
     welcome_fr: Annotated[Path | None, _page("--welcome-fr", "The same in French.", metavar="FILE")] = None
     code: Annotated[
-        str | None, _page("--code", "The completion code. Default: a random one; '' gives none.", metavar="TEXT")
+        str | None,
+        _page("--code", "The completion code; '' gives none. Default: a random one, or the redirect.", metavar="TEXT"),
     ] = None
     redirect: Annotated[
         str | None,
@@ -85,6 +86,7 @@ def study(
     allow_code: _AllowCode = False,
 ) -> None:
     """Have guests play the same decks against agents. It prints a link for each, and saves every move."""
+    from belote_agents.registry.specs import runs_code
     from belote_app.browser.guest_place import GuestPlace
     from belote_app.browser.server import serve
     from belote_app.playing.bots import DEFAULT_BOT
@@ -99,16 +101,20 @@ def study(
             raise ValueError(f"There is no study in {out} yet. To begin one, say how many --guests it has.")
         if any(out.glob("match-*.jsonl")):
             raise ValueError(f"{out} holds a table's matches. Choose another --out for the study.")
+        if any(out.glob("guest-*.jsonl")):
+            raise ValueError(f"{out} holds guests' games but no {STUDY_FILE}. Put it back, or choose another --out.")
         people = partner or DEFAULT_BOT, opponents or [DEFAULT_BOT], _guests_after([], guests, named)
         ours = Study(out, new_plan(chosen or Rules(), seed, _USUAL_DECKS if decks is None else decks, *people))
+        if pages.redirect:  # It takes the place of the random code.
+            ours.plan.code = ""
     else:
         ours = Study.read(out)
         asked = {"rules": chosen and chosen.to_json(), "seed": seed, "decks": decks}
         _require_same(ours.plan, out, asked | {"partner": typed[0] or None, "opponents": typed[1:] or None})
     plan = pages.applied_to(ours.plan.changed(guests=_guests_after(ours.plan.guests, guests, named)))
+    folder = shlex.quote(str(out))
 
     def announce() -> None:
-        folder = shlex.quote(str(out))
         typer.echo("\n".join(map("\t".join, zip(plan.guests, links.addresses, strict=True))))
         typer.echo("Send each guest their own link. Ctrl-C stops.", err=True)
         if plan.code:
@@ -128,7 +134,8 @@ def study(
                 ours.update(plan)
             places: list[Place] = [GuestPlace(GuestGames(ours, n, bots), pace) for n in range(len(plan.guests))]
             serve(links, places, announce)
-    typer.echo(f"\nStopped. To continue, with the same links: belote-env study --out {shlex.quote(str(out))}", err=True)
+    trust = " --allow-code" if allow_code or any(map(runs_code, plan.bots)) else ""
+    typer.echo(f"\nStopped. To continue, with the same links: belote-env study --out {folder}{trust}", err=True)
 
 
 def _guests_after(before: list[str], count: int | None, named: list[str]) -> list[str]:

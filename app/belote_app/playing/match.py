@@ -63,10 +63,6 @@ class LiveMatch:
     def awaits_person(self) -> bool:
         return self.deal.to_act == PERSON
 
-    @property
-    def awaits_bot(self) -> bool:
-        return not (self.is_over or self.awaits_person)
-
     def play(self, action: int, seconds: float | None = None) -> None:
         """Make the person's move, which took them this long. An illegal one raises an error and changes nothing."""
         if not self.awaits_person:

@@ -144,8 +144,6 @@ class Study:
             raise ValueError(f"Cannot read the study {path}: {str(error).rstrip('.')}.") from None
 
     def create(self, bots: Mapping[str, Player]) -> None:
-        if any(self.folder.glob("guest-*.jsonl")):
-            raise ValueError(f"{self.folder} holds guests' games but no {STUDY_FILE}. Choose another --out.")
         self.plan.sha256 = {name: digest for bot in bots.values() for name, digest in bot.hashes.items()}
         self.plan = self._worked_from_here(self.plan)
         self._write(replace=False)

@@ -235,9 +235,17 @@ def test_a_restart_keeps_the_link_or_refuses(capsys):
 def test_stored_links_keep_what_they_hold(version, start, capsys):
     Path("matches").mkdir()
     shutil.copy(Path(__file__).parents[2] / f"data/formats/links-v{version}.json", "matches/links.json")
-    with served(*TABLE) as (link,):
-        assert link.startswith(start) and link.endswith("/sample-sample-sample-0001/")
-    assert ("start again with their --host or --url" in capsys.readouterr().err) == (version == 1)
+    for options in ((), (), ("--host", "127.0.0.1")):
+        with served(*TABLE, *options) as (link,):
+            assert link.startswith(start) and link.endswith("/sample-sample-sample-0001/")
+        assert ("start again with their --host or --url" in capsys.readouterr().err) == (version == 1 and not options)
+
+
+def test_a_new_port_behind_the_same_address_is_announced(capsys):
+    with served(*TABLE, "--url", "https://belote.example"), socket.create_server(("127.0.0.1", 0)) as other:
+        old, new = json.loads(Path("matches/links.json").read_text())["port"], other.getsockname()[1]
+    with served(*TABLE, "--port", new):
+        assert f"port {old} no longer works" in capsys.readouterr().err
 
 
 def test_a_refusal_is_in_the_persons_language(visitor):

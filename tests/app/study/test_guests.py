@@ -6,7 +6,10 @@ import csv
 import io
 import json
 import pstats
+import shlex
 import shutil
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -58,6 +61,33 @@ def test_the_code_and_the_redirect_cannot_be_had_before_the_last_card():
         assert about(bob)["completion"] is None
     with served(*AGAIN, "--code", "NEW", "--redirect", ""):
         assert about(ann)["completion"] == {"code": "NEW", "redirect": ""}
+
+
+@pytest.mark.parametrize(("code", "way_out"), [((), "https://survey.example/"), (("--code", "C0DE"), "./")])
+def test_a_redirect_never_skips_a_code(code, way_out):
+    with served(*STUDY, "--guests", 1, "--redirect", "https://survey.example/", *code) as (link,):
+        guest = Visitor(link).play()
+        with closing(HTTPConnection(guest.link.netloc)) as connection:
+            connection.request("GET", f"{guest.link.path}end")
+            assert connection.getresponse().headers["Location"] == way_out
+        assert about(guest)["completion"]["code"] == "".join(code[1:])
+
+
+def test_a_lost_or_older_plan_loses_no_link():
+    with served(*STUDY, "--guests", 1):
+        older = (FOLDER / "study.json").read_text()
+    with served(*AGAIN, "--guests", 3) as links:
+        Visitor(links[2]).play(1)
+    (FOLDER / "study.json").unlink()
+    kept = (FOLDER / "links.json").read_text()
+    with pytest.raises(ValueError, match="Put it back"):
+        refused(*STUDY, "--guests", 1, "--url", "https://belote.example")
+    assert (FOLDER / "links.json").read_text() == kept
+    (FOLDER / "study.json").write_text(older)
+    with served(*AGAIN) as fewer:
+        assert fewer == links[:1]
+    with served(*AGAIN, "--guests", 3) as again:
+        assert again == links
 
 
 def test_guests_are_added_and_the_earlier_ones_keep_their_links_files_and_opponents():
@@ -171,10 +201,12 @@ def test_a_relative_policy_path_is_found_from_any_folder(monkeypatch, tmp_path):
         assert guest.play().news["over"]
 
 
-def test_a_typed_spec_does_not_vouch_for_a_file_in_another_folder(monkeypatch):
+def test_a_typed_spec_does_not_vouch_for_a_file_in_another_folder(monkeypatch, capsys):
     Path("bot.py").write_text("from belote_agents import make\nclass Bot:\n    act = make('basic').act\n")
-    with served(*AGAIN, "--guests", 1, "--partner", "basic", "--opponents", "py:bot.py:Bot"):
+    with served(*AGAIN, "--guests", 1, "--partner", "basic", "--opponents", "py:bot.py:Bot") as links:
         pass
+    with served(*shlex.split(capsys.readouterr().err.rpartition("same links: belote-env ")[2])) as same:
+        assert same == links
     monkeypatch.chdir(FOLDER)
     with pytest.raises(ValueError, match="--allow-code"):
         refused("study", "--out", ".", "--opponents", "py:bot.py:Bot")

@@ -142,7 +142,7 @@ Felt.addWords({
         "Vos enchères, les cartes que vous jouez et votre temps de réflexion sont conservés sous l’identifiant que le " +
           "responsable de l’étude a donné à votre lien. Rien n’est chronométré avant que vous appuyiez sur Commencer, " +
           "ni quand le jeu est masqué ou que l’aide est ouverte.",
-        "Le jeu ne conserve rien sur votre appareil ni sur votre connexion, et ne dépose aucun cookie.",
+        "Le jeu ne recueille rien au sujet de votre appareil ni de votre connexion, et ne dépose aucun cookie.",
       ],
       rulesOf: { classic: "Les règles\u00a0: belote classique", contree: "Les règles\u00a0: belote contrée" },
       outline:

@@ -50,7 +50,7 @@ function farewell({ code, redirect }) {
     said.thanks,
     element("p", "", said.finished),
     code && [element("p", "", said.code), element("p", "code", code)],
-    redirect ? link("leave", "button", "end", said.leave) : element("p", "", said.mayClose),
+    redirect ? link("leave", "button", redirect, said.leave) : element("p", "", said.mayClose),
     element("p", "", link("reviews", "", "table", said.reviews)),
   );
 }
@@ -70,24 +70,15 @@ async function ask() {
   if (!about) setTimeout(ask, 2000);
 }
 
-/** The table reads the same entry. A browser may forbid storage. */
-function storedLanguage(chosen) {
-  try {
-    return chosen ? localStorage.setItem("language", chosen) : localStorage.getItem("language");
-  } catch {
-    return null;
-  }
-}
-
 document.getElementById("language").onclick = () => {
   const other = document.documentElement.lang === "fr" ? "en" : "fr";
-  storedLanguage(other);
+  Memory.write("language", other); // The table reads it too.
   Felt.setLanguage(other);
   draw();
 };
 // Also when the Back button brings the page out of the browser's cache, since the guest may have played meanwhile.
 addEventListener("pageshow", () => {
-  Felt.setLanguage(storedLanguage() ?? navigator.language.slice(0, 2));
+  Felt.setLanguage(Memory.read("language") ?? navigator.language.slice(0, 2));
   draw();
   ask();
 });
