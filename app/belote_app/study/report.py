@@ -84,7 +84,8 @@ def _cells(row: dict[str, Any]) -> list[str]:
 
 def _conditions(study: Study, margins: Sequence[Margins]) -> list[str]:
     plan, begun = study.plan, sum(_played(each.plain).sum(axis=1) for each in margins)
-    said = [f"The guests played {plan.decks} decks under the rules {rules_name(study.rules)}, beside {plan.partner}."]
+    decks = f"{plan.decks} deck{'s' * (plan.decks > 1)}"
+    said = [f"The guests played {decks} under the rules {rules_name(study.rules)}, beside {plan.partner}."]
     if short := int(np.sum(begun < plan.decks)):
         said.append(f"{short} of the {len(plan.guests)} guests have not been dealt every deck.")
     if unfinished := sum(each.unfinished for each in margins):

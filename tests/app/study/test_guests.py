@@ -73,6 +73,12 @@ def test_a_redirect_never_skips_a_code(code, way_out):
         assert about(guest)["completion"]["code"] == "".join(code[1:])
 
 
+def test_a_report_counts_one_deck():
+    with served(*AGAIN, *QUICK_BOTS, "--guests", 1, "--decks", 1, "--seed", 5) as (link,):
+        Visitor(link).play()
+    assert "played 1 deck under" in command("study-report", FOLDER).output
+
+
 def test_a_lost_or_older_plan_loses_no_link():
     with served(*STUDY, "--guests", 1):
         older = (FOLDER / "study.json").read_text()
