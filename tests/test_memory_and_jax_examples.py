@@ -57,12 +57,12 @@ def test_each_side_is_credited_with_its_own_result():
 def test_a_small_run_learns_saves_its_policy_and_scores_it(command, tmp_path, monkeypatch, capsys):
     name, *flags = command.split()
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "argv", [name, *flags, "--updates", "6", "--suite-deals", "20"])
+    monkeypatch.setattr(sys, "argv", [name, *flags, "--updates", "32", "--suite-deals", "20"])
     try:
         example(name)["main"]()
     finally:
         torch.set_flush_denormal(False)
     assert "Suite classic-v1" in capsys.readouterr().out
-    assert belote_agents.head_to_head(f"{name}.onnx", "random", deals=300).ci95[0] > 10
+    assert belote_agents.head_to_head(f"{name}.onnx", "basic-v1", deals=500).ci95[0] > -60  # Always passing gets -74.
     with pytest.raises(SystemExit):
         example(name)["main"]()
