@@ -15,7 +15,7 @@ from belote_env.encoding.raw import layout_of
 from belote_env.engine.utility import MARGIN
 from belote_env.envs.batch import raw_games
 
-GAMES, WORLDS = 4096, 32
+WORLDS = 32
 
 
 def best_seconds(work, repeats=7):
@@ -28,8 +28,8 @@ def best_seconds(work, repeats=7):
     return min(times)
 
 
-def mixed_batch(rules):
-    batch, player, moments = belote_env.BatchEnv(GAMES, 1, rules), belote_agents.make("heuristic"), []
+def mixed_batch(games, rules):
+    batch, player, moments = belote_env.BatchEnv(games, 1, rules), belote_agents.make("heuristic"), []
     batch.reset()
     for moment in range(32):
         moments.append(batch.snapshot()[moment::32])
@@ -50,10 +50,10 @@ def step_seconds(batch, player):
 
 def kernel_seconds(batch):
     """The learner's play-outs with nothing around them."""
-    states, values = raw_games(batch)[1], np.empty((GAMES, batch.num_actions), np.float32)
-    seatings = np.full((GAMES, 4, 2), baseline_code(BASELINES.index("heuristic")), np.int32)
+    states, values = raw_games(batch)[1], np.empty((batch.num_games, batch.num_actions), np.float32)
+    seatings = np.full((batch.num_games, 4, 2), baseline_code(BASELINES.index("heuristic")), np.int32)
     arguments = states, seatings, MARGIN, 0, layout_of(batch.encoding), states.copy(), values
-    return best_seconds(lambda: value_with_baselines(0, GAMES, *arguments))
+    return best_seconds(lambda: value_with_baselines(0, batch.num_games, *arguments))
 
 
 def share_in_model(batch, hidden):
@@ -78,12 +78,14 @@ def share_in_model(batch, hidden):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rules", default="standard")
+    parser.add_argument("--games", type=int, default=4096)
+    options = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    batch, player = mixed_batch(parser.parse_args().rules)
+    batch, player = mixed_batch(options.games, options.rules)
 
     def show(name, seconds, remark=""):
-        print(f"{name:<52} {1e6 * seconds / GAMES:9.2f} µs a game  {remark}", flush=True)
+        print(f"{name:<52} {1e6 * seconds / batch.num_games:9.2f} µs a game  {remark}", flush=True)
 
     show("step", step := step_seconds(batch, player))
     seconds = best_seconds(lambda: belote_agents.sample_worlds(batch, WORLDS))

@@ -43,6 +43,7 @@ def test_a_small_run_learns_saves_its_policy_and_scores_it(flags, tmp_path, monk
     finally:
         torch.set_flush_denormal(False)
     assert "Suite classic-v1" in capsys.readouterr().out
-    assert belote_agents.head_to_head("policy_iteration.onnx", "random", deals=300).ci95[0] > 10
+    result = belote_agents.head_to_head("policy_iteration.onnx", "basic-v1", deals=500)
+    assert result.ci95[0] > -50  # Always passing gets -74.
     with pytest.raises(SystemExit):
         EXAMPLE["main"]()

@@ -14,7 +14,7 @@ import belote_env.jax
 FILE = Path(__file__).parents[1] / "examples" / "self_play_ppo.py"
 
 
-@pytest.mark.parametrize("file", [FILE.name, "recurrent_ppo.py", "jax_ppo.py"])
+@pytest.mark.parametrize("file", [FILE.name, "policy_iteration.py", "recurrent_ppo.py", "jax_ppo.py"])
 def test_it_is_short_and_uses_public_names_alone(file):
     text = FILE.with_name(file).read_text(encoding="utf-8").replace("belote_env.jax", "belote_jax")
     packages = {"belote_env": belote_env, "belote_agents": belote_agents, "belote_jax": belote_env.jax}

@@ -18,6 +18,7 @@ BRIEF_RUNS = {
     "learners.py --minutes 0.02": r"`sb3` \| 1 \| [\d,]+ \| [\d.]+ GB",
     "luck.py --scale 0.001 --trials 2 --only FirstLegal": r"RarerError.*until=20.*\n +median [\d,]+ decks",
     "limits.py --rounds 1 --seconds 0.01 --games 64 --thread-games 64": r"the network takes [\d.]+",
+    "own_method.py --games 64": r"32 by pretrained +[\d.]+ µs",
     "policies.py --deals 50": r"At 1425 to 1900 it opens [\d.]+%",
     "review.py basic random --deals 2": r"in the real deals\.\n[\d.]+ s a deal",
 }
