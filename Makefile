@@ -40,6 +40,7 @@ benchmark: $(addprefix $(VENV)/.with-,peers train ray jax)  ## Every figure in d
 	$(BIN)/python benchmarks/release.py --cold-starts 2
 	$(BIN)/python benchmarks/limits.py
 	$(BIN)/python benchmarks/jax_speed.py
+	$(BIN)/python benchmarks/own_method.py
 	$(BIN)/python benchmarks/solver.py --deals 200
 	$(BIN)/python benchmarks/decisions.py heuristic pretrained ismcts pimc expert-v1 expert
 	$(BIN)/python benchmarks/decisions.py --advise --deals 3

@@ -16,6 +16,7 @@ from belote_agents.values.finishing import seat_players
 from belote_agents.values.play_outs import chosen_values
 from belote_env import BatchEnv, Snapshot
 from belote_env.backends.cpu import CpuBackend
+from belote_env.encoding.raw import action_masks, legal_sets
 from belote_env.engine.state import Array
 from belote_env.engine.utility import Utility
 from belote_env.seeding import checked_seed, derive_seed
@@ -61,7 +62,7 @@ def action_values(
     if worlds is None and not (isinstance(beliefs, str) and beliefs == UNIFORM):
         raise ValueError("Beliefs are for sampled deals, and with no worlds= the true one is played. Add worlds=32.")
     sampled = None if worlds is None else Worlds(games, worlds, beliefs, seed)
-    tried = games.views.action_mask().view(bool)
+    tried = action_masks(legal_sets(games.states), games.num_actions).view(bool)
     if actions is not None:
         tried &= _checked_mask(as_array(actions), games)
     bots = [agent] if opponents is None else [agent, opponents]

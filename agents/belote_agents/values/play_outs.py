@@ -74,7 +74,7 @@ def chosen_values(
     deals: Array, tried: Array, seated: Seating, seating: ArrayLike, utility: Utility, key: int, backend: CpuBackend
 ) -> Array:
     """The same with a column for every action id, and NaN outside `tried`, a mask of legal actions for each deal."""
-    values, seating = np.full(tried.shape, np.nan), np.asarray(seating)
+    values, seating = np.full(tried.shape, np.nan, np.float32), np.asarray(seating)
     if seated.parts:
         rows, actions = np.nonzero(tried)
         seatings = seating[rows] if seating.ndim == 3 else seating

@@ -75,7 +75,7 @@ def test_a_replay_names_a_forfeit_and_the_rules():
     head_to_head(Broken, "basic", deals=1, rules="ffb", record="games.jsonl")
     command("replay", "games.jsonl")
     page = Path("games.html").read_text(encoding="utf-8")
-    assert all(words in page for words in ("Forfeited by Broken", "It raised an error.", '"rules":"ffb"'))
+    assert all(words in page for words in ('"Broken"', '"reason":"It raised an error."', '"rules":"ffb"'))
 
 
 def test_rows_name_the_rules_the_partners_and_forfeits():

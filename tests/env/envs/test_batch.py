@@ -168,7 +168,7 @@ def test_a_snapshot_restores_the_games_and_the_decks_to_come():
 def test_a_snapshot_of_another_kind_of_batch_is_refused(other):
     batch = BatchEnv(5)
     batch.reset()
-    with pytest.raises(ValueError, match="Create a batch that matches"):
+    with pytest.raises(ValueError, match="Create one that matches"):
         BatchEnv(**other).restore(batch.snapshot())
 
 
