@@ -43,9 +43,11 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if options.out.exists() or options.out.suffix != ".onnx" or not options.out.parent.is_dir():
         parser.error(f"--out must be a new .onnx file in a folder that exists, not {options.out}.")
-    if options.minutes <= 0 or not 0 < options.suite_deals <= 1000:
+    if not (options.minutes > 0 and 0 < options.suite_deals <= 1000):
         parser.error("--minutes must be above 0, and --suite-deals from 1 to 1000.")
-    if not all(map(find_spec, ["onnx", "onnxruntime"])):
+    if options.updates is not None and options.updates < 1:
+        parser.error("--updates must be at least 1.")
+    if not all(map(find_spec, ["onnx", "onnxruntime", "onnxscript"])):
         parser.error('Saving the policy needs the onnx extra: pip install ".[train,onnx]"')
     return options
 

@@ -223,11 +223,6 @@ def raw_games(batch: BatchEnv) -> tuple[Backend, Any]:
     return batch._backend, batch._states
 
 
-def raw_slots(batch: BatchEnv) -> Any:
-    """The records that name each game's episode and deal, beside `raw_games`."""
-    return batch._slots
-
-
 def raw_snapshot(snapshot: Snapshot) -> tuple[EpisodeOptions, Array, Array]:
     """What a snapshot is made from: its options, records and slots."""
     return snapshot._options, snapshot._states, snapshot._slots
