@@ -33,7 +33,7 @@ def test_swapping_two_plain_suits_swaps_their_cards_and_their_takes():
     torch.testing.assert_close(network(swapped), network(seen)[:, actions])
 
 
-@pytest.mark.parametrize("flags", ["--updates 40", "--updates 16 --teacher pretrained --play-outs self"])
+@pytest.mark.parametrize("flags", ["--updates 200", "--updates 120 --teacher pretrained --play-outs self"])
 def test_a_small_run_learns_saves_its_policy_and_scores_it(flags, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(EXAMPLE["main"].__globals__, "GAMES", 512)
@@ -44,6 +44,6 @@ def test_a_small_run_learns_saves_its_policy_and_scores_it(flags, tmp_path, monk
         torch.set_flush_denormal(False)
     assert "Suite classic-v1" in capsys.readouterr().out
     result = belote_agents.head_to_head("policy_iteration.onnx", "basic-v1", deals=500)
-    assert result.ci95[0] > -50  # Always passing gets -74.
+    assert result.ci95[0] > -40  # Always passing gets -74.
     with pytest.raises(SystemExit):
         EXAMPLE["main"]()

@@ -36,12 +36,15 @@ def test_each_side_is_credited_with_its_own_result():
 
 def test_a_small_run_learns_saves_its_policy_and_scores_it(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "argv", ["ppo", "--updates", "5", "--suite-deals", "20"])
+    monkeypatch.setattr(sys, "argv", ["ppo", "--updates", "50", "--suite-deals", "20"])
+    main = runpy.run_path(str(FILE))["main"]
+    main.__globals__.update(GAMES=256, MINIBATCH=1024)
     try:
-        runpy.run_path(str(FILE), run_name="__main__")
+        main()
     finally:
         torch.set_flush_denormal(False)
     assert "Suite classic-v1" in capsys.readouterr().out
-    assert belote_agents.head_to_head("self_play_ppo.onnx", "random", deals=300).ci95[0] > 10
+    result = belote_agents.head_to_head("self_play_ppo.onnx", "basic-v1", deals=500)
+    assert result.ci95[0] > -50  # Always passing gets -74.
     with pytest.raises(SystemExit):
         runpy.run_path(str(FILE), run_name="__main__")
