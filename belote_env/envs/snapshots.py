@@ -6,10 +6,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from belote_env.engine.state import OVER, Array, as_bytes, take_states
+from belote_env.engine.state import OVER, Array, take_states
 from belote_env.envs.episodes import EpisodeOptions
 from belote_env.game.deal import Deal
-from belote_env.game.raw import records_of, views_from
+from belote_env.game.raw import joined_records, records_of, views_from
 from belote_env.game.rules import Rules, blank_states, game_for, rules_in
 from belote_env.game.view import Views
 
@@ -58,13 +58,8 @@ class Snapshot:
             raise ValueError("Snapshot.concatenate takes a list of one or more snapshots.")
         if other := next((part._options for part in parts if part._options != parts[0]._options), None):
             raise ValueError(f"Snapshots with {parts[0]._options} and with {other} cannot be joined.")
-        return cls(
-            parts[0]._options, _joined([each._states for each in parts]), _joined([each._slots for each in parts])
-        )
-
-
-def _joined(arrays: Sequence[Array]) -> Array:
-    return np.frombuffer(bytearray().join(as_bytes(each).tobytes() for each in arrays), arrays[0].dtype)
+        states, slots = [each._states for each in parts], [each._slots for each in parts]
+        return cls(parts[0]._options, joined_records(states), joined_records(slots))
 
 
 def position_records(positions: Sequence[Deal] | Snapshot, count: int, rules: Rules) -> Array:
@@ -96,7 +91,7 @@ def _records_of_deals(deals: Sequence[Deal], rules: Rules) -> Array:
             )
         if records_of(deal).dtype != record:
             raise _other_rules(index, deal.rules, rules)
-    return _joined(list(map(records_of, deals)))
+    return joined_records(list(map(records_of, deals)))
 
 
 def _other_rules(index: int, found: Rules, rules: Rules) -> ValueError:

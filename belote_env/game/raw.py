@@ -3,6 +3,10 @@
 The four packages share this interface. It is not public.
 """
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from belote_env.engine.game import Game
 from belote_env.engine.state import Array
 from belote_env.game.deal import Deal
@@ -14,6 +18,11 @@ from belote_env.game.view import Views
 def records_of(source: Position | Views) -> Array:
     """The records behind views, or the array of one behind a deal or a view. They are not a copy."""
     return source._states
+
+
+def joined_records(arrays: Sequence[Array]) -> Array:
+    """One or more arrays of records in a row. They move as bytes, since NumPy would copy them field by field."""
+    return np.frombuffer(bytearray().join(each.tobytes() for each in arrays), arrays[0].dtype)
 
 
 def game_in(source: Position | Views) -> Game:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from belote_env.engine.deal import apply_action, apply_if_legal, count_bids, nth_bid, start_deal
+from belote_env.engine.deal import apply_action, apply_if_legal, start_deal
 from belote_env.engine.jit import jit
+from belote_env.engine.moves import moves_made, nth_move
 from belote_env.engine.state import Array, copy_state, seat_after
 from belote_env.game.rules import Rules, blank_states
 
@@ -42,22 +43,22 @@ def _joined(lists: Sequence[list[int]]) -> Array:
 @jit
 def _count_actions(deals: Array, counts: Array) -> None:
     for row in range(len(deals)):
-        counts[row] = count_bids(deals[row]) + deals[row].num_played
+        counts[row] = moves_made(deals[row])
 
 
 @jit
 def _replay(deals: Array, positions: Array, actions: Array) -> None:
     row = 0
     for number in range(len(deals)):
-        deal, bids = deals[number], count_bids(deals[number])
-        for move in range(bids + deal.num_played):
+        deal = deals[number]
+        for move in range(moves_made(deal)):
             if move:
                 copy_state(positions[row], positions[row - 1])
                 apply_action(positions[row], actions[row - 1])
             else:
                 copy_state(positions[row], deal)
                 start_deal(positions[row], seat_after(deal.dealer, 0))
-            actions[row] = nth_bid(deal, move) if move < bids else deal.plays[move - bids]
+            actions[row] = nth_move(deal, move)
             row += 1
 
 

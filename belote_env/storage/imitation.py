@@ -22,7 +22,7 @@ from belote_env.encoding.raw import encoded_actions
 from belote_env.engine.deal import GAMES_BY_NAME, game_of
 from belote_env.engine.state import OVER, Array
 from belote_env.game.deal import Deal
-from belote_env.game.raw import game_in, records_of, views_from
+from belote_env.game.raw import game_in, joined_records, records_of, views_from
 from belote_env.game.replaying import decisions_in
 from belote_env.game.rules import Rules
 from belote_env.storage.circumstances import deck_keys, forfeiting_seat, has_cheat, margin_of, rules_text, thinking_time
@@ -202,8 +202,7 @@ class _Decisions:
         return facts
 
     def _rows(self, run: list[_RecordedDeal]) -> tuple[Array, Array]:
-        content = bytearray().join(records_of(each.deal).tobytes() for each in run)
-        deals = np.frombuffer(content, game_in(run[0].deal).record)
+        deals = joined_records([records_of(each.deal) for each in run])
         states, actions, counts = decisions_in(deals)
         facts = self._facts_of_deals(run, deals).repeat(counts)
         facts["action"], facts["seat"], facts["seconds"] = actions, states["to_act"], np.nan

@@ -19,6 +19,7 @@ from belote_agents.search.beliefs import Beliefs
 from belote_env import View
 from belote_env.engine.cards import NUM_CARDS
 from belote_env.engine.state import Array, as_bytes, take_states
+from belote_env.game.raw import joined_records
 from belote_env.game.sampler import hidden_hands, worlds_of_views
 
 UNIFORM = "uniform"
@@ -96,8 +97,7 @@ class _ByChoices:
             drawn.append(beliefs.draw(range(size * len(drawn), size * (len(drawn) + 1)), wanted=size))
         weights = np.concatenate([weights for _, weights in drawn])
         chosen = np.random.default_rng(abs(key)).choice(len(weights), count, p=weights / weights.sum())
-        pool = np.concatenate([as_bytes(worlds) for worlds, _ in drawn]).view(drawn[0][0].dtype)[:, 0]
-        return take_states(pool, chosen)
+        return take_states(joined_records([worlds for worlds, _ in drawn]), chosen)
 
 
 def believer(beliefs: Any, game: str) -> Believer:

@@ -10,9 +10,9 @@ from belote_agents.protocol.agent import Agent, BatchedAgent
 from belote_agents.protocol.lineup import LEARNED_PHASES, parts_of
 from belote_env import View, Views
 from belote_env.engine.episode import new_slots
-from belote_env.engine.state import Array, as_bytes
+from belote_env.engine.state import Array
 from belote_env.game.raw import game_in, records_of
-from belote_env.game.sampler import worlds_of_view
+from belote_env.game.sampler import worlds_of_views
 from belote_env.game.view import as_views
 
 
@@ -75,8 +75,7 @@ class RecurrentAgent(BatchedAgent):
 
 def _deals_behind(views: Views) -> Array:
     """Any deal that fits a view shows that seat the same earlier positions."""
-    deals = np.concatenate([as_bytes(worlds_of_view(view, 0, range(1))) for view in views])
-    return deals.view(records_of(views).dtype)[:, 0]
+    return worlds_of_views(records_of(views), views.to_act, np.zeros(len(views), np.int64), range(1)).reshape(-1)
 
 
 def with_any_memory(scorer: ScoringAgent, learned: str = "both") -> ScoringAgent | RecurrentAgent:
