@@ -5,23 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from belote_agents.networks.scoring import to_absolute_order
 from belote_env import BatchEnv, Snapshot, Views
 from belote_env.backends.cpu import CPU
 from belote_env.backends.protocol import Backend
 from belote_env.encoding.raw import layout_of
-from belote_env.engine.jit import jit
-from belote_env.engine.observing.packing import absolute_action, suit_order
 from belote_env.engine.state import Array
 from belote_env.envs.batch import raw_games, raw_snapshot
 from belote_env.game.raw import views_from
-
-
-@jit
-def _find_ids(states: Array, layout: int, ids: Array) -> None:
-    for row in range(len(states)):
-        order = suit_order(states[row], states[row].to_act, layout)
-        for action in range(ids.shape[1]):
-            ids[row, action] = absolute_action(states[row], action, order)
 
 
 class Games:
@@ -43,9 +34,9 @@ class Games:
 
     @cached_property
     def _ids(self) -> Array:
-        """The absolute id of each action of the batch."""
-        ids = np.empty((self.count, self.num_actions), np.int64)
-        _find_ids(self.states, layout_of(self.options.encoding), ids)
+        """For each absolute id, the batch's."""
+        in_order = np.tile(np.arange(self.num_actions), (self.count, 1))
+        to_absolute_order(self.states, layout_of(self.options.encoding), in_order, ids := np.empty_like(in_order))
         return ids
 
     def _ids_for(self, array: Array) -> Array:
@@ -54,10 +45,10 @@ class Games:
     def result(self, array: Array) -> Any:
         """An array whose last axis is actions or cards, as the user gets it."""
         if self.options.suit_order != "absolute":
-            array = np.take_along_axis(array, self._ids_for(array), axis=-1)
+            absolute, array = array, np.empty_like(array)
+            np.put_along_axis(array, self._ids_for(absolute), absolute, axis=-1)
         return self.backend.put(array.astype(np.float32, copy=False))
 
     def absolute(self, array: Array) -> Array:
         """The reverse, for an array that the user gave."""
-        np.put_along_axis(reordered := np.empty_like(array), self._ids_for(array), array, axis=-1)
-        return reordered
+        return np.take_along_axis(array, self._ids_for(array), axis=-1)

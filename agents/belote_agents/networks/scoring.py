@@ -27,7 +27,7 @@ def _add_gumbel_noise(logits: Array, keys: Array, temperature: float) -> None:
 
 
 @jit
-def _to_absolute_order(views: Array, layout: int, ordered: Array, absolute: Array) -> None:
+def to_absolute_order(views: Array, layout: int, ordered: Array, absolute: Array) -> None:
     for row in range(len(views)):
         order = suit_order(views[row], views[row].to_act, layout)
         for action in range(ordered.shape[1]):
@@ -103,7 +103,7 @@ class ScoringAgent(BatchedAgent):
     def _softmax(self, views: Views, logits: Array) -> Array:
         logits = logits / (self.temperature or 1.0)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        _to_absolute_order(records_of(views), layout_of(self.encoding), odds, chances := np.empty_like(odds))
+        to_absolute_order(records_of(views), layout_of(self.encoding), odds, chances := np.empty_like(odds))
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def act_batch(self, views: Sequence[View]) -> Array:
