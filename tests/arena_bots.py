@@ -9,9 +9,16 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from belote_agents.outside.command_lines import join_line
+
 
 def spec(name):
     return f"py:{__file__}:{name}"
+
+
+def python(code, *arguments):
+    """The spec of a program that starts quickly."""
+    return f"cmd:{join_line([sys.executable, '-S', '-c', code, *arguments])}"
 
 
 def note(line):
@@ -22,18 +29,6 @@ def note(line):
 
 def notes(path):
     return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
-
-
-def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
-    return bool(state) and not state.startswith("Z")
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
 
 
 def send_half_a_chunk(marker):
@@ -93,7 +88,7 @@ class Hangs:
 
     def act(self, view):
         if "ARENA_LOG" in os.environ:
-            note([os.getpid(), subprocess.Popen(["sleep", "600"]).pid])
+            note([os.getpid(), subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"]).pid])
         time.sleep(600)
 
 

@@ -182,7 +182,7 @@ def test_outside_bots_are_told_all_that_is_public(rules, tmp_path):
         "        print(json.dumps(reply), flush=True)\n"
     )
     result = head_to_head(
-        f"cmd:{sys.executable} {tmp_path}/last.py", f"py:{tmp_path}/last.py:Bot", deals=2, rules=rules
+        f'cmd:"{sys.executable}" "{tmp_path}/last.py"', f"py:{tmp_path}/last.py:Bot", deals=2, rules=rules
     )
     assert result.margin == 0 and [bot.faults for bot in result.bots] == [{}, {}]
 

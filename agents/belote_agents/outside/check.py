@@ -42,9 +42,9 @@ def check_bot(spec: str, deals: int, timeout: float, rules: RulesLike | None = N
                 for turn, view in chain(*map(enumerate, its_deals)):
                     if turn == 0:
                         bot.reset()
-                    began = time.monotonic()
+                    began = time.perf_counter()
                     actions.append(bot.act(view))
-                    slowest = max(slowest, time.monotonic() - began)
+                    slowest = max(slowest, time.perf_counter() - began)
             except BotFault as fault:
                 bot.close()
                 position = f"\nThe position:\n{view}" if view else ""

@@ -1,4 +1,4 @@
-"""The far end of a `py:` bot in a contest: the fork server, and the loop that each of its children runs."""
+"""The far end of a `py:` bot in a contest: the loop that its host runs, and the server that forks hosts."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numba.core import event
@@ -16,7 +16,6 @@ from numba.core import event
 from belote_agents.outside import protocol
 from belote_agents.outside.channel import COMPILED, COMPILING
 from belote_agents.outside.fault import BotFault, BotNotFound, is_outage
-from belote_agents.outside.fork_server import MAX_REQUEST_BYTES
 from belote_agents.outside.global_seeds import GlobalSeeds
 from belote_agents.outside.python_bots import build_bot, find_factory, listed_files, seeding_of
 from belote_agents.protocol.agent import reset
@@ -112,48 +111,56 @@ def _replies(reference: str, lines: Iterable[bytes], notice: _CompilingNotice) -
         yield reply | (vars(asked) if asked.prompts else {})
 
 
-def _host(request: dict[str, Any], pipes: list[int]) -> None:
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    os.setpgid(0, request["group"])
-    # The protocol keeps private pipes, so that the bot may print, and reads nothing from standard input.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(pipes[2], 1)
-    os.dup2(pipes[2], 2)
-    sys.stdout = sys.stderr
-    os.chdir(request["folder"])
-    sys.path[:] = request["path"]
-    for pipe in pipes:
-        os.set_inheritable(pipe, False)
-    with os.fdopen(pipes[0], "rb") as requests, os.fdopen(pipes[1], "wb", buffering=0) as replies:
-        event.register("numba:compiler_lock", notice := _CompilingNotice(replies.write))
-        for reply in _replies(request["reference"], requests, notice):
-            replies.write(protocol.encode(reply))
-
-
-def _serve() -> None:
-    deal = Deal.from_seed(0)  # Load the compiled code once, for all the children.
+def _load_engine() -> None:
+    deal = Deal.from_seed(0)
     while not deal.is_over:
         view = deal.view(deal.to_act)
         protocol.describe(view)
         deal.apply(view.legal_actions()[-1])
+
+
+def host(replies: int, *, is_loaded: bool = False) -> NoReturn:
+    """Play for the bot that the first line of standard input names, until that closes."""
+    try:
+        # The protocol keeps private pipes, so that the bot may print, and reads nothing from standard input.
+        lines, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(replies, "wb", buffering=0)
+        os.set_inheritable(replies, False)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        sys.stdout = sys.stderr = os.fdopen(2, "w", 1, encoding="utf-8", errors="backslashreplace", closefd=False)
+        if not is_loaded:
+            _load_engine()
+        bot = json.loads(lines.readline())
+        os.chdir(bot["folder"])
+        sys.path[:] = bot["path"]
+        event.register("numba:compiler_lock", notice := _CompilingNotice(answers.write))
+        for reply in _replies(bot["reference"], lines, notice):
+            answers.write(protocol.encode(reply))
+    except Exception:
+        traceback.print_exc()
+    finally:
+        os._exit(0)
+
+
+def serve_forks() -> None:
+    """Fork a host for each process group, with its three standard streams, that comes over standard input."""
+    _load_engine()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    connection = socket.socket(fileno=0)
-    while True:
-        request, pipes, _, _ = socket.recv_fds(connection, MAX_REQUEST_BYTES, 3)
-        while request and not request.endswith(b"\n"):
-            request += connection.recv(MAX_REQUEST_BYTES) or b"\n"
-        if not request:
-            return
-        if os.fork() == 0:
-            try:
-                _host(json.loads(request), pipes)
-            finally:
-                os._exit(0)
-        for pipe in pipes:
-            os.close(pipe)
-        connection.send(b"!")
-
-
-if __name__ == "__main__":
-    with suppress(ConnectionError):
-        _serve()
+    with suppress(ConnectionError), socket.socket(fileno=0) as connection:
+        while True:
+            group, pipes, _, _ = socket.recv_fds(connection, 32, 3)
+            if not group:
+                return
+            if os.fork() == 0:
+                try:
+                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                    os.setpgid(0, int(group))
+                    for pipe, stream in ((pipes[0], 0), (pipes[2], 1), (pipes[2], 2)):
+                        os.dup2(pipe, stream)
+                    os.close(pipes[0])
+                    os.close(pipes[2])
+                    host(pipes[1], is_loaded=True)
+                finally:
+                    os._exit(0)
+            for pipe in pipes:
+                os.close(pipe)
+            connection.send(b"!")

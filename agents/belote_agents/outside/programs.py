@@ -1,15 +1,12 @@
 """Agents that live in a child process."""
 
-import shlex
-import shutil
-import subprocess
-from pathlib import Path
 from typing import Any
 
 from belote_agents.outside import protocol
-from belote_agents.outside.channel import Channel
+from belote_agents.outside.channel import Channel, child_environment
+from belote_agents.outside.command_lines import read_command
 from belote_agents.outside.fault import BotFault, BotNotFound, BotUnavailable
-from belote_agents.outside.fork_server import FORK_SERVER, child_environment
+from belote_agents.outside.hosts import host_for
 from belote_env import View
 from belote_env.engine.deal import GAMES
 from belote_env.game.raw import game_in, records_of
@@ -31,7 +28,7 @@ class ChildAgent:
         self._game_is_new = True
         self.log = ""
 
-    def _launch(self, group: int, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes] | None":
+    def _launch(self) -> Channel:
         raise NotImplementedError
 
     def _describe(self, view: View) -> dict[str, Any]:
@@ -41,7 +38,7 @@ class ChildAgent:
         """Start the process and greet it, unless it is running."""
         if self._channel is None:
             is_hosted, self._game_is_new = isinstance(self, HostedAgent), True
-            self._channel = Channel(self._launch, is_our_host=is_hosted)
+            self._channel = self._launch()
             self._starts += 1
             hello = protocol.hello(derive_seed(self._seed, "start", self._starts))
             try:
@@ -75,7 +72,8 @@ class ChildAgent:
         self._draws.drawn += 1
         request = protocol.encode(protocol.act(self._requests, seed) | self._describe(view))
         if self._game_is_new:
-            request, self._game_is_new = protocol.encode(protocol.NEW_GAME) + request, False
+            channel.tell(protocol.encode(protocol.NEW_GAME))
+            self._game_is_new = False
         try:
             reply = protocol.read_reply(channel.ask(request, self._timeout))
             return protocol.read_action(reply, self._requests, view.legal_actions(), game_in(view))
@@ -86,9 +84,8 @@ class ChildAgent:
 
     def _kill(self) -> None:
         if self._channel is not None:
-            self.log = self._channel.log
             self._channel.kill()
-            self._channel = None
+            self.log, self._channel = self._channel.log, None
 
     def close(self) -> bool:
         """End the process. Returns whether it left by itself when its input closed."""
@@ -105,22 +102,11 @@ class ProgramAgent(ChildAgent):
 
     def __init__(self, target: str, seed: int, timeout: float) -> None:
         super().__init__(target, seed, timeout)
-        try:
-            self._command = shlex.split(target)
-        except ValueError as error:
-            raise BotNotFound(f"Cannot read the command {target!r}: {error}.") from None
-        if not self._command:
-            raise BotNotFound('A cmd: spec needs a command, as in "cmd:node bot.js".')
-        program = self._command[0]
-        if not shutil.which(program):
-            hint = f"Make it executable and write ./{program}" if Path(program).is_file() else "Check its name"
-            raise BotNotFound(f"Cannot run the program {program!r}. {hint}.")
+        self._command = read_command(target)
 
-    def _launch(self, group: int, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes]":
+    def _launch(self) -> Channel:
         try:
-            return subprocess.Popen(
-                self._command, stdin=stdin, stdout=stdout, stderr=stderr, env=child_environment(), process_group=group
-            )
+            return Channel(self._command, child_environment())
         except OSError as error:
             raise BotNotFound(f"Cannot run the program {self._command[0]!r}: {error.strerror}.") from None
 
@@ -128,8 +114,8 @@ class ProgramAgent(ChildAgent):
 class HostedAgent(ChildAgent):
     """A Python class. Its host is sent the view's own bytes, from which hidden cards have been erased."""
 
-    def _launch(self, group: int, stdin: int, stdout: int, stderr: int) -> None:
-        FORK_SERVER.fork(self._target, group, [stdin, stdout, stderr])
+    def _launch(self) -> Channel:
+        return host_for(self._target)
 
     def _describe(self, view: View) -> dict[str, Any]:
         return {"view": records_of(view).tobytes().hex(), "game": GAMES.index(game_in(view))}

@@ -24,7 +24,7 @@ class HelperClashError(ValueError):
 def load_object(reference: str) -> Any:
     """The object that `package.module:Name` or `path/to/file.py:Name` refers to."""
     source, _, name = reference.rpartition(":")
-    if not source or not name:
+    if not source or not name or "\\" in name or "/" in name:  # The only colon may be a drive's.
         raise ValueError(f"Cannot read {reference!r}. Write package.module:Class or path/to/file.py:Class.")
     importlib.invalidate_caches()
     with own_helpers(reference):

@@ -5,11 +5,11 @@ These are the files that its spec names. Nothing here runs a bot.
 
 import hashlib
 import os
-import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
 from belote_agents.networks.policy import custom_networks, read_policy
+from belote_agents.outside.command_lines import program_files, split_line
 from belote_agents.outside.fault import BotNotFound
 from belote_agents.outside.python_bots import without_entry_point
 from belote_agents.protocol.loading import main_file
@@ -61,8 +61,9 @@ def _part_files(spec: str) -> list[Path]:
 
 def _command_files(spec: str) -> list[Path]:
     """The files on a `cmd:` line. The program comes last, since it is often an interpreter."""
-    words = shlex.split(spec.removeprefix("cmd:")) if spec.startswith("cmd:") else []
-    values = [word.partition("=")[2] if word.startswith("-") else word for word in [*words[1:], *words[:1]]]
+    words = split_line(spec.removeprefix("cmd:")) if spec.startswith("cmd:") else []
+    words = [*words[1:], *program_files(words[0])] if words else []
+    values = [word.partition("=")[2] if word.startswith("-") else word for word in words]
     # Unlike Path.is_file, this never raises on a word that is too long to be a path.
     return [Path(word).resolve() for word in values if os.path.isfile(word) and not word.endswith(_LOG_SUFFIXES)]  # noqa: PTH113
 

@@ -99,7 +99,7 @@ def _policy_to_search(place: str, seed: int, allow_code: bool, policy: Policy | 
         name, path = built_in_name(place), policy_path(place)
         if path is None and name and ":" not in place and (shipped := BUILT_INS[name].weights):
             return shipped
-        if path is None and not name and (os.path.isdir(place) or "/" in place or "." in place):  # noqa: PTH112
+        if path is None and not name and (os.path.isdir(place) or re.search(r"[/\\.]", place)):  # noqa: PTH112
             raise _unknown_agent(place)
         policy = read_policy(path) if path else None
     if policy is None or ((named := policy_spec(place)) and named.options):
@@ -146,6 +146,8 @@ def _unknown_agent(spec: str) -> ValueError:
         return ValueError(f"Cannot read {spec!r}. A team is written team:A,B, as in team:basic,heuristic.")
     if re.match(r"\s*(hf:|https?://(huggingface|hf)\.co/)", spec, re.IGNORECASE):
         return ValueError(f"Cannot read {spec!r}. {HUB_FORM}")
+    if re.search(r"[\a\b\t\n\v\f\r]", spec):
+        return ValueError(f"Cannot read {spec!r}: a backslash in it was taken for an escape. Write the path with /.")
     if ".py:" in spec:
         return ValueError(f"Cannot read {spec!r}. To run a Python class, write py:{spec}.")
     place = _split_policy_options(spec)[0]
@@ -154,7 +156,7 @@ def _unknown_agent(spec: str) -> ValueError:
             f"The folder {place!r} holds no policy.safetensors. Name a run's own folder, or a file. "
             "Only `compare` and `cross-play` take a folder of seeds, with no options."
         )
-    if place.endswith((".safetensors", ".onnx", ".zip", ".pt", ".pth")) or "/" in place:
+    if place.endswith((".safetensors", ".onnx", ".zip", ".pt", ".pth")) or re.search(r"[/\\]", place):
         return ValueError(f"There is no policy file {place!r}. Check the path.")
     return unknown("agent", spec.partition(":")[0], NEWEST)
 

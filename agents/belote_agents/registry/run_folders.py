@@ -1,11 +1,11 @@
 """Finding training runs, and telling the seeds of one set-up from other set-ups."""
 
-import shlex
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from belote_agents.outside.command_lines import join_line
 from belote_agents.registry.specs import policy_place
 
 POLICY_FILE = "policy.safetensors"
@@ -62,7 +62,7 @@ def require_finished_seeds(label: str, runs: Sequence[Path]) -> None:
     for run in runs:
         settings = _settings(run)
         if not is_finished(run):
-            resume = f"belote-env train --out {shlex.quote(str(run))} --resume"
+            resume = join_line(["belote-env", "train", "--out", run, "--resume"])
             raise ValueError(f"The run {run} has not finished. Finish it with `{resume}`. {anyway}")
         if names := set_up_differences(_settings(runs[0]), settings):
             raise ValueError(

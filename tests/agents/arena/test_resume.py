@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from arena_bots import python
 from belote_agents import head_to_head, make, tournament
 from belote_agents.arena.running import chunks
 from belote_agents.registry.contents import file_hash
@@ -148,7 +149,8 @@ def test_an_edited_bot_is_refused_by_the_files_name(bot_files, edited):
 
 @pytest.mark.parametrize(
     "spec",
-    ["py:mybot.py:Bot", "basic+py:mybot:Bot", "cmd:true mybot.py helper.py -w=weights.npy"],
+    ["py:mybot.py:Bot", "basic+py:mybot:Bot", python("pass", "mybot.py", "helper.py", "-w=weights.npy")],
+    ids=["file", "module", "command"],
 )
 def test_every_way_to_name_a_bot_finds_its_files(bot_files, spec):
     hashes = head_to_head(spec, "basic", deals=1).sha256.values()
@@ -172,7 +174,9 @@ def test_an_object_may_list_its_files_too(bot_files):
 
 
 def test_a_file_that_a_program_has_made_since_is_no_part_of_it(every_chunk_saved):
-    contest = partial(head_to_head, "cmd:sh -c 'echo >> $0' trace.txt", "basic", deals=20, checkpoint="c")
+    contest = partial(
+        head_to_head, python("print(file=open('trace.txt', 'a'))", "trace.txt"), "basic", deals=20, checkpoint="c"
+    )
     with stopped_at_deck(10):
         contest()
     Path("trace.txt").write_text("more")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from arena_bots import KillsItsWorker
+from arena_bots import KillsItsWorker, python
 from belote_agents import head_to_head, tournament
 from belote_agents.arena.running import chunks
 from belote_agents.arena.running.cluster import local_instance
@@ -17,7 +17,7 @@ from sample_policies import small_policy
 
 def test_workers_give_the_same_result_and_records(tmp_path):
     small_policy().save(tmp_path / "policy.safetensors")
-    bots = ["random", tmp_path / "policy.safetensors", "cmd:false"]
+    bots = ["random", tmp_path / "policy.safetensors", python("raise SystemExit(1)")]
     alone, shared = (tournament(bots, deals=60, workers=n, record=tmp_path / f"{n}.jsonl") for n in (1, 2))
     assert alone == shared and alone.bots[2].faults["retired"]
     assert (tmp_path / "1.jsonl").read_bytes() == (tmp_path / "2.jsonl").read_bytes()

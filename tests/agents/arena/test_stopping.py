@@ -4,12 +4,13 @@ import threading
 import numpy as np
 import pytest
 
-from arena_bots import eventually, send_half_a_chunk
+from arena_bots import send_half_a_chunk
 from belote_agents import head_to_head, load_result
 from belote_agents.arena.results.statistics import mean_interval, sequence_factor
 from belote_agents.arena.running import ledger, progress, workers
 from belote_env import read_records
 from page_samples import command
+from processes import eventually, not_on_windows
 
 PAIR = "heuristic-v1", "basic-v1"
 
@@ -74,6 +75,7 @@ def test_workers_do_not_move_the_stop():
 
 
 @pytest.mark.slow
+@not_on_windows("its pipes carry whole messages")
 def test_stopping_does_not_wait_for_a_chunk_that_is_half_sent(tmp_path, monkeypatch):
     def stop_early():
         with workers.in_processes(2, []) as pool:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from belote_agents import head_to_head, make
+from belote_agents.outside.command_lines import join_line
 from belote_agents.protocol.loading import load_object
 from belote_env import Deal
 
@@ -31,7 +32,7 @@ def empty_folder(tmp_path, monkeypatch):
 
 def program(start="", move="pass"):
     Path("program.py").write_text(PROGRAM.format(start=start, move=move))
-    return f"cmd:{sys.executable} -S program.py"
+    return f"cmd:{join_line([sys.executable, '-S', 'program.py'])}"
 
 
 def test_two_versions_each_get_their_own_helper():

@@ -1,49 +1,46 @@
 import json
-import os
 import pickle
-import shlex
 import shutil
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import arena_bots
-from arena_bots import eventually, is_running, notes, spec
+from arena_bots import notes, python, spec
 from belote_agents import head_to_head, make, tournament
-from belote_agents.outside import protocol
+from belote_agents.outside import hosts, protocol
 from belote_agents.outside.check import check_bot
+from belote_agents.outside.command_lines import join_line
 from belote_agents.outside.fault import BotFault
-from belote_agents.outside.fork_server import FORK_SERVER
 from belote_env import Deal, read_records
 from belote_env.engine.classic.game import CLASSIC
+from processes import descendants, eventually, is_running
 
-EXAMPLE = f"cmd:node {shlex.quote(str(Path(__file__).parents[3] / 'examples' / 'bot.js'))}"
-GREETING = """read hello; echo '{"version": 1}'; """
+EXAMPLE = f"cmd:{join_line(['node', Path(__file__).parents[3] / 'examples' / 'bot.js'])}"
+GREETING = """import os, sys, time; input(); print('{"version": 1}', flush=True)\n"""
 
 
-def shell(script):
-    return f"cmd:sh -c {shlex.quote(script)}"
+def flood(text, stream=1):
+    return f"{GREETING}while True: os.write({stream}, {text!r} * 1000)"
 
 
 @pytest.fixture
-def one_fork_server(monkeypatch):
-    """Starting it takes a second, so these tests share one."""
-    monkeypatch.setattr(FORK_SERVER, "stop", lambda: None)
+def shared_hosts(monkeypatch):
+    """Starting the first takes a second."""
+    monkeypatch.setattr(hosts.HOSTS, "stop", lambda: None)
 
 
 @pytest.fixture
 def log(tmp_path, monkeypatch):
-    FORK_SERVER.stop()  # Its children inherit the environment that it started with.
+    hosts.HOSTS.stop()  # Its children inherit the environment that it started with.
     monkeypatch.setenv("ARENA_LOG", str(tmp_path / "log"))
     return tmp_path / "log"
 
 
-@pytest.mark.usefixtures("one_fork_server")
+@pytest.mark.usefixtures("shared_hosts")
 class TestPythonBots:
     def test_one_in_a_child_process_plays_as_it_does_in_this_one(self):
         hosted, local = (head_to_head(bot, "basic", deals=4) for bot in (spec("Chatty"), arena_bots.Highest))
@@ -102,26 +99,27 @@ def test_a_batch_with_one_bad_move_forfeits_only_that_game():
 def test_a_forfeit_is_as_bad_as_the_worst_real_result(tmp_path):
     head_to_head("random", "heuristic", deals=1500, record=tmp_path / "games.jsonl")
     scores = [json.loads(line)["scores"] for line in (tmp_path / "games.jsonl").read_text().splitlines()]
-    assert head_to_head(shell("exit"), "basic", deals=2).margin == -max(abs(a - b) for a, b in scores)
-    lost = head_to_head(shell("exit"), "basic", matches=2)
+    assert head_to_head(python("pass"), "basic", deals=2).margin == -max(abs(a - b) for a, b in scores)
+    lost = head_to_head(python("pass"), "basic", matches=2)
     assert (lost.win_rate, lost.margin) == (0, -1272)
 
 
 @pytest.mark.parametrize(
     ("script", "faults"),
     [
-        ("exit 1", {"startup": 3, "retired": 5}),
-        (GREETING + "sleep 600", {"timeout": 3, "retired": 5}),
-        (GREETING + "yes >&2", {"timeout": 3, "retired": 5}),
-        (GREETING + "exit", {"exit": 8}),
-        (GREETING + "yes", {"protocol": 8}),
-        (GREETING + "yes ''", {"protocol": 8}),
-        (GREETING + "cat /dev/zero", {"protocol": 8}),
-        (GREETING + """yes '{"id": 0, "action": "pass"}'""", {"protocol": 8}),
+        ("raise SystemExit(1)", {"startup": 3, "retired": 5}),
+        (GREETING + "time.sleep(600)", {"timeout": 3, "retired": 5}),
+        (flood(b"y\n", stream=2), {"timeout": 3, "retired": 5}),
+        (GREETING, {"exit": 8}),
+        (flood(b"y\n"), {"protocol": 8}),
+        (flood(b"\n"), {"protocol": 8}),
+        (flood(b"\0"), {"protocol": 8}),
+        (flood(b'{"id": 0, "action": "pass"}\n'), {"protocol": 8}),
     ],
+    ids=["fails", "sleeps", "logs", "exits", "babbles", "blank lines", "one endless line", "wrong id"],
 )
 def test_a_broken_program_forfeits_and_the_contest_ends(script, faults):
-    result = head_to_head("basic", shell(script), deals=4, seed=3, timeout=0.05 if "timeout" in faults else 10)
+    result = head_to_head("basic", python(script), deals=4, seed=3, timeout=0.05 if "timeout" in faults else 10)
     assert (result.margin, result.bots[1].faults) == (272, faults)
 
 
@@ -136,31 +134,28 @@ def test_a_bot_cannot_remember_decks_across_seats_halves_or_pairings(log):
 
 
 def test_no_process_outlives_a_contest_that_ends(tmp_path):
-    head_to_head(shell(f"sleep 600 & echo $$ $! >> {tmp_path}/pids; {GREETING} wait"), "basic", deals=1, timeout=0.05)
+    script = (
+        "import os, subprocess, sys\n"
+        "child = subprocess.Popen([sys.executable, '-S', '-c', 'import time; time.sleep(600)'])\n"
+        f"with open(sys.argv[1], 'a') as pids: print(os.getpid(), child.pid, file=pids)\n{GREETING}child.wait()"
+    )
+    head_to_head(python(script, tmp_path / "pids"), "basic", deals=1, timeout=0.05)
     pids = (tmp_path / "pids").read_text().split()
     assert len(pids) >= 4 and eventually(lambda: not any(map(is_running, pids)))
 
 
 @pytest.mark.slow
-def test_no_process_outlives_a_contest_that_is_killed(log):
-    command = [
-        sys.executable,
-        "-m",
-        "belote_app",
-        "arena",
-        spec("Hangs"),
-        "basic",
-        "--timeout",
-        "500",
-        "--workers",
-        "2",
-    ]
-    with subprocess.Popen([*command, "--deals", "2"], start_new_session=True) as arena:
-        started = eventually(lambda: notes(log))
-        family = subprocess.run(["pgrep", "-s", str(arena.pid)], capture_output=True, text=True).stdout.split()
-        os.kill(arena.pid, signal.SIGKILL)
-    assert {str(pid) for pid in started[0]} < set(family)
-    assert eventually(lambda: not any(map(is_running, family)))
+def test_hosts_that_are_spawned_play_the_same_and_leave_no_spare_behind(monkeypatch):
+    spawned = hosts.SpawnedHosts()
+    monkeypatch.setattr(hosts, "HOSTS", spawned)
+    monkeypatch.setattr("belote_agents.arena.running.runner.HOSTS", spawned)
+    monkeypatch.setattr(hosts, "usable_cores", lambda: 2)
+    before = set(descendants(psutil.Process()))
+    hosted, local = (
+        head_to_head(bot, "basic", deals=2, partner="basic") for bot in (spec("Chatty"), arena_bots.Highest)
+    )
+    assert (hosted.ci95, hosted.bots[0].faults) == (local.ci95, {})
+    assert eventually(lambda: not any(map(is_running, set(descendants(psutil.Process())) - before)))
 
 
 def test_a_bot_is_sent_nothing_that_its_seat_cannot_see():
@@ -195,5 +190,7 @@ def test_the_example_program_passes_the_check():
 
 
 def test_the_check_explains_a_failure():
-    *_, finding = check_bot(shell(GREETING + "echo my log >&2; echo thinking; cat >/dev/null"), 4, 10)
+    *_, finding = check_bot(
+        python(GREETING + "os.write(2, b'my log'); os.write(1, b'thinking\\n'); sys.stdin.read()"), 4, 10
+    )
     assert finding.status == "FAILED" and "thinking" in finding.text and "my log" in finding.text

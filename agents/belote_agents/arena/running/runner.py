@@ -21,7 +21,7 @@ from belote_agents.arena.running.progress import progress_display
 from belote_agents.arena.running.workers import Pending, Workers, in_processes, in_this_process
 from belote_agents.arena.scoring import is_known, margin_so_far, require_answers
 from belote_agents.outside import DEFAULT_TIMEOUT
-from belote_agents.outside.fork_server import FORK_SERVER
+from belote_agents.outside.hosts import HOSTS
 from belote_agents.registry.built_ins import using_meanings
 from belote_agents.table.players import Bot, Player, enter, require_one_seat
 from belote_env import GameRecord
@@ -128,7 +128,7 @@ def running(rules: RulesLike, /, **options: Any) -> Iterator[Runner]:
         with using_meanings(meanings_of_checkpoint(runner.checkpoint)):
             yield runner
     finally:
-        FORK_SERVER.stop()
+        HOSTS.stop()
 
 
 def _chunks_in_order(
