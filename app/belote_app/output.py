@@ -1,4 +1,4 @@
-"""Printing to a stream whose encoding lacks some characters, as a pipe on Windows does."""
+"""Printing what suits this system: its shell's quotes, and an encoding that may lack some characters."""
 
 import codecs
 import io
@@ -6,6 +6,13 @@ import sys
 import warnings
 
 _PLAINER = dict(zip("♠♥♦♣─━–−·×", "SHDC-----x", strict=True)) | {"±": "+/-", "→": "->", "µ": "u"}
+
+
+def as_typed(*words: object) -> str:
+    """Part of a command, for a person to paste."""
+    from belote_agents.outside.command_lines import join_line
+
+    return join_line(words)
 
 
 def _plainer(error: UnicodeError) -> tuple[str, int]:

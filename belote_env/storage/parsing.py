@@ -24,6 +24,7 @@ _SECOND_OBJECT = re.compile(rb"}[ \t]*+[\r\n]\s*+{")
 # The closing quote is optional, so that an unfinished string is skipped once and not searched again from each quote.
 _STRINGS = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _BRACKETS = re.compile(r"[][{}]")
+_BACKSLASH_IN_QUOTES = re.compile(r'"[^"\n\\]*+\\[^"\\]')
 _SPLIT_NUMBER = re.compile(r"^[\w. \t-]++=[ \t]*+\d++(?:[, \u00a0\u202f]\d++)+", re.MULTILINE)
 
 
@@ -148,4 +149,6 @@ def read_toml(path: Path) -> dict[str, Any]:
         if split := _SPLIT_NUMBER.search(text):
             hint = f"In {brief(split[0].strip())}, write the number with no comma or space, as in 2000 or 0.5"
             raise ValueError(f"{error}. {hint}") from None
+        if _BACKSLASH_IN_QUOTES.search(text):
+            raise ValueError(f"{error}. Put a path that has backslashes in single quotes, or write it with /") from None
         raise

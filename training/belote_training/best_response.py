@@ -14,7 +14,7 @@ from belote_agents.registry.making import make
 from belote_agents.registry.specs import baseline_kind, policy_place, single_specs
 from belote_env.checks import whole_number
 from belote_env.seeding import derive_seed
-from belote_env.storage.files import write_atomically
+from belote_env.storage.files import remove, write_atomically
 from belote_training.learners.config import SELF, SNAPSHOTS
 from belote_training.learners.kinds import schema_of
 from belote_training.learners.source_policies import game_of_agent, trainable_policy
@@ -121,7 +121,7 @@ def _search(spec: str, folder: RunFolder, deals: int, options: dict[str, Any]) -
             terms: dict[str, Any] = {"deals": deals, "seed": seed, "rules": config.game_rules, "remove_luck": True}
             played = head_to_head(_response_to(spec), spec, checkpoint=checkpoint, **terms, **options)
             write_atomically(saved, played.to_json().encode())
-        checkpoint.unlink(missing_ok=True)
+        remove(checkpoint)
     result = load_result(saved)
     if not isinstance(result, HeadToHeadResult) or result.luck_free is None:
         raise ValueError(f"{saved} is not the result of this run's search. Move it away, then add --resume.")

@@ -20,6 +20,7 @@ from belote_env.backends.cpu import usable_cores
 from belote_env.extras import import_extra
 from belote_env.seeding import derive_seed
 from belote_env.storage.circumstances import rules_text
+from belote_env.storage.files import FileInUseError
 from belote_training.learners.config import TrainConfig
 from belote_training.learners.memory import check_memory
 from belote_training.learners.policies import export_policy
@@ -135,6 +136,8 @@ def train(
         try:
             session.run(quiet=quiet, on_metrics=on_metrics)
             return ranks.from_first(lambda: _finish(session))
+        except FileInUseError as error:
+            raise FileInUseError(f"{error} Then continue with --out {folder.path} --resume.") from error
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT):
                 raise
@@ -208,6 +211,7 @@ def _finish(session: Session) -> TrainResult:
         stored |= _stored({"distilled": gap})
     if downloaded := session.hub_hashes():
         stored["sha256"] = downloaded
+    folder.write_metrics(counters.rows)  # Another program may have had it open.
     folder.write_result({"steps": counters.steps, "seconds": counters.seconds, "rules": session.config.rules} | stored)
     rules = rules_text(session.config.game_rules)
     return TrainResult(folder.policy_file, counters.steps, counters.seconds, margins, rules, trained, gap)

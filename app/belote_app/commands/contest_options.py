@@ -122,7 +122,7 @@ def render(result: "Result | Sheet", style: Style) -> str:
 
 def run_contest(contest: Callable[..., "Result"], flags: RunFlags) -> None:
     """Play a contest, print its result and save it. Until then, finished work is kept beside `out`."""
-    from belote_env.storage.files import write_atomically
+    from belote_env.storage.files import remove, write_atomically
 
     out, checkpoint = flags.out, _checkpoint_for(flags.out, flags.record, flags.resume)
     passed_on = ("workers", "ray", "timeout", "solver_loss", "keep_margins", "record", "allow_code", "allow_cheating")
@@ -137,7 +137,7 @@ def run_contest(contest: Callable[..., "Result"], flags: RunFlags) -> None:
     try:
         if out and checkpoint:
             write_atomically(out, render(result, STYLE_OF_SUFFIX[out.suffix.lower()]).encode(), replace=False)
-            checkpoint.unlink()
+            remove(checkpoint)
     except FileExistsError:
         advice = "Move it away, then add --resume to save the result without playing again."
         raise FileExistsError(f"{out} appeared during the contest, and was left as it is. {advice}") from None

@@ -1,7 +1,6 @@
 """`belote-env play`, and the flags that it shares with the browser table."""
 
 import itertools
-import shlex
 import sys
 from contextlib import nullcontext, suppress
 from dataclasses import asdict, dataclass
@@ -12,6 +11,7 @@ import typer
 
 from belote_app.commands.contest_options import given
 from belote_app.commands.flags import RULES_HELP
+from belote_app.output import as_typed
 
 
 @dataclass
@@ -59,7 +59,7 @@ def play(
     else:
         match, record = read_match(resume)
         if match.is_over:
-            command = f"belote-env replay {shlex.quote(str(resume))}"
+            command = f"belote-env replay {as_typed(resume)}"
             raise ValueError(f"The match in {resume} is over. Look back at it with: {command}")
     choices = BotChoices(**asdict(flags))
     with with_fixed_rules() if resume else nullcontext():
@@ -86,14 +86,14 @@ def _new_file(path: Path | None) -> Path:
     """Without a path, the first match-N.jsonl that is free."""
     path = path or next(p for n in itertools.count(1) if not (p := Path(f"match-{n}.jsonl")).exists())
     if path.exists():
-        resume = f"If it is a match of yours, write --resume {shlex.quote(str(path))} in place of --out to continue it"
+        resume = f"If it is a match of yours, write --resume {as_typed(path)} in place of --out to continue it"
         raise ValueError(f"{path} already exists. Give --out another name. {resume}.")
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
 
 
 def _farewell(file: Path, is_over: bool) -> str:
-    path = shlex.quote(str(file))
+    path = as_typed(file)
     next_step = f"Review it with: belote-env replay {path}"
     if not is_over:
         next_step = f"Continue with: belote-env play --resume {path}"

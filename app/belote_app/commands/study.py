@@ -1,6 +1,5 @@
 """`belote-env study`, `belote-env study-progress` and `belote-env study-report`."""
 
-import shlex
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,7 @@ from belote_app.commands.contest_options import STYLE_OF_SUFFIX, Style, StyleOpt
 from belote_app.commands.flags import flag
 from belote_app.commands.play import RulesOption, SeedOption
 from belote_app.commands.serving import NetworkFlags, served_folder
+from belote_app.output import as_typed
 
 if TYPE_CHECKING:
     from belote_app.browser.places import Place
@@ -112,7 +112,7 @@ def study(
         asked = {"rules": chosen and chosen.to_json(), "seed": seed, "decks": decks}
         _require_same(ours.plan, out, asked | {"partner": typed[0] or None, "opponents": typed[1:] or None})
     plan = pages.applied_to(ours.plan.changed(guests=_guests_after(ours.plan.guests, guests, named)))
-    folder = shlex.quote(str(out))
+    folder = as_typed(out)
 
     def announce() -> None:
         typer.echo("\n".join(map("\t".join, zip(plan.guests, links.addresses, strict=True))))

@@ -1,6 +1,5 @@
 """`belote-env table`."""
 
-import shlex
 import threading
 import webbrowser
 from dataclasses import asdict
@@ -12,6 +11,7 @@ import typer
 from belote_app.commands.contest_options import given
 from belote_app.commands.play import BotFlags, RulesOption, SeedOption
 from belote_app.commands.serving import NetworkFlags, served_folder
+from belote_app.output import as_typed
 
 
 def table(
@@ -61,4 +61,4 @@ def _options(values: dict[str, object]) -> str:
     for name, value in values.items():
         if value is not None and value is not False:
             words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    return shlex.join(words)
+    return as_typed(*words)

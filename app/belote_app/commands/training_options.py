@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from belote_app.commands.flags import RULES_HELP, flag
+from belote_app.output import as_typed
 
 RUN, BUDGET, GAME, PLAYERS, NETWORK = "Run", "Budget", "Game", "Players", "Network"
 INTERRUPTED = 130
@@ -161,6 +162,6 @@ def stopping_cleanly(out: Path) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        advice = f" To continue, repeat the command with --out {out} --resume." if out.exists() else ""
+        advice = f" To continue, repeat the command with --out {as_typed(out)} --resume." if out.exists() else ""
         typer.echo(f"Stopped.{advice}", err=True)
         raise typer.Exit(INTERRUPTED) from None

@@ -110,6 +110,8 @@ def _names(paths: Sequence[Path]) -> list[str]:
     folders = [path.resolve() for path in paths]
     if len(set(folders)) < len(folders):
         raise ValueError("The same run is named twice. Give each folder once.")
+    if len({folder.anchor for folder in folders}) > 1:  # On Windows, they are on several drives.
+        return [folder.as_posix() for folder in folders]
     shared = os.path.commonpath([folder.parent for folder in folders])
     return [folder.relative_to(shared).as_posix() for folder in folders]
 

@@ -13,6 +13,7 @@ from belote_agents import head_to_head, load_result, tournament
 from belote_agents.arena.running import chunks
 from belote_agents.arena.tournament_file import read_tournament
 from belote_app.cli import main
+from processes import not_on_windows
 from sample_policies import small_policy
 
 FORMATS = Path(__file__).parents[2] / "data" / "formats"
@@ -61,7 +62,7 @@ def test_a_tournament_file_finds_its_policies_and_yields_to_flags(run):
     Path("league/t.toml").write_bytes(text.encode("utf-8-sig"))
     result = json.loads(run("tournament league/t.toml --deals 10 --json"))
     assert (result["deals"], result["seed"], result["bots"][0]["name"]) == (10, 4, "Zoé")
-    assert list(result["sha256"]) == ["league/mine.safetensors"]
+    assert list(result["sha256"]) == [str(Path("league/mine.safetensors"))]
 
 
 @pytest.mark.parametrize(
@@ -86,6 +87,7 @@ def test_a_bad_tournament_file_is_refused(run, text, message):
     assert not Path("ran").exists()
 
 
+@not_on_windows("a name cannot hold a colon")
 def test_a_file_name_cannot_smuggle_a_command_into_a_tournament(run):
     Path("cmd:touch ran").touch()
     Path("t.toml").write_text('bots = ["./cmd:touch ran+basic"]')
@@ -120,7 +122,7 @@ def test_a_narrow_terminal_splits_tables_and_keeps_every_figure_whole():
     result = load_result(FORMATS / "result-tournament-v1.json")
     wide, narrow = result.to_text(200), result.to_text(60)
     assert max(map(len, narrow.splitlines())) <= 60 < max(map(len, wide.splitlines()))
-    assert {word for word in wide.split() if "─" not in word} <= set(narrow.split())
+    assert {word for word in wide.split() if "--" not in word} <= set(narrow.split())
 
 
 def test_bot_names_stay_text():

@@ -25,7 +25,7 @@ def lock(request, tmp_path, monkeypatch):
     def unsupported(*_):
         raise OSError(request.param, "no locks")
 
-    monkeypatch.setattr("fcntl.flock", unsupported)
+    monkeypatch.setattr(pytest.importorskip("fcntl", reason="Windows always has locks"), "flock", unsupported)
     (tmp_path / "run").mkdir()
     return tmp_path / "run" / ".lock"
 

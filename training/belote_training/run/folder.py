@@ -106,12 +106,12 @@ class RunFolder:
                 write_atomically(copy, (self.path / name).read_bytes())
                 logging.getLogger(__name__).warning("Warning: %s is new since the checkpoint. %s keeps it.", name, copy)
 
-    def write_metrics(self, rows: list[Row]) -> None:
+    def write_metrics(self, rows: list[Row], *, wait: bool = True) -> None:
         text = io.StringIO()
         writer = csv.DictWriter(text, list(dict.fromkeys(name for row in rows for name in row)))
         writer.writeheader()
         writer.writerows(rows)
-        write_atomically(self.metrics_file, text.getvalue().encode())
+        write_atomically(self.metrics_file, text.getvalue().encode(), wait=wait)
 
     def read_metrics(self) -> list[Row]:
         """The logged rows. Evaluated ones have `margin/OPPONENT`, `margin_low/OPPONENT` and `margin_high/OPPONENT`."""

@@ -1,12 +1,14 @@
 """Showing a run as it goes: the progress bar, TensorBoard, the CSV file and the caller's function."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from types import TracebackType
 from typing import Self, TypeAlias
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+from belote_env.storage.files import FileInUseError
 from belote_training.run.checkpoint import Counters
 from belote_training.run.event_file import EventFile
 from belote_training.run.folder import Row, RunFolder
@@ -50,7 +52,8 @@ class Reporter:
     def log(self, rows: list[Row]) -> None:
         """Record the newest of the rows."""
         row = rows[-1]
-        self._folder.write_metrics(rows)
+        with suppress(FileInUseError):  # A spreadsheet must not stop the run. The next row, or the end, catches up.
+            self._folder.write_metrics(rows, wait=False)
         self._events.add(int(row["steps"]), row)
         opponents = [name.removeprefix("margin/") for name in row if name.startswith("margin/")]
         if opponents and not self._quiet:

@@ -86,12 +86,16 @@ def as_text(grids: list[Grid], notes: list[str], width: int) -> str:
     from rich.text import Text
 
     text = io.StringIO()
-    console = Console(file=text, width=width, force_terminal=False, force_jupyter=False, color_system=None)
+    console = Console(
+        file=text, width=width, force_terminal=False, force_jupyter=False, color_system=None, legacy_windows=False
+    )
+    # Hyphens, since `print` would fail on a drawn line wherever Windows sends the output to a file or a pipe.
+    ruled_head = box.Box("    \n    \n -- \n" + "    \n" * 5, ascii=True)
     for grid in grids:
         title, (header, *rows), names = grid
         text.write(f"{plain(title)}\n")
         for columns in _columns_that_fit(grid, width):
-            table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+            table = Table(box=ruled_head, show_edge=False, pad_edge=False)
             for column in columns:
                 heading = Text(plain(header[column]))
                 table.add_column(heading, justify="left" if column < names else "right", overflow="fold")

@@ -20,9 +20,10 @@ class BotFiles:
                 if (part.kind, label) != ("policy", part.spec):  # A policy's own file is read only once.
                     self._files[label] = named.get(label, Path(label).resolve()), digest
 
-    def keep_only(self, labels: Container[str]) -> None:
+    def keep_only(self, digests: Container[str]) -> None:
         """A file on a command line that was not there when the contest began is the program's output."""
-        self._files = {label: file for label, file in self._files.items() if label in labels}
+        # Not by label, since such a file may have taken the main file's.
+        self._files = {label: file for label, file in self._files.items() if file[1] in digests}
 
     def require_unchanged(self) -> None:
         for path, digest in self._files.values():

@@ -15,7 +15,7 @@ from belote_agents.arena.running.record_file import RecordFile
 from belote_agents.arena.running.same_bots import describe_bots, require_same_bots
 from belote_agents.arena.running.workers import Workers
 from belote_agents.registry.built_ins import meanings
-from belote_env.storage.files import held_lock, require_folder
+from belote_env.storage.files import held_lock, remove, require_folder
 
 SECONDS_BETWEEN_SAVES = 1.0
 """Quick chunks are saved together, since waiting for the disk can take longer than playing one."""
@@ -71,7 +71,7 @@ class Ledger:
     def _remove_if_empty(self, checkpoint: Checkpoint) -> None:
         """A contest that fails before its first chunk leaves nothing in the way of the next try."""
         if self._is_empty():
-            checkpoint.path.unlink(missing_ok=True)
+            remove(checkpoint.path)
 
     def add(self, index: int, tally: Tally, records: bytes) -> None:
         self.tallies[index].add(tally)
@@ -109,7 +109,7 @@ class Ledger:
         with _explained(checkpoint.path, (ValueError,)):
             if not self._is_empty():
                 require_same_bots(header["bots"], self._pairings, workers)
-                self._files.keep_only([label for label, digest in header["bots"]["files"].items() if digest])
+                self._files.keep_only(header["bots"]["files"].values())
             if self._record:
                 self._record.resume(records[0], records[1], self._pairings[0])
         checkpoint.reopen(header)

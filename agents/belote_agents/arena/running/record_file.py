@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from belote_agents.arena.play.pairing import Pairing
+from belote_env.storage.files import remove
 from belote_env.storage.records import is_compressed, read_records
 
 
@@ -25,7 +26,7 @@ class RecordFile:
                 yield
         finally:
             if not self._bytes and self.path.exists() and not self.path.stat().st_size:
-                self.path.unlink()
+                remove(self.path)
 
     def write(self, lines: bytes) -> None:
         # Gzip members can be joined, so the file is whole after every chunk.

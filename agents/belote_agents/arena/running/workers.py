@@ -4,9 +4,10 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -23,6 +24,7 @@ Pending: TypeAlias = Callable[[], Chunk]
 """Waits for a chunk."""
 
 CHUNKS_PER_WORKER = 8  # Chunks are collected in order, so a slow one must not leave the other workers idle.
+_MOST_ON_WINDOWS = 61  # A pool cannot wait for more processes there.
 
 
 class Workers(NamedTuple):
@@ -51,6 +53,12 @@ def _start_worker(lifeline: Connection) -> None:
     threading.Thread(target=leave_with_the_parent, daemon=True).start()
 
 
+def _result(chunk: Future[Chunk]) -> Chunk:
+    while not chunk.done():
+        wait([chunk], 0.2)  # On Windows, Ctrl-C is not seen until a wait ends.
+    return chunk.result()
+
+
 @contextmanager
 def in_processes(count: int, pairings: Sequence[Pairing]) -> Iterator[Workers]:
     for player in (player for player in players_of(pairings) if player.has("object")):
@@ -61,11 +69,12 @@ def in_processes(count: int, pairings: Sequence[Pairing]) -> Iterator[Workers]:
                 f"Cannot send {player.name} to the workers ({error}). "
                 "Define it at the top of a module, or use one worker."
             ) from error
+    count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
     context = multiprocessing.get_context("spawn")
     lifeline, held_end = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(count, context, initializer=_start_worker, initargs=(lifeline,))
     try:
-        yield Workers(lambda *chunk: pool.submit(play, *chunk).result, lambda: count * CHUNKS_PER_WORKER)
+        yield Workers(lambda *chunk: partial(_result, pool.submit(play, *chunk)), lambda: count * CHUNKS_PER_WORKER)
     except BrokenProcessPool as error:
         raise OSError(
             "A worker process died. If it was killed, run the contest again; one with a checkpoint resumes. "
