@@ -1,5 +1,7 @@
 """Records, results and runs for the tests of the pages, each under a name that is also markup."""
 
+import re
+
 from typer.testing import CliRunner
 
 import belote_agents
@@ -18,6 +20,11 @@ QUICK_REVIEW = ("--adviser", "heuristic-v1", "--worlds", 100)
 
 def action_label(action):
     return wording.action_label(action, CLASSIC)
+
+
+def page_label(action, game=CLASSIC):
+    """As a page writes it, with the mark that keeps a suit's sign from being drawn as an emoji."""
+    return re.sub("[♠♥♦♣]", "\\g<0>\ufe0e", wording.action_label(action, game))
 
 
 def command(*arguments, typed=None):

@@ -9,8 +9,7 @@ import pytest
 from belote_app.pages.felt import bids_by_game
 from belote_env import Deal, Rules, read_records
 from belote_env.game.rules import game_for
-from belote_env.rendering.wording import action_label
-from page_samples import MARKUP_FOLDER
+from page_samples import MARKUP_FOLDER, page_label
 from table_people import CORNER, FILE, LAPTOP, PHONE, SEED, TABLE, saved
 from table_visits import QUICK_BOTS, check_nothing_hidden, served, served_by_process
 
@@ -101,7 +100,7 @@ def test_a_slow_bot_freezes_nothing_and_its_name_stays_text(person):
         try:
             for key in ("ArrowUp", "ArrowUp", "ArrowDown", "2", "Enter"):
                 page.keyboard.press(key)
-            assert page.inner_text(".south .bubble").strip() == "90 ♥"
+            assert page.inner_text(".south .bubble").strip() == "90 ♥\ufe0e"
             page.wait_for_selector("text=East is thinking")
             page.click("#language")
             assert "Est réfléchit" in page.inner_text("#status") and "Ouest" in page.inner_text("#notes .auction")
@@ -128,7 +127,7 @@ def test_at_the_normal_pace_a_trick_stays_on_the_table_and_an_illegal_card_is_ex
         page.wait_for_selector(".middle .winning")
         assert page.locator(".middle [data-card]").count() == 4
         person.wait()
-        trick = [action_label(card, game_for(Rules())) for card in saved().deal.tricks[number - 1].cards]
+        trick = [page_label(card) for card in saved().deal.tricks[number - 1].cards]
         assert page.locator(".last-trick .tile").all_inner_texts() == trick
 
 
@@ -141,4 +140,4 @@ def test_the_page_names_every_action_as_the_package_does(person, rules):
     with pytest.raises(Exception, match=f"does not know the game {game.name}"):
         person.page.evaluate(every_name)
     person.page.evaluate("bids => Felt.addBids(bids)", bids_by_game([Deal.from_seed(0, rules=rules)]))
-    assert person.page.evaluate(every_name) == [action_label(action, game) for action in range(game.num_actions)]
+    assert person.page.evaluate(every_name) == [page_label(action, game) for action in range(game.num_actions)]

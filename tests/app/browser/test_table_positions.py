@@ -165,7 +165,7 @@ def test_a_winning_declaration_has_its_height_and_is_never_said_not_to_count(per
         page.route("**/move", lambda route: held.append(route), times=1)
         person.press(".playable")
         before = own.text_content()
-        assert re.fullmatch(r"Vous · tierce (au|à) .*[♠♥♦♣]", before) and page.is_visible(".middle .from-south")
+        assert re.fullmatch(r"Vous · tierce (au|à) .*[♠♥♦♣]\ufe0e", before) and page.is_visible(".middle .from-south")
         while not held:
             page.wait_for_timeout(10)
         held[0].continue_()

@@ -6,13 +6,12 @@ from belote_agents import sample_deals
 from belote_app.pages.replay import review_page
 from belote_env import Deal, GameRecord, read_records, write_records
 from belote_env.engine.contree.game import CONTREE
-from belote_env.rendering import wording
 from page_samples import (
     MARKUP_FOLDER,
     MARKUP_NAME,
     QUICK_REVIEW,
-    action_label,
     command,
+    page_label,
     write_games,
     write_run,
     write_tournament,
@@ -125,8 +124,8 @@ def test_the_keyboard_steps_through_every_action_of_every_deal(visit, deals):
     page = visit("replay")
     for deal in deals:
         captions, latest, held = zip(*page.evaluate(walk, len(deal.actions) + 1), strict=True)
-        assert all(action_label(action) in caption for action, caption in zip(deal.actions, captions, strict=False))
-        assert list(latest[len(deal.bids) + 1 :]) == list(map(action_label, deal.plays))
+        assert all(page_label(action) in caption for action, caption in zip(deal.actions, captions, strict=False))
+        assert list(latest[len(deal.bids) + 1 :]) == list(map(page_label, deal.plays))
         assert held[-1] == sum(map(len, deal.hands))
     assert captions[-1] == "Unfinished"
 
@@ -188,15 +187,17 @@ def test_the_review_ranks_mistakes_and_lists_bad_luck_apart(visit, folder, conte
         "replay", folder / "contree.jsonl", "--deals", 2, "--adviser", "expert-v2", "--out", folder / f"{width}.html"
     )
     page = visit(width, width)
-    page.locator("#unlucky button", has_text="8♠").click()
-    assert address(page) == "#1-20" and page.inner_text("#caption") == "Seat 0 plays 8♠ Unlucky"
-    assert "bad luck: as the cards really lay, Q♣ would have gained 520 points." in page.inner_text("#details")
+    page.locator("#unlucky button", has_text="8♠\ufe0e").click()
+    assert address(page) == "#1-20" and page.inner_text("#caption") == "Seat 0 plays 8♠\ufe0e Unlucky"
+    assert "bad luck: as the cards really lay, Q♣\ufe0e would have gained 520 points." in page.inner_text("#details")
     assert page.locator(".middle").bounding_box()["y"] >= 0
     page.keyboard.press("m")
-    assert address(page) == "#2-35" and page.inner_text("#caption").endswith("plays Q♠ Mistake")
+    assert address(page) == "#2-35" and page.inner_text("#caption").endswith("plays Q♠\ufe0e Mistake")
     cost = page.inner_text("#mistakes .current .cost")
-    assert re.search(rf"Better was 10♠. .* Q♠ gives up {cost}\s±\s\d+ points", page.inner_text("#details"))
-    assert cards(page, ".hand").count("10♠") == 1 and page.get_attribute(".card.rival", "aria-label") == "10♠"
+    assert re.search(rf"Better was 10♠\ufe0e. .* Q♠\ufe0e gives up {cost}\s±\s\d+ points", page.inner_text("#details"))
+    assert (
+        cards(page, ".hand").count("10♠\ufe0e") == 1 and page.get_attribute(".card.rival", "aria-label") == "10♠\ufe0e"
+    )
     page.select_option("#player", "pretrained-v2")
     assert "heuristic" not in page.inner_text("#mistakes") + page.inner_text("#unlucky")
 
@@ -232,10 +233,12 @@ def test_the_totals_add_up_across_a_litige(visit, contests, width):
 @at_both_sizes
 def test_belotes_and_the_values_of_declarations_are_shown(visit, contests, width):
     page = visit("matches", width, "#5-8")
-    assert "Seat 1 · cinquante to the king\u00a0♣ · 10♣ J♣ Q♣ K♣ = 50" in page.inner_text("#tricks")
+    assert "Seat 1 · cinquante to the king\u00a0♣ · 10♣ J♣ Q♣ K♣ = 50" in page.inner_text("#tricks").replace(
+        "\ufe0e", ""
+    )
     assert "Belote" not in page.inner_text("#tricks")
     page.keyboard.press("End")
-    assert "Seat 1 · Belote ♣ (20)" in page.inner_text("#tricks")
+    assert "Seat 1 · Belote ♣\ufe0e (20)" in page.inner_text("#tricks")
     assert {"Belote", "Declarations"} <= {row[0] for row in rows(page, "#decision .scored")}
 
 
@@ -252,8 +255,8 @@ def test_a_score_is_a_sum_with_its_sides_and_rules(visit, contests, width):
 def test_bids_and_tricks_are_listed_in_the_order_of_play(visit, contests, width):
     page, deal = visit("contree", width, "#13-42"), contests[12].game
     assert rows(page, "#auction")[0] == [f"Seat {(deal.dealer + turn) % 4}" for turn in range(1, 5)]
-    assert calls(page, "#auction") == [wording.action_label(bid, CONTREE) for bid in deal.bids]
-    assert calls(page, "#tricks table") == list(map(action_label, deal.plays))
+    assert calls(page, "#auction") == [page_label(bid, CONTREE) for bid in deal.bids]
+    assert calls(page, "#tricks table") == list(map(page_label, deal.plays))
     assert [row[1] for row in rows(page, "#tricks")[1:]] == [f"Seat {trick.leader}" for trick in deal.tricks]
 
 
@@ -359,14 +362,18 @@ def test_the_keyboard_keeps_its_place_in_lists_and_leaves_menus_alone(visit, con
 
 def test_a_mistake_has_its_reason_its_averages_and_its_luck(visit, reviews):
     page = visit("given-away", place="#1-17")
-    assert page.inner_text("#caption") == "East plays A♠ Mistake"
+    assert page.inner_text("#caption") == "East plays A♠\ufe0e Mistake"
     said, averages = page.inner_text("#details"), {name: cells for name, *cells in rows(page, "#averages")}
-    better, worse = re.search(r"With Q♠ the contract is made in (\d) deals of 10, and with A♠ in (\d)", said).groups()
+    better, worse = re.search(
+        r"With Q♠\ufe0e the contract is made in (\d) deals of 10, and with A♠\ufe0e in (\d)", said
+    ).groups()
     shares = [int(cell.rstrip(" %")) / 10 for cell in averages["Contract made"]]
-    assert averages["On average"] == ["A♠", "Q♠"] and shares == pytest.approx([int(worse), int(better)], abs=0.55)
+    assert averages["On average"] == ["A♠\ufe0e", "Q♠\ufe0e"] and shares == pytest.approx(
+        [int(worse), int(better)], abs=0.55
+    )
     cost, (own, rivals) = int(re.search(r"gives up (\d+)", said)[1]), map(int, averages["Difference"])
     assert better < worse and rivals - own == pytest.approx(cost, abs=1) and "lucky" not in said
-    assert re.search(r"In this trick, your side takes \d+ points on average with Q♠, and \d+ with A♠", said)
+    assert re.search(r"In this trick, your side takes \d+ points on average with Q♠\ufe0e, and \d+ with A♠\ufe0e", said)
     page = visit("given-away", place="#1-2")
     assert "Mistake" in page.inner_text("#caption") and "The player was lucky" in page.inner_text("#details")
 
@@ -385,10 +392,10 @@ def test_a_french_player_is_shown_their_worst_mistake_and_no_english(visit, fold
     page = visit("overbid", PHONE, "?language=fr")
     assert page.title() == "Analyse de la donne 3" and page.inner_text("#caption").split()[-3:] == [
         "100",
-        "♣",
+        "♣\ufe0e",
         "Erreur",
     ]
-    assert re.search(r"Avec «\s100\s♣\s», votre camp chute \d\sfois sur 10", page.inner_text("#details"))
+    assert re.search(r"Avec «\s100\s♣\ufe0e\s», votre camp chute \d\sfois sur 10", page.inner_text("#details"))
     assert rows(page, ".tally")[0] == ["", "Donne"]
     everything = """() => {
         const texts = [];
@@ -414,7 +421,7 @@ def test_a_french_player_is_shown_their_worst_mistake_and_no_english(visit, fold
         "certain",
     }
     assert {"vous", "est", "nord", "ouest", "nous", "eux"} <= french and not french & {"place", "undefined", "nan"}
-    assert "En 1000" in texts[0] and "D♠" in texts[0] and "Q♠" not in texts[0]
+    assert "En 1000" in texts[0] and "D♠\ufe0e" in texts[0] and "Q♠\ufe0e" not in texts[0]
     assert not re.search("expert|pretrained", (folder / "given-away.html").read_text(encoding="utf-8"))
 
 

@@ -23,7 +23,7 @@ def empty_folder(tmp_path, monkeypatch):
 def page(name="report.html"):
     html = Path(name).read_text(encoding="utf-8")
     assert "<img" not in html
-    assert not re.search(r"https?:|<link|@import|url\((?!#)", html)
+    assert not re.search(r"https?:|<link(?! rel=.icon. href=.data:,.)|@import|url\((?!#)", html)
     return html
 
 

@@ -77,7 +77,7 @@ Felt.addWords({
     keys: [
       ["← →, Enter", "Choose a card or a bid, and play it"],
       ["1 to 8", "Play that card, counting from the left"],
-      ["1 to 6", "Name ♠ ♥ ♦ ♣, no-trump or all-trump"],
+      ["1 to 6", "Name ♠\ufe0e ♥\ufe0e ♦\ufe0e ♣\ufe0e, no-trump or all-trump"],
       ["↑ ↓", "Raise or lower the bid, in contrée"],
       ["P, C", "Pass, coinche"],
       ["H, Enter", "Ask for a hint, and play it"],
@@ -153,7 +153,7 @@ Felt.addWords({
     keys: [
       ["← →, Entrée", "Choisir une carte ou une enchère, et la jouer"],
       ["1 à 8", "Jouer cette carte, en partant de la gauche"],
-      ["1 à 6", "Nommer ♠ ♥ ♦ ♣, sans atout ou tout atout"],
+      ["1 à 6", "Nommer ♠\ufe0e ♥\ufe0e ♦\ufe0e ♣\ufe0e, sans atout ou tout atout"],
       ["↑ ↓", "Monter ou baisser l’enchère, à la contrée"],
       ["P, C", "Passer, coincher"],
       ["H, Entrée", "Demander un conseil, et le suivre"],

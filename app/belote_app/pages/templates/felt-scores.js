@@ -132,7 +132,7 @@
         "p",
         "",
         verdict(score, who)
-          .split(/([♥♦])/)
+          .split(/([♥♦]\ufe0e)/)
           .map((part, place) => (place % 2 ? coloured(part) : part)),
       ),
       declarations(score, who),

@@ -12,7 +12,7 @@
    Felt.element(tag, classes, ...children)
 */
 const Felt = (() => {
-  const SUITS = "♠♥♦♣";
+  const SUITS = ["♠\ufe0e", "♥\ufe0e", "♦\ufe0e", "♣\ufe0e"]; // Without U+FE0E, an iPhone may draw them as emoji.
   const PASS = 32;
 
   // The parts of a name such as "ffb, tie=takers".

@@ -18,7 +18,7 @@ const Reasons = (() => {
 
   /** A sentence with its hearts and diamonds in red. */
   const coloured = (words) =>
-    words.split(/(\w*[♥♦])/).map((part, place) => (place % 2 ? element("span", "call red", part) : part));
+    words.split(/(\w*[♥♦]\ufe0e)/).map((part, place) => (place % 2 ? element("span", "call red", part) : part));
 
   /** Two chances as so many deals of 10, or of 100 if tenths would blur them. */
   function inDeals(b, inB, a, inA) {
