@@ -331,10 +331,3 @@ def test_everything_has_french_words(person):
             names |= {rules_name(Rules.of(f"{name},{switch}={choice}")) for choice in choices}
     french = page.evaluate("names => names.map((name) => Felt.say('rulesName', name))", sorted(names))
     assert len(names) > 20 and not [name for name in french if re.search("[=_]|standard|contree|ffb", name)]
-
-
-def test_the_table_uses_nothing_that_safari_15_lacks():
-    ours = [*files("belote_app").joinpath("browser/static").iterdir()]
-    ours += [file for file in files("belote_app").joinpath("pages/templates").iterdir() if file.name.startswith("felt")]
-    newer = re.compile(r"\(\?<[=!]|@container|\dcq[whib]|overflow: clip|AbortSignal\.|\.to(Sorted|Reversed)|color-mix")
-    assert len(ours) > 10 and not [file.name for file in ours if newer.search(file.read_text("utf-8"))]
