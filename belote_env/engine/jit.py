@@ -1,21 +1,29 @@
-"""The decorators that compile and cache every Numba function in the project."""
+"""The decorators that compile and cache every Numba function in the project. No other file uses Numba's internals."""
 
+import builtins
+import copy
+import gc
 import hashlib
 import inspect
 import multiprocessing
 import pickle
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from functools import cache, cached_property
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
-from numba.core import event
+from llvmlite import binding as llvm
+from numba.core import compiler, typed_passes, untyped_passes
 from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.registry import CPUDispatcher
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import CPUDispatcher, cpu_target
+from numba.core.targetconfig import ConfigStack
+from numba.core.typing import make_concrete_template
 from numba.extending import intrinsic
 
 if numba.config.DISABLE_JIT:
@@ -26,14 +34,16 @@ F = TypeVar("F", bound=Callable[..., Any])
 _PROJECT_IMPORT = re.compile(r"^from (belote_[\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
-def _imported_files(source: Path) -> Iterator[Path]:
+@cache
+def _imported_files(source: Path) -> set[Path]:
+    found: set[Path] = set()
     for module, names in _PROJECT_IMPORT.findall(source.read_text(encoding="utf-8")):
         package, *parts = module.split(".")
-        if package not in sys.modules:
-            continue
-        path = Path(sys.modules[package].__path__[0]).joinpath(*parts)
-        submodules = [path / f"{name}.py" for name in re.findall(r"\w+", names)]
-        yield from filter(Path.is_file, [path.with_suffix(".py"), path / "__init__.py", *submodules])
+        if package in sys.modules:
+            path = Path(sys.modules[package].__path__[0]).joinpath(*parts)
+            submodules = [path / f"{name}.py" for name in re.findall(r"\w+", names)]
+            found.update(filter(Path.is_file, [path.with_suffix(".py"), path / "__init__.py", *submodules]))
+    return found
 
 
 @cache
@@ -41,7 +51,7 @@ def source_fingerprint(source: Path) -> str:
     """Hash a file together with every project file that it imports, directly or not."""
     seen, waiting = {source}, [source]
     while waiting:
-        found = set(_imported_files(waiting.pop())) - seen
+        found = _imported_files(waiting.pop()) - seen
         seen |= found
         waiting += found
     return hashlib.sha256(b"".join(sorted(path.read_bytes() for path in seen))).hexdigest()
@@ -73,13 +83,21 @@ class _NamedEntries(IndexDataCacheFile):  # type: ignore[misc]
         return pickle.loads(stored[32:]) if hashlib.sha256(stored[32:]).digest() == stored[:32] else None
 
 
+class _Part(NamedTuple):
+    """A function as compiled callers take it, with no machine code."""
+
+    signature: Any
+    descriptor: Any
+    modules: list[bytes]  # LLVM bitcode, not yet optimised: its own first, and each callee's after all its callers'.
+
+
 class _SourceKeyedCache(FunctionCache):  # type: ignore[misc]
     """Numba's own cache watches one file, so it would keep code compiled from an edited callee."""
 
-    def __init__(self, function: Callable[..., Any], form: str) -> None:
+    def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         stamp = source_fingerprint(Path(function.__code__.co_filename))
-        self._cache_file = _NamedEntries(self._cache_path, self._impl.filename_base + form, stamp)
+        self._cache_file = _NamedEntries(self._cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):  # An index that is damaged but readable may point anywhere.
@@ -89,69 +107,217 @@ class _SourceKeyedCache(FunctionCache):  # type: ignore[misc]
         with suppress(OSError):  # A full disk costs a recompilation, not the run.
             super().save_overload(signature, compiled)
 
+    def part(self, kinds: tuple[Any, ...], compiled: Callable[[tuple[Any, ...]], _Part]) -> _Part:
+        key = "part", self._index_key(kinds, _codegen())
+        with suppress(Exception):
+            if isinstance(part := self._cache_file.load(key), _Part):
+                return part
+        part = compiled(kinds)
+        with suppress(OSError):
+            self._impl.locator.ensure_cache_path()
+            self._cache_file.save(key, part)
+        return part
 
-class _CompilingNotice(event.Listener):  # type: ignore[misc]
-    """Explains the first wait to a person at a terminal. Logs and workers are left alone."""
+
+class _Wait:
+    """Knows whether this process is compiling, and explains each long wait in a terminal or a notebook."""
+
+    SAID_AFTER, OVER_AFTER = 1.0, 5.0  # Seconds of compiling, and seconds without it.
 
     def __init__(self) -> None:
-        self.is_cached: dict[Any, bool] = {}  # For each of our functions.
-        self._said = False
+        self.depth, self.is_cached = 0, True
+        self._say_at = self._ended = -float("inf")
 
-    def on_start(self, compiling: Any) -> None:
-        cached = self.is_cached.get(compiling.data["dispatcher"])
-        if self._said or cached is None or multiprocessing.parent_process() is not None:
-            return
-        self._said = True
+    @contextmanager
+    def compiling(self) -> Iterator[None]:
+        if not self.depth and time.monotonic() > self._ended + self.OVER_AFTER:
+            self._say_at = time.monotonic() + self.SAID_AFTER
+        if time.monotonic() >= self._say_at:
+            self._say_at = float("inf")
+            self._say()
+        thresholds, self.depth = gc.get_threshold(), self.depth + 1
+        gc.set_threshold(thresholds[0] and 100_000)  # Numba makes so many objects that collecting took a tenth.
+        try:
+            yield
+        finally:
+            gc.set_threshold(*thresholds)
+            self.depth, self._ended = self.depth - 1, time.monotonic()
+
+    def _say(self) -> None:
         with suppress(AttributeError, ValueError, OSError):  # Standard error may be closed, or any object that writes.
-            if sys.stderr.isatty():
-                often = "happens only once" if cached else "repeats until NUMBA_CACHE_DIR names a writable folder"
-                print(f"belote-env is compiling its engine. This takes some seconds, and {often}.", file=sys.stderr)
-
-    def on_end(self, compiling: Any) -> None:
-        pass
-
-
-_NOTICE = _CompilingNotice()
-event.register("numba:compile", _NOTICE)
+            is_watched = hasattr(builtins, "__IPYTHON__") or sys.stderr.isatty()
+            if is_watched and multiprocessing.parent_process() is None:
+                often = "is done once" if self.is_cached else "repeats until NUMBA_CACHE_DIR names a writable folder"
+                print(
+                    f"belote-env is compiling the code for this. That takes some seconds, and {often}.", file=sys.stderr
+                )
 
 
-def _compile(function: F, form: str = "", **options: bool) -> F:
-    # Without the runtime there is no reference counting, and no allocation: callers pass buffers in.
-    dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)(function)
-    _NOTICE.is_cached[dispatcher] = False
-    with suppress(RuntimeError, OSError):  # No writable cache folder, or no source file.
-        dispatcher._cache, _NOTICE.is_cached[dispatcher] = _SourceKeyedCache(function, form), True  # noqa: SLF001
-    return cast(F, dispatcher)
+_WAIT = _Wait()
 
 
-def jit(function: F) -> F:
-    """Compile a function that releases the GIL. It must not allocate or recurse."""
-    return _compile(function)
+def is_compiling() -> bool:
+    """Whether any thread of this process is compiling. Loading from the cache does not count."""
+    return _WAIT.depth > 0
 
 
-class _Inline(CPUDispatcher):  # type: ignore[misc]
-    """An entry from Python slows the compilation of a small function, so the few that need one get a twin."""
-
-    @cached_property
-    def twin(self) -> Any:
-        return _compile(self.py_func)
-
-    def __call__(self, *arguments: Any) -> Any:
-        return self.twin(*arguments)
+def _codegen() -> Any:
+    return cpu_target.target_context.codegen()
 
 
-def inline(function: F) -> F:
-    """Like `jit`, for a small function that LLVM should always fold into its callers."""
-    dispatcher: Any = _compile(function, ".inline", forceinline=True, no_cpython_wrapper=True)
-    dispatcher.__class__ = _Inline
-    for_types = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda kinds, named: for_types(tuple(map(_widened, kinds)), named)
-    return cast(F, dispatcher)
+def widens_halves() -> bool:
+    """Whether compiled code may read half-precision floats. LLVM aborts on them otherwise."""
+    triple, _, features = _codegen().magic_tuple()
+    return bool("+f16c" in features or triple.startswith(("aarch64", "arm64")))
+
+
+def _set_linkage(module: Any, old: str, new: str) -> None:
+    for function in module.functions:
+        if not function.is_declaration and function.linkage.name == old:
+            function.linkage = new
+
+
+class _Library(JITCodeLibrary):  # type: ignore[misc]
+    """Numba optimises a function alone, and again in every caller. This waits until all of a program is together."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout  # noqa: SLF001
+
+    def _callees(self) -> list[bytes]:
+        last_first: list[bytes] = []
+        for each in dict.fromkeys(self._linking_libraries):
+            is_part = isinstance(each, _PartLibrary)
+            last_first += reversed(each.modules) if is_part else [each._get_module_for_linking().as_bitcode()]  # noqa: SLF001
+        return [*dict.fromkeys(last_first)][::-1]
+
+
+class _PartLibrary(_Library):
+    modules: list[bytes]
+
+    def finalize(self) -> None:
+        _set_linkage(self._final_module, "external", "linkonce_odr")
+        self.modules, self._finalized = [self._final_module.as_bitcode(), *self._callees()], True
+
+    def _get_module_for_linking(self) -> Any:
+        """For a caller that Numba compiles in its own way."""
+        return _linked(llvm.parse_bitcode(self.modules[0]), self.modules[1:])
+
+
+class _EntryLibrary(_Library):
+    def finalize(self) -> None:
+        _set_linkage(_linked(self._final_module, self._callees()), "linkonce_odr", "internal")
+        self._linking_libraries: list[Any] = []
+        super().finalize()
+
+    def _optimize_final_module(self) -> None:
+        if numba.version_info.short < (0, 62):
+            self._codegen._mpm_full.run(self._final_module)  # noqa: SLF001
+        else:  # Numba would first make a pass that serves only reference counting.
+            passes, builder = self._codegen._module_pass_manager()  # noqa: SLF001
+            passes.run(self._final_module, builder)
+
+
+def _linked(module: Any, callees: list[bytes]) -> Any:
+    for callee in callees:
+        module.link_in(llvm.parse_bitcode(callee))
+    return module
+
+
+@cache
+def _typing_context() -> Any:
+    """Numba's own works out the type of `a + b` afresh each time."""
+    context = copy.copy(cpu_target.typing_context)
+    afresh = context.resolve_function_type
+    remembered = cache(lambda function, *kinds: afresh(function, kinds, {}))
+    context.resolve_function_type = lambda function, kinds, named: (
+        afresh(function, kinds, named) if named or isinstance(function, str) else remembered(function, *kinds)
+    )
+    return context
+
+
+class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
+    """Only those of Numba's passes that code needs if it makes no closure, list or array, and counts no references."""
+
+    PASSES = (
+        untyped_passes.TranslateByteCode,
+        untyped_passes.FixupArgs,
+        untyped_passes.IRProcessing,
+        untyped_passes.RewriteSemanticConstants,
+        untyped_passes.DeadBranchPrune,
+        untyped_passes.GenericRewrites,
+        untyped_passes.InlineInlinables,
+        untyped_passes.ReconstructSSA,
+        typed_passes.NopythonTypeInference,
+        typed_passes.PreLowerStripPhis,
+        typed_passes.NativeLowering,
+        typed_passes.NoPythonBackend,
+    )
+
+    def _compile_core(self) -> Any:
+        state = self.state
+        state.typingctx = _typing_context()
+        state.library = (_PartLibrary if state.flags.no_compile else _EntryLibrary)(_codegen(), state.func_id.func_name)
+        state.library.enable_object_caching()
+        with _WAIT.compiling(), ConfigStack().enter(state.flags.copy()):
+            for kind in self.PASSES:
+                step = kind()
+                step.analysis = {kind: None}
+                step.run_pass(state)
+        return state.cr
+
+
+class _Function(CPUDispatcher):  # type: ignore[misc]
+    """A call from Python makes machine code, as usual. A call from compiled code makes only a `_Part`."""
+
+    def __init__(self, function: Callable[..., Any], *, is_inline: bool) -> None:
+        # Without the runtime there is no reference counting, and no allocation: callers pass buffers in.
+        options = {"nopython": True, "nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+        super().__init__(function, targetoptions=options | {"forceinline": is_inline}, pipeline_class=_Compiler)
+        self._signatures_of_parts: dict[tuple[Any, ...], Any] = {}
+        try:
+            self._cache: Any = _SourceKeyedCache(function)
+        except (RuntimeError, OSError):  # No writable cache folder, or no source file.
+            _WAIT.is_cached = False
+
+    def __reduce__(self) -> str:
+        return str(self.py_func.__qualname__)
+
+    def get_call_template(self, kinds: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        parameters, kinds = self.fold_argument_types(tuple(map(_widened, kinds)), named)
+        if (kinds := tuple(kinds)) not in self._signatures_of_parts:
+            is_cached = isinstance(self._cache, _SourceKeyedCache)
+            part = self._cache.part(kinds, self._compiled_part) if is_cached else self._compiled_part(kinds)
+            library = _PartLibrary(_codegen(), self.__name__)
+            library.modules, library._finalized = part.modules, True  # noqa: SLF001
+            self.targetctx.insert_user_function(self, part.descriptor, [library])
+            self._signatures_of_parts[kinds] = part.signature
+        return make_concrete_template(self.__name__, self, [self._signatures_of_parts[kinds]]), parameters, kinds, {}
+
+    def get_overload(self, _kinds: tuple[Any, ...]) -> Any:
+        return self
+
+    def _compiled_part(self, kinds: tuple[Any, ...]) -> _Part:
+        flags = self.targetdescr.options.parse_as_flags(compiler.Flags(), self.targetoptions)
+        flags.no_compile = flags.no_cpython_wrapper = True
+        done = _Compiler(self.typingctx, self.targetctx, None, kinds, None, flags, {}).compile_extra(self.py_func)
+        done.library.finalize()
+        done.fndesc.typemap = done.fndesc.calltypes = None
+        return _Part(done.signature, done.fndesc, done.library.modules)
 
 
 def _widened(kind: Any) -> Any:
     """Numba would compile a function again for each constant, and for each width of integer, that it is given."""
     return numba.int64 if isinstance(kind, numba.types.Integer) and kind.signed else kind
+
+
+def jit(function: F) -> F:
+    """Compile a function that releases the GIL. It must not allocate or recurse."""
+    return cast(F, _Function(function, is_inline=False))
+
+
+def inline(function: F) -> F:
+    """Like `jit`, for a small function that LLVM should always fold into its callers."""
+    return cast(F, _Function(function, is_inline=True))
 
 
 def template(function: F) -> F:
@@ -185,5 +351,4 @@ def _chosen_by_type(function_for: Callable[[Any], F], example: F) -> F:
 
 def entry_point(kernel: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
     """A kernel's code for arguments of these types. It saves a microsecond a call, by checking none of them."""
-    dispatcher: Any = kernel.twin if isinstance(kernel, _Inline) else kernel
-    return cast(Callable[..., Any], dispatcher.compile(tuple(map(numba.typeof, arguments))))
+    return cast(Callable[..., Any], cast(Any, kernel).compile(tuple(map(numba.typeof, arguments))))

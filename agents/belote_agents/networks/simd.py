@@ -12,11 +12,11 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 from numpy.typing import DTypeLike
 
 from belote_env.blocks import aligned_bytes
+from belote_env.engine.jit import widens_halves
 from belote_env.engine.state import Array
 
 BLOCK = 64
@@ -40,8 +40,7 @@ def in_blocks(matrix: Array, dtype: DTypeLike) -> Array:
 
 def narrowed(weights: Array) -> Array:
     """Half the memory for the same sums, if the weights fit half precision and the processor can widen it."""
-    triple, _, features = cpu_target.target_context.codegen().magic_tuple()
-    if ("+f16c" in features or triple.startswith(("aarch64", "arm64"))) and abs(weights).max() < _LARGEST_HALF:
+    if widens_halves() and abs(weights).max() < _LARGEST_HALF:
         halves = padded(weights, np.float16)
         if np.array_equal(halves, weights):
             return halves.view(np.uint16)  # Numba has no half precision.

@@ -2,7 +2,6 @@
 
 import io
 import pickle
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,8 +17,7 @@ SHIPPED = shipped_file("pretrained-v3")
 
 
 def pretend_processor(monkeypatch, features):
-    codegen = SimpleNamespace(magic_tuple=lambda: ("x86_64-unknown-linux-gnu", "x86-64-v2", features))
-    monkeypatch.setattr(simd, "cpu_target", SimpleNamespace(target_context=SimpleNamespace(codegen=lambda: codegen)))
+    monkeypatch.setattr(simd, "widens_halves", lambda: "+f16c" in features)
 
 
 def weight_types(agent):

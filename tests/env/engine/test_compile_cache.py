@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -56,16 +57,57 @@ def test_code_runs_with_no_writable_cache_folder(package):
     assert not list(package.parent.rglob("*.nbi"))
 
 
-@pytest.mark.parametrize("terminal", [True, False])
-def test_a_terminal_is_told_once_that_a_compilation_is_under_way(package, terminal):
-    code = f"import sys; sys.stderr = sys.stdout; sys.stdout.isatty = lambda: {terminal}; {REPORT}"
+IMPATIENT = "import sys, belote_toy.jit as jit; jit._Wait.SAID_AFTER = 0"
+WATCHERS = {
+    "terminal": "sys.stdout.isatty = lambda: True",
+    "notebook": "import builtins; builtins.__IPYTHON__ = True",
+    "log": "pass",
+}
+
+
+@pytest.mark.parametrize("watcher", WATCHERS)
+def test_a_person_is_told_once_that_a_compilation_is_under_way(package, watcher):
+    code = f"{IMPATIENT}; sys.stderr = sys.stdout; {WATCHERS[watcher]}; {REPORT}"
     cold, warm = (" ".join(printed(code, package.parent)) for _ in range(2))
-    assert (cold.count("compiling"), cold.count("only once"), warm) == (terminal, terminal, "162 1")
+    assert (cold.count("compiling"), cold.count("done once"), warm) == (watcher != "log", watcher != "log", "162 1")
+
+
+def test_each_long_wait_is_explained_and_no_short_one(monkeypatch, capsys):
+    wait, clock = jit._Wait(), SimpleNamespace(now=0)
+    monkeypatch.setattr(jit, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    said = []
+    for clock.now in (0, 0.5, 100, 102, 104, 200, 201.5):
+        with wait.compiling():
+            said.append("compiling" in capsys.readouterr().err)
+    assert said == [False, False, False, True, False, False, True]
 
 
 def test_a_stand_in_for_standard_error_needs_only_to_write(package):
-    code = f"import sys, types; sys.stderr = types.SimpleNamespace(write=len, flush=int); {REPORT}"
+    code = f"{IMPATIENT}; import types; sys.stderr = types.SimpleNamespace(write=len, flush=int); {REPORT}"
     assert printed(code, package.parent) == ["162", "0"]
+
+
+def test_only_what_python_calls_becomes_machine_code_and_the_rest_is_compiled_once(package):
+    (package / "other.py").write_text(CALLER.replace("points + bonus()", "points - bonus()"))
+    code = """
+import gc, belote_toy.jit as jit
+compiled, run, thresholds = [], jit._Compiler.compile_extra, gc.get_threshold()
+jit._Compiler.compile_extra = lambda self, function: compiled.append(function.__name__) or run(self, function)
+from belote_toy.{} import bonus, total
+print(total(152), len(bonus.overloads), *compiled, jit.is_compiling(), gc.get_threshold() == thresholds)
+"""
+    assert printed(code.format("caller"), package.parent) == ["162", "0", "total", "bonus", "False", "True"]
+    assert printed(code.format("other"), package.parent) == ["142", "0", "total", "False", "True"]
+
+
+def test_a_function_that_numba_compiles_in_its_own_way_can_call_ours(package):
+    code = """
+import numba, numpy
+from belote_toy.caller import total
+print(numba.njit(lambda points: numpy.full(2, total(points)).sum())(152))
+"""
+    assert printed(code, package.parent) == ["324"]
 
 
 def test_a_new_process_plays_from_the_warm_cache(tmp_path):
