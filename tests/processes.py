@@ -11,8 +11,6 @@ import psutil
 import pytest
 
 IS_WINDOWS = sys.platform == "win32"
-not_on_windows = lambda reason: pytest.mark.skipif(IS_WINDOWS, reason=reason)  # noqa: E731
-only_on_windows = lambda reason: pytest.mark.skipif(not IS_WINDOWS, reason=reason)  # noqa: E731
 
 # A background job inherits Ctrl-C ignored.
 _HEED = "import ctypes; ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)" if IS_WINDOWS else "pass"
@@ -30,6 +28,14 @@ system.SetConsoleCtrlHandler(None, True)
 if not system.GenerateConsoleCtrlEvent(0, 0):
     raise ctypes.WinError()
 """
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(IS_WINDOWS, reason=reason)
+
+
+def only_on_windows(reason):
+    return pytest.mark.skipif(not IS_WINDOWS, reason=reason)
 
 
 @contextmanager

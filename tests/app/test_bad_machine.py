@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps a process's addresses")
+needs_a_cap = pytest.mark.skipif(sys.platform != "linux", reason="caps a process's addresses")
 CAPPED = "import resource; resource.setrlimit(resource.RLIMIT_AS, (6 << 30,) * 2)"
 COMMAND = "from belote_app.cli import main; main()"
 
@@ -31,6 +31,7 @@ def test_a_disabled_compiler_is_refused_in_one_line():
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "Unset NUMBA_DISABLE_JIT" in done.stderr
 
 
+@needs_a_cap
 def test_games_that_do_not_fit_under_a_cap_are_refused_by_name():
     code = """
 import belote_env, gymnasium
@@ -46,6 +47,7 @@ for build in (belote_env.BatchEnv, lambda count: gymnasium.make_vec("belote_agen
     assert "Lower num_games" in errors[0] and "num_games" in errors[1] and "Lower num_envs" in errors[2]
 
 
+@needs_a_cap
 @pytest.mark.parametrize("flags", ["--network mlp --hidden 20000,20000", "--network suits --hidden 20000,64,64"])
 def test_a_network_that_does_not_fit_under_a_cap_is_refused_by_name(tmp_path, flags):
     done = run(f"{CAPPED}; {COMMAND}", f"train {flags}", tmp_path)

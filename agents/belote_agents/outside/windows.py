@@ -51,8 +51,8 @@ class Process:
         self._taken, self._is_killed = queue.SimpleQueue[None](), False
         self._logging = threading.Thread(target=_read, args=(child.stderr, log), daemon=True)
         self._logging.start()
-        threading.Thread(target=self._write_requests, daemon=True).start()
-        threading.Thread(target=self._read_replies, daemon=True).start()
+        threading.Thread(target=self._write_requests, args=(child.stdin,), daemon=True).start()
+        threading.Thread(target=self._read_replies, args=(child.stdout,), daemon=True).start()
 
     def _start(self, command: list[str], environment: Mapping[str, str]) -> "subprocess.Popen[bytes]":
         limits = _Limits(flags=_KILL_ON_CLOSE | _NO_CRASH_DIALOG)
@@ -73,18 +73,18 @@ class Process:
             raise
         return child
 
-    def _write_requests(self) -> None:
-        with suppress(OSError), self._child.stdin as pipe:  # Reading will find out why it is closed.
+    def _write_requests(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:  # Reading will find out why it is closed.
             for request in iter(self._requests.get, None):
                 pipe.write(request)
 
-    def _read_replies(self) -> None:
+    def _read_replies(self, pipe: IO[bytes]) -> None:
         def hand_over(received: bytes) -> None:
             if not self._is_killed:
                 self._replies.put(received)
                 self._taken.get()  # So that a flood fills the pipe, and not our memory.
 
-        _read(self._child.stdout, hand_over)
+        _read(pipe, hand_over)
         self._replies.put(None)
 
     def send(self, request: bytes) -> bytes:

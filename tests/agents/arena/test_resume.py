@@ -15,6 +15,7 @@ from arena_bots import python
 from belote_agents import head_to_head, make, tournament
 from belote_agents.arena.running import chunks
 from belote_agents.registry.contents import file_hash
+from processes import not_on_windows
 from sample_policies import small_policy
 
 FORMATS = Path(__file__).parents[2] / "data" / "formats"
@@ -272,6 +273,7 @@ def test_the_stored_samples_resume(version):
         assert head_to_head("basic", "random", deals=5000, checkpoint="c").margin == (total / 2 + sum(later)) / 5000
 
 
+@not_on_windows("nobody can remove a file that is open")
 def test_a_record_file_that_is_replaced_during_a_contest_stops_it(monkeypatch):
     def replacing(*arguments, play_chunk=chunks.play_chunk):
         Path("games.jsonl").unlink()

@@ -12,9 +12,10 @@ from safetensors.numpy import load_file
 from belote_training import train
 from belote_training.run.checkpoint import load_checkpoint
 from belote_training.run.folder import RunFolder
+from processes import not_on_windows
 from tiny_runs import of_learner
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, not_on_windows("clusters run Linux")]
 
 SETTINGS = {
     "steps": 120_000,
