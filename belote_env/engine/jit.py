@@ -88,7 +88,7 @@ class _Part(NamedTuple):
 
     signature: Any
     descriptor: Any
-    modules: list[bytes]  # LLVM bitcode, not yet optimised: its own first, and each callee's after all its callers'.
+    modules: list[bytes]  # LLVM bitcode: its own first, and each callee's after all its callers'.
 
 
 class _SourceKeyedCache(FunctionCache):  # type: ignore[misc]
@@ -177,44 +177,35 @@ def _set_linkage(module: Any, old: str, new: str) -> None:
             function.linkage = new
 
 
-class _Library(JITCodeLibrary):  # type: ignore[misc]
-    """Numba optimises a function alone, and again in every caller. This waits until all of a program is together."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout  # noqa: SLF001
-
-    def _callees(self) -> list[bytes]:
-        last_first: list[bytes] = []
-        for each in dict.fromkeys(self._linking_libraries):
-            is_part = isinstance(each, _PartLibrary)
-            last_first += reversed(each.modules) if is_part else [each._get_module_for_linking().as_bitcode()]  # noqa: SLF001
-        return [*dict.fromkeys(last_first)][::-1]
+def _callees(libraries: list[Any]) -> list[bytes]:
+    last_first: list[bytes] = []
+    for library in dict.fromkeys(libraries):
+        if isinstance(library, _PartLibrary):
+            last_first += reversed(library.modules)
+        else:  # One of Numba's own functions, such as `max`.
+            last_first.append(library._get_module_for_linking().as_bitcode())
+    return [*dict.fromkeys(last_first)][::-1]
 
 
-class _PartLibrary(_Library):
+class _PartLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Numba would optimise a function with all its callees, emit machine code, and do both again in every caller."""
+
     modules: list[bytes]
 
     def finalize(self) -> None:
         _set_linkage(self._final_module, "external", "linkonce_odr")
-        self.modules, self._finalized = [self._final_module.as_bitcode(), *self._callees()], True
+        self.modules, self._finalized = [self._final_module.as_bitcode(), *_callees(self._linking_libraries)], True
 
     def _get_module_for_linking(self) -> Any:
         """For a caller that Numba compiles in its own way."""
         return _linked(llvm.parse_bitcode(self.modules[0]), self.modules[1:])
 
 
-class _EntryLibrary(_Library):
+class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
     def finalize(self) -> None:
-        _set_linkage(_linked(self._final_module, self._callees()), "linkonce_odr", "internal")
+        _set_linkage(_linked(self._final_module, _callees(self._linking_libraries)), "linkonce_odr", "internal")
         self._linking_libraries: list[Any] = []
         super().finalize()
-
-    def _optimize_final_module(self) -> None:
-        if numba.version_info.short < (0, 62):
-            self._codegen._mpm_full.run(self._final_module)  # noqa: SLF001
-        else:  # Numba would first make a pass that serves only reference counting.
-            passes, builder = self._codegen._module_pass_manager()  # noqa: SLF001
-            passes.run(self._final_module, builder)
 
 
 def _linked(module: Any, callees: list[bytes]) -> Any:
@@ -288,7 +279,7 @@ class _Function(CPUDispatcher):  # type: ignore[misc]
             is_cached = isinstance(self._cache, _SourceKeyedCache)
             part = self._cache.part(kinds, self._compiled_part) if is_cached else self._compiled_part(kinds)
             library = _PartLibrary(_codegen(), self.__name__)
-            library.modules, library._finalized = part.modules, True  # noqa: SLF001
+            library.modules, library._finalized = part.modules, True
             self.targetctx.insert_user_function(self, part.descriptor, [library])
             self._signatures_of_parts[kinds] = part.signature
         return make_concrete_template(self.__name__, self, [self._signatures_of_parts[kinds]]), parameters, kinds, {}
