@@ -20,7 +20,7 @@ from workloads import SEAT_ENV, Work, duration, one_core, rate, spread, timed
 
 TREE = Path(__file__).resolve().parents[1]
 SOURCE_ROOTS = (".", "agents", "training", "app")
-LAST_RELEASE = "751066f"
+LAST_RELEASE = "fe18a9b"
 
 # By flag: a title, and the work.
 WORK: dict[str, tuple[str, Callable[[], Work]]] = {
@@ -36,10 +36,29 @@ WORK: dict[str, tuple[str, Callable[[], Work]]] = {
     "solver": ("The solver, a deal", workloads.solved_deals),
     "arena": ("The arena, a deck", workloads.arena_decks),
 }
-FIRST_STEPS = {
-    "env()": "import belote_env; env = belote_env.env(); env.reset(); env.last(); env.step(32)",
-    "BatchEnv": "import belote_env; env = belote_env.BatchEnv(64); env.reset(); env.step([32] * 64)",
-    "gymnasium.make": f"import gymnasium; env = gymnasium.make('{SEAT_ENV}'); env.reset(seed=1); env.step(32)",
+_CONTEST = "import belote_agents; belote_agents.head_to_head('pretrained', 'basic', deals=200)"
+_EXPERT_DEAL = """
+import belote_agents, belote_env
+deal, expert = belote_env.Deal.from_seed(1, rules="contree"), belote_agents.make("expert", seed=1)
+while not deal.is_over:
+    deal.apply(expert.act(deal.view(deal.to_act)))
+"""
+_UNTIL_TRAINING = """
+import os, sys
+from belote_app.cli import main
+from belote_training.run.session import Session
+Session._iterate = lambda session: os._exit(0)
+sys.argv[1:] = "train", "--quiet", "--set", 'evaluation.opponents=["basic","heuristic","random"]'
+main()
+"""
+# Programs that are timed from their start, with an empty cache.
+COLD_STARTS = {
+    "A first step of `env()`": "import belote_env; env = belote_env.env(); env.reset(); env.last(); env.step(32)",
+    "Of `BatchEnv`": "import belote_env; env = belote_env.BatchEnv(64); env.reset(); env.step([32] * 64)",
+    "Of `gymnasium.make`": f"import gymnasium; env = gymnasium.make('{SEAT_ENV}'); env.reset(seed=1); env.step(32)",
+    "A first contest of `pretrained`": _CONTEST,
+    "A first deal of `expert` in contrée": _EXPERT_DEAL,
+    "`belote-env train`, until it learns": _UNTIL_TRAINING,
 }
 
 
@@ -112,9 +131,9 @@ def main() -> None:
         print("| Work | Now | Release | Ratio (range) | Verdict |\n|---|--:|--:|--:|--:|")
         for name in filter(WORK.__contains__, options.only):
             compare(WORK[name][0], *(partial(served_rate, server, name) for server in servers), options.rounds)
-        for name, code in FIRST_STEPS.items() if "start-up" in options.only else ():
+        for title, code in COLD_STARTS.items() if "start-up" in options.only else ():
             starts = (partial(cold_starts_a_second, checkout, code) for checkout in (TREE, release))
-            compare(f"A cold first step, `{name}`", *starts, options.cold_starts)
+            compare(title, *starts, options.cold_starts)
 
 
 if __name__ == "__main__":

@@ -82,6 +82,22 @@ def test_a_dead_units_momentum_reaches_zero_before_its_square_is_subnormal():
     assert not momentum[0].any() and momentum[1:].all()
 
 
+def test_small_weights_move_as_under_pytorchs_adam_and_go_on_from_its_state():
+    torch.manual_seed(0)
+    ours, theirs = ([torch.nn.Parameter(torch.ones(5)) for _ in range(2)] for _ in range(2))
+    muon, adam = Muon(ours, torch.float32), torch.optim.Adam(theirs, 0.01, betas=(0.9, 0.99))
+    for step in range(6):
+        for mine, other in zip(ours[: 1 + (step > 3)], theirs, strict=False):  # The second has no gradient at first.
+            mine.grad = torch.randn(5) / 10
+            other.grad = mine.grad.clone()
+        muon.step(0.01), adam.step()
+        if step == 2:
+            muon = Muon(ours, torch.float32)
+            muon.load_state({f"adam/0/{name}": tensor for name, tensor in adam.state[theirs[0]].items()})
+    torch.testing.assert_close(ours, theirs)
+    assert (torch.stack(ours) != 1).all()
+
+
 @pytest.mark.parametrize("kind", ["mlp", "residual"])
 def test_numpy_runs_the_same_network_as_pytorch(kind):
     config = build_config({"network": {"kind": kind, "hidden": [24] * 5}})
