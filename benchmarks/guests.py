@@ -38,7 +38,7 @@ async def play(link, think, generator, waits):
             if news["heldUp"]:
                 raise RuntimeError("A game is held up.")
             mark, frame = news["mark"], [frame, *news["frames"]][-1]
-            if not (frame["legal"] or news["over"]):
+            if not (frame and (frame["legal"] or news["over"])):
                 continue
             waits[kind].append(time.perf_counter() - began)
             if news["over"]:

@@ -107,6 +107,8 @@ class Visitor:
         assert self.call("news" + (f"?after={self.news['mark']}" if self.news else "")) == 200
         self.news = json.loads(self.heard[-1])
         self.frame = [self.frame, *self.news["frames"]][-1]
+        if not (self.frame or self.news["heldUp"]):  # The game is not open yet.
+            self.listen()
 
     def wait_for_turn(self):
         """Whether there is one: the game may have ended, or be held up."""
@@ -142,7 +144,7 @@ _WITHOUT_CARDS = set(
     """mark match over heldUp decks reviews players frames earlierScores at deal scene score hint chance game dealer
     toAct trump contract seat strain value doubled tricks leader winner belotes declarations kinds points totals
     carried target rules result count lines name scores gains before after held label hasValue offer games targets
-    classic contree""".split()  # noqa: SIM905
+    classic contree compiling""".split()  # noqa: SIM905
 )
 
 

@@ -53,12 +53,18 @@ class GameThread:
     def is_busy(self) -> bool:
         return self._work is not None and not self._resting.is_set()
 
-    async def wake(self) -> None:
+    @property
+    def is_open(self) -> bool:
+        """Whether there is a position, or trouble, to tell of."""
+        return bool(self.seen.frames) or self.in_trouble
+
+    def wake(self) -> None:
         """Open the game at its first visit."""
         if self._work is None:
             self.reopen()
-        if not (self.seen.frames or self.in_trouble):
-            await self._changed.wait()
+
+    async def next_change(self) -> None:
+        await self._changed.wait()
 
     def reopen(self, first: Callable[[], None] = lambda: None) -> None:
         """Read the game from its file, after `first`."""
@@ -74,14 +80,15 @@ class GameThread:
     async def play(self, action: int, seconds: float | None) -> None:
         """Make a legal move of the person's. This returns once it is saved, or has failed."""
         self._begin(lambda: self._after(lambda live: live.play(action, seconds)))
-        await self._changed.wait()
+        await self.next_change()
 
-    async def wait_for_news(self, mark: str | None, seconds: float) -> None:
-        """Until there is more to tell than there was at `mark`, or the time is up."""
+    async def wait_for_news(self, mark: str | None, seconds: float) -> bool:
+        """Whether there is more to tell than there was at `mark`, by the time that these seconds are up."""
         with suppress(TimeoutError):
-            if mark == self.mark:
+            if mark == self.mark or not self.is_open:
                 await asyncio.wait_for(self._changed.wait(), seconds)
             await asyncio.wait_for(self._resting.wait(), _BOTS_HEAD_START)
+        return mark != self.mark and self.is_open
 
     def close(self) -> None:
         if self._work:

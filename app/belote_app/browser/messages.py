@@ -48,10 +48,10 @@ def json_reply(content: dict[str, Any]) -> web.Response:
     return web.json_response(text=json.dumps(content, separators=(",", ":")))
 
 
-def file_reply(request: web.Request, name: str, status: int = 200) -> web.Response:
+def file_reply(request: web.Request, name: str) -> web.Response:
     if name not in _FILES or (kind := _TYPES.get(name.rpartition(".")[2])) is None:
         raise refusal(request, "page")
-    return web.Response(body=_FILES[name].read_bytes(), status=status, content_type=kind, charset="utf-8")
+    return web.Response(body=_FILES[name].read_bytes(), content_type=kind, charset="utf-8")
 
 
 def require_turn(game: GameThread, asked: AtFrame) -> None:

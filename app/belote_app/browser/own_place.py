@@ -78,4 +78,5 @@ class OwnPlace(Place):
         if game.is_busy:
             raise web.HTTPServiceUnavailable(text="A bot is moving. Ask again.")
         game.reopen(partial(self._folder.begin_next, bots))
+        await game.next_change()  # Another game may have to be compiled, and meanwhile the old match takes no move.
         return web.Response(status=204)

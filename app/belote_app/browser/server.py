@@ -16,6 +16,8 @@ from belote_app.browser.guard import MOST_BYTES, Guard, refusal
 from belote_app.browser.links import Links
 from belote_app.browser.messages import AtFrame, InMatch, file_reply, json_reply, read_body, require_turn
 from belote_app.browser.places import Place
+from belote_app.pages.page import render
+from belote_env.engine.jit import is_compiling
 
 _NEWS_SECONDS = 3  # A reply with no news tells the page that the server is still there.
 _REVIEW_SECONDS = 2
@@ -49,18 +51,25 @@ async def _table(request: web.Request, _place: Place) -> web.Response:
 
 
 async def _news(request: web.Request, place: Place) -> web.Response:
-    """What has happened since the reply that gave the mark `after`. If nothing has, the reply waits."""
+    """What has happened since the reply that gave the mark `after`. If nothing has, the reply waits.
+
+    It waits only a second while the engine compiles, so that the page can give that as the reason.
+    """
     game, mark = place.game, request.query.get("after")
     if place.listeners >= _MOST_LISTENERS:
         raise refusal(request, "rate")
     place.listeners += 1
     try:
-        await game.wait_for_news(mark, _NEWS_SECONDS)
+        for _ in range(_NEWS_SECONDS):
+            has_news = await game.wait_for_news(mark, 1)
+            if (compiling := not has_news and is_compiling()) or has_news:
+                break
     finally:
         place.listeners -= 1
     known = re.fullmatch(rf"{game.number}-([0-9]{{1,9}})-(0|{game.in_trouble:d})", mark or "")
     state = {"mark": game.mark, "match": game.number, "over": game.seen.is_over, "heldUp": game.in_trouble}
-    return json_reply(state | place.terms() | game.seen.since(int(known[1]) if known else None))
+    frames = game.seen.since(int(known[1]) if known else None)
+    return json_reply(state | {"compiling": compiling} | place.terms() | frames)
 
 
 async def _move(request: web.Request, place: Place) -> web.Response:
@@ -87,11 +96,12 @@ async def _review(request: web.Request, place: Place) -> web.Response:
     if int(request.match_info["match"]) != game.number or not 1 <= deal <= len(game.finished):
         raise refusal(request, "review")
     done, _ = await asyncio.wait([asyncio.wrap_future(place.review(deal))], timeout=_REVIEW_SECONDS)
-    reply = file_reply(request, "waiting.html", 202)
-    if done and not (page := done.pop()).cancelled():
-        reply = web.Response(body=page.result().encode(errors="replace"), content_type="text/html", charset="utf-8")
-    reply.headers.update(_INLINE)
-    return reply
+    if done and not (review := done.pop()).cancelled():
+        page, status = review.result(), 200
+    else:
+        page, status = render("waiting.html", is_compiling=is_compiling()), 202
+    body = page.encode(errors="replace")
+    return web.Response(body=body, status=status, headers=_INLINE, content_type="text/html", charset="utf-8")
 
 
 async def _of_the_place(request: web.Request, place: Place) -> web.Response:
@@ -120,7 +130,9 @@ def _application(links: Links, places: list[Place]) -> web.Application:
         async def handle(request: web.Request) -> web.Response:
             place = guard.admit(request)
             if handler not in (_static, _table, _add_slash, unknown):
-                await place.game.wake()
+                place.game.wake()
+                if handler is not _news and not place.game.is_open:
+                    await place.game.next_change()
             return await handler(request, place)
 
         return handle

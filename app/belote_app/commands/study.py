@@ -88,6 +88,7 @@ def study(
     """Have guests play the same decks against agents. It prints a link for each, and saves every move."""
     from belote_agents.registry.specs import runs_code
     from belote_app.browser.guest_place import GuestPlace
+    from belote_app.browser.rehearsal import rehearsed_deal
     from belote_app.browser.server import serve
     from belote_app.playing.bots import DEFAULT_BOT
     from belote_app.study.pace import CommonPace
@@ -126,6 +127,7 @@ def study(
         bots = ours.enter(plan.bots, allow_code=allow_code, trusted=typed if is_here else ())
         typer.echo("Timing the agents, so that guests see them all play at one pace.", err=True)
         pace = CommonPace(ours, bots)
+        list(rehearsed_deal(ours.rules))  # So that no guest waits for the compiler before their last deck.
         with served_folder(ours.folder, len(plan.guests), network) as links:
             if is_new:
                 ours.plan = plan

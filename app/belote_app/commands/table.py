@@ -2,6 +2,7 @@
 
 import threading
 import webbrowser
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -29,6 +30,7 @@ def table(
 ) -> None:
     """Play against bots in a browser. It prints a link, and saves every move."""
     from belote_app.browser.own_place import OwnPlace
+    from belote_app.browser.rehearsal import compiling_ahead
     from belote_app.browser.server import serve
     from belote_app.playing.bots import BotChoices
     from belote_app.playing.folder import MatchFolder
@@ -36,11 +38,13 @@ def table(
 
     if (out / STUDY_FILE).exists():
         raise ValueError(f"{out} holds a study. Serve it with belote-env study, or choose another --out.")
-    folder = MatchFolder(out, BotChoices(**asdict(flags)), given(rules=rules).get("rules"), seed, match)
-    with served_folder(out, 1, network) as links:
+    choices = BotChoices(**asdict(flags))
+    folder = MatchFolder(out, choices, given(rules=rules).get("rules"), seed, match)
+    with served_folder(out, 1, network) as links, ExitStack() as background:
         folder.open().close()
 
         def announce() -> None:
+            background.enter_context(compiling_ahead(folder.bots, choices))
             typer.echo(links.addresses[0])
             typer.echo(f"Open that link to play. Every move is saved in {folder.file}. Ctrl-C stops.", err=True)
             if not no_browser:

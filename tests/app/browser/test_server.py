@@ -11,6 +11,7 @@ from belote_app.browser import guard
 from belote_app.playing.saving import read_match
 from belote_env import GameRecord, Match, write_records
 from belote_env.game.sampler import sample_deals
+from processes import IS_WINDOWS
 from table_visits import QUICK_BOTS, Visitor, check_nothing_hidden, printed_by_example, refused, served
 
 SEED, FILE = 7_654_321_987, Path("matches/match-1.jsonl")
@@ -123,7 +124,7 @@ def test_only_the_links_own_requests_are_let_in(visitor):
         assert visitor.call(path) == 404
     assert visitor.call("move", b" " * 5000) == 413
     assert FILE.read_bytes() == before
-    assert stat.S_IMODE(Path("matches/links.json").stat().st_mode) == 0o600
+    assert IS_WINDOWS or stat.S_IMODE(Path("matches/links.json").stat().st_mode) == 0o600
 
 
 def test_too_many_requests_are_refused_for_a_while(visitor, monkeypatch):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from belote_app.browser.guard import Guard
+from belote_app.pages.page import render
 from belote_app.pages.score_sheet import rules_name
 from belote_app.playing.saving import read_match
 from belote_env import Rules, read_records
@@ -315,8 +316,9 @@ def test_a_guest_has_one_pace_and_is_timed_only_while_looking_at_the_table(perso
 def test_everything_has_french_words(person):
     static, templates = (files("belote_app").joinpath(folder) for folder in ("browser/static", "pages/templates"))
     page = person.page = person.context.new_page()
+    (waiting := Path("waiting.html").resolve()).write_text(render("waiting.html", is_compiling=False), "utf-8")
     for language, words in (("en", "The review"), ("fr", "analyse est")):
-        page.goto(f"{(static / 'waiting.html').as_uri()}?language={language}")
+        page.goto(f"{waiting.as_uri()}?language={language}")
         assert words in page.inner_text("body") and page.inner_text("body").count("…") == 1
     page.goto("about:blank")
     page.add_script_tag(content=(templates / "felt.js").read_text("utf-8"))

@@ -1,6 +1,7 @@
 "use strict";
-/* The choice of a new match's game and target, from those that the server offers. */
-function newMatchBox(dialog) {
+/* The choice of a new match's game and target, from those that the server offers.
+   whyWaiting() names the words for a start that is slow. */
+function newMatchBox(dialog, whyWaiting) {
   const { element, say } = Felt;
   const [games, target, note, start] = ["games", "target", "new-match-note", "start"].map((id) =>
     document.getElementById(id),
@@ -19,9 +20,12 @@ function newMatchBox(dialog) {
     const game = games.querySelector(":checked").value;
     start.disabled = true;
     tell("dealing");
-    const alarm = setTimeout(() => tell("offline", true), 2 * Line.NEWS_MS);
+    const watch = setInterval(() => {
+      const words = whyWaiting();
+      if (say(words) !== note.textContent) tell(words, words === "offline");
+    }, 1000);
     const { ok, status } = await Line.send("next-match", { match, game, target: Number(target.value) });
-    clearTimeout(alarm);
+    clearInterval(watch);
     start.disabled = false;
     // 409 means that the match has already begun, through an earlier try or another tab.
     if (ok || status === 409) dialog.close();

@@ -8,7 +8,7 @@ const SELECTABLE = ".playable, #bidding button:enabled:not([data-name^=level])";
 
 const drawFelt = Felt.table(byId("stage"));
 const bidding = biddingBox(byId("bidding"), play);
-const chooseNewMatch = newMatchBox(byId("new-match"));
+const chooseNewMatch = newMatchBox(byId("new-match"), () => fault ?? waitingFor("dealing"));
 
 let terms = null; // The server's last reply.
 let waiting = []; // Frames that have come, and have not been shown.
@@ -20,6 +20,7 @@ let isPresenting = false;
 
 // The guests of a study all play alike, whatever their browsers have saved.
 const pace = () => (terms.decks ? 1 : Number(byId("pace").value));
+const waitingFor = (words) => (terms?.compiling ? "compiling" : words);
 const playsForcedMoves = () => !terms.decks && byId("forced").checked;
 
 // Drawing
@@ -51,17 +52,18 @@ function turnWords({ trump, turned, bids, tricks }) {
 function trouble() {
   if (fault === "refused") return [say(fault)];
   if (terms?.heldUp && !fault) return [say("heldUp"), button("retry", () => Line.send("retry", { match: terms.match }))];
-  if (shown?.guess && (fault || shown.isLate)) return [say("unsent")];
+  if (shown?.guess && (fault || (shown.isLate && !terms.compiling))) return [say("unsent")];
   return fault && [say(fault)];
 }
 
 function status() {
-  if (!shown) return [say("dealing")];
+  if (!shown) return [say(waitingFor("dealing"))];
   const { toAct, tricks } = shown.guess ?? shown.frame.scene;
   if (isMyTurn()) return shown.remark?.() ?? [say(turnWords(shown.frame.scene))];
   if (isTrickOnTable()) return [say("trickTo", say("seats")[tricks.at(-1).winner], tricks.at(-1).winner === ME)];
   if (shown.frame.score && isLastFrame())
     return [button("result", () => openDialog("result")), button(wayOn(), goOn, "main")];
+  if (terms.compiling && !waiting.length && !shown.frame.score) return [say("compiling")];
   return toAct ? [say("thinking", say("seats")[toAct])] : [];
 }
 
@@ -177,11 +179,16 @@ function play(action, tap) {
 async function sendMove(action, seconds) {
   const turn = shown;
   Object.assign(turn, { guess: sceneAfter(action), since: performance.now(), isLate: false });
+  terms.compiling = false; // It may be compiling ahead, which need not hold this move up.
   draw(true);
   const alarm = setTimeout(() => ((turn.isLate = true), drawStatus()), Line.NEWS_MS);
   const reply = await Line.send("move", { match: terms.match, at: turn.frame.at, action, seconds });
   clearTimeout(alarm);
-  if (reply.status === 409) await Line.pause(Line.NEWS_MS); // An earlier try was played, and its news is on the way.
+  if (reply.status === 409) {
+    // An earlier try was played, and its news is on the way.
+    do await Line.pause(Line.NEWS_MS);
+    while (terms.compiling && shown === turn);
+  }
   if (reply.ok || shown !== turn) return;
   turn.guess = null;
   draw(true);
@@ -191,7 +198,8 @@ async function sendMove(action, seconds) {
 /** The hint becomes the selection, so Enter plays it, unless the person has selected something while waiting. */
 async function askForHint() {
   if (!isMyTurn() || terms.decks) return;
-  const turn = Object.assign(shown, { hint: undefined, remark: () => [say("hinting")] });
+  const turn = Object.assign(shown, { hint: undefined, remark: () => [say(waitingFor("hinting"))] });
+  terms.compiling = false;
   document.activeElement?.blur();
   draw();
   const reply = await Line.send("hint", { match: terms.match, at: turn.frame.at });
@@ -276,11 +284,13 @@ function onNews(news) {
   const outline = () => JSON.stringify([fault, terms?.heldUp, terms?.over, terms?.reviews, terms?.players]);
   const before = outline();
   const isSameTurn = news.match === terms?.match && news.frames.at(-1)?.at === shown?.frame.at && !terms.heldUp;
+  const wasCompiling = terms?.compiling;
   [terms, fault] = [news, null];
   if (news.bids) Felt.addBids(news.bids);
   if (!news.earlierScores) waiting.push(...news.frames);
   else if (!isSameTurn) [waiting, scores, shown] = [news.frames, news.earlierScores, null];
   if (before !== outline()) draw();
+  else if (wasCompiling !== news.compiling) drawStatus();
   present();
 }
 
