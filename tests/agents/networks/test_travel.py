@@ -1,7 +1,11 @@
 """An agent that is pickled on one processor plays on any other."""
 
 import io
+import os
 import pickle
+import platform
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -49,3 +53,15 @@ def test_a_policy_takes_the_form_of_each_processor_and_plays_the_same(monkeypatc
     older = pickle.loads(pickle.dumps(newer))
     assert (weight_types(newer), weight_types(older)) == ({"uint16"}, {"float32"})
     np.testing.assert_array_equal(older.probabilities(views), agent.probabilities(views))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="it compiles for an older x86-64")
+def test_a_pickled_policy_plays_in_a_process_that_compiles_for_an_older_processor():
+    agent, deal = make("pretrained-v3"), Deal.from_seed(0)
+    view, older = deal.view(deal.to_act), {"NUMBA_CPU_NAME": "x86-64-v2", "NUMBA_CPU_FEATURES": ""}
+    command = [sys.executable, "-c", "import pickle, sys; a, view = pickle.load(sys.stdin.buffer); print(a.act(view))"]
+    there = subprocess.run(
+        command, input=pickle.dumps((agent, view)), env=os.environ | older, capture_output=True, check=True
+    )
+    assert int(there.stdout) == agent.act(view)
