@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 ARGS ?=
 CHECKED := $(addprefix $(VENV)/.with-,train dev onnx openspiel jax hub)
 
-.PHONY: quickstart install test test-slow lint format docs wheel benchmark examples
+.PHONY: quickstart install test test-slow test-platforms lint format docs wheel benchmark examples
 
 quickstart: $(VENV)/.with-train  ## Train for five minutes, then play the baselines.
 	$(BIN)/belote-env train --set 'evaluation.opponents=["basic","heuristic","random"]' $(ARGS)
@@ -18,6 +18,11 @@ test: $(CHECKED)
 
 test-slow: $(CHECKED) $(VENV)/.with-ray $(VENV)/.with-notebooks $(VENV)/.with-cuda-compiler
 	$(BIN)/pytest -q -m slow
+
+test-platforms: $(CHECKED)  ## Three browsers, Windows under Wine and Arm under qemu. It needs Debian 12 and micromamba.
+	PYTHON=$(BIN)/python .ci/browsers
+	PYTHON=$(BIN)/python .ci/windows
+	PYTHON=$(BIN)/python .ci/processors
 
 lint: $(CHECKED)
 	$(BIN)/ruff check .
