@@ -19,6 +19,21 @@ from belote_env.game.raw import views_from
 _KEEP = 0.7  # A deal with less than this share of the mean weight must win a lottery to stay.
 _MEMO = np.dtype([("hand", "i8"), ("chance", "f8")])
 _MEMO_SIZE = 4096
+_STEPS = 32
+_CUBIC = tuple(map(float.fromhex, ("0x1.c6af84b912394p-5", "0x1.ebfce50fac4f3p-3", "0x1.62e42ff0c52d6p-1")))
+
+
+@inline
+def _exp(power: float) -> float:
+    """In single precision, by the method and the coefficients of Linux's `expf`.
+
+    Another system's own may round a result the other way, which changes every later sample of a search.
+    """
+    twos = np.float64(power) * math.log2(math.e)
+    nearest = np.rint(twos * _STEPS) / _STEPS
+    rest = twos - nearest
+    cubic = (_CUBIC[0] * rest + _CUBIC[1]) * rest * rest + (_CUBIC[2] * rest + 1)
+    return np.float32(cubic * np.exp2(nearest))  # type: ignore[return-value]
 
 
 @inline
@@ -29,9 +44,9 @@ def _chance_of(model: PlayerModel, trust: Trust, state: State, action: int) -> f
     sharpness = np.float32(trust.bid_sharpness if state.phase == BIDDING else trust.sharpness)
     top, total, rest = model.logits[predict(model, state)], 0.0, legal
     while rest:
-        total += math.exp(sharpness * (model.logits[first_action(rest)] - top))
+        total += _exp(sharpness * (model.logits[first_action(rest)] - top))
         rest = without_lowest(rest)
-    odds = math.exp(sharpness * (model.logits[action] - top))
+    odds = _exp(sharpness * (model.logits[action] - top))
     return (1 - trust.surprise) * odds / total + trust.surprise / count(legal)
 
 
