@@ -16,15 +16,16 @@ from belote_training.run.folder import RunFolder
 from belote_training.seed_runs import spread, train_seeds
 from tiny_runs import LEARNERS, before_iteration, interrupted_at, tiny, train_tiny
 
-USER_CODE = """
-from pathlib import Path
-
+NETWORK = """
 from torch import nn
 
 
 class Net(nn.Sequential):
     def __init__(self, inputs, outputs, hidden):
         super().__init__(nn.Linear(inputs, hidden[0]), nn.Tanh(), nn.Linear(hidden[0], outputs))
+"""
+SPY = """
+from pathlib import Path
 
 
 class Spy:
@@ -48,9 +49,9 @@ def run(learner, tmp_path_factory):
 
 
 @pytest.fixture
-def user_code(tmp_path):
-    (tmp_path / "mine.py").write_text(USER_CODE)
-    return tmp_path / "mine.py"
+def spy(tmp_path):
+    (tmp_path / "spy.py").write_text(SPY)
+    return f"py:{tmp_path / 'spy.py'}:Spy"
 
 
 def test_reloading_a_saved_policy_reproduces_its_logged_margin(run):
@@ -94,8 +95,7 @@ def test_a_run_with_no_self_play_is_warned_too_but_not_told_to_add_opponents(tmp
 @pytest.mark.parametrize(
     ("learn", "fixed_phase", "untouched"), [("bidding", "playing", slice(32)), ("play", "bidding", slice(32, 37))]
 )
-def test_one_part_is_learned_over_a_fixed_agent(learner, learn, fixed_phase, untouched, user_code, tmp_path):
-    spy = f"py:{user_code}:Spy"
+def test_one_part_is_learned_over_a_fixed_agent(learner, learn, fixed_phase, untouched, spy, tmp_path):
     result = train_tiny(tmp_path / "run", learner, steps=200, learn=learn, fixed=spy, allow_code=True)
     policy = PolicyFile.load(result.policy)
     assert set((tmp_path / "phases.txt").read_text().split()) == {fixed_phase}
@@ -104,8 +104,8 @@ def test_one_part_is_learned_over_a_fixed_agent(learner, learn, fixed_phase, unt
 
 
 @pytest.mark.parametrize("role", ["opponents", "partners"])
-def test_any_agent_can_be_seated(learner, role, user_code, tmp_path):
-    seated = {role: {f"py:{user_code}:Spy": 1}}
+def test_any_agent_can_be_seated(learner, role, spy, tmp_path):
+    seated = {role: {spy: 1}}
     with pytest.raises(ValueError, match="--allow-code"):
         train_tiny(tmp_path / "run", learner, **seated)
     assert not (tmp_path / "run").exists()
@@ -113,8 +113,9 @@ def test_any_agent_can_be_seated(learner, role, user_code, tmp_path):
     assert set((tmp_path / "phases.txt").read_text().split()) == {"bidding", "playing"}
 
 
-def test_a_custom_network_trains_and_plays_only_with_permission(learner, user_code, tmp_path):
-    network = {"kind": f"{user_code}:Net"}
+def test_a_custom_network_trains_and_plays_only_with_permission(learner, tmp_path):
+    (tmp_path / "mine.py").write_text(NETWORK)
+    network = {"kind": f"{tmp_path / 'mine.py'}:Net"}
     with pytest.raises(ValueError, match="--allow-code"):
         train_tiny(tmp_path / "run", learner, network=network)
     result = train_tiny(tmp_path / "run", learner, steps=300, network=network, allow_code=True)
