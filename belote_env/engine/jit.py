@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import numba
 from llvmlite import binding as llvm
@@ -165,10 +165,10 @@ def _codegen() -> Any:
     return cpu_target.target_context.codegen()
 
 
-def widens_halves() -> bool:
-    """Whether compiled code may read half-precision floats. LLVM aborts on them otherwise."""
+def processor_has(feature: Literal["f16c", "fma"]) -> bool:
+    """Whether compiled code can read half-precision floats, or multiply and add with one rounding."""
     triple, _, features = _codegen().magic_tuple()
-    return bool("+f16c" in features or triple.startswith(("aarch64", "arm64")))
+    return bool(f"+{feature}" in features or triple.startswith(("aarch64", "arm64")))
 
 
 def _set_linkage(module: Any, old: str, new: str) -> None:

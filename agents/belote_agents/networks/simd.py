@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 from numpy.typing import DTypeLike
 
 from belote_env.blocks import aligned_bytes
-from belote_env.engine.jit import widens_halves
+from belote_env.engine.jit import processor_has
 from belote_env.engine.state import Array
 
 BLOCK = 64
@@ -40,7 +40,7 @@ def in_blocks(matrix: Array, dtype: DTypeLike) -> Array:
 
 def narrowed(weights: Array) -> Array:
     """Half the memory for the same sums, if the weights fit half precision and the processor can widen it."""
-    if widens_halves() and abs(weights).max() < _LARGEST_HALF:
+    if processor_has("f16c") and abs(weights).max() < _LARGEST_HALF:
         halves = padded(weights, np.float16)
         if np.array_equal(halves, weights):
             return halves.view(np.uint16)  # Numba has no half precision.
@@ -54,6 +54,12 @@ def _in_every_lane(builder: Any, value: Any) -> Any:
 
 def _block_at(builder: Any, array: Any, offset: Any, kind: Any) -> Any:
     return builder.bitcast(builder.gep(array.data, [offset]), kind.as_pointer())
+
+
+def _fused_in_doubles(builder: Any, *singles: Any) -> Any:
+    """`a * b + c` as a fused multiply-add nearly always rounds it. Two roundings would change a search's samples."""
+    a, b, c = (builder.fpext(each, ir.VectorType(ir.DoubleType(), BLOCK)) for each in singles)
+    return builder.fptrunc(builder.fadd(builder.fmul(a, b), c), singles[0].type)
 
 
 def _row_sum(weights: Any, sums: Any, flags: tuple[str, ...]) -> Any:
@@ -78,8 +84,12 @@ def _row_sum(weights: Any, sums: Any, flags: tuple[str, ...]) -> Any:
                 row = builder.load(builder.gep(chosen.data, [loop.index]))
                 term = builder.load(block_at(table, builder.add(builder.mul(row, width), column), stored), align=1)
                 term = term if stored is vector else builder.fpext(term, vector)
-                term = multiply(term, _in_every_lane(builder, builder.load(builder.gep(factors.data, [loop.index]))))
-                builder.store(add(builder.load(total), term), total)
+                factor = _in_every_lane(builder, builder.load(builder.gep(factors.data, [loop.index])))
+                if flags and not processor_has("fma"):
+                    builder.store(_fused_in_doubles(builder, term, factor, builder.load(total)), total)
+                else:
+                    term = multiply(term, factor)
+                    builder.store(add(builder.load(total), term), total)
             builder.store(builder.load(total), block_at(out, column), align=1)
 
     return generate
@@ -97,7 +107,7 @@ def sum_rows(_context: Any, weights: Any, rows: Any, scales: Any, bias: Any, sum
 
 @intrinsic  # type: ignore[untyped-decorator]
 def sum_rows_fused(_context: Any, weights: Any, rows: Any, scales: Any, bias: Any, sums: Any) -> Any:
-    """The same, but faster where the processor can multiply and add with one rounding."""
+    """The same in single precision, with one rounding for each product and sum, which most processors do faster."""
     return types.void(weights, rows, scales, bias, sums), _row_sum(weights, sums, ("contract",))
 
 

@@ -1,6 +1,7 @@
 """An agent that is pickled on one processor plays on any other."""
 
 import io
+import json
 import os
 import pickle
 import platform
@@ -21,7 +22,7 @@ SHIPPED = shipped_file("pretrained-v3")
 
 
 def pretend_processor(monkeypatch, features):
-    monkeypatch.setattr(simd, "widens_halves", lambda: "+f16c" in features)
+    monkeypatch.setattr(simd, "processor_has", lambda feature: f"+{feature}" in features)
 
 
 def weight_types(agent):
@@ -57,11 +58,10 @@ def test_a_policy_takes_the_form_of_each_processor_and_plays_the_same(monkeypatc
 
 @pytest.mark.slow
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="it compiles for an older x86-64")
-def test_a_pickled_policy_plays_in_a_process_that_compiles_for_an_older_processor():
-    agent, deal = make("pretrained-v3"), Deal.from_seed(0)
-    view, older = deal.view(deal.to_act), {"NUMBA_CPU_NAME": "x86-64-v2", "NUMBA_CPU_FEATURES": ""}
-    command = [sys.executable, "-c", "import pickle, sys; a, view = pickle.load(sys.stdin.buffer); print(a.act(view))"]
-    there = subprocess.run(
-        command, input=pickle.dumps((agent, view)), env=os.environ | older, capture_output=True, check=True
-    )
-    assert int(there.stdout) == agent.act(view)
+def test_a_pickled_policy_gives_the_same_numbers_in_a_process_that_compiles_for_an_older_processor():
+    agent, deals = make("pretrained-v3"), map(Deal.from_seed, range(20))
+    views, older = [deal.view(deal.to_act) for deal in deals], {"NUMBA_CPU_NAME": "x86-64-v2", "NUMBA_CPU_FEATURES": ""}
+    code = "import pickle, sys; a, views = pickle.load(sys.stdin.buffer); print(a.probabilities(views).tolist())"
+    sent, command = pickle.dumps((agent, views)), [sys.executable, "-c", code]
+    there = subprocess.run(command, input=sent, env=os.environ | older, capture_output=True, check=True)
+    assert json.loads(there.stdout) == agent.probabilities(views).tolist()
