@@ -69,8 +69,10 @@ def _row_sum(weights: Any, sums: Any, flags: tuple[str, ...]) -> Any:
             for kind, value in zip(signature.args, arguments, strict=True)
         )
         vector = ir.VectorType(context.get_data_type(sums.dtype), BLOCK)
-        stored = ir.VectorType(ir.HalfType(), BLOCK) if weights.dtype == types.uint16 else vector
+        narrow = {types.uint16: ir.HalfType(), types.int8: ir.IntType(8)}.get(weights.dtype)
+        stored = vector if narrow is None else ir.VectorType(narrow, BLOCK)
         is_float = isinstance(sums.dtype, types.Float)
+        widen = builder.fpext if is_float else builder.sext
         add = partial(builder.fadd, flags=flags) if is_float else builder.add
         multiply = partial(builder.fmul, flags=flags) if is_float else builder.mul
 
@@ -83,7 +85,7 @@ def _row_sum(weights: Any, sums: Any, flags: tuple[str, ...]) -> Any:
             with cgutils.for_range(builder, chosen.nitems) as loop:
                 row = builder.load(builder.gep(chosen.data, [loop.index]))
                 term = builder.load(block_at(table, builder.add(builder.mul(row, width), column), stored), align=1)
-                term = term if stored is vector else builder.fpext(term, vector)
+                term = term if stored is vector else widen(term, vector)
                 factor = _in_every_lane(builder, builder.load(builder.gep(factors.data, [loop.index])))
                 if flags and not processor_has("fma"):
                     builder.store(_fused_in_doubles(builder, term, factor, builder.load(total)), total)
@@ -100,7 +102,7 @@ def sum_rows(_context: Any, weights: Any, rows: Any, scales: Any, bias: Any, sum
     """`sums = bias + scales @ weights[rows]`. Every processor rounds it alike.
 
     The arrays are contiguous, and the width is a multiple of `BLOCK`. Unsigned weights are the bits of half-precision
-    floats.
+    floats, and bytes are summed in 16 bits.
     """
     return types.void(weights, rows, scales, bias, sums), _row_sum(weights, sums, ())
 
@@ -109,6 +111,21 @@ def sum_rows(_context: Any, weights: Any, rows: Any, scales: Any, bias: Any, sum
 def sum_rows_fused(_context: Any, weights: Any, rows: Any, scales: Any, bias: Any, sums: Any) -> Any:
     """The same in single precision, with one rounding for each product and sum, which most processors do faster."""
     return types.void(weights, rows, scales, bias, sums), _row_sum(weights, sums, ("contract",))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def squared_length(_context: Any, values: Any) -> Any:
+    """Of a contiguous array in single precision. Each processor adds the squares in the order that suits it."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        array = context.make_array(values)(context, builder, arguments[0])
+        total = cgutils.alloca_once_value(builder, ir.FloatType()(0))
+        with cgutils.for_range(builder, array.nitems) as loop:
+            value = builder.load(builder.gep(array.data, [loop.index]))
+            builder.store(builder.fadd(builder.load(total), builder.fmul(value, value), flags=("reassoc",)), total)
+        return builder.load(total)
+
+    return types.float32(values), generate
 
 
 def _lanes(comparison: str) -> Any:

@@ -3,12 +3,13 @@
 Each layer adds up only the weight rows of its inputs that are not zero, and a suit with no legal action gets no head.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from belote_agents.networks.layer_sums import Exact, Rough, exact, layer_sums, rough
 from belote_agents.networks.policy_file import PolicyFile
-from belote_agents.networks.simd import narrowed, padded, sum_rows_fused
+from belote_agents.networks.simd import BLOCK, padded, positive_lanes
 from belote_agents.networks.suits import LOGIT_SCALE, PLAYED_WORDS, STRONGER, suit_plan
 from belote_env.blocks import aligned_bytes
 from belote_env.encoding.raw import packing_of
@@ -26,7 +27,7 @@ _STRONGER_RANKS = (STRONGER[:2].astype(np.int64) << np.arange(8)[:, None]).sum(a
 class SuitModel(NamedTuple):
     """The weights and working memory of a `suits` network. One thread may use it at a time."""
 
-    weights: Array  # Every layer's, with a row for each input.
+    weights: Exact | Rough
     biases: Array
     layers: Array  # For each: where its weights begin, and where its biases begin and end.
     suit_words: Array
@@ -34,21 +35,13 @@ class SuitModel(NamedTuple):
     outputs: Array  # For each action: the suit whose head scores it, and its column there.
     trumpless: int  # As in `SuitPlan`, or -1.
     packing: Packing
-    words: Array
+    words: Array  # From here on, working memory.
     rows: Array
     scales: Array
+    whole: Array
     units: Array
     scores: Array  # In the encoding's suit order.
     logits: Array  # By absolute action id.
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """The weights travel as plain numbers, since the form that kernels read depends on the processor."""
-        weights = self.weights.view(np.float16) if self.weights.dtype == np.uint16 else self.weights
-        return _for_this_processor, (weights.astype(np.float32), *self[1:])
-
-
-def _for_this_processor(weights: Array, *rest: Any) -> SuitModel:
-    return SuitModel(narrowed(weights), *rest)
 
 
 def _layers(policy: PolicyFile) -> list[tuple[Array, Array]]:
@@ -79,7 +72,7 @@ def _layers(policy: PolicyFile) -> list[tuple[Array, Array]]:
     ]
 
 
-def suit_model(policy: PolicyFile) -> SuitModel:
+def suit_model(policy: PolicyFile, *, is_rough: bool = False) -> SuitModel:
     plan, actions = suit_plan(policy.encoding), policy.encoding.num_actions
     weights, biases = zip(*_layers(policy), strict=True)
     starts, bias_starts = (np.cumsum([0, *(array.size for array in arrays)]) for arrays in (weights, biases))
@@ -88,7 +81,7 @@ def suit_model(policy: PolicyFile) -> SuitModel:
     outputs += [(suit, 16 + bid) for suit in range(4) for bid in range(plan.suit_bids)]
     most_rows = max(len(each) for each in weights)
     return SuitModel(
-        weights=narrowed(np.concatenate([each.ravel() for each in weights])),
+        weights=rough(weights) if is_rough else exact(weights),
         biases=padded(np.concatenate(biases), np.float32),
         layers=np.column_stack([starts[:-1], bias_starts[:-1], bias_starts[1:]]),
         suit_words=plan.suit_words,
@@ -99,6 +92,7 @@ def suit_model(policy: PolicyFile) -> SuitModel:
         words=np.zeros(policy.encoding.size // 32, np.int32),
         rows=np.zeros(most_rows + 1, np.int64),
         scales=np.zeros(most_rows + 1, np.float32),
+        whole=np.zeros((3, max(most_rows, *map(len, biases))), np.int16),
         # Each layer's sums lie where its biases do. The three plain suits' units follow.
         units=aligned_bytes(4 * (bias_starts[-1] + 3 * len(biases[_PLAIN]))).view(np.float32),
         scores=np.zeros(actions, np.float32),
@@ -107,8 +101,8 @@ def suit_model(policy: PolicyFile) -> SuitModel:
 
 
 def with_own_memory(model: SuitModel) -> SuitModel:
-    words, rows, scales, units, scores, logits = model[-6:]
-    return SuitModel(*model[:-6], words.copy(), rows.copy(), scales.copy(), units.copy(), scores.copy(), logits.copy())
+    shared = SuitModel._fields.index("words")
+    return SuitModel._make([*model[:shared], *map(np.copy, model[shared:])])
 
 
 @template
@@ -151,9 +145,12 @@ def _list_table(model: SuitModel, first_row: int, listed: int) -> int:
 
 @jit
 def _keep_positive(rows: Array, scales: Array, units: Array, first_row: int, listed: int) -> int:
-    for unit in range(len(units)):  # Writing every unit and keeping the positive ones avoids a hard branch.
-        rows[np.uint64(listed)], scales[np.uint64(listed)] = first_row + unit, units[unit]
-        listed += units[unit] > 0
+    for first in range(0, len(units), BLOCK):
+        positive = positive_lanes(units[first:])
+        while positive:
+            unit, positive = first + lowest(positive), without_lowest(positive)
+            rows[np.uint64(listed)], scales[np.uint64(listed)] = first_row + unit, units[np.uint64(unit)]
+            listed += 1
     return listed
 
 
@@ -162,14 +159,9 @@ def _list_positive(model: SuitModel, units: Array, first_row: int, listed: int) 
     return _keep_positive(model.rows, model.scales, units, first_row, listed)
 
 
-@jit
-def _sum_rows(weights: Array, rows: Array, scales: Array, start: Array, sums: Array) -> None:
-    sum_rows_fused(weights, rows, scales, start, sums)
-
-
 @inline
 def _add_rows(model: SuitModel, layer: int, listed: int, start: Array, sums: Array) -> None:
-    _sum_rows(model.weights[model.layers[layer, 0] :], model.rows[:listed], model.scales, start, sums)
+    layer_sums(model.weights, model.layers[layer], model.rows[:listed], model.scales, start, sums, model.whole)
 
 
 @inline

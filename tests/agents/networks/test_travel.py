@@ -32,7 +32,7 @@ def weight_types(agent):
     class Finder(pickle.Pickler):
         def persistent_id(self, each):
             if isinstance(each, SuitModel):
-                found.add(each.weights.dtype.name)
+                found.add(each.weights.values.dtype.name)
 
     Finder(io.BytesIO()).dump(agent)
     return found

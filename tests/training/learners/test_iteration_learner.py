@@ -1,6 +1,7 @@
 """Policy iteration: its labels against the same deals played slowly, and what it learns from them."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import torch
 from belote_agents import make
 from belote_agents.baselines.kernels import HEURISTIC
 from belote_agents.networks.player_model import player_model, predict
-from belote_agents.networks.policy_file import PolicyFile
+from belote_agents.networks.policy_file import Architecture, PolicyFile
 from belote_agents.networks.pretrained import shipped_file
 from belote_agents.table.kernels import LEARNER
 from belote_env import Deal, Views, action_name
@@ -21,6 +22,7 @@ from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import NO_TEACHER
 from belote_training.learners.iteration.learner import IterationLearner
 from belote_training.learners.iteration.rounds import Rounds
+from belote_training.learners.iteration.students import play_out_models
 from belote_training.learners.pool import SnapshotPool
 from belote_training.models.ranks import Ranks
 from belote_training.run.folder import RunFolder
@@ -96,6 +98,15 @@ def test_the_network_bids_in_play_outs_and_the_small_one_plays_the_cards():
 
     for deal, seats, worth in bids:
         assert worth == {action: finished(deal, action, seats, mixed) for action in worth}
+
+
+def test_play_outs_round_no_network_if_one_is_too_wide_for_it():
+    narrow, architecture = PolicyFile.load(shipped_file("pretrained-v3")), Architecture("suits", (64, 2048, 64))
+    weights = {name: np.full(shape, 0.1, np.float32) for name, shape in architecture.shapes(narrow.encoding).items()}
+    wide = replace(narrow, architecture=architecture, weights=weights)
+    assert [model.weights.values.dtype for model in play_out_models([narrow])] == [np.int8]
+    first, second = (model.weights.values.dtype for model in play_out_models([narrow, wide]))
+    assert first == second != np.int8
 
 
 def test_rare_calls_and_hands_near_a_capot_are_played_out():

@@ -23,7 +23,7 @@ from belote_training.learners.iteration.kernels import NO_TEACHER
 from belote_training.learners.iteration.lessons import Lesson, lesson
 from belote_training.learners.iteration.rounds import Rounds
 from belote_training.learners.iteration.settings import SMALLEST_BATCH, IterationConfig
-from belote_training.learners.iteration.students import Student, compiled
+from belote_training.learners.iteration.students import Student, play_out_models
 from belote_training.learners.pool import SnapshotPool
 from belote_training.learners.protocol import between, ramped, rehearse
 from belote_training.learners.source_policies import suits_policy
@@ -60,7 +60,7 @@ class IterationLearner:
         others, game = self._rounds.other_players, config.game_rules.game
         imitated = 1 + len(others) if config.has_rollout_policies else 0
         policies = [] if config.iteration.rollouts == "small" else [suits_policy(part.spec, game) for part in others]
-        self._others_models = [compiled(policy) for policy in policies if policy]
+        self._others_policies = [policy for policy in policies if policy]
         small = config.rollout_architecture, config.rollout_encoding, config.game_rules
         self._rollout_policies = [Student(*small, hardware) for _ in range(imitated)]
         self._moves = 0  # By every seat that is not compiled, on every rank.
@@ -129,7 +129,7 @@ class IterationLearner:
         config, small = self._config, tuple(player_model(each.policy()) for each in self._rollout_policies)
         if config.iteration.rollouts == "small":
             return RolloutPlayers(small, small, teacher)
-        networks = compiled(self._student.policy()), *self._others_models
+        networks = play_out_models([self._student.policy(), *self._others_policies])
         return RolloutPlayers(networks, small or networks, teacher)
 
     def _snapshot_player(self, seed: int) -> NetworkAgent:

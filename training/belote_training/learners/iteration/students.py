@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from belote_agents.networks.player_model import PlayerModel, player_model
 from belote_agents.networks.policy_file import Architecture, PolicyFile
+from belote_agents.networks.suit_model import SuitModel, suit_model
 from belote_env import Encoding, Rules
 from belote_training.models.gradients import Gradients, TorchGradients
 from belote_training.models.hardware import Hardware
@@ -18,11 +18,16 @@ from belote_training.models.ranks import Ranks
 from belote_training.models.sparse.gradients import PLANS, SparseGradients
 from belote_training.models.tensors import Tensors, prefixed, section
 
+_WIDEST_ROUGH = 1024  # The wider a layer, the more of its sums rounding takes.
 
-def compiled(policy: PolicyFile) -> PlayerModel:
-    """In half precision, as a run saves it. The models of one play-out must all be of one type."""
-    return player_model(
-        replace(policy, weights={name: each.astype(np.float16) for name, each in policy.weights.items()})
+
+def play_out_models(policies: Sequence[PolicyFile]) -> tuple[SuitModel, ...]:
+    """The models of one play-out must all be of one type, so exact ones are in half precision, as a run saves them."""
+    if all(max(policy.architecture.hidden) <= _WIDEST_ROUGH for policy in policies):
+        return tuple(suit_model(policy, is_rough=True) for policy in policies)
+    return tuple(
+        suit_model(replace(policy, weights={name: each.astype(np.float16) for name, each in policy.weights.items()}))
+        for policy in policies
     )
 
 
