@@ -1,6 +1,7 @@
 """Whole deals of contrée beside Colver, whose engine referees every action and gives every score.
 
 `rules` plays random deals, `bidders` ranks Colver's download-free bidders, and `play SPEC` meets one with IS-DD.
+`partners SPEC` seats our bidder beside Colver's, with our cards at every seat.
 A bidder may also be the file of Colver's neural Bid v6, which docs/agents.md says how to get.
 """
 
@@ -81,6 +82,11 @@ class AtRandom:
 Side = Callable[[int, int], Seat]  # From a seat and a seed.
 
 
+def mixed(first: Side, second: Side, seat: int, seed: int) -> Seat:
+    """A side with one player of each kind."""
+    return (first, second)[seat // 2](seat, seed)
+
+
 def refereed(deal: Deal, seats: Sequence[Seat], tallies: Sequence[Counter[str]]) -> int:
     """Play a deal in both engines, which must agree throughout. Returns side 0's margin by Colver's."""
     env, listeners = dealt_in_colver(deal), [seat.agent for seat in seats if isinstance(seat, Colvers)]
@@ -126,7 +132,7 @@ def _warm_up(first: Side, second: Side) -> None:
     duplicate(first, second, 0, False, 0)
 
 
-def contest(title: str, first: Side, second: Side, options: argparse.Namespace) -> float:
+def contest(title: str, first: Side, second: Side, options: argparse.Namespace) -> np.ndarray:
     with ProcessPoolExecutor(options.workers, get_context("spawn"), _warm_up, (first, second)) as pool:
         play = partial(duplicate, first, second, options.seed, bool(options.matches))
         results, *sides = zip(*pool.map(play, range(options.matches or options.deals), chunksize=10), strict=True)
@@ -149,39 +155,57 @@ def contest(title: str, first: Side, second: Side, options: argparse.Namespace) 
             f"coinched, {back:.1%} surcoinched",
             flush=True,
         )
-    return mean
+    return np.array(results)
 
 
 def rank_bidders(options: argparse.Namespace) -> None:
     sides = {name: partial(Colvers, name, options.ms, options.cards or None) for name in options.among or BIDDERS}
     totals = dict.fromkeys(sides, 0.0)
     for first, second in itertools.combinations(sides, 2):
-        margin = contest(f"{first} against {second}", sides[first], sides[second], options)
+        margin = contest(f"{first} against {second}", sides[first], sides[second], options).mean()
         totals[first], totals[second] = totals[first] + margin, totals[second] - margin
     for name in sorted(totals, key=lambda name: -totals[name]):
         print(f"{name}: {totals[name] / (len(totals) - 1):+.1f} on average")
 
 
+def partners(spec: str, options: argparse.Namespace) -> None:
+    """What a mixed side wins from the two pure ones. It is below zero if the bidders misread each other."""
+    ours, theirs = partial(Ours, spec), partial(Colvers, options.bidder, options.ms, spec)
+    first, second = (
+        contest(f"A mixed side against {name}", partial(mixed, ours, theirs), pure, options)
+        for name, pure in ((spec, ours), (options.bidder, theirs))
+    )
+    mean, (low, high) = estimate((first + second) / 2, worst_margin(RULES))
+    print(f"On average: {mean:+.1f} [{low:+.1f}, {high:+.1f}] over {options.deals:,} decks")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("rules", "bidders", "play"))
+    parser.add_argument("what", choices=("rules", "bidders", "play", "partners"))
     parser.add_argument("specs", nargs="*", default=["pretrained"], help="our agents (default: pretrained)")
     parser.add_argument("--deals", type=int, default=600)
     parser.add_argument("--matches", type=int, default=0, help="in `play`, whole matches in place of single deals")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--ms", type=int, default=20, help="IS-DD's time for a card (default: 20)")
-    parser.add_argument("--bidder", default="improved", help=f"in `play`: Bid v6's file, or one of {BIDDERS}")
+    parser.add_argument(
+        "--bidder", default="improved", help=f"in `play` and `partners`: Bid v6's file, or one of {BIDDERS}"
+    )
     parser.add_argument("--among", choices=BIDDERS, action="append", help="the bidders to rank (default: all)")
     parser.add_argument("--cards", default="", help="a bot of ours that plays Colver's cards, which is much faster")
     options = parser.parse_args()
     if options.bidder not in BIDDERS and not Path(options.bidder).is_file():
         parser.error(f"--bidder is a file or one of {', '.join(BIDDERS)}, not {options.bidder!r}.")
+    if options.matches and options.what == "partners":
+        parser.error("`partners` plays single deals. Leave out --matches.")
     if options.what == "rules":
         contest("Random play", AtRandom, AtRandom, options)
         print("Every legal set and every score was equal.")
     elif options.what == "bidders":
         rank_bidders(options)
+    elif options.what == "partners":
+        for spec in options.specs:
+            partners(spec, options)
     else:
         theirs = partial(Colvers, options.bidder, options.ms, options.cards or None)
         for spec in options.specs:
