@@ -132,7 +132,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
     parser.add_argument("--policy", default="pretrained", help="it must play both games")
-    parser.add_argument("--earlier", default="pretrained-v2")
+    parser.add_argument("--earlier", default="pretrained-v3")
     parser.add_argument("--deals", type=int, default=20_000, help="a fifth as many for each strain, and of matches")
     parser.add_argument("--seed", type=int, default=2026)
     options = parser.parse_args()

@@ -36,6 +36,7 @@ SAMPLES = {
     "pretrained-v2": Sample(),
     "pretrained-v2:temperature=1": Sample(),
     "pretrained-v3": Sample(),
+    "pretrained-v4": Sample(),
     "pimc-v1:worlds=3": Sample(1, 3, first_trick=1),
     "pimc-v1": Sample(20, 20, first_trick=3),
     "ismcts-v1:iterations=60": Sample(3, 2),
@@ -47,6 +48,8 @@ SAMPLES = {
     "expert-v2": Sample(20, 30),
     "expert-v3:worlds=128": Sample(4, 4),
     "expert-v3": Sample(20, 30),
+    "expert-v4:worlds=128": Sample(8, 8),
+    "expert-v4": Sample(20, 30),
     "response-v1:to=heuristic-v1,worlds=128": Sample(8, 12),
     "response-v1": Sample(30, 40),
 }

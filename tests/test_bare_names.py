@@ -25,17 +25,17 @@ def empty_folder(tmp_path, monkeypatch):
 def first_release(monkeypatch):
     """Bare names mean version 1 until the returned function is called."""
     monkeypatch.setitem(built_ins.NEWEST, "pretrained", "pretrained-v1")
-    return lambda: built_ins.NEWEST.update(pretrained="pretrained-v3")
+    return lambda: built_ins.NEWEST.update(pretrained="pretrained-v4")
 
 
 @pytest.mark.parametrize(
     ("stored", "meant"),
-    [(None, "v1"), ({"pretrained": "pretrained-v1"}, "v1"), ({"pretrained": "pretrained-v99"}, "v3"), ({}, "v3")],
+    [(None, "v1"), ({"pretrained": "pretrained-v1"}, "v1"), ({"pretrained": "pretrained-v99"}, "v4"), ({}, "v4")],
 )
 def test_stored_meanings_hold_for_a_while(stored, meant):
     with using_meanings(stored):
         assert built_in_name("pretrained:temperature=1") == f"pretrained-{meant}"
-    assert built_in_name("pretrained") == "pretrained-v3"
+    assert built_in_name("pretrained") == "pretrained-v4"
 
 
 @pytest.mark.parametrize("stores_meanings", [True, False])
@@ -47,7 +47,7 @@ def test_a_contest_resumes_with_the_bot_that_began_it(first_release, stores_mean
         Path("c").write_text(f"{json.dumps(header | {'checksum': fields_checksum(header)})}\n{rest}")
     first_release()
     assert head_to_head("pretrained", "basic", deals=20, checkpoint="c") == before
-    assert head_to_head("pretrained", "basic", deals=20).bots[0].spec == "pretrained-v3"
+    assert head_to_head("pretrained", "basic", deals=20).bots[0].spec == "pretrained-v4"
 
 
 def test_a_ladder_resumes_with_the_bots_that_began_it(first_release, monkeypatch):
@@ -77,7 +77,7 @@ def test_a_saved_match_resumes_with_the_bots_that_began_it(monkeypatch):
     write_records("old.jsonl", [type(record)(record.game, record.players)])
     made, make = [], players.make
     monkeypatch.setattr(players, "make", lambda spec, *a, **k: made.append(built_in_name(spec)) or make(spec, *a, **k))
-    for file, meant in (("old.jsonl", "pretrained-v1"), ("new.jsonl", "pretrained-v3")):
+    for file, meant in (("old.jsonl", "pretrained-v1"), ("new.jsonl", "pretrained-v4")):
         made.clear()
         command("play", "--resume", file, "--hints", "basic")
         assert set(made) == {meant, "basic-v1"}

@@ -12,6 +12,7 @@ FOLDER = Path(__file__).parents[2] / "benchmarks"
 BRIEF_RUNS = {
     "arena.py variance --deals 100": r"worth [\d.]+x the deals",
     "beliefs.py pretrained-v2 --deals 5": r"That is [\d.]+% ± [\d.]+% lower",
+    "budgets.py --scale 0.002 --deals 20": r"pretrained-v4: \S+ ± [\d.]+\nThe figure is in",
     "decisions.py heuristic pretrained --deals 1": r"pretrained +[\d.]+ ms a decision",
     "guests.py --guests 2 --decks 1 --think 0": r"The bots have answered it \| \d+",
     "jax_speed.py --games 8 --rounds 1 --seconds 0.01": r"auto_reset` \| `step_and_reset` \| [\d.]+ ",

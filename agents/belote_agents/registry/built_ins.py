@@ -33,6 +33,11 @@ def _shipped(name: str) -> BuiltIn:
     return BuiltIn("belote_agents.networks.pretrained:Pretrained", (name,), POLICY_OPTIONS, weights=name)
 
 
+def _search_on(name: str) -> BuiltIn:
+    options: Readers = {"worlds": int, "ms": float, "policy": str}
+    return BuiltIn("belote_agents.search.policy_search:PolicySearch", (name,), options)
+
+
 # A name with its version plays the same for ever. The bare name means the last version listed.
 BUILT_INS = {
     "random-v1": BuiltIn(_BASELINE, ("random",)),
@@ -43,12 +48,12 @@ BUILT_INS = {
     "pretrained-v1": _shipped("pretrained-v1"),
     "pretrained-v2": _shipped("pretrained-v2"),
     "pretrained-v3": _shipped("pretrained-v3"),
+    "pretrained-v4": _shipped("pretrained-v4"),
     "oracle-v1": BuiltIn("belote_agents.search.oracle:Oracle", cheats=True),
     "expert-v1": BuiltIn("belote_agents.search.expert:ExpertV1", options={"worlds": int, "ms": float}),
     "expert-v2": BuiltIn("belote_agents.search.expert:ExpertV2", options={"worlds": int, "ms": float}),
-    "expert-v3": BuiltIn(
-        "belote_agents.search.policy_search:ExpertV3", options={"worlds": int, "ms": float, "policy": str}
-    ),
+    "expert-v3": _search_on("pretrained-v3"),
+    "expert-v4": _search_on("pretrained-v4"),
     "response-v1": BuiltIn("belote_agents.search.response:Response", options={"worlds": int, "ms": float, "to": str}),
 }
 NEWEST = {name.rpartition("-v")[0]: name for name in BUILT_INS}

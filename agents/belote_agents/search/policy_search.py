@@ -73,10 +73,11 @@ def _standing(values: Array, weights: Array, log_odds: Array, doubt: float) -> S
     return Standing(best, staying, is_settled)
 
 
-class ExpertV3(SearchBot):
+class PolicySearch(SearchBot):
     """Weighs up to `worlds` deals for each card that it plays, or as many as fit in `ms` milliseconds.
 
     `policy` is a shipped one's name, or a policy with its agent. It bids, models the other seats and plays deals out.
+    With none, it is the shipped policy `own`.
     """
 
     _by_trick: tuple[SearchSettings, ...] = _BY_TRICK
@@ -84,13 +85,15 @@ class ExpertV3(SearchBot):
 
     def __init__(
         self,
+        own: str,
         *,
         seed: int = 0,
         worlds: int | None = None,
         ms: float | None = None,
-        policy: tuple[Policy, Agent] | str = "pretrained-v3",
+        policy: tuple[Policy, Agent] | str | None = None,
     ) -> None:
         super().__init__(seed)
+        policy = policy or own
         self._budget = Budget("worlds", worlds, ms, default=_WORLDS)
         self._source = policy if isinstance(policy, str) else SearchedPolicy(*policy)
         self.learned_game = only_game_of(policy) if isinstance(policy, str) else only_game(policy[1])

@@ -6,7 +6,7 @@ from belote_agents.protocol.agent import Agent
 from belote_agents.protocol.lineup import Lineup, halves_of
 from belote_agents.protocol.traits import only_game
 from belote_agents.search.beliefs import Beliefs
-from belote_agents.search.policy_search import ExpertV3, SearchSettings
+from belote_agents.search.policy_search import PolicySearch, SearchSettings
 from belote_agents.values.play_outs import by_side, play_out_values
 from belote_env import View
 from belote_env.engine.state import Array
@@ -40,7 +40,7 @@ _BY_TRICK = (
 )
 
 
-class Response(ExpertV3):
+class Response(PolicySearch):
     """`to` holds both opposing seats in its beliefs and in its play-outs. A shipped policy stands for its own side."""
 
     _by_trick, _batch = _BY_TRICK, 700
@@ -48,9 +48,7 @@ class Response(ExpertV3):
     def __init__(
         self, *, seed: int = 0, worlds: int | None = None, ms: float | None = None, to: Agent | None = None
     ) -> None:
-        super().__init__(
-            seed=seed, worlds=_WORLDS if worlds is None and ms is None else worlds, ms=ms, policy=_OWN_POLICY
-        )
+        super().__init__(_OWN_POLICY, seed=seed, worlds=_WORLDS if worlds is None and ms is None else worlds, ms=ms)
         self._opponent = to or Pretrained(_OWN_POLICY)
         self.learned_game = only_game(self._opponent)
         samples = any(getattr(half, "temperature", 0) for half in halves_of(self._opponent))

@@ -105,7 +105,7 @@ def test_a_command_may_bid_for_the_policy_that_learned_to_play_after_it():
 
 
 def test_a_built_in_bot_is_stored_with_its_version_and_a_cheat_is_left_out():
-    assert fallback_for("basic+pretrained:temperature=1", "bidding") == "pretrained-v3:temperature=1"
+    assert fallback_for("basic+pretrained:temperature=1", "bidding") == "pretrained-v4:temperature=1"
     assert fallback_for("oracle", "bidding") == LeftOut("oracle")
     save_half("half", "bidding", "pimc:worlds=2")
     assert searches("half") and not searches("other.safetensors")

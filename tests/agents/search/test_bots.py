@@ -19,7 +19,7 @@ SEARCHERS = {name: unit for name, bot in BUILT_INS.items() for unit in SMALL_BUD
 
 
 def small(name):
-    if name in ("expert-v3", "response-v1"):
+    if name in ("expert-v3", "expert-v4", "response-v1"):
         return f"{name}:worlds=100"  # With fewer, it never overrules its policy.
     return f"{name}:{SEARCHERS[name]}={SMALL_BUDGETS[SEARCHERS[name]]}" if name in SEARCHERS else name
 

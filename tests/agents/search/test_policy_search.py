@@ -88,10 +88,10 @@ def test_play_outs_overrule_the_policy_only_as_far_as_they_are_sure():
 
 def test_a_contest_pins_the_file_and_needs_it_no_longer(run):
     player = enter(f"expert:policy={run},worlds=10", Rules())
-    assert player.spec.startswith("expert-v3:") and len(player.hashes) == 1
+    assert player.spec.startswith("expert-v4:") and len(player.hashes) == 1
     shutil.rmtree(run)
     assert player.build(0).act(view := choices()[-3]) in view.legal_actions()
-    assert enter("expert:policy=pretrained", Rules()).spec == "expert-v3:policy=pretrained-v3"
+    assert enter("expert:policy=pretrained", Rules()).spec == "expert-v4:policy=pretrained-v4"
 
 
 def test_a_tournament_file_finds_the_policy_beside_it(run):
