@@ -3,6 +3,7 @@ import re
 import pytest
 
 from belote_agents import sample_deals
+from belote_agents.registry.built_ins import using_meanings
 from belote_app.pages.replay import review_page
 from belote_env import Deal, GameRecord, read_records, write_records
 from belote_env.engine.contree.game import CONTREE
@@ -75,8 +76,10 @@ def reviews(folder):
             "contree",
         ),
     }
-    for name, deal in deals.items():
-        (folder / f"{name}.html").write_text(review_page(deal, 3, in_match=name == "given-away"), encoding="utf-8")
+    # The deals were chosen for these versions' verdicts, some of which are close.
+    with using_meanings({"expert": "expert-v3", "pretrained": "pretrained-v3"}):
+        for name, deal in deals.items():
+            (folder / f"{name}.html").write_text(review_page(deal, 3, in_match=name == "given-away"), encoding="utf-8")
 
 
 @pytest.fixture
