@@ -25,7 +25,7 @@ def rough_product(inputs, weights):
     return sums
 
 
-@pytest.mark.parametrize("rows", [64, 1024, 2048])
+@pytest.mark.parametrize("rows", [64, 1024, 3584])  # The last is above any trunk that is rounded.
 @pytest.mark.parametrize("size", [1e-4, 1, 1e4])
 def test_the_largest_possible_sum_does_not_overflow(rows, size):
     inputs = np.random.default_rng(rows).uniform(size / 2, size, rows).astype(np.float32)

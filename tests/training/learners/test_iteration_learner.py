@@ -22,7 +22,7 @@ from belote_training.learners.iteration.helpers import Helpers
 from belote_training.learners.iteration.kernels import NO_TEACHER
 from belote_training.learners.iteration.learner import IterationLearner
 from belote_training.learners.iteration.rounds import Rounds
-from belote_training.learners.iteration.students import play_out_models
+from belote_training.learners.iteration.students import can_be_rough, play_out_model
 from belote_training.learners.pool import SnapshotPool
 from belote_training.models.ranks import Ranks
 from belote_training.run.folder import RunFolder
@@ -100,12 +100,33 @@ def test_the_network_bids_in_play_outs_and_the_small_one_plays_the_cards():
         assert worth == {action: finished(deal, action, seats, mixed) for action in worth}
 
 
+def test_a_share_of_the_bids_is_played_out_and_every_card():
+    def valued(share):
+        rounds = round_of(iteration={"bid_share": share, "games": 200})
+        labels = labels_of(rounds, RolloutPlayers((MODEL,), (MODEL,), NO_TEACHER))
+        return Counter(deal.phase for deal, _, _ in labels)
+
+    every, some = valued(1.0), valued(0.25)
+    assert some["playing"] == every["playing"]
+    assert some["bidding"] / every["bidding"] == pytest.approx(0.25, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("share", "learn", "cause"),
+    [(0.5, "bidding", "--learn both"), (0.5, "play", "--learn both"), (0, "both", "than 0")],
+)
+def test_a_share_of_the_bids_that_cannot_help_is_refused(share, learn, cause, tmp_path):
+    with pytest.raises(ValueError, match=f"iteration.bid_share.*{cause}"):
+        train(tmp_path, {"learn": learn, "iteration": {"bid_share": share}})
+
+
 def test_play_outs_round_no_network_if_one_is_too_wide_for_it():
     narrow, architecture = PolicyFile.load(shipped_file("pretrained-v3")), Architecture("suits", (64, 2048, 64))
     weights = {name: np.full(shape, 0.1, np.float32) for name, shape in architecture.shapes(narrow.encoding).items()}
     wide = replace(narrow, architecture=architecture, weights=weights)
-    assert [model.weights.values.dtype for model in play_out_models([narrow])] == [np.int8]
-    first, second = (model.weights.values.dtype for model in play_out_models([narrow, wide]))
+    assert can_be_rough([narrow.architecture]) and not can_be_rough([narrow.architecture, architecture])
+    assert play_out_model(narrow, is_rough=True).weights.values.dtype == np.int8
+    first, second = (play_out_model(policy, is_rough=False).weights.values.dtype for policy in (narrow, wide))
     assert first == second != np.int8
 
 

@@ -30,13 +30,20 @@ def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
     return stored | {"iteration": implied | ({"bid_blur": table["blur"]} if "blur" in table else {}) | dict(table)}
 
 
-def _from_version_2(stored: dict[str, Any]) -> dict[str, Any]:
-    """It called the small network of the play-outs a copy."""
+def _with_current_names(stored: dict[str, Any]) -> dict[str, Any]:
+    """Up to version 2, settings called the small network of the play-outs a copy."""
     if not isinstance(table := stored.get("iteration"), Mapping):
         return stored
     names = {} if "rollout_hidden" in table else {"copy_hidden": "rollout_hidden"}
     renamed = {names.get(key, key): value for key, value in table.items()}
     return stored | {"iteration": renamed | ({"rollouts": "small"} if table.get("rollouts") == "copy" else {})}
+
+
+def _from_version_2(stored: dict[str, Any]) -> dict[str, Any]:
+    """It played every bid out."""
+    if not isinstance(table := stored.get("iteration"), Mapping):
+        return stored
+    return _with_current_names(stored | {"iteration": {"bid_share": 1.0, **table}})
 
 
 SETTINGS = Format("belote-settings", (_from_version_1, _from_version_2))
@@ -67,8 +74,8 @@ def given_settings(source: Source) -> dict[str, Any]:
     if "version" in given:
         with suppress(ValueError):
             config = validate(given)
-            if given["version"] == 1:
-                given = without(_from_version_1(given), config.unread())
+            if given["version"] < config.version:
+                given = without(SETTINGS.read(given | {"format": SETTINGS.name}), ["format", *config.unread()])
             return given | {"version": config.version, "rules": config.game_rules}
     return given
 
@@ -203,7 +210,7 @@ def _explain(fault: Any) -> str:
 
 def tidy(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings, with fixed names such as `SB3` or `Trump-First` as the package spells them."""
-    tidied = _from_version_2(dict(settings))  # A file that states no version may be of any.
+    tidied = _with_current_names(dict(settings))  # A file that states no version may be of any.
     for name in ("learner", "device", "episode", "learn", "encoding", "suit_order", "kind"):
         if isinstance(value := tidied.get(name), str) and not (name == "kind" and ":" in value):
             tidied[name] = read_choice(value)

@@ -114,13 +114,20 @@ class Decisions:
         movers, played, to_try = (each[games].ravel() for each in (self.movers, self.played, self._to_try))
         return _Rows(positions, movers, played, to_try, self.seatings[games].reshape(-1, 4, 2))
 
+    def _skip_some_bids(self, rows: _Rows, key: int) -> None:
+        """A game keeps all its bids or none, since those of one auction share play-outs."""
+        horizon, share = self.played.shape[1], self._config.iteration.bid_share
+        skipped = np.random.default_rng(key).random(len(rows.played) // horizon) >= share
+        rows.to_try[skipped.repeat(horizon) & (rows.positions["phase"] == BIDDING)] = 0
+
     def _add_strong_hands(self, rows: _Rows, model: PlayerModel, key: int) -> None:
         """They take the place of some of the learner's decisions that had nothing to teach."""
         if not game_for(self._rules).has_values or self._config.learn == "play":
             return
         alone = (rows.seatings[:, :, BIDDING] == LEARNER).all(axis=1)
         spare = np.flatnonzero(alone & (rows.to_try == 0))
-        chosen = np.random.default_rng(abs(key)).permutation(spare)[: len(alone) // _STRONG_HANDS]
+        wanted = int(self._config.iteration.bid_share * len(alone)) // _STRONG_HANDS
+        chosen = np.random.default_rng(abs(key)).permutation(spare)[:wanted]
         states, (played, to_try) = take_states(rows.positions, chosen), np.zeros((2, len(chosen)), np.int64)
         deal_strong_hands(states, model, key, played, to_try)
         as_bytes(rows.positions)[chosen], rows.played[chosen], rows.to_try[chosen] = as_bytes(states), played, to_try
@@ -129,6 +136,7 @@ class Decisions:
     def _worth(self, rows: _Rows, players: RolloutPlayers, key: int, worth: Array) -> None:
         config = self._config
         bidders, card_players = (tuple(Network(for_another_thread(model)) for model in each) for each in players[:2])
+        self._skip_some_bids(rows, derive_seed(key, "bids"))
         if players.teacher == NO_TEACHER:
             self._add_strong_hands(rows, bidders[0].model, ~key)
         value_along_games(

@@ -23,7 +23,7 @@ from belote_training.learners.iteration.kernels import NO_TEACHER
 from belote_training.learners.iteration.lessons import Lesson, lesson
 from belote_training.learners.iteration.rounds import Rounds
 from belote_training.learners.iteration.settings import SMALLEST_BATCH, IterationConfig
-from belote_training.learners.iteration.students import Student, play_out_models
+from belote_training.learners.iteration.students import Student, can_be_rough, play_out_model
 from belote_training.learners.pool import SnapshotPool
 from belote_training.learners.protocol import between, ramped, rehearse
 from belote_training.learners.source_policies import suits_policy
@@ -59,8 +59,10 @@ class IterationLearner:
         # Each other player has a model too, so that the play-outs answer it and not the learner itself.
         others, game = self._rounds.other_players, config.game_rules.game
         imitated = 1 + len(others) if config.has_rollout_policies else 0
-        policies = [] if config.iteration.rollouts == "small" else [suits_policy(part.spec, game) for part in others]
-        self._others_policies = [policy for policy in policies if policy]
+        found = [] if config.iteration.rollouts == "small" else [suits_policy(part.spec, game) for part in others]
+        policies = [policy for policy in found if policy]
+        self._is_rough = can_be_rough([config.architecture, *(policy.architecture for policy in policies)])
+        self._others_models = [play_out_model(policy, is_rough=self._is_rough) for policy in policies]
         small = config.rollout_architecture, config.rollout_encoding, config.game_rules
         self._rollout_policies = [Student(*small, hardware) for _ in range(imitated)]
         self._moves = 0  # By every seat that is not compiled, on every rank.
@@ -129,7 +131,7 @@ class IterationLearner:
         config, small = self._config, tuple(player_model(each.policy()) for each in self._rollout_policies)
         if config.iteration.rollouts == "small":
             return RolloutPlayers(small, small, teacher)
-        networks = play_out_models([self._student.policy(), *self._others_policies])
+        networks = play_out_model(self._student.policy(), is_rough=self._is_rough), *self._others_models
         return RolloutPlayers(networks, small or networks, teacher)
 
     def _snapshot_player(self, seed: int) -> NetworkAgent:

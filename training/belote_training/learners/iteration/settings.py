@@ -33,6 +33,9 @@ _CARDS = Needs(
     lambda run: run.learn != "bidding", "it is for cards, and the run learns only bids. Set iteration.bid_blur"
 )
 _BIDS = Needs(lambda run: run.learn != "play", "it is for bids, and the run learns only cards. Set iteration.blur")
+_BOTH_HALVES = Needs(
+    lambda run: run.learn == "both", "it moves time from bids to cards, and the run learns only one. Add --learn both"
+)
 _MATCHES = Needs(lambda run: run.episode == "match", "every game is a single deal already. Add --episode match")
 
 
@@ -48,6 +51,7 @@ class IterationSettings(Section):
     temperature: NotNegative
     blur: Annotated[Blur, _CARDS]
     bid_blur: Annotated[Blur, _BIDS]
+    bid_share: Annotated[Share, Field(gt=0), _BOTH_HALVES]
     rollouts: Literal["small", "mixed", "network"]
     rollout_hidden: Annotated[Widths, Field(min_length=2, max_length=2), _SMALL_NETWORK]
     variants: dict[str, Share]

@@ -1,6 +1,6 @@
 """The networks that learn: the actor, and the small rollout policies that imitate the players."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,14 +21,16 @@ from belote_training.models.tensors import Tensors, prefixed, section
 _WIDEST_ROUGH = 1024  # The wider a layer, the more of its sums rounding takes.
 
 
-def play_out_models(policies: Sequence[PolicyFile]) -> tuple[SuitModel, ...]:
-    """The models of one play-out must all be of one type, so exact ones are in half precision, as a run saves them."""
-    if all(max(policy.architecture.hidden) <= _WIDEST_ROUGH for policy in policies):
-        return tuple(suit_model(policy, is_rough=True) for policy in policies)
-    return tuple(
-        suit_model(replace(policy, weights={name: each.astype(np.float16) for name, each in policy.weights.items()}))
-        for policy in policies
-    )
+def can_be_rough(architectures: Iterable[Architecture]) -> bool:
+    """The models of one play-out must all be of one type."""
+    return all(max(each.hidden) <= _WIDEST_ROUGH for each in architectures)
+
+
+def play_out_model(policy: PolicyFile, *, is_rough: bool) -> SuitModel:
+    """Exact ones must share a type too, so they are in half precision, as a run saves them."""
+    if is_rough:
+        return suit_model(policy, is_rough=True)
+    return suit_model(replace(policy, weights={name: each.astype(np.float16) for name, each in policy.weights.items()}))
 
 
 class Student:
