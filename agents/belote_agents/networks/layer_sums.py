@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from belote_agents.networks.simd import narrowed, padded, squared_length, sum_rows, sum_rows_fused
+from belote_agents.networks.simd import BLOCK, narrowed, padded, squared_length, sum_rows, sum_rows_fused
 from belote_env.engine.jit import by_class, jit
 from belote_env.engine.state import Array
 
@@ -57,10 +57,10 @@ def _exact_sums(
 def _rough_sums(
     weights: Rough, place: Array, rows: Array, scales: Array, start: Array, sums: Array, whole: Array
 ) -> None:
-    gain = np.float32(_INPUTS_LENGTH) / np.sqrt(squared_length(scales[: len(rows)]) + np.float32(1e-12))
+    gain = np.float32(_INPUTS_LENGTH) / np.sqrt(squared_length(scales, len(rows)) + np.float32(1e-12))
     gain = np.floor(gain) if gain > 1 else gain  # Inputs of 1 then stay exact.
     zeros, levels, totals = whole[0, : len(sums)], whole[1], whole[2]
-    for row in range(len(rows)):
+    for row in range(len(rows) + BLOCK - 1 & -BLOCK):  # Whole blocks are quicker than a few entries left over.
         levels[row] = np.int32(np.rint(scales[row] * gain))
     sum_rows(weights.values[place[0] :], rows, levels, zeros, totals)
     steps, unit = weights.steps[place[1] :], np.float32(1) / gain
@@ -71,5 +71,5 @@ def _rough_sums(
 layer_sums = by_class({Exact: _exact_sums, Rough: _rough_sums})
 """`sums = start + scales @ layer[rows]`, for the layer whose weights and columns begin where `place` says.
 
-`whole` is three rows of 16-bit working memory, and the first stays at zero.
+`scales` is in whole blocks. `whole` is three rows of 16-bit working memory, and the first stays at zero.
 """

@@ -47,12 +47,12 @@ def narrowed(weights: Array) -> Array:
     return padded(weights, np.float32)
 
 
-def _in_every_lane(builder: Any, value: Any) -> Any:
-    single = builder.insert_element(ir.VectorType(value.type, BLOCK)(ir.Undefined), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), BLOCK)(None))
+def in_every_lane(builder: Any, value: Any, lanes: int = BLOCK) -> Any:
+    single = builder.insert_element(ir.VectorType(value.type, lanes)(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), lanes)(None))
 
 
-def _block_at(builder: Any, array: Any, offset: Any, kind: Any) -> Any:
+def block_at(builder: Any, array: Any, offset: Any, kind: Any) -> Any:
     return builder.bitcast(builder.gep(array.data, [offset]), kind.as_pointer())
 
 
@@ -68,31 +68,35 @@ def _row_sum(weights: Any, sums: Any, flags: tuple[str, ...]) -> Any:
             context.make_array(kind)(context, builder, value)
             for kind, value in zip(signature.args, arguments, strict=True)
         )
-        vector = ir.VectorType(context.get_data_type(sums.dtype), BLOCK)
         narrow = {types.uint16: ir.HalfType(), types.int8: ir.IntType(8)}.get(weights.dtype)
-        stored = vector if narrow is None else ir.VectorType(narrow, BLOCK)
         is_float = isinstance(sums.dtype, types.Float)
         widen = builder.fpext if is_float else builder.sext
         add = partial(builder.fadd, flags=flags) if is_float else builder.add
         multiply = partial(builder.fmul, flags=flags) if is_float else builder.mul
+        width = first.nitems
 
-        def block_at(array: Any, offset: Any, kind: Any = vector) -> Any:
-            return _block_at(builder, array, offset, kind)
+        def sum_columns(start: Any, stop: Any, lanes: int) -> None:
+            vector = ir.VectorType(context.get_data_type(sums.dtype), lanes)
+            stored = vector if narrow is None else ir.VectorType(narrow, lanes)
+            total = cgutils.alloca_once(builder, vector)
+            with cgutils.for_range_slice(builder, start, stop, width.type(lanes)) as (column, _):
+                builder.store(builder.load(block_at(builder, first, column, vector), align=1), total)
+                with cgutils.for_range(builder, chosen.nitems) as loop:
+                    row = builder.sext(builder.load(builder.gep(chosen.data, [loop.index])), width.type)
+                    place = builder.add(builder.mul(row, width), column)
+                    term = builder.load(block_at(builder, table, place, stored), align=1)
+                    term = term if stored is vector else widen(term, vector)
+                    factor = in_every_lane(builder, builder.load(builder.gep(factors.data, [loop.index])), lanes)
+                    if flags and not processor_has("fma"):
+                        builder.store(_fused_in_doubles(builder, term, factor, builder.load(total)), total)
+                    else:
+                        builder.store(add(builder.load(total), multiply(term, factor)), total)
+                builder.store(builder.load(total), block_at(builder, out, column, vector), align=1)
 
-        total, width = cgutils.alloca_once(builder, vector), first.nitems
-        with cgutils.for_range_slice(builder, width.type(0), width, width.type(BLOCK)) as (column, _):
-            builder.store(builder.load(block_at(first, column), align=1), total)
-            with cgutils.for_range(builder, chosen.nitems) as loop:
-                row = builder.load(builder.gep(chosen.data, [loop.index]))
-                term = builder.load(block_at(table, builder.add(builder.mul(row, width), column), stored), align=1)
-                term = term if stored is vector else widen(term, vector)
-                factor = _in_every_lane(builder, builder.load(builder.gep(factors.data, [loop.index])))
-                if flags and not processor_has("fma"):
-                    builder.store(_fused_in_doubles(builder, term, factor, builder.load(total)), total)
-                else:
-                    term = multiply(term, factor)
-                    builder.store(add(builder.load(total), term), total)
-            builder.store(builder.load(total), block_at(out, column), align=1)
+        done = width.type(0)
+        for lanes in [BLOCK] if is_float else [2 * BLOCK, BLOCK]:  # The registers hold twice as many 16-bit sums.
+            start, done = done, builder.and_(width, width.type(-lanes))
+            sum_columns(start, done, lanes)
 
     return generate
 
@@ -114,18 +118,23 @@ def sum_rows_fused(_context: Any, weights: Any, rows: Any, scales: Any, bias: An
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def squared_length(_context: Any, values: Any) -> Any:
-    """Of a contiguous array in single precision. Each processor adds the squares in the order that suits it."""
+def squared_length(_context: Any, values: Any, length: Any) -> Any:
+    """Of an array's first entries. The array is contiguous, in single precision and in whole blocks."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        array = context.make_array(values)(context, builder, arguments[0])
-        total = cgutils.alloca_once_value(builder, ir.FloatType()(0))
-        with cgutils.for_range(builder, array.nitems) as loop:
-            value = builder.load(builder.gep(array.data, [loop.index]))
-            builder.store(builder.fadd(builder.load(total), builder.fmul(value, value), flags=("reassoc",)), total)
-        return builder.load(total)
+        array, length = context.make_array(values)(context, builder, arguments[0]), arguments[1]
+        vector, whole = ir.VectorType(ir.FloatType(), BLOCK), ir.IntType(32)
+        total, lanes = cgutils.alloca_once_value(builder, vector(None)), ir.VectorType(whole, BLOCK)(list(range(BLOCK)))
+        with cgutils.for_range_slice(builder, length.type(0), length, length.type(BLOCK)) as (first, _):
+            left = in_every_lane(builder, builder.trunc(builder.sub(length, first), whole))
+            block = builder.load(block_at(builder, array, first, vector), align=1)
+            block = builder.select(builder.icmp_signed("<", lanes, left), block, vector(None))
+            builder.store(builder.fadd(builder.load(total), builder.fmul(block, block)), total)
+        kind = ir.FunctionType(vector.element, [vector.element, vector])
+        add_up = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.fadd.v{BLOCK}f32")
+        return builder.call(add_up, [vector.element(0), builder.load(total)], fastmath=("reassoc",))
 
-    return types.float32(values), generate
+    return types.float32(values, types.int64), generate
 
 
 def _lanes(comparison: str) -> Any:
@@ -168,8 +177,8 @@ def _chosen_row_sum(flags: tuple[str, ...]) -> Any:
             row = builder.cttz(rows, cgutils.true_bit)
             factor = builder.load(cgutils.get_item_pointer(context, builder, signature.args[2], factors, [row]))
             factor = context.cast(builder, factor, signature.args[2].dtype, types.float32)
-            term = builder.load(_block_at(builder, block, builder.mul(row, whole(BLOCK)), vector), align=1)
-            term = builder.fmul(term, _in_every_lane(builder, factor), flags=flags)
+            term = builder.load(block_at(builder, block, builder.mul(row, whole(BLOCK)), vector), align=1)
+            term = builder.fmul(term, in_every_lane(builder, factor), flags=flags)
             builder.store(builder.fadd(builder.load(total), term, flags=flags), total)
             builder.store(rest := builder.and_(rows, builder.sub(rows, whole(1))), left)
             builder.cbranch(cgutils.is_true(builder, rest), loop, end)

@@ -3,13 +3,14 @@
 Each layer adds up only the weight rows of its inputs that are not zero, and a suit with no legal action gets no head.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from belote_agents.networks.layer_sums import Exact, Rough, exact, layer_sums, rough
 from belote_agents.networks.policy_file import PolicyFile
-from belote_agents.networks.simd import BLOCK, padded, positive_lanes
+from belote_agents.networks.row_lists import list_byte, list_positive
+from belote_agents.networks.simd import padded
 from belote_agents.networks.suits import LOGIT_SCALE, PLAYED_WORDS, STRONGER, suit_plan
 from belote_env.blocks import aligned_bytes
 from belote_env.encoding.raw import packing_of
@@ -80,29 +81,32 @@ def suit_model(policy: PolicyFile, *, is_rough: bool = False) -> SuitModel:
     outputs += [(0, 16 + plan.suit_bids + call) for call in range(actions - PASS - 4 * plan.suit_bids)]
     outputs += [(suit, 16 + bid) for suit in range(4) for bid in range(plan.suit_bids)]
     most_rows = max(len(each) for each in weights)
-    return SuitModel(
+    model = SuitModel(
         weights=rough(weights) if is_rough else exact(weights),
         biases=padded(np.concatenate(biases), np.float32),
         layers=np.column_stack([starts[:-1], bias_starts[:-1], bias_starts[1:]]),
-        suit_words=plan.suit_words,
-        table_words=plan.table_words,
+        suit_words=plan.suit_words.astype(np.uint64),  # Numba tests a signed index for a negative value.
+        table_words=plan.table_words.astype(np.uint64),
         outputs=np.array(outputs)[plan.actions],
         trumpless=-1 if plan.trumpless is None else int(plan.trumpless),
         packing=packing_of(policy.encoding),
         words=np.zeros(policy.encoding.size // 32, np.int32),
-        rows=np.zeros(most_rows + 1, np.int64),
-        scales=np.zeros(most_rows + 1, np.float32),
+        rows=np.zeros(most_rows, np.int32),
+        scales=np.zeros(most_rows, np.float32),
         whole=np.zeros((3, max(most_rows, *map(len, biases))), np.int16),
         # Each layer's sums lie where its biases do. The three plain suits' units follow.
-        units=aligned_bytes(4 * (bias_starts[-1] + 3 * len(biases[_PLAIN]))).view(np.float32),
+        units=np.zeros(bias_starts[-1] + 3 * len(biases[_PLAIN]), np.float32),
         scores=np.zeros(actions, np.float32),
         logits=np.zeros(actions, np.float32),
     )
+    return with_own_memory(model)
 
 
 def with_own_memory(model: SuitModel) -> SuitModel:
     shared = SuitModel._fields.index("words")
-    return SuitModel._make([*model[:shared], *map(np.copy, model[shared:])])
+    arrays: tuple[Any, ...] = model[shared:]
+    memory = (aligned_bytes(each.nbytes).view(each.dtype).reshape(each.shape) for each in arrays)
+    return SuitModel._make([*model[:shared], *memory])
 
 
 @template
@@ -118,45 +122,26 @@ def _plain_units(model: SuitModel, suit: int) -> Array:
 
 
 @inline
-def _list_bits(model: SuitModel, bits: int, first_row: int, listed: int) -> int:
-    while bits:
-        model.rows[np.uint64(listed)], model.scales[np.uint64(listed)] = first_row + lowest(bits), 1.0
-        listed, bits = listed + 1, without_lowest(bits)
-    return listed
-
-
-@inline
 def _list_suit(model: SuitModel, suit: int) -> int:
     listed = 0
-    for first in range(0, len(model.suit_words), 7):  # Fewer and longer loops over bits are easier to predict.
-        bits = 0
-        for word in range(first, min(first + 7, len(model.suit_words))):
-            bits |= holding(model.words[model.suit_words[word]], suit) << 8 * (word - first)
-        listed = _list_bits(model, bits, 8 * first, listed)
+    for at in range(len(model.suit_words)):
+        bits = holding(model.words[model.suit_words[at]], suit)
+        listed = list_byte(model.rows, model.scales, listed, 8 * at, bits)
     return listed
 
 
 @inline
 def _list_table(model: SuitModel, first_row: int, listed: int) -> int:
-    for word in range(len(model.table_words)):
-        listed = _list_bits(model, model.words[model.table_words[word]] & 0xFFFFFFFF, first_row + 32 * word, listed)
-    return listed
-
-
-@jit
-def _keep_positive(rows: Array, scales: Array, units: Array, first_row: int, listed: int) -> int:
-    for first in range(0, len(units), BLOCK):
-        positive = positive_lanes(units[first:])
-        while positive:
-            unit, positive = first + lowest(positive), without_lowest(positive)
-            rows[np.uint64(listed)], scales[np.uint64(listed)] = first_row + unit, units[np.uint64(unit)]
-            listed += 1
+    for at in range(len(model.table_words)):
+        word = model.words[model.table_words[at]]
+        for shift in range(0, 32, 8):
+            listed = list_byte(model.rows, model.scales, listed, first_row + 32 * at + shift, word >> shift & 255)
     return listed
 
 
 @inline
 def _list_positive(model: SuitModel, units: Array, first_row: int, listed: int) -> int:
-    return _keep_positive(model.rows, model.scales, units, first_row, listed)
+    return int(list_positive(model.rows, model.scales, listed, first_row, units, units))
 
 
 @inline
@@ -196,12 +181,12 @@ def _run_trunk(model: SuitModel) -> None:
 
 @inline
 def _run_plain_head(model: SuitModel, suit: int) -> None:
-    shared, head, listed = _sums(model, _SHARED), _sums(model, _OWN), 0
+    shared, head = _sums(model, _SHARED), _sums(model, _OWN)
     _add_rows(model, _OWN, _list_positive(model, _plain_units(model, suit), 0, 0), shared[: len(head)], head)
+    gates, gated = shared[len(head) :], model.scales
     for unit in range(len(head)):
-        model.rows[np.uint64(listed)], model.scales[np.uint64(listed)] = unit, head[unit] * shared[len(head) + unit]
-        listed += head[unit] > 0
-    _feed(model, _PLAIN_ACTIONS, listed)
+        gated[unit] = head[unit] * gates[unit]
+    _feed(model, _PLAIN_ACTIONS, list_positive(model.rows, model.scales, 0, 0, head, gated))
 
 
 @inline

@@ -11,7 +11,7 @@ from belote_agents.networks.suit_model import suit_model
 from belote_agents.values.players import CompiledPolicy
 from belote_env.engine.jit import jit
 
-WIDTH = 64
+WIDTH = 192  # Two blocks are summed together, and the third alone.
 
 
 @jit
@@ -20,7 +20,7 @@ def _sums(weights, place, rows, scales, start, sums, whole):
 
 
 def rough_product(inputs, weights):
-    (start, sums), whole = np.zeros((2, WIDTH), np.float32), np.zeros((3, len(weights)), np.int16)
+    (start, sums), whole = np.zeros((2, WIDTH), np.float32), np.zeros((3, max(weights.shape)), np.int16)
     _sums(rough([weights]), np.zeros(3, np.int64), np.arange(len(inputs)), inputs, start, sums, whole)
     return sums
 
