@@ -20,8 +20,8 @@ RELEASED = {
     "pretrained-v3": "d0a7200e4182170a2bf126bb29ef9173efbf5a382e3d9906f5e98cf77bcc676a",
     "contree-pretrained-v3": "0a372eadb65bec054af58a51a3e55d603e74b4fb6e2f138339751adc632c9a81",
     "contree-pretrained-small-v2": "73597c60966e001f3a752cfaa767c50e9bf5d3c5cfdc1b5cb304823f84abba63",
-    "pretrained-v4": "95b6835ff7e6a2cc2acd1c2327fead9810577b0582092e0e0f19b411c7381ea2",
-    "contree-pretrained-v4": "97af3662f6253d3101e5ba7cb0d6843d6d5bf3e10aff3be108b57fc68e4a0dbe",
+    "pretrained-v4": "5e945653b607aee2e2b2946cadbf32aeae6d8de5bbfc3269b3c7bb2ddd158ef0",
+    "contree-pretrained-v4": "2bdb6d6043a043306dbc4f9ce8092f4bbd070bf6883be0d4ea5aae37ed93e27e",
 }
 
 
