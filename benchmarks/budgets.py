@@ -20,8 +20,8 @@ TITLES = {"standard": "The classic game", "colver": "Contrée"}
 SHORT_RUNS = {"standard": (500_000, 2_000_000, 8_000_000), "colver": (1_000_000, 4_000_000)}
 # The decisions of all their stages, as in the model card.
 SHIPPED = {
-    "standard": {ANCHOR: 130_000_000, "pretrained-v3": 150_000_000, "pretrained-v4": 340_000_000},
-    "colver": {ANCHOR: 30_000_000, "pretrained-v3": 100_000_000, "pretrained-v4": 128_000_000},
+    "standard": {ANCHOR: 130_000_000, "pretrained-v3": 150_000_000, "pretrained-v4": 550_000_000},
+    "colver": {ANCHOR: 30_000_000, "pretrained-v3": 100_000_000, "pretrained-v4": 300_000_000},
 }
 BRIEF_EVALUATION = {"count": 1, "deals": 50, "final_deals": 50}
 

@@ -21,7 +21,7 @@ RELEASED = {
     "contree-pretrained-v3": "0a372eadb65bec054af58a51a3e55d603e74b4fb6e2f138339751adc632c9a81",
     "contree-pretrained-small-v2": "73597c60966e001f3a752cfaa767c50e9bf5d3c5cfdc1b5cb304823f84abba63",
     "pretrained-v4": "5e945653b607aee2e2b2946cadbf32aeae6d8de5bbfc3269b3c7bb2ddd158ef0",
-    "contree-pretrained-v4": "2bdb6d6043a043306dbc4f9ce8092f4bbd070bf6883be0d4ea5aae37ed93e27e",
+    "contree-pretrained-v4": "7125728ee5b67d37740fafe627cfaad5018405b994add457d9e1815213085eb2",
 }
 
 
